@@ -1,0 +1,27 @@
+"""Derive, prove and check Bayesian derivations."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that `symbolic --help` imports no SymPy.
+_HOMES = {
+    "errors": "SymbolicError Undecided Divergent Undefined",
+    "deadline": "time_limit",
+    "integration.measures": "Dirac Lebesgue Counting",
+    "integration.integral": "integrate",
+    "integration.evaluation": "evaluate",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+__all__ = sorted(_HOME_OF)  # pyright: ignore[reportUnsupportedDunderAll]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'symbolic' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"symbolic.{_HOME_OF[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Conditions, normal forms and rigorous numbers."""

@@ -1,0 +1,66 @@
+"""Turning what users pass into exact SymPy objects, or refusing it."""
+
+import math
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.types import Expr, Symbol
+from symbolic.errors import SymbolicError
+
+
+def exact(value: Any, role: str = "a value", *, infinite: bool = False) -> Expr:
+    """A real SymPy expression with no floats: 0.1 becomes 1/10. Text is refused, never evaluated."""
+    if isinstance(value, sp.Expr):
+        expr: Expr = value
+        if floats := expr.atoms(sp.Float):
+            expr = expr.xreplace({number: _decimal(number) for number in floats})
+    elif isinstance(value, numbers.Integral) or type(value).__name__ in ("bool", "bool_"):
+        expr = sp.Integer(int(value))
+    elif isinstance(value, Fraction):
+        expr = sp.Rational(value.numerator, value.denominator)
+    elif isinstance(value, numbers.Real | Decimal):
+        expr = _decimal(value) if math.isfinite(value) else sp.Float(float(value))
+    else:
+        raise SymbolicError(f"{role} must be a number or a SymPy expression, not {value!r}")
+    if expr.has(sp.nan, sp.zoo):
+        raise SymbolicError(f"{role} is NaN or undefined; give a real value")
+    if expr.is_Number and not expr.is_Rational and not infinite:
+        raise SymbolicError(f"{role} is infinite; give a finite value")
+    return expr
+
+
+def _decimal(number: Any) -> Expr:
+    """The decimal that a float prints as, which is the one that its author typed."""
+    if isinstance(number, sp.Float) and number._prec <= 53 and 0 < abs(float(number)) < math.inf:
+        number = float(number)
+    return sp.Rational(*Decimal(str(number)).as_integer_ratio())
+
+
+def listed(value: Any) -> list[Any]:
+    """The items of a list, tuple or matrix; anything else as a list of one."""
+    return list(value) if isinstance(value, list | tuple | sp.Tuple | sp.MatrixBase) else [value]  # pyright: ignore[reportArgumentType]
+
+
+def variables(value: Any, role: str) -> list[Symbol]:
+    symbols = listed(value)
+    if not symbols or not all(isinstance(symbol, sp.Symbol) for symbol in symbols):
+        raise SymbolicError(f"{role} must be a SymPy Symbol or a list of them, not {value!r}")
+    if len(set(symbols)) < len(symbols):
+        raise SymbolicError(f"{role} lists a symbol twice")
+    return symbols
+
+
+def require_distinct_names(*expressions: Expr) -> None:
+    """SymPy treats Symbol("x") and Symbol("x", real=True) as unrelated, which is never what was meant."""
+    seen: dict[str, Symbol] = {}
+    for expr in expressions:
+        for symbol in expr.free_symbols:
+            if type(symbol) is sp.Symbol and seen.setdefault(symbol.name, symbol) != symbol:
+                raise SymbolicError(
+                    f"two different symbols are both named {symbol.name}: they were made with different "
+                    "assumptions. Make the symbol once and use it everywhere"
+                )

@@ -1,0 +1,1 @@
+"""Measures, the kernel table, substitutions and tails."""
