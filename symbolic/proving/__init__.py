@@ -1,0 +1,1 @@
+"""The prover, the refuter and their verdicts."""

@@ -1,0 +1,77 @@
+"""What a check answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from symbolic.algebra.types import Condition, Expr
+
+if TYPE_CHECKING:
+    from symbolic.printing.derivation import Derivation
+
+Status = Literal["refuted", "unreadable", "undecided", "supported", "conditional", "proved", "definition"]
+WORST_FIRST: tuple[Status, ...] = Status.__args__  # pyright: ignore[reportAttributeAccessIssue]
+
+
+class Counterexample(dict[Any, Expr]):
+    """An exact value for each symbol. Look one up by the symbol or by its name: `point["x[1]"]`."""
+
+    def __missing__(self, name: Any) -> Expr:
+        for symbol, value in self.items():
+            if str(symbol) == str(name):
+                return value
+        raise KeyError(name)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{symbol} = {value}" for symbol, value in self.items())
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The outcome of a check. It is truthy only when proved, so `assert sy.check(...)` is a test.
+
+    `reason` says why in a sentence. A refutation has a `counterexample`, and `values` holds both sides
+    there as text. `reading` shows how the claim was read. A chain has a verdict for each of its `steps`.
+    """
+
+    status: Status
+    reason: str = ""
+    counterexample: Counterexample | None = None
+    derivation: Derivation | None = None
+    values: tuple[str, str] | None = None
+    reading: str = ""
+    conditions: tuple[Condition, ...] = ()
+    parts: tuple[Verdict, ...] = ()
+
+    @property
+    def steps(self) -> tuple[Verdict, ...]:
+        """The verdict on each step; a claim of one step is its own only step."""
+        return self.parts or (self,)
+
+    @staticmethod
+    def of_chain(steps: Sequence[Verdict]) -> Verdict:
+        """The verdict on several steps is that of the first of the worst."""
+        if len(steps) == 1:
+            return steps[0]
+        number, worst = min(enumerate(steps, 1), key=lambda step: WORST_FIRST.index(step[1].status))
+        reason = f"all {len(steps)} steps are proved" if worst else f"step {number}: {worst.reason}"
+        derivations = [step.derivation for step in steps if step.derivation is not None]
+        derivation = sum(derivations[1:], derivations[0]) if derivations else None
+        return replace(worst, reason=reason, derivation=derivation, parts=tuple(steps))
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    def details(self) -> list[str]:
+        """The lines that follow the status and the reason."""
+        lines = [f"counterexample: {self.counterexample}"] if self.counterexample else []
+        if self.values:
+            lines.append(f"left side: {self.values[0]}; right side: {self.values[1]}")
+        return [*lines, f"read as: {self.reading}"] if self.reading else lines
+
+    def __repr__(self) -> str:
+        lines = [f"step {n}, {step!r}" for n, step in enumerate(self.parts, 1)] or self.details()
+        head = f"{self.status}: {self.reason}" if self.reason else self.status
+        return "\n".join([head, *lines]).replace("\n", "\n  ")
