@@ -1,0 +1,1 @@
+"""LaTeX and text as an author would write them, and derivations."""

@@ -1,0 +1,312 @@
+"""LaTeX as an author would write it. It needs amsmath and amssymb only, and renders in MathJax and KaTeX."""
+
+import re
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.printing.latex import LatexPrinter
+
+from symbolic.algebra.types import Condition, Expr
+from symbolic.printing import order
+from symbolic.printing.lines import BETWEEN_FACTORS, finished, width
+from symbolic.printing.names import Names, braced, prose, typeset
+
+_OPERATORS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
+_ELEMENTARY = {name: rf"\{name}" for name in "log sin cos tan cot sec csc sinh cosh tanh coth".split()}
+_ELEMENTARY |= {f"a{name}": rf"\arc{name}" for name in ("sin", "cos", "tan")}
+_NAMED = {"gamma": r"\Gamma", "uppergamma": r"\Gamma", "lowergamma": r"\gamma", "loggamma": r"\log \Gamma"}
+_NAMED |= {"beta": r"\mathrm{B}", "digamma": r"\psi", "zeta": r"\zeta", "hyperu": "U", "LambertW": "W"}
+_NAMED |= {"Max": r"\max", "Min": r"\min", "sign": r"\operatorname{sgn}", "DiracDelta": r"\delta"}
+# The first argument of these is a subscript.
+_ORDERED = {"besselk": "K", "besseli": "I", "besselj": "J", "bessely": "Y", "expint": "E"}
+_ORDERED |= {"polylog": r"\operatorname{Li}"}
+_FENCES = {"Abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)(?![a-z])")
+
+
+def latex(thing: Any) -> str:
+    r"""An expression, a condition, a measure or a law in LaTeX.
+
+    >>> theta, a = sp.symbols("theta a")
+    >>> print(latex((1 - theta) ** a * sp.log(sp.gamma(a))))
+    (1 - \theta)^a \log \Gamma(a)
+    """
+    return finished(Latex(thing).doprint(thing))
+
+
+def _varied(name: str, attempt: int) -> str:
+    accented = re.sub(r"^([^\W\d_]+)", r"\1_tilde", name)
+    return accented if attempt == 1 else f"{name}_{attempt - 1}"
+
+
+class Latex(LatexPrinter):
+    """Prints the things in `scope` with one name for each symbol. Nothing unbreakable passes `room`."""
+
+    def __init__(self, scope: Any, room: float | None = None) -> None:
+        super().__init__()
+        self.names = Names(scope, typeset, _varied)
+        self.room = room
+        self._in_script = False
+
+    def doprint(self, expr: Any) -> str:
+        return self._print(expr)
+
+    def _print(self, expr: Any, **_: Any) -> str:
+        if isinstance(expr, str):
+            return prose(expr)
+        if isinstance(expr, sp.Expr) and not hasattr(expr, "_latex"):
+            if (condition := order.indicated(expr)) is not None:
+                return r"\mathbb{I}" + self.fenced(self._print(condition), r"\{", r"\}")
+            if isinstance(expr, sp.Function | sp.Max | sp.Min) and not isinstance(expr, sp.Piecewise):
+                return self._function(expr)
+        return super()._print(expr)
+
+    def fenced(self, tex: str, left: str = "(", right: str = ")") -> str:
+        grows = _TALL.search(tex) or left == "|" and "|" in tex
+        return (
+            rf"\left{left}{tex}\right{right}" if grows else f"{left}{tex}{' ' * right[1:].isalpha()}{right}"
+        )
+
+    def call(self, name: str, *arguments: Any) -> str:
+        return name + self.fenced(", ".join(map(self._print, arguments)))
+
+    def _too_wide(self, *pieces: str) -> bool:
+        return self.room is not None and any(width(piece) > self.room for piece in pieces)
+
+    def _script(self, expr: Expr) -> str:
+        outer, self._in_script = self._in_script, True
+        tex = self._print(expr)
+        self._in_script = outer
+        return braced(tex)
+
+    def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
+        return self.names.of(expr)
+
+    def _print_IndexedBase(self, expr: Any) -> str:
+        return self.names.of_array(expr)
+
+    def _print_Indexed(self, expr: Any) -> str:
+        name = self._print(expr.base)
+        below = braced(",".join(map(self._print, expr.indices)))
+        return f"{{{name}}}_{below}" if "_" in name else f"{name}_{below}"
+
+    def _print_Exp1(self, expr: Expr, exp: Any = None) -> str:
+        return r"\exp(1)" if self.names.uses("e") else "e"
+
+    def _print_ImaginaryUnit(self, expr: Expr) -> str:
+        return r"\mathrm{i}"
+
+    def _print_EulerGamma(self, expr: Expr) -> str:
+        return r"\gamma_{\mathrm{E}}"
+
+    def _print_NegativeInfinity(self, expr: Expr) -> str:
+        return r"-\infty"
+
+    def _print_Rational(self, expr: Expr) -> str:
+        return str(expr.p) if expr.q == 1 else self._print_Mul(expr)
+
+    def _print_Add(self, expr: Expr, order_: Any = None) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
+        pieces = []
+        for term in order.terms(expr):
+            tex = self.fenced(self._print(term)) if term.is_Add else self._print(term)
+            pieces.append(tex if not pieces else f"- {tex[1:]}" if tex.startswith("-") else f"+ {tex}")
+        return " ".join(pieces)
+
+    def _print_Mul(self, expr: Expr) -> str:
+        above, below = order.fraction(expr)
+        sign = "-" * order.is_negative(expr)
+        if not below:
+            return sign + self._product(above)
+        after = [factor for factor in above if self._follows_fraction(factor, below)]
+        above = [factor for factor in above if factor not in after]
+        simple = len(below) == 1 and below[0].is_Atom and not any(f.has(sp.Function) for f in above)
+        if self._in_script and simple and not after:
+            return f"{sign}{self._product(above)}/{self._print(below[0])}"
+        top, bottom = (
+            self._print(side[0]) if len(side) == 1 else self._product(side) for side in (above, below)
+        )
+        if self._too_wide(bottom):
+            return sign + self._product(
+                [*above, *(sp.Pow(f, -1, evaluate=False) for f in below), *after], True
+            )
+        if self._too_wide(top):
+            top, after = "1", above + after
+        return rf"{sign}\frac{{{top}}}{{{bottom}}}" + (
+            BETWEEN_FACTORS + self._product(after) if after else ""
+        )
+
+    def _follows_fraction(self, factor: Expr, below: list[Expr]) -> bool:
+        if isinstance(factor, sp.log):
+            return all(f.is_Number for f in below)
+        if isinstance(factor, sp.exp) and not self._print(factor).startswith(r"\exp"):
+            return False
+        kinds = (sp.exp, sp.Piecewise, *order.BIG_OPERATORS)
+        return isinstance(factor, kinds) and not any(f.has(type(factor)) for f in below)
+
+    def _product(self, factors: list[Expr], inline: bool = False) -> str:
+        tex = ""
+        for place, factor in enumerate(factors, 1):
+            followed = place < len(factors)
+            if inline and factor.is_Pow and factor.exp == -1:
+                piece = self.fenced(self._print(factor.base)) + "^{-1}"
+            elif followed and type(factor).__name__ in _ELEMENTARY:
+                piece = self.call(_ELEMENTARY[type(factor).__name__], *factor.args)
+            else:
+                piece = self._print(factor)
+            if factor.is_Add or piece.startswith("-") or followed and hasattr(factor, "limits"):
+                piece = self.fenced(piece)
+            elif followed and isinstance(factor, sp.Derivative):
+                piece = self.fenced(piece)
+            if tex:
+                numeric = piece[0].isdigit() or piece.startswith(r"\frac")
+                spaced = factor.is_Function and not re.match(r"\\(log|exp|sin|cos|tan)|e\^", piece)
+                tex += BETWEEN_FACTORS + (r"\cdot " if numeric else r"\, " if spaced and place > 1 else "")
+            tex += piece
+        return tex or "1"
+
+    def _print_Pow(self, expr: Expr) -> str:
+        base, exponent = expr.args
+        if exponent.is_Rational and exponent < 0:
+            return self._print_Mul(expr)
+        tex = self._print(base)
+        if exponent is sp.S.Half and not self._too_wide(tex):
+            return rf"\sqrt{{{tex}}}"
+        name = type(base).__name__
+        closed = base.is_Function and name not in (*_ELEMENTARY, "loggamma", "exp", "factorial", "Piecewise")
+        atom = isinstance(base, sp.Symbol | sp.Indexed | sp.NumberSymbol) or base.is_Integer and base >= 0
+        bare = closed or atom and "'" not in tex
+        return f"{tex if bare else self.fenced(tex)}^{self._script(exponent)}"
+
+    def _function(self, expr: Expr) -> str:
+        name, arguments = type(expr).__name__, expr.args
+        if isinstance(expr, AppliedUndef):
+            return self.call(typeset(name), *arguments)
+        first = arguments[0]
+        if name in _ELEMENTARY:
+            atom = (
+                isinstance(first, sp.Symbol | sp.Indexed | sp.NumberSymbol) or first.is_Integer and first > 0
+            )
+            if len(arguments) == 1 and (atom or name == "log" and isinstance(first, sp.gamma | sp.beta)):
+                return f"{_ELEMENTARY[name]} {self._print(first)}"
+            return self.call(_ELEMENTARY[name], *arguments)
+        if name in _FENCES:
+            return self.fenced(self._print(first), *_FENCES[name])
+        if name in _ORDERED:
+            return self.call(f"{_ORDERED[name]}_{self._script(first)}", *arguments[1:])
+        match name:
+            case "exp":
+                power = self._script(first)
+                small = width(power) < 16 and not _TALL.search(power) and not self.names.uses("e")
+                return f"e^{power}" if small else self.call(r"\exp", first)
+            case "factorial":
+                atom = isinstance(first, sp.Symbol | sp.Indexed) or first.is_Integer and first >= 0
+                return (self._print(first) if atom else self.call("", first)) + "!"
+            case "binomial":
+                return rf"\binom{{{self._print(first)}}}{{{self._print(arguments[1])}}}"
+            case "polygamma":
+                return self.call(r"\psi" if first == 0 else rf"\psi^{{({self._print(first)})}}", arguments[1])
+            case "hyper":
+                lists = [", ".join(map(self._print, part)) for part in (expr.ap, expr.bq, [expr.argument])]
+                return f"{{}}_{len(expr.ap)}F_{len(expr.bq)}" + self.fenced("; ".join(lists))
+            case "Heaviside":
+                return self._print(expr.rewrite(sp.Piecewise))
+        return self.call(_NAMED.get(name) or r"\operatorname{" + name.replace("_", r"\_") + "}", *arguments)
+
+    def _print_Piecewise(self, expr: Expr) -> str:
+        rows = [
+            f"{self._print(value)} & "
+            + (prose("otherwise") if c is sp.true else prose("if ") + self._print(c))
+            for value, c in expr.args
+        ]
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+    def operator(self, sign: str, expr: Expr) -> str:
+        """A sum, a product or the like over the `limits` of an expression."""
+        with self.names.binding(expr.limits):
+            heads = [
+                f"{sign}_{{{self._print(index)}={self._print(lower)}}}^{self._script(upper)}"
+                for index, lower, upper in reversed(expr.limits)
+            ]
+            return " ".join([*heads, self._operand(expr.function)])
+
+    def _operand(self, expr: Expr) -> str:
+        tex = self._print(expr)
+        return self.fenced(tex) if expr.is_Add or tex.startswith("-") else tex
+
+    def _print_Sum(self, expr: Expr) -> str:
+        return self.operator(r"\sum", expr)
+
+    def _print_Product(self, expr: Expr) -> str:
+        return self.operator(r"\prod", expr)
+
+    def _print_Integral(self, expr: Expr) -> str:
+        with self.names.binding(expr.limits):
+            heads = [
+                r"\int"
+                + "".join(mark + self._script(b) for mark, b in zip("_^"[-len(ends) :], ends, strict=False))
+                for _, *ends in reversed(expr.limits)
+            ]
+            tails = [rf"\, \mathrm{{d}}{self._print(limit[0])}" for limit in expr.limits]
+            return " ".join([*heads, self._operand(expr.function), *tails])
+
+    def _print_Derivative(self, expr: Expr) -> str:
+        def power(count: Expr) -> str:
+            return "" if count == 1 else f"^{self._script(count)}"
+
+        below = " ".join(rf"\partial {self._print(v)}{power(count)}" for v, count in expr.variable_count)
+        operand = self.call("", expr.expr) if expr.expr.is_Mul else self._operand(expr.expr)
+        return rf"\frac{{\partial{power(expr.derivative_count)}}}{{{below}}} {operand}"
+
+    def _print_Relational(self, expr: Condition) -> str:
+        left, operator, right = order.oriented(expr)
+        return f"{self._print(left)} {_OPERATORS[operator]} {self._print(right)}"
+
+    def clause(self, part: Any) -> str:
+        """One of the parts that `order.chains` gives."""
+        if not isinstance(part, tuple):
+            return self.call("", part) if isinstance(part, sp.Or) else self._print(part)
+        lower, upper = part
+        first, second = (r"\le" if "=" in bound.rel_op else "<" for bound in part)
+        return f"{self._print(lower.lts)} {first} {self._print(lower.gts)} {second} {self._print(upper.gts)}"
+
+    def _print_And(self, e: Condition) -> str:
+        return r" \text{ and } ".join(map(self.clause, order.chains(e)))
+
+    def _print_Or(self, e: Condition) -> str:
+        parts = order.alternatives(e)
+        return r" \text{ or } ".join(
+            self.call("", p) if len(order.chains(p)) > 1 else self._print(p) for p in parts
+        )
+
+    def _print_Not(self, e: Condition) -> str:
+        return self.call(prose("not "), e.args[0])
+
+    def _print_BooleanTrue(self, e: Any) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return prose("always" if e else "never")
+
+    _print_BooleanFalse = _print_bool = _print_BooleanTrue  # pyright: ignore[reportAssignmentType]
+
+    def _print_tuple(self, expr: Any) -> str:
+        return self.call("", *expr)
+
+    _print_list = _print_Tuple = _print_tuple
+
+    def _print_Dirac(self, atom: Any) -> str:
+        weight = "" if atom.weight == 1 else self._operand(atom.weight) + r" \, "
+        return rf"{weight}\delta_{self._script(atom.at)}"
+
+    def _print_Range(self, s: Any) -> str:
+        if isinstance(s, sp.Range):
+            return super()._print_Range(s)
+        weight = "" if s.weight == 1 else self._operand(s.weight) + r" \, "
+        return weight + self.call(rf"\mathrm{{{type(s).__name__}}}", s.lower, s.upper)
+
+    def _print_MeasureSum(self, measure: Any) -> str:
+        return " + ".join(map(self._print, measure.summands))
+
+    def _print_Weighted(self, weighted: Any) -> str:
+        inner = self._print(weighted.measure)
+        return rf"{self._operand(weighted.weight)} \, " + (
+            self.fenced(inner) if hasattr(weighted.measure, "summands") else inner
+        )

@@ -1,0 +1,142 @@
+"""Plain text in an author's order, in the notation that the command line reads."""
+
+from typing import Any
+
+import sympy as sp
+from sympy.printing.str import StrPrinter
+
+from symbolic.algebra.types import Condition, Expr
+from symbolic.printing import order
+from symbolic.printing.names import Names
+
+
+def text(thing: Any) -> str:
+    """An expression, a condition, a measure or a law as plain text.
+
+    >>> theta = sp.Symbol("theta")
+    >>> text((theta > 0) & (theta < 1))
+    '0 < theta < 1'
+    """
+    return Text(thing).doprint(thing)
+
+
+class Text(StrPrinter):
+    """Prints the things in `scope` with one name for each symbol."""
+
+    def __init__(self, scope: Any) -> None:
+        super().__init__()
+        self.names = Names(scope, str, lambda name, attempt: f"{name}_{attempt}")
+
+    def _print(self, expr: Any, **_: Any) -> str:
+        if isinstance(expr, sp.Expr) and (condition := order.indicated(expr)) is not None:
+            return self.call("indicator", condition)
+        if isinstance(expr, sp.Indexed):
+            return f"{self.names.of_array(expr.base)}[{', '.join(map(self._print, expr.indices))}]"
+        return super()._print(expr)
+
+    def call(self, name: str, *arguments: Any) -> str:
+        return f"{name}({', '.join(map(self._print, arguments))})"
+
+    def _print_Symbol(self, expr: Any) -> str:
+        return self.names.of(expr)
+
+    _print_Dummy = _print_Symbol
+
+    def _print_Exp1(self, expr: Expr) -> str:
+        return "exp(1)"
+
+    def _print_gamma(self, expr: Expr) -> str:
+        return self.call("Gamma", *expr.args)
+
+    def _print_beta(self, expr: Expr) -> str:
+        return self.call("B", *expr.args)
+
+    def _print_Add(self, expr: Expr, order_: Any = None) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
+        first, *others = map(self._factor, order.terms(expr))
+        return " ".join([first, *(f"- {t[1:]}" if t.startswith("-") else f"+ {t}" for t in others)])
+
+    def _factor(self, expr: Expr) -> str:
+        return self.call("", expr) if expr.is_Add else self._print(expr)
+
+    def _print_Mul(self, expr: Expr) -> str:
+        above, below = order.fraction(expr)
+        top = "-" * order.is_negative(expr) + ("*".join(map(self._factor, above)) or "1")
+        if len(below) == 1:
+            return f"{top}/{self._print(below[0]) if _is_power(below[0]) else self._atom(below[0])}"
+        return f"{top}/({'*'.join(map(self._factor, below))})" if below else top
+
+    def _atom(self, expr: Expr) -> str:
+        compound = expr.is_Add or expr.is_Mul or expr.is_Pow and expr.exp is not sp.S.Half
+        signed = order.is_negative(expr) or expr.is_Rational and not expr.is_Integer
+        return self.call("", expr) if compound or signed else self._print(expr)
+
+    def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
+        if not _is_power(expr):
+            return self._print_Mul(expr)
+        if expr.exp is sp.S.Half:
+            return self.call("sqrt", expr.base)
+        return f"{self._atom(expr.base)}**{self._atom(expr.exp)}"
+
+    def _print_Sum(self, expr: Expr) -> str:
+        with self.names.binding(expr.limits):
+            return self.call(type(expr).__name__, expr.function, *expr.limits)
+
+    _print_Product = _print_Integral = _print_Sum
+
+    def _print_ExprCondPair(self, expr: Any) -> str:
+        return self.call("", expr.expr, "otherwise" if expr.cond is sp.true else expr.cond)
+
+    def _print_Relational(self, expr: Condition) -> str:
+        left, operator, right = order.oriented(expr)
+        return f"{self._print(left)} {operator.replace('==', '=')} {self._print(right)}"
+
+    def _clause(self, part: Any) -> str:
+        if not isinstance(part, tuple):
+            return self.call("", part) if isinstance(part, sp.Or) else self._print(part)
+        lower, upper = part
+        first, second = ("<=" if "=" in bound.rel_op else "<" for bound in part)
+        return f"{self._print(lower.lts)} {first} {self._print(lower.gts)} {second} {self._print(upper.gts)}"
+
+    def _print_And(self, expr: Condition) -> str:
+        return " and ".join(map(self._clause, order.chains(expr)))
+
+    def _print_Or(self, expr: Condition) -> str:
+        parts = order.alternatives(expr)
+        return " or ".join(self.call("", p) if len(order.chains(p)) > 1 else self._print(p) for p in parts)
+
+    def _print_Not(self, expr: Condition) -> str:
+        return self.call("not ", expr.args[0])
+
+    def _print_Contains(self, expr: Condition) -> str:
+        element, kind = expr.args
+        return f"{self._print(element)} " + (
+            "integer" if kind is sp.S.Integers else f"in {self._print(kind)}"
+        )
+
+    def _print_BooleanTrue(self, expr: Any) -> str:
+        return "always" if expr else "never"
+
+    _print_BooleanFalse = _print_bool = _print_BooleanTrue
+
+    def _print_Part(self, part: Any) -> str:
+        *place, weight = (
+            (part.at, part.weight) if hasattr(part, "at") else (part.lower, part.upper, part.weight)
+        )
+        return self.call(type(part).__name__.lower(), *place, *[weight] * (weight != 1))
+
+    def _print_Range(self, expr: Any) -> str:
+        return str(expr) if isinstance(expr, sp.Range) else self._print_Part(expr)
+
+    def _print_MeasureSum(self, measure: Any) -> str:
+        return " + ".join(map(self._print, measure.summands))
+
+    def _print_Weighted(self, weighted: Any) -> str:
+        inner = self._print(weighted.measure)
+        return f"{self._factor(weighted.weight)}*" + (
+            f"({inner})" if hasattr(weighted.measure, "summands") else inner
+        )
+
+
+def _is_power(expr: Expr) -> bool:
+    """Whether it is written as a power, not as a fraction."""
+    return expr.is_Pow and not (expr.exp.is_Rational and expr.exp < 0)
