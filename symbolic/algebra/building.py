@@ -1,0 +1,180 @@
+"""Building SymPy objects without the slow or unsafe evaluation that its constructors attempt."""
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from symbolic.algebra.types import Condition, Expr, Point, Symbol
+
+Signs = frozenset[int]
+POSITIVE, ZERO, NEGATIVE = frozenset({1}), frozenset({0}), frozenset({-1})
+NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | ZERO, NEGATIVE | ZERO, POSITIVE | NEGATIVE
+ANY_SIGN = NONZERO | ZERO
+
+_RELATIONS = {
+    POSITIVE: sp.Gt,
+    NONNEGATIVE: sp.Ge,
+    NEGATIVE: sp.Lt,
+    NONPOSITIVE: sp.Le,
+    ZERO: sp.Eq,
+    NONZERO: sp.Ne,
+}
+SIGNS_OF = {kind: signs for signs, kind in _RELATIONS.items()}
+
+LARGEST_FACTORIAL = 2_000
+LARGEST_POWER_BITS = 40_000
+_FACTORIAL_LIKE = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.ff)
+# SymPy expands these term by term at whole numbers, which is slow and hides the function.
+_KEPT = (sp.polygamma, sp.uppergamma, sp.lowergamma, sp.zeta, sp.expint, sp.polylog, sp.lerchphi)
+
+
+def relation(left: Expr, signs: Signs, right: Expr = sp.S.Zero) -> Condition:
+    """The condition that left - right has one of these signs."""
+    left, right = sp.S(left), sp.S(right)
+    if left.is_Number and right.is_Number:
+        return sp.S(bool(left > right) - bool(left < right) in signs)
+    if signs not in _RELATIONS:
+        return sp.S(bool(signs))
+    return _RELATIONS[signs](left, right, evaluate=False)
+
+
+def positive(expr: Expr) -> Condition:
+    return relation(expr, POSITIVE)
+
+
+def less(left: Expr, right: Expr) -> Condition:
+    return relation(left, NEGATIVE, right)
+
+
+def between(x: Symbol, lower: Expr, upper: Expr, *, closed: bool = False) -> list[Condition]:
+    """The conditions that put x in an interval, whose ends may be infinite."""
+    ends = [(lower, NONNEGATIVE if closed else POSITIVE), (upper, NONPOSITIVE if closed else NEGATIVE)]
+    return [relation(x, signs, end) for end, signs in ends if not is_infinity(end)]
+
+
+def is_infinity(expr: Expr) -> bool:
+    return expr is sp.oo or expr is sp.S.NegativeInfinity
+
+
+def negation(condition: Condition) -> Condition:
+    """The opposite condition, with the negation pushed down to the relations."""
+    if isinstance(condition, Relational):
+        return relation(condition.lhs, ANY_SIGN - SIGNS_OF[type(condition)], condition.rhs)
+    if isinstance(condition, sp.And | sp.Or):
+        return (sp.Or if isinstance(condition, sp.And) else sp.And)(*map(negation, condition.args))
+    return sp.Not(condition)
+
+
+def flipped(signs: Signs) -> Signs:
+    return frozenset(-sign for sign in signs)
+
+
+def piecewise(branches: list[tuple[Expr, Condition]]) -> Expr:
+    """The first value whose condition holds."""
+    kept = []
+    for value, condition in branches:
+        if condition is not sp.false:
+            kept.append((value, sp.S(condition)))
+        if condition is sp.true or condition is True:
+            break
+    if not kept:
+        return sp.nan
+    if kept[0][1] is sp.true:
+        return kept[0][0]
+    return sp.Piecewise(*kept, evaluate=False)
+
+
+def is_huge_power(base: Expr, exponent: Expr) -> bool:
+    if not exponent.is_Rational or not (base.is_Rational or base.is_Mul and base.args[0].is_Rational):
+        return False
+    number = base.as_coeff_Mul()[0]
+    return (max(abs(number.p), number.q).bit_length() - 1) * abs(exponent.p) > LARGEST_POWER_BITS
+
+
+def _is_held(expr: Expr) -> bool:
+    """Whether SymPy would compute a huge number if this became a factor or a base."""
+    if expr.is_Pow:
+        return is_huge_power(*expr.args) or _is_held(expr.base)
+    return expr.is_Mul and any(map(_is_held, expr.args))
+
+
+def build(head: Expr, *args: Expr) -> Expr:
+    """head(*args), but a huge factorial or power stays unevaluated."""
+    if head is sp.Pow:
+        held = is_huge_power(*args) or _is_held(args[0])
+    elif head is sp.Mul or head is sp.Add:
+        held = any(map(_is_held, args))
+    elif head in SIGNS_OF:
+        return relation(args[0], SIGNS_OF[head], args[1])
+    elif head in _FACTORIAL_LIKE:
+        held = any(arg.is_Rational and arg.q <= 2 and abs(arg) > LARGEST_FACTORIAL for arg in args)
+    elif head in _KEPT:
+        held = not all(arg.is_Rational and abs(arg) <= 20 for arg in args)
+    elif head is sp.exp:
+        held = any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0]))
+    else:
+        held = head is sp.Abs and args[0].has(sp.I)
+    return head(*args, evaluate=False) if held else head(*args)
+
+
+def substitute(expr: Expr, point: Point) -> Expr:
+    """Replace symbols or subexpressions all at once.
+
+    Bound variables are left alone, huge numbers are not computed, and the branches of a Piecewise
+    that the point rules out are not touched.
+    """
+    if expr in point:
+        return sp.S(point[expr])
+    if not expr.args:
+        return expr
+    if isinstance(expr, sp.Piecewise):
+        branches = []
+        for value, condition in expr.args:
+            condition = substitute(condition, point)
+            if condition is not sp.false:
+                branches.append((substitute(value, point), condition))
+            if condition is sp.true:
+                break
+        return piecewise(branches)
+    if isinstance(expr, sp.Integral | sp.Sum | sp.Product):
+        return _substitute_under_binder(expr, point)
+    args = [substitute(arg, point) for arg in expr.args]
+    if all(new is old for new, old in zip(args, expr.args, strict=True)):
+        return expr
+    if isinstance(expr, Relational) and any(arg.has(sp.nan, sp.zoo, sp.I) for arg in args):
+        return sp.false
+    return build(expr.func, *args)
+
+
+def _substitute_under_binder(expr: Expr, point: Point) -> Expr:
+    limits = []
+    for variable, *ends in reversed(expr.limits):
+        ends = [substitute(end, point) for end in ends]
+        point = {old: new for old, new in point.items() if not old.has(variable)}
+        if any(variable in sp.S(new).free_symbols for new in point.values()):
+            point[variable] = variable = sp.Dummy(variable.name, **variable.assumptions0)
+        limits.insert(0, (variable, *ends))
+    return unevaluated(expr.func, substitute(expr.function, point), *limits)
+
+
+def unevaluated(head: Expr, function: Expr, *limits: tuple[Expr, ...]) -> Expr:
+    """An Integral, Sum or Product as written; SymPy's constructor would fold Piecewise out of it."""
+    result = sp.Expr.__new__(head, sp.S(function), *(sp.Tuple(*limit) for limit in limits))
+    result.is_commutative = True
+    return result
+
+
+@sp.cacheit
+def symbols_of(expr: Expr) -> frozenset[Symbol]:
+    """The free symbols, remembered."""
+    if expr.is_Symbol or isinstance(expr, sp.Integral | sp.Sum | sp.Product | sp.Subs | sp.Indexed):
+        return frozenset(expr.free_symbols)
+    return frozenset().union(*map(symbols_of, expr.args))
+
+
+def depends(expr: Expr, x: Symbol) -> bool:
+    return x in symbols_of(expr)
+
+
+def subexpressions(expr: Expr) -> list[Expr]:
+    """Each distinct subexpression, outer ones first, in an order that is the same on every run."""
+    return list(dict.fromkeys(sp.preorder_traversal(expr)))

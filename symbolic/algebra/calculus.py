@@ -1,0 +1,44 @@
+"""Derivatives of real expressions."""
+
+import sympy as sp
+
+from symbolic.algebra.building import depends, piecewise, unevaluated
+from symbolic.algebra.types import Expr, Symbol
+from symbolic.errors import Undecided
+
+
+@sp.cacheit
+def derivative(expr: Expr, x: Symbol) -> Expr:
+    """The derivative away from kinks and jumps. Integrals and sums are differentiated term by term."""
+    if not depends(expr, x):
+        return sp.S.Zero
+    if expr == x:
+        return sp.S.One
+    args = expr.args
+    if expr.is_Add:
+        return sp.Add(*(derivative(term, x) for term in args))
+    if expr.is_Mul:
+        varying = [i for i, factor in enumerate(args) if depends(factor, x)]
+        return sp.Add(*(sp.Mul(*args[:i], derivative(args[i], x), *args[i + 1 :]) for i in varying))
+    if expr.is_Pow:
+        base, exponent = args
+        through_base = exponent * base ** (exponent - 1) * derivative(base, x) if depends(base, x) else 0
+        return through_base + (expr * sp.log(base) * derivative(exponent, x) if depends(exponent, x) else 0)
+    if isinstance(expr, sp.Piecewise):
+        return piecewise([(derivative(value, x), condition) for value, condition in args])
+    if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+        return args[0] / expr * derivative(args[0], x)
+    if isinstance(expr, sp.Integral | sp.Sum) and not any(depends(limit, x) for limit in expr.limits):
+        return unevaluated(expr.func, derivative(expr.function, x), *expr.limits)
+    if isinstance(expr, sp.Function) and not expr.has(sp.I):
+        return sp.Add(*(_partial(expr, i) * derivative(arg, x) for i, arg in enumerate(args) if depends(arg, x)))
+    return sp.diff(expr, x)
+
+
+def _partial(function: Expr, place: int) -> Expr:
+    if isinstance(function.args[place], sp.Tuple):
+        raise Undecided(f"there is no rule for the derivative of {function} in its parameters")
+    try:
+        return function.fdiff(place + 1)
+    except sp.core.function.ArgumentIndexError:
+        return sp.Function.fdiff(function, place + 1)

@@ -1,0 +1,388 @@
+"""The one place that answers "is this positive, given that".
+
+Cheap methods come first: the structure of the expression, then linear inequalities, then factoring.
+z3 is asked only for what sample points suggest is true.
+"""
+
+import math
+from functools import cached_property, reduce
+from itertools import islice
+
+import sympy as sp
+from flint import fmpq
+
+from symbolic.algebra import linear, solver
+from symbolic.algebra.balls import enclose, number_bounds
+from symbolic.algebra.building import (
+    ANY_SIGN,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    SIGNS_OF,
+    ZERO,
+    Signs,
+    between,
+    flipped,
+    is_infinity,
+    negation,
+    relation,
+    substitute,
+    symbols_of,
+)
+from symbolic.algebra.functions import known
+from symbolic.algebra.linear import Row, linear_form
+from symbolic.algebra.monotone import same_sign
+from symbolic.algebra.polynomials import factored
+from symbolic.algebra.sampling import Sample, rough_sign
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.deadline import checkpoint
+from symbolic.errors import OutOfTime, Undecided, Undefined
+
+_SAMPLES, _TRIES = 10, 40
+
+
+class Facts:
+    """What is assumed of some real symbols. Every answer is about the points where its question is defined."""
+
+    def __init__(self, *conditions: Condition, bound: frozenset[Symbol] = frozenset()) -> None:
+        parts = (part for condition in conditions for part in sp.And.make_args(sp.S(condition)))
+        self.conditions = tuple(part for part in dict.fromkeys(parts) if part is not sp.true)
+        # Variables of integration: no case may be made on their value.
+        self.bound = bound
+        self.memory: dict[object, Expr] = {}
+        self._signs: dict[Expr, Signs] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Facts) and (self.conditions, self.bound) == (other.conditions, other.bound)
+
+    def __hash__(self) -> int:
+        return hash(self.conditions)
+
+    def __reduce__(self) -> tuple[type, tuple[Condition, ...]]:
+        return Facts, self.conditions
+
+    def __repr__(self) -> str:
+        return f"Facts{self.conditions}"
+
+    def assuming(self, *conditions: Condition) -> "Facts":
+        return _shared((*self.conditions, *conditions), self.bound) if conditions else self
+
+    def within(self, x: Symbol, lower: Expr, upper: Expr, *, closed: bool = False) -> "Facts":
+        """These facts, with x a variable of integration on an interval."""
+        return _shared((*self.conditions, *between(x, lower, upper, closed=closed)), self.bound | {x})
+
+    def unbound(self) -> "Facts":
+        return _shared(self.conditions, frozenset()) if self.bound else self
+
+    def positive(self, expr: Expr) -> bool:
+        return self.signs(expr) <= POSITIVE
+
+    def negative(self, expr: Expr) -> bool:
+        return self.signs(expr) <= NEGATIVE
+
+    def nonnegative(self, expr: Expr) -> bool:
+        return -1 not in self.signs(expr)
+
+    def nonzero(self, expr: Expr) -> bool:
+        return 0 not in self.signs(expr)
+
+    def is_integer(self, expr: Expr) -> bool:
+        expr = sp.S(expr)
+        if expr in self._integers or (not expr.args or isinstance(expr, sp.Indexed)) and expr.is_integer:
+            return True
+        if expr.is_Pow:
+            return all(map(self.is_integer, expr.args)) and self.nonnegative(expr.exp)
+        if expr.is_Add or expr.is_Mul or isinstance(expr, sp.Max | sp.Min | sp.Abs):
+            return all(map(self.is_integer, expr.args))
+        return bool(expr.args and expr.is_integer)
+
+    def proves(self, condition: Condition) -> bool:
+        """True only if the condition holds wherever the facts do."""
+        condition = sp.S(condition)
+        if condition is sp.true or condition in self.conditions:
+            return True
+        if isinstance(condition, sp.And):
+            return all(map(self.proves, condition.args))
+        if type(condition) in SIGNS_OF:
+            return self.signs(_difference(condition)) <= SIGNS_OF[type(condition)]
+        if isinstance(condition, sp.Contains) and condition.args[1] is sp.S.Integers:
+            return self.is_integer(condition.args[0])
+        if isinstance(condition, sp.Or) and any(map(self.proves, condition.args)):
+            return True
+        return condition is not sp.false and self.assuming(negation(condition)).contradictory
+
+    def refutes(self, condition: Condition) -> bool:
+        return self.proves(negation(sp.S(condition)))
+
+    @cached_property
+    def contradictory(self) -> bool:
+        """True only if no point meets the facts."""
+        if sp.false in self.conditions:
+            return True
+        if not self.conditions or any(self._sample(seed).satisfies(self.conditions) for seed in range(3)):
+            return False
+        if not linear.possible_signs(self._with_term_rows(self._rows, ()), Row({}, fmpq(0))):
+            return True
+        if any(linear.possible_signs(self._rows, form) <= ZERO for form in self._nonzero_forms):
+            return True
+        for choice in self.conditions:
+            if isinstance(choice, sp.Or) and math.prod(len(sp.Or.make_args(c)) for c in self.conditions) <= 16:
+                rest = Facts(*(condition for condition in self.conditions if condition is not choice))
+                return all(rest.assuming(option).contradictory for option in choice.args)
+        return not self._is_linear and not self._samples and solver.unsatisfiable(self.conditions)
+
+    def signs(self, expr: Expr) -> Signs:
+        """The signs, among -1, 0 and 1, that are not ruled out."""
+        expr = sp.S(expr)
+        if expr.is_Rational:
+            return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
+        if is_infinity(expr):
+            return POSITIVE if expr is sp.oo else NEGATIVE
+        if expr not in self._signs:
+            checkpoint()
+            # A question that leads back to itself learns nothing from it.
+            self._signs[expr] = ANY_SIGN
+            try:
+                self._signs[expr] = self._find_signs(expr)
+            except Undecided as error:
+                if isinstance(error, OutOfTime):
+                    del self._signs[expr]
+                    raise
+            except BaseException:
+                del self._signs[expr]
+                raise
+        return self._signs[expr]
+
+    def _find_signs(self, expr: Expr) -> Signs:
+        if not symbols_of(expr) and len(signs := _constant_signs(expr)) == 1:
+            return signs
+        signs = ANY_SIGN
+        methods = (self._by_rows, self._by_structure) if expr.is_Add else (self._by_structure, self._by_rows)
+        for method in (*methods, self._by_rewriting):
+            signs = self._signs[expr] = signs & method(expr)
+            if len(signs) <= 1:
+                return signs
+        return self._by_solver(expr, signs)
+
+    def _by_structure(self, expr: Expr) -> Signs:
+        if expr.is_Symbol or isinstance(expr, sp.Indexed):
+            return solver.declared_signs(expr)
+        if expr.is_Mul:
+            return reduce(times, map(self.signs, expr.args))
+        if expr.is_Add:
+            return reduce(_plus, map(self.signs, expr.args))
+        if expr.is_Pow:
+            base = self.signs(expr.base)
+            if expr.exp.is_Integer:
+                return raised(base, expr.exp.p)
+            if expr.exp.is_Rational:
+                return (base & NONNEGATIVE) - ({0} if expr.exp.p < 0 else set()) or ANY_SIGN
+            return POSITIVE if base <= POSITIVE else NONNEGATIVE if base <= NONNEGATIVE else base | NONZERO
+        if isinstance(expr, sp.Max | sp.Min):
+            pick = max if isinstance(expr, sp.Max) else min
+            return reduce(lambda a, b: frozenset(pick(i, j) for i in a for j in b), map(self.signs, expr.args))
+        if isinstance(expr, sp.Piecewise):
+            return frozenset().union(*(self.assuming(when).signs(value) for value, when in expr.args))
+        if isinstance(expr, sp.Integral | sp.Sum):
+            return self._of_accumulation(expr)
+        if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma):
+            return POSITIVE
+        if (function := known(expr)) and function.sign and not expr.has(sp.I):
+            guard, twin = function.sign(*expr.args)
+            if self.proves(guard):
+                return self.signs(twin)
+        return NONZERO if isinstance(expr, sp.gamma) else ANY_SIGN
+
+    def _of_accumulation(self, expr: Expr) -> Signs:
+        inside, empty = self, False
+        for variable, *ends in reversed(expr.limits):
+            if len(ends) != 2:
+                return ANY_SIGN
+            x, discrete = variable, isinstance(expr, sp.Sum)
+            width = POSITIVE if any(map(is_infinity, ends)) else inside.signs(ends[1] - ends[0] + int(discrete))
+            if -1 in width or ends[0] is sp.oo or ends[1] is -sp.oo or any(x in symbols_of(end) for end in ends):
+                return ANY_SIGN
+            # What is known of a free symbol of the same name does not hold of the bound one.
+            kept = [c for c in inside.conditions if x not in symbols_of(c)]
+            inside, empty = Facts(*kept).within(x, *ends, closed=discrete), empty or 0 in width
+        signs = inside.signs(expr.function)
+        return ANY_SIGN if signs >= NONZERO else signs | ZERO if empty else signs
+
+    def _by_rows(self, expr: Expr) -> Signs:
+        form = linear_form(expr)
+        rows = linear.connected(self._rows, form.terms)
+        if not rows and not expr.is_Add:
+            signs = ANY_SIGN
+        else:
+            signs = linear.possible_signs(self._with_term_rows(rows, tuple(form.terms)), form)
+        if 0 in signs and any(_proportional(form, other) for other in self._nonzero_forms):
+            return signs - ZERO
+        return signs
+
+    def _by_rewriting(self, expr: Expr) -> Signs:
+        if not expr.is_Add:
+            return ANY_SIGN
+        coefficient, factors = factored(expr)
+        if len(factors) != 1 or factors[0][1] != 1 or factors[0][0] not in (expr / coefficient, expr):
+            powers = (raised(self.signs(factor), power) for factor, power in factors)
+            return reduce(times, powers, self.signs(coefficient))
+        twin = same_sign(expr, self.signs)
+        return ANY_SIGN if twin is None else self.signs(twin)
+
+    def _by_solver(self, expr: Expr, signs: Signs) -> Signs:
+        near = self._near(expr)
+        if all(term.is_Symbol for term in linear_form(expr).terms) and near._is_linear:
+            return signs
+        if not expr.is_Add and all(symbols_of(expr).isdisjoint(symbols_of(c)) for c in near.conditions):
+            return signs
+        seen = set()
+        for sample in near._samples:
+            try:
+                seen.add(rough_sign(sample.value(expr)))
+            except (ValueError, ArithmeticError):
+                continue
+        if seen >= NONZERO:
+            return signs
+        for doubted in (-1, 1):
+            if doubted not in seen and doubted in signs:
+                for claim in dict.fromkeys([signs & {doubted, 0} - seen, frozenset({doubted})]):
+                    if solver.unsatisfiable([*near.conditions, relation(expr, claim)]):
+                        signs -= claim
+                        break
+        if 0 in signs and 0 not in seen and len(signs) > 1:
+            return signs - ZERO if solver.unsatisfiable([*near.conditions, relation(expr, ZERO)]) else signs
+        return signs
+
+    def _near(self, expr: Expr) -> "Facts":
+        """The facts that are linked to the expression by shared symbols."""
+        reached, size = set(symbols_of(expr)), -1
+        while size != len(reached):
+            size = len(reached)
+            reached.update(*(symbols_of(c) for c in self.conditions if not reached.isdisjoint(symbols_of(c))))
+        kept = tuple(c for c in self.conditions if not reached.isdisjoint(symbols_of(c)))
+        return self if len(kept) == len(self.conditions) else _shared(kept, frozenset())
+
+    @cached_property
+    def _forms(self) -> list[tuple[Row, Signs]]:
+        relations = (c for c in self.conditions if type(c) in SIGNS_OF and not any(map(is_infinity, c.args)))
+        return [(linear_form(_difference(c)), SIGNS_OF[type(c)]) for c in relations]
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return [row for form, signs in self._forms for row in linear.rows_for(form, signs, self._is_whole)]
+
+    @cached_property
+    def _nonzero_forms(self) -> list[Row]:
+        return [form for form, signs in self._forms if signs == NONZERO]
+
+    @cached_property
+    def _integers(self) -> set[Expr]:
+        return {c.args[0] for c in self.conditions if isinstance(c, sp.Contains) and c.args[1] is sp.S.Integers}
+
+    def _is_whole(self, term: Expr) -> bool:
+        return term in self._integers or (term.is_Symbol or isinstance(term, sp.Indexed)) and bool(term.is_integer)
+
+    @cached_property
+    def _is_linear(self) -> bool:
+        """Whether elimination alone settles every linear question."""
+        terms = [term for form, _ in self._forms for term in form.terms]
+        return (
+            len(self._forms) + len(self._integers) == len(self.conditions)
+            and all(term.is_Symbol or not symbols_of(term) for term in terms)
+            and not any(self._is_whole(term) for form in self._nonzero_forms for term in form.terms)
+        )
+
+    def _with_term_rows(self, rows: list[Row], terms: tuple[Expr, ...]) -> list[Row]:
+        """The rows, with what is known of each of their terms on its own."""
+        found = list(rows)
+        for term in dict.fromkeys([*terms, *(term for row in rows for term in row.terms)]):
+            alone = Row({term: fmpq(1)}, fmpq(0))
+            if not term.is_Symbol and (bounds := number_bounds(term)):
+                found += [Row({term: fmpq(1)}, -bounds[0]), Row({term: fmpq(-1)}, bounds[1])]
+            else:
+                found += linear.rows_for(alone, self._by_structure(term), self._is_whole)
+        return found
+
+    @cached_property
+    def solved(self) -> dict[Symbol, Expr]:
+        """Symbols that an equality fixes, in terms of the others."""
+        found: dict[Symbol, Expr] = {}
+        for condition in self.conditions:
+            if isinstance(condition, sp.Eq):
+                difference = substitute(_difference(condition), found)
+                terms = {} if difference.has(sp.nan, sp.zoo) else linear_form(difference).terms
+                alone = [t for t in terms if t.is_Symbol and sum(t in symbols_of(other) for other in terms) == 1]
+                if alone:
+                    # The least constrained symbol goes, so that signs and integrality stay visible.
+                    x = max(alone, key=lambda t: (not self._is_whole(t), solver.declared_signs(t) == ANY_SIGN, t == condition.lhs, t.name))
+                    value = -substitute(difference, {x: 0}) / sp.Rational(int(terms[x].p), int(terms[x].q))
+                    if x not in symbols_of(value) and not value.has(sp.nan, sp.zoo):
+                        found = {**{old: substitute(new, {x: value}) for old, new in found.items()}, x: value}
+        return found
+
+    @cached_property
+    def _samples(self) -> list[Sample]:
+        drawn = map(self._sample, range(_TRIES))
+        return list(islice((sample for sample in drawn if sample.satisfies(self.conditions)), _SAMPLES))
+
+    def _sample(self, seed: int) -> Sample:
+        return Sample(seed, self._place)
+
+    def _place(self, sample: Sample, x: Expr) -> float:
+        if x in self.solved:
+            return sample.value(self.solved[x])
+        signs = solver.declared_signs(x)
+        lower, upper = -math.inf if -1 in signs else 0.0, math.inf if 1 in signs else 0.0
+        for row in self._rows:
+            if x in row.terms and all(t is x or t in sample.values or not symbols_of(t) for t in row.terms):
+                rest = sum(float(c) * sample.value(t) for t, c in row.terms.items() if t != x)
+                edge = -(rest + float(row.constant)) / float(row.terms[x])
+                lower, upper = (max(lower, edge), upper) if row.terms[x] > 0 else (lower, min(upper, edge))
+        whole = self._is_whole(x)
+        return sample.draw(x, lower + (whole and lower == 0 and 0 not in signs), upper, whole)
+
+
+@sp.cacheit
+def _shared(conditions: tuple[Condition, ...], bound: frozenset[Symbol]) -> Facts:
+    """Equal facts share what they have worked out."""
+    return Facts(*conditions, bound=bound)
+
+
+def _difference(condition: Condition) -> Expr:
+    left, right = condition.args
+    return left if right is sp.S.Zero or is_infinity(left) else -right if is_infinity(right) else left - right
+
+
+@sp.cacheit
+def _constant_signs(expr: Expr) -> Signs:
+    for bits in (64, 512):
+        try:
+            ball = enclose(expr, bits=bits)
+        except (Undecided, Undefined):
+            continue
+        if ball != 0 or ball.is_zero():
+            return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ZERO
+    return ANY_SIGN
+
+
+def _proportional(first: Row, second: Row) -> bool:
+    if not first.terms or first.terms.keys() != second.terms.keys():
+        return False
+    term = next(iter(first.terms))
+    return first.scaled(second.terms[term] / first.terms[term]) == second
+
+
+def times(first: Signs, second: Signs) -> Signs:
+    return frozenset(i * j for i in first for j in second)
+
+
+def raised(signs: Signs, power: int) -> Signs:
+    result = signs if power % 2 else (signs | flipped(signs)) & NONNEGATIVE
+    return result if power > 0 else result - ZERO or ANY_SIGN
+
+
+def _plus(first: Signs, second: Signs) -> Signs:
+    if (1 in first and -1 in second) or (-1 in first and 1 in second):
+        return ANY_SIGN
+    return frozenset(i or j for i in first for j in second)

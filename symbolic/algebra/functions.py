@@ -1,0 +1,253 @@
+"""What we know of each function: where it is real, its sign, its bounds, and its value as a ball."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import sympy as sp
+from flint import acb, arb
+
+from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, less, positive, relation
+from symbolic.algebra.types import Condition, Expr
+
+
+class hyperu(sp.Function):
+    """Tricomi's confluent hypergeometric function U(a, b, z). SymPy evaluates it by mpmath's of this name."""
+
+    nargs = 3
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        a, b, z = self.args
+        return -a * hyperu(a + 1, b + 1, z) if argindex == 3 else super().fdiff(argindex)  # pyright: ignore[reportOperatorIssue]
+
+
+@dataclass(frozen=True)
+class Known:
+    """Each field is a function of the arguments."""
+
+    ball: Callable[..., Expr]
+    # Exactly where the function is real and finite. It is continuous there, unless it `jumps`.
+    domain: Callable[..., Condition] = lambda *_: sp.true
+    # A condition, and an expression whose sign the function shares under it.
+    sign: Callable[..., tuple[Condition, Expr]] | None = None
+    # What holds of the value, given first, throughout the domain.
+    bounds: Callable[..., Condition] = lambda *_: sp.true
+    increasing: bool = False
+    inverse: Callable[[Expr], Expr] | None = None
+    jumps: bool = False
+
+
+def _at_least(left: Expr, right: Expr = 0) -> Condition:
+    return relation(left, NONNEGATIVE, right)
+
+
+def _within(value: Expr, radius: Expr) -> Condition:
+    return less(value, radius) & less(-radius, value)
+
+
+def _in_unit(value: Expr) -> Condition:
+    return _at_least(value, -1) & relation(value, NONPOSITIVE, 1)
+
+
+def _whole(value: Expr) -> Condition:
+    return relation(sp.sin(sp.pi * value), ZERO)
+
+
+def _no_pole(z: Expr) -> Condition:
+    return positive(z) | relation(sp.sin(sp.pi * z), NONZERO)
+
+
+def _odd(z: Expr) -> tuple[Condition, Expr]:
+    return sp.true, z
+
+
+def _always_positive(*_: Expr) -> tuple[Condition, Expr]:
+    return sp.true, sp.S.One
+
+
+def _positive_if(*amounts: Expr) -> tuple[Condition, Expr]:
+    return sp.And(*map(positive, amounts)), sp.S.One
+
+
+def _unit_disc(z: Expr, excess: Expr) -> Condition:
+    """Up to 1, and at 1 itself if the series converges there."""
+    return less(z, 1) | (relation(z, ZERO, 1) & positive(excess))
+
+
+def _bessel_domain(order: Expr, z: Expr) -> Condition:
+    return _whole(order) | positive(z) | (_at_least(z) & positive(order))
+
+
+def _hyper_domain(top: Expr, bottom: Expr, z: Expr) -> Condition:
+    ends = sp.Or(*(_whole(a) & _at_least(0, a) for a in top))
+    if len(top) <= len(bottom):
+        inside = sp.true
+    else:
+        inside = _unit_disc(z, sum(bottom) - sum(top)) if len(top) == len(bottom) + 1 else _at_least(0, z)
+    return sp.And(*map(_no_pole, bottom), inside | ends)
+
+
+def _hyper_sign(top: Expr, bottom: Expr, z: Expr) -> tuple[Condition, Expr]:
+    guard = sp.And(*map(positive, (*top, *bottom)), _at_least(z))
+    if len(bottom) == 1 and len(top) in (1, 2):
+        # Euler's integral has a positive integrand.
+        guard = sp.Or(guard, *(positive(a) & less(a, bottom[0]) for a in top))
+    return guard, sp.S.One
+
+
+def _hyper(top: list[Expr], bottom: list[Expr], z: Expr) -> Expr:
+    if (len(top), len(bottom)) == (2, 1):
+        (a, b), (c,) = top, bottom
+        if z == 1 and c - a - b > 0:
+            return c.gamma() * (c - a - b).gamma() * (c - a).rgamma() * (c - b).rgamma()
+        return z.hypgeom_2f1(a, b, c)
+    return z.hypgeom_1f1(*top, *bottom) if len(top) == len(bottom) == 1 else z.hypgeom(top, bottom)
+
+
+def _real(value: Expr) -> Expr:
+    return value.real if value.imag.contains(0) else arb("nan")
+
+
+def _binomial(n: Expr, k: Expr) -> Expr:
+    if k.is_integer() and n < 0:
+        return (n - k + 1).rising(k) * (k + 1).rgamma() if k >= 0 else arb(0)
+    return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
+
+
+def _polylog(s: Expr, z: Expr) -> Expr:
+    if z == 1:
+        return s.zeta() if s > 1 else arb("nan")
+    return _real(acb(z).polylog(acb(s))) if z < 1 else arb("nan")
+
+
+def _incomplete_beta(a: Expr, b: Expr, lower: Expr, upper: Expr, regularized: int = 0) -> Expr:
+    return upper.beta_lower(a, b, regularized) - lower.beta_lower(a, b, regularized)
+
+
+def _incomplete_beta_domain(a: Expr, b: Expr, *ends: Expr) -> Condition:
+    return sp.And(positive(a), positive(b), *(_at_least(end) & _at_least(1, end) for end in ends))
+
+
+KNOWN: dict[Expr, Known] = {
+    sp.exp: Known(
+        arb.exp,
+        sign=_always_positive,
+        bounds=lambda v, z: _at_least(v, 1 + z) & (relation(z, ZERO) | less(1 + z, v)) & _at_least(1, v * (1 - z)),
+        increasing=True,
+        inverse=sp.log,
+    ),
+    sp.log: Known(
+        arb.log,
+        positive,
+        lambda z: (sp.true, z - 1),
+        lambda v, z: _at_least(z - 1, v) & _at_least(z * v, z - 1) & (relation(z, ZERO, 1) | less(v, z - 1)),
+        increasing=True,
+        inverse=sp.exp,
+    ),
+    sp.Abs: Known(abs, sign=lambda z: (sp.true, z**2)),
+    sp.sign: Known(arb.sgn, sign=_odd, jumps=True),
+    sp.floor: Known(arb.floor, bounds=lambda v, z: _at_least(z, v) & less(z, v + 1), jumps=True),
+    sp.ceiling: Known(arb.ceil, bounds=lambda v, z: _at_least(v, z) & less(v, z + 1), jumps=True),
+    sp.sin: Known(
+        arb.sin,
+        sign=lambda z: (less(-sp.pi, z) & less(z, 2 * sp.pi), z * (sp.pi - z)),
+        bounds=lambda v, z: _in_unit(v),
+    ),
+    sp.cos: Known(
+        arb.cos,
+        sign=lambda z: (_within(z, 3 * sp.pi / 2), (sp.pi / 2 - z) * (sp.pi / 2 + z)),
+        bounds=lambda v, z: _in_unit(v) & (~_within(z, sp.pi) | less(-1, v)) & (~_within(z, 2 * sp.pi) | relation(z, ZERO) | less(v, 1)),
+    ),
+    sp.tan: Known(arb.tan, lambda z: relation(sp.cos(z), NONZERO), lambda z: (_within(z, sp.pi / 2), z)),
+    sp.atan: Known(arb.atan, sign=_odd, bounds=lambda v, z: _within(v, sp.pi / 2), increasing=True, inverse=sp.tan),
+    sp.asin: Known(arb.asin, _in_unit, _odd, lambda v, z: _in_unit(2 * v / sp.pi), increasing=True, inverse=sp.sin),
+    sp.acos: Known(arb.acos, _in_unit, lambda z: (sp.true, 1 - z), lambda v, z: _at_least(sp.pi, v), inverse=sp.cos),
+    sp.sinh: Known(arb.sinh, sign=_odd, increasing=True),
+    sp.cosh: Known(arb.cosh, sign=_always_positive, bounds=lambda v, z: _at_least(v, 1)),
+    sp.tanh: Known(arb.tanh, sign=_odd, bounds=lambda v, z: _within(v, 1), increasing=True),
+    sp.coth: Known(arb.coth, lambda z: relation(z, NONZERO), _odd),
+    sp.sech: Known(arb.sech, sign=_always_positive),
+    sp.csch: Known(arb.csch, lambda z: relation(z, NONZERO), _odd),
+    sp.asinh: Known(arb.asinh, sign=_odd, increasing=True),
+    sp.acosh: Known(arb.acosh, lambda z: _at_least(z, 1), lambda z: (sp.true, z - 1), increasing=True),
+    sp.atanh: Known(arb.atanh, lambda z: _within(z, 1), _odd, increasing=True),
+    sp.gamma: Known(arb.gamma, _no_pole, _positive_if, lambda v, z: relation(v, NONZERO)),
+    sp.loggamma: Known(arb.lgamma, positive, lambda z: (sp.true, (z - 1) * (z - 2))),
+    sp.factorial: Known(lambda n: (n + 1).gamma(), lambda n: _no_pole(n + 1), lambda n: _positive_if(n + 1)),
+    sp.binomial: Known(
+        _binomial, lambda n, k: _no_pole(n + 1) | _whole(k), lambda n, k: _positive_if(n + 1, k + 1, n - k + 1)
+    ),
+    sp.rf: Known(arb.rising, lambda a, k: _no_pole(a + k) | (_whole(k) & _at_least(k)), lambda a, k: _positive_if(a, a + k)),
+    sp.beta: Known(
+        lambda a, b: (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp(),
+        lambda a, b: positive(a) & positive(b),
+        _always_positive,
+    ),
+    sp.betainc: Known(_incomplete_beta, _incomplete_beta_domain, lambda a, b, low, high: (sp.true, high - low)),
+    sp.betainc_regularized: Known(lambda *args: _incomplete_beta(*args, regularized=1), _incomplete_beta_domain),
+    sp.polygamma: Known(
+        lambda n, z: z.digamma() if n == 0 else _real(acb(z).polygamma(acb(n))),
+        lambda n, z: _no_pole(z),
+        lambda n, z: (positive(z) & sp.S(bool(n.is_Integer and n > 0)), (-1) ** (n + 1)),
+    ),
+    sp.uppergamma: Known(
+        lambda s, z: z.gamma_upper(s),
+        lambda s, z: positive(z) | (positive(s) & (_at_least(z) | _whole(s))),
+        lambda s, z: _positive_if(z),
+    ),
+    sp.lowergamma: Known(
+        lambda s, z: z.gamma_lower(s),
+        lambda s, z: (positive(z) & _no_pole(s)) | (positive(s) & (_at_least(z) | _whole(s))),
+        lambda s, z: _positive_if(s, z),
+    ),
+    sp.expint: Known(
+        lambda s, z: z.expint(s),
+        lambda s, z: positive(z) | (_at_least(z) & less(1, s)) | (relation(z, NONZERO) & _whole(s) & less(s, 1)),
+        lambda s, z: (_at_least(z), sp.S.One),
+    ),
+    sp.Ei: Known(arb.ei, lambda z: relation(z, NONZERO)),
+    sp.erf: Known(arb.erf, sign=_odd, bounds=lambda v, z: _within(v, 1), increasing=True, inverse=sp.erfinv),
+    sp.erfc: Known(arb.erfc, sign=_always_positive, bounds=lambda v, z: less(v, 2), inverse=sp.erfcinv),
+    sp.erfi: Known(arb.erfi, sign=_odd, increasing=True),
+    sp.erfinv: Known(arb.erfinv, lambda z: _within(z, 1), _odd, increasing=True, inverse=sp.erf),
+    sp.erfcinv: Known(arb.erfcinv, lambda z: _within(z - 1, 1), lambda z: (sp.true, 1 - z), inverse=sp.erfc),
+    sp.besseli: Known(
+        lambda n, z: z.bessel_i(n),
+        _bessel_domain,
+        lambda n, z: (sp.true, z**n) if n.is_Integer and n >= 0 else _positive_if(z, n + 1),
+    ),
+    sp.besselj: Known(lambda n, z: z.bessel_j(n), _bessel_domain),
+    sp.besselk: Known(lambda n, z: z.bessel_k(n), lambda n, z: positive(z), _always_positive),
+    sp.zeta: Known(
+        lambda s, a=None: s.zeta(a),
+        lambda s, a=sp.S.One: relation(s, NONZERO, 1) & (positive(a) | (_whole(s) & _no_pole(a))),
+        lambda s, a=sp.S.One: _positive_if(s - 1, a),
+    ),
+    sp.polylog: Known(
+        _polylog, lambda s, z: _unit_disc(z, s - 1), lambda s, z: ((_at_least(z) | _at_least(s)) & _at_least(1, z), z)
+    ),
+    sp.lerchphi: Known(
+        lambda z, s, a: _real(acb(z).lerch_phi(acb(s), acb(a))) if z < 1 and a > 0 else arb("nan"),
+        lambda z, s, a: _unit_disc(z, s - 1) & (positive(a) | (_whole(s) & _no_pole(a))),
+        lambda z, s, a: ((_at_least(z) | _at_least(s)) & positive(a), sp.S.One),
+    ),
+    sp.LambertW: Known(
+        lambda z: z.lambertw(),
+        lambda z: _at_least(z, -sp.exp(-1)),
+        _odd,
+        lambda v, z: _at_least(v, -1),
+        increasing=True,
+        inverse=lambda w: w * sp.exp(w),
+    ),
+    sp.hyper: Known(_hyper, _hyper_domain, _hyper_sign),
+    hyperu: Known(
+        lambda a, b, z: z.hypgeom_u(a, b) if z > 0 else arb("nan"),
+        lambda a, b, z: positive(z),
+        lambda a, b, z: _positive_if(a),
+    ),
+}
+
+
+def known(expr: Expr) -> Known | None:
+    if isinstance(expr, sp.LambertW | sp.log) and len(expr.args) > 1:
+        return None
+    return KNOWN.get(type(expr))

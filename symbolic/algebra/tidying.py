@@ -1,0 +1,136 @@
+"""Readable forms of results: what a book would print, and equal to what was derived."""
+
+import sympy as sp
+
+from symbolic.algebra.building import build, negation, piecewise, symbols_of
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.gammas import aligned
+from symbolic.algebra.kernel import log_terms
+from symbolic.algebra.normal import logarithm, normal, remembered
+from symbolic.algebra.polynomials import expanded, factored, product
+from symbolic.algebra.types import Expr
+
+
+@sp.cacheit
+def size(expr: Expr) -> int:
+    if expr.is_Rational:
+        return int(expr.q > 1) + int(abs(expr.p) > 1)
+    return 1 + sum(map(size, expr.args))
+
+
+@remembered
+def compact(expr: Expr, facts: Facts) -> Expr:
+    """The shortest of an expression as it is, expanded and factored, with positive factors where it can."""
+    if not expr.args:
+        return expr
+    coefficient, factors = factored(expr)
+    turned = [(factor, power, factor.is_Add and facts.negative(factor)) for factor, power in factors]
+    coefficient *= (-1) ** sum(power % 2 for _, power, turn in turned if turn)
+    forms = [product(coefficient, [(-factor if turn else factor, power) for factor, power, turn in turned]), expr]
+    if len(factors) < 4 and all(abs(power) < 3 for _, power in factors):
+        forms.append(expanded(expr))
+    return min(forms, key=size)
+
+
+@remembered
+def tidy(expr: Expr, facts: Facts) -> Expr:
+    """A readable expression that equals expr wherever expr is defined and the facts hold."""
+    if not expr.args:
+        return facts.solved.get(expr, expr)
+    if isinstance(expr, sp.Piecewise):
+        branches = []
+        for value, condition in expr.args:
+            branches.append((tidy(value, facts.assuming(condition)), condition))
+            facts = facts.assuming(negation(condition))
+        return piecewise(branches)
+    if expr.has(sp.oo, sp.nan, sp.zoo, sp.Integral, sp.Sum, sp.Product):
+        return expr
+    form = normal(expr, facts)
+    if (closer := aligned(form)) != form:
+        form = normal(closer, facts)
+    if form.has(sp.nan, sp.zoo):
+        return expr
+    result = _recombined(compact(form, facts), facts)
+    # Splitting a log or a power of unknown sign brings in absolute values, which read worse.
+    return expr if result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8 else result
+
+
+def tidy_log(expr: Expr, facts: Facts) -> Expr:
+    """A readable log(expr), for positive expr."""
+    log = logarithm(expr, facts)
+    if (closer := aligned(log)) != log:
+        log = normal(closer, facts)
+    powers, rest = log_terms(log)
+    if any(isinstance(base, sp.Abs) and not expr.has(base) for base in powers):
+        powers = _without_magnitudes(powers, facts)
+    shared: dict[Expr, list[Expr]] = {}
+    terms = [_recombined(compact(rest, facts), facts)]
+    for base, power in powers.items():
+        if isinstance(base, sp.gamma) and facts.positive(base.args[0]):
+            terms.append(compact(power, facts) * build(sp.loggamma, *base.args))
+        else:
+            shared.setdefault(compact(power, facts), []).append(_recombined(base, facts))
+    return sp.Add(*terms, *(power * sp.log(sp.Mul(*bases), evaluate=False) for power, bases in shared.items()))
+
+
+def _without_magnitudes(powers: dict[Expr, Expr], facts: Facts) -> dict[Expr, Expr]:
+    """Join factors of unknown sign, where their product has a known one."""
+    doubtful = {base: power for base, power in powers.items() if isinstance(base, sp.Abs)}
+    unit = next(iter(doubtful.values()))
+    ratios = [expanded(power / unit) for power in doubtful.values()]
+    if all(ratio.is_Integer for ratio in ratios):
+        joined = sp.Mul(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
+        for base, power in ((joined, unit), (-joined, unit), (joined**2, unit / 2)):
+            if facts.nonnegative(base):
+                return {**{b: p for b, p in powers.items() if b not in doubtful}, base: power}
+    return powers
+
+
+def _recombined(expr: Expr, facts: Facts) -> Expr:
+    """Undo the splitting of a normal form: each base once, and Gamma ratios as Beta functions."""
+    if not expr.args or isinstance(expr, sp.Indexed) or expr.has(sp.I) and not expr.is_Mul:
+        return expr
+    if isinstance(expr, sp.log) and isinstance(inner := expr.args[0], sp.gamma) and facts.positive(inner.args[0]):
+        return build(sp.loggamma, *inner.args)
+    if not (expr.is_Mul or expr.is_Pow or isinstance(expr, sp.exp)):
+        if not (expr.is_Add or expr.is_Function or isinstance(expr, sp.Tuple)) or isinstance(expr, sp.Piecewise):
+            return expr
+        args = [_recombined(arg if expr.is_Add or isinstance(arg, sp.Tuple) else compact(arg, facts), facts) for arg in expr.args]
+        return expr if tuple(args) == expr.args else build(expr.func, *args)
+    sums: dict[Expr, list[Expr]] = {}
+    coefficient, rest = expr.as_coeff_Mul()
+    for factor in sp.Mul.make_args(rest):
+        base, exponent = (factor.base, factor.exp) if factor.is_Pow or isinstance(factor, sp.exp) else (factor, sp.S.One)
+        sums.setdefault(base, []).append(exponent)
+    powers = {base: sp.Add(*parts) for base, parts in sums.items()}
+    for base in [b for b, power in powers.items() if not power.is_Integer and b.is_Add or b.is_Mul]:
+        if (twin := powers.get(-base)) is not None and twin.is_Integer:
+            powers[base] += powers.pop(-base)
+            coefficient *= (-1) ** twin
+    _join_betas(powers, facts)
+    shared: dict[Expr, list[Expr]] = {}
+    factors = []
+    for base, power in powers.items():
+        base, power = _recombined(base, facts), _recombined(compact(power, facts), facts)
+        if symbols_of(power) and base is not sp.E and facts.positive(base):
+            shared.setdefault(power, []).append(base)
+        else:
+            factors.append(build(sp.Pow, base, power))
+    factors += [sp.Pow(sp.Mul(*bases), power, evaluate=len(bases) == 1) for power, bases in shared.items()]
+    return build(sp.Mul, coefficient, *factors)
+
+
+def _join_betas(powers: dict[Expr, Expr], facts: Facts) -> None:
+    gammas = [base for base in powers if isinstance(base, sp.gamma) and symbols_of(base)]
+    if len(gammas) > 8:
+        return
+    for whole in gammas:
+        for i, first in enumerate(gammas):
+            for second in gammas[i + 1 :]:
+                power = powers.get(first)
+                if power is None or powers.get(second) != power or powers.get(whole) != -power:
+                    continue
+                (a,), (b,) = first.args, second.args
+                if expanded(a + b - whole.args[0]) == 0 and facts.positive(a) and facts.positive(b):
+                    powers[sp.beta(a, b, evaluate=False)] = power
+                    del powers[first], powers[second], powers[whole]
