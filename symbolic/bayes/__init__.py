@@ -1,0 +1,1 @@
+"""Exponential families, conjugate priors, models and bandits."""
