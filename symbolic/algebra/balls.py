@@ -60,6 +60,9 @@ class Compiler:
             return lambda values: values[expr] if expr in values else _fail(Undecided, f"{expr} has no value")
         if expr in _CONSTANTS:
             return lambda _: _CONSTANTS[expr]()
+        if hasattr(expr, "_ball"):
+            # A constant that encloses itself, such as a long sum over data.
+            return lambda _: expr._ball()
         if expr is sp.true or expr is sp.false:
             return lambda _: bool(expr)
         if expr in (sp.nan, sp.zoo, sp.I, sp.oo, -sp.oo):

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.types import Expr, Symbol
+from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
 
 
@@ -38,6 +38,15 @@ def _decimal(number: Any) -> Expr:
     if isinstance(number, sp.Float) and number._prec <= 53 and 0 < abs(float(number)) < math.inf:
         number = float(number)
     return sp.Rational(*Decimal(str(number)).as_integer_ratio())
+
+
+def assumptions(given: Any) -> Condition:
+    """A condition, or a list of them, as one condition with no floats."""
+    parts = listed(given)
+    if not all(isinstance(part, bool | sp.logic.boolalg.Boolean) for part in parts):
+        raise SymbolicError(f"`given` must be a SymPy condition, such as sigma > 0, or a list of them, not {given!r}")
+    condition: Condition = sp.And(*parts)
+    return condition.xreplace({number: _decimal(number) for number in condition.atoms(sp.Float)})
 
 
 def listed(value: Any) -> list[Any]:

@@ -72,7 +72,7 @@ def relations_in(condition: Condition) -> list[Condition]:
 
 def intervals(condition: Condition, x: Symbol, facts: Facts, within: Interval = LINE) -> list[Interval]:
     """Open intervals that make up the region, but for finitely many points. May ask for a case split."""
-    return [piece for piece in partition(condition, x, facts, within) if _holds_at(condition, x, inner_point(*piece), facts)]
+    return [piece for piece in partition(condition, x, facts, within) if holds_at(condition, x, inner_point(*piece), facts)]
 
 
 def partition(condition: Condition, x: Symbol, facts: Facts, within: Interval = LINE) -> list[Interval]:
@@ -98,10 +98,10 @@ def _is_defined(part: Condition, point: dict[Symbol, Expr], facts: Facts) -> boo
     return all(truth(substitute(guard, point), facts) for guard in requirements(part))
 
 
-def _holds_at(condition: Condition, x: Symbol, at: Expr, facts: Facts) -> bool:
+def holds_at(condition: Condition, x: Symbol, at: Expr, facts: Facts) -> bool:
     """A relation that is undefined at the point does not hold there."""
     if isinstance(condition, sp.And | sp.Or):
-        return (all if isinstance(condition, sp.And) else any)(_holds_at(c, x, at, facts) for c in condition.args)
+        return (all if isinstance(condition, sp.And) else any)(holds_at(c, x, at, facts) for c in condition.args)
     return _is_defined(condition, {x: at}, facts) and truth(substitute(condition, {x: at}), facts)
 
 
@@ -116,8 +116,8 @@ def solved_for(condition: Condition, x: Symbol, facts: Facts) -> Condition:
         options: list[list[Condition]] = []
         joined = False
         for lower, upper in cuts:
-            closed = lower is not -sp.oo and _holds_at(condition, x, lower, here)
-            inside = _holds_at(condition, x, inner_point(lower, upper), here)
+            closed = lower is not -sp.oo and holds_at(condition, x, lower, here)
+            inside = holds_at(condition, x, inner_point(lower, upper), here)
             if joined and not (closed and inside):
                 options[-1].append(relation(x, frozenset({-1, 0} if closed else {-1}), lower))
             elif closed and not inside:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import sympy as sp
 
+from symbolic.algebra.building import substitute
 from symbolic.algebra.inputs import exact
-from symbolic.algebra.types import Expr, Symbol
+from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.errors import SymbolicError
 
 
@@ -44,15 +46,25 @@ class Part(Measure):
     def parts(self, x: Symbol) -> tuple[Part, ...]:
         return (self,)
 
+    def with_values(self, point: Point) -> Part:
+        """This part with symbols replaced. A range that this empties stays, and has no mass."""
+        result = copy(self)
+        vars(result).update({name: substitute(value, point) for name, value in vars(self).items()})
+        return result
+
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            value = exact(value, f"`{name}` of {type(self).__name__}", infinite=name in ("lower", "upper"))
+            role = f"`{name}` of {type(self).__name__}"
+            if name == "at" and isinstance(value, tuple | list | sp.Tuple):
+                value = sp.Tuple(*(exact(item, role) for item in value))
+            else:
+                value = exact(value, role, infinite=name in ("lower", "upper"))
             object.__setattr__(self, name, value)
 
 
 @dataclass(frozen=True)
 class Dirac(Part):
-    """An atom of mass `weight` at a point."""
+    """An atom of mass `weight` at a point; in a joint prior, the point is a tuple."""
 
     at: Expr
     weight: Expr = 1

@@ -1,0 +1,197 @@
+"""How special functions behave at their singular points, in elementary terms with a remainder.
+
+A rule takes the facts and the function's arguments, and gives None where it does not apply.
+The formulas are those of the NIST Digital Library of Mathematical Functions, chapters 4 to 15 and 25.
+"""
+
+from collections.abc import Callable
+
+import sympy as sp
+from sympy import EulerGamma, exp, gamma, log, oo, pi, sqrt
+
+from symbolic.algebra.cases import sign_of
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.functions import hyperu
+from symbolic.algebra.types import Expr
+
+HALF = sp.S.Half
+
+
+class Order(sp.Function):
+    """Some quantity that is bounded by a multiple of the argument."""
+
+
+def _roughly(value: Expr, small: Expr) -> Expr:
+    """value * (1 + o(1)), where the o(1) is any positive power of `small`."""
+    return value * (1 + Order(1 / log(small)))
+
+
+def _by_sign(amount: Expr, facts: Facts, *options: Callable[[], Expr]) -> Expr:
+    """The option for a negative, zero or positive amount."""
+    return options[sign_of(amount, facts) + 1]()
+
+
+def _all_positive(facts: Facts, *amounts: Expr) -> bool:
+    return all(map(facts.positive, amounts))
+
+
+def _polygamma_far(facts: Facts, n: Expr, z: Expr) -> Expr:
+    if n == 0:
+        return log(z) - 1 / (2 * z) - 1 / (12 * z**2) + Order(z**-4)
+    return (-1) ** (n + 1) * gamma(n) * z**-n * (1 + n / (2 * z) + Order(z**-2))
+
+
+def _bessel_i_near(facts: Facts, n: Expr, z: Expr) -> Expr | None:
+    return (z / 2) ** n / gamma(n + 1) * (1 + z**2 / (4 * n + 4) + Order(z**4)) if facts.positive(n + 1) else None
+
+
+def _bessel_k_near(facts: Facts, n: Expr, z: Expr) -> Expr:
+    order = sign_of(n, facts) * n
+    return -log(z / 2) - EulerGamma + Order(z) if order == 0 else _roughly(gamma(order) / 2 * (2 / z) ** order, z)
+
+
+def _upper_gamma_near(facts: Facts, s: Expr, z: Expr) -> Expr:
+    return _by_sign(
+        s,
+        facts,
+        lambda: _roughly(-(z**s) / s, z),
+        lambda: -log(z) - EulerGamma + Order(z),
+        lambda: gamma(s) - z**s / s + Order(z ** (s + 1)),
+    )
+
+
+def _upper_gamma_far(facts: Facts, s: Expr, z: Expr) -> Expr:
+    return z ** (s - 1) * exp(-z) * (1 + (s - 1) / z + Order(z**-2))
+
+
+def _lerch_at_one(facts: Facts, z: Expr, s: Expr, a: Expr) -> Expr:
+    return _by_sign(
+        s - 1,
+        facts,
+        lambda: _roughly(gamma(1 - s) * (1 - z) ** (s - 1), 1 - z),
+        lambda: -log(1 - z) + Order(1),
+        lambda: _roughly(sp.zeta(s, a), 1 - z),
+    )
+
+
+def _hyper_far(facts: Facts, top: Expr, bottom: Expr, z: Expr) -> Expr | None:
+    if len(bottom) != 1 or len(top) > 1 or not _all_positive(facts, *top, *bottom):
+        return None
+    (b,) = bottom
+    if not top:
+        return gamma(b) * z ** ((1 - b) / 2) * sp.besseli(b - 1, 2 * sqrt(z), evaluate=False)
+    return gamma(b) / gamma(top[0]) * exp(z) * z ** (top[0] - b) * (1 + Order(1 / z))
+
+
+def _hyper_far_left(facts: Facts, top: Expr, bottom: Expr, z: Expr) -> Expr | None:
+    if len(bottom) != 1 or len(top) not in (1, 2) or not facts.positive(bottom[0]):
+        return None
+    c = bottom[0]
+    if len(top) == 1:
+        return gamma(c) / gamma(c - top[0]) * (-z) ** -top[0] * (1 + Order(1 / z)) if facts.positive(c - top[0]) else None
+    order = sign_of(top[1] - top[0], facts)
+    a, b = top if order >= 0 else reversed(top)
+    if not _all_positive(facts, b, c - a):
+        return None
+    return _roughly(gamma(c) / (gamma(b) * gamma(c - a)) * (-z) ** -a * (gamma(b - a) if order else log(-z)), -z)
+
+
+def _hyper_at_one(facts: Facts, top: Expr, bottom: Expr, z: Expr) -> Expr | None:
+    if (len(top), len(bottom)) != (2, 1):
+        return None
+    (a, b), (c,) = top, bottom
+    excess = sign_of(c - a - b, facts)
+    if excess > 0:
+        valid = _all_positive(facts, c, c - a, c - b)
+        return _roughly(gamma(c) * gamma(c - a - b) / (gamma(c - a) * gamma(c - b)), 1 - z) if valid else None
+    blow_up = gamma(a + b - c) * (1 - z) ** (c - a - b) if excess else -log(1 - z)
+    return _roughly(gamma(c) / (gamma(a) * gamma(b)) * blow_up, 1 - z) if _all_positive(facts, a, b, c) else None
+
+
+def _tricomi_near(facts: Facts, a: Expr, b: Expr, z: Expr) -> Expr | None:
+    if not facts.positive(a):
+        return None
+    lead = _by_sign(
+        b - 1,
+        facts,
+        lambda: gamma(1 - b) / gamma(a - b + 1),
+        lambda: -log(z) / gamma(a),
+        lambda: gamma(b - 1) / gamma(a) * z ** (1 - b),
+    )
+    return _roughly(lead, z)
+
+
+def _erfc_far(z: Expr) -> Expr:
+    return exp(-(z**2)) / (z * sqrt(pi)) * (1 - 1 / (2 * z**2) + 3 / (4 * z**4) + Order(z**-6))
+
+
+def _bessel_i_far(n: Expr, z: Expr) -> Expr:
+    return exp(z) / sqrt(2 * pi * z) * (1 - (4 * n**2 - 1) / (8 * z) + Order(z**-2))
+
+
+def _asin_near_one(z: Expr) -> Expr:
+    return pi / 2 - 2 * sp.asin(sqrt((1 - z) / 2))
+
+
+# By function and by the place of the argument that varies, then by that argument's limit.
+ASYMPTOTES: dict[tuple[Expr, int], dict[Expr, Callable[..., Expr | None]]] = {
+    (gamma, 0): {
+        oo: lambda _, z: sqrt(2 * pi) * exp((z - HALF) * log(z) - z + 1 / (12 * z) + Order(z**-3)),
+        0: lambda _, z: gamma(z + 1) / z,
+    },
+    (sp.polygamma, 1): {
+        oo: _polygamma_far,
+        0: lambda _, n, z: sp.polygamma(n, z + 1) - (-1) ** n * gamma(n + 1) / z ** (n + 1),
+    },
+    (sp.erfc, 0): {oo: lambda _, z: _erfc_far(z), -oo: lambda _, z: 2 - _erfc_far(-z)},
+    (sp.erf, 0): {oo: lambda _, z: 1 - _erfc_far(z), -oo: lambda _, z: _erfc_far(-z) - 1},
+    (sp.erfi, 0): dict.fromkeys((oo, -oo), lambda _, z: exp(z**2) / (z * sqrt(pi)) * (1 + Order(z**-2))),
+    (sp.besseli, 1): {
+        oo: lambda _, n, z: _bessel_i_far(n, z),
+        -oo: lambda _, n, z: (-1) ** n * _bessel_i_far(n, -z) if n.is_Integer else None,
+        0: _bessel_i_near,
+    },
+    (sp.besselk, 1): {
+        oo: lambda _, n, z: exp(-z) * sqrt(pi / (2 * z)) * (1 + (4 * n**2 - 1) / (8 * z) + Order(z**-2)),
+        0: _bessel_k_near,
+    },
+    (sp.zeta, 0): {
+        oo: lambda _, s, a=sp.S.One: a**-s + (a + 1) ** -s + Order((a + 2) ** -s),
+        1: lambda _, s, a=sp.S.One: 1 / (s - 1) - sp.polygamma(0, a) + Order(s - 1),
+    },
+    (sp.zeta, 1): {
+        oo: lambda facts, s, a: a ** (1 - s) / (s - 1) * (1 + Order(1 / a)) if facts.positive(s - 1) else None,
+        0: lambda _, s, a: a**-s + sp.zeta(s, a + 1),
+    },
+    (sp.polylog, 1): {
+        0: lambda _, s, z: z + z**2 / 2**s + Order(z**3),
+        1: lambda facts, s, z: z * _lerch_at_one(facts, z, s, sp.S.One),
+        -oo: lambda facts, s, z: _roughly(-(log(-z) ** s) / gamma(s + 1), -z) if facts.positive(s) else None,
+    },
+    (sp.lerchphi, 0): {0: lambda _, z, s, a: a**-s + z / (a + 1) ** s + Order(z**2), 1: _lerch_at_one},
+    (sp.uppergamma, 1): {0: _upper_gamma_near, oo: _upper_gamma_far},
+    (sp.lowergamma, 1): {
+        0: lambda _, s, z: z**s / s * (1 - s * z / (s + 1) + Order(z**2)),
+        oo: lambda facts, s, z: gamma(s) - _upper_gamma_far(facts, s, z),
+    },
+    (sp.expint, 1): {
+        0: lambda facts, s, z: z ** (s - 1) * _upper_gamma_near(facts, 1 - s, z),
+        oo: lambda facts, s, z: z ** (s - 1) * _upper_gamma_far(facts, 1 - s, z),
+    },
+    (sp.Ei, 0): {
+        **dict.fromkeys((oo, -oo), lambda _, z: exp(z) / z * (1 + 1 / z + Order(z**-2))),
+        0: lambda _, z: log(z**2) / 2 + EulerGamma + z + Order(z**2),
+    },
+    (sp.atan, 0): {oo: lambda _, z: pi / 2 - sp.atan(1 / z), -oo: lambda _, z: -pi / 2 - sp.atan(1 / z)},
+    (sp.asin, 0): {1: lambda _, z: _asin_near_one(z), -1: lambda _, z: -_asin_near_one(-z)},
+    (sp.acos, 0): dict.fromkeys((1, -1), lambda _, z: pi / 2 - sp.asin(z)),
+    (sp.LambertW, 0): {
+        0: lambda _, z: z - z**2 + Order(z**3),
+        -exp(-1): lambda _, z: -1 + sqrt(2 + 2 * sp.E * z) + Order(1 + sp.E * z),
+        oo: lambda _, z: log(z) - log(log(z)) + Order(log(log(z)) / log(z)),
+    },
+    (sp.hyper, 2): {oo: _hyper_far, -oo: _hyper_far_left, 1: _hyper_at_one},
+    (hyperu, 2): {oo: lambda _, a, b, z: z**-a * (1 + Order(1 / z)), 0: _tricomi_near},
+    **{(wave, 0): dict.fromkeys((oo, -oo), lambda _, z: Order(1)) for wave in (sp.sin, sp.cos)},
+    **{(step, 0): dict.fromkeys((oo, -oo), lambda _, z: z + Order(1)) for step in (sp.floor, sp.ceiling)},
+}

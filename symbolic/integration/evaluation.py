@@ -1,0 +1,181 @@
+"""`evaluate`: the number that an expression takes at a point."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+
+from symbolic.algebra.balls import Compiler, Program, Values
+from symbolic.algebra.building import depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.inputs import exact, require_distinct_names
+from symbolic.algebra.normal import is_zero
+from symbolic.algebra.polynomials import coefficients
+from symbolic.algebra.types import Expr, Point, Symbol
+from symbolic.deadline import time_limit
+from symbolic.errors import Divergent, OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.integration import quadrature
+from symbolic.integration.iterated import solve
+from symbolic.integration.measures import Counting, Lebesgue
+from symbolic.integration.single import attempt
+from symbolic.printing.text import text
+
+MOST_DIGITS = 1_000
+_BINDERS = (sp.Integral, sp.Sum)
+
+
+def evaluate(expr: Expr, point: Mapping[Symbol, Any] | None = None, digits: int = 15, timeout: float | None = None) -> Expr:
+    """The value at a point: a Rational where that is plain, else a Float with `digits` right digits.
+
+    Integrals and sums are computed. Raises `Undefined` where there is no real value, `Divergent` where an
+    integral or a sum diverges, and `Undecided` where the digits cannot be had. A condition gives true or false.
+
+    >>> x, m = sp.symbols("x m", real=True)
+    >>> evaluate(sp.Integral(sp.exp(-((x - m) ** 4)), (x, -sp.oo, sp.oo)), {m: 1000})
+    1.81280495411095
+    """
+    if not isinstance(digits, int) or not 1 <= digits <= MOST_DIGITS:
+        raise SymbolicError(f"digits is a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}")
+    expr = expr if isinstance(expr, sp.logic.boolalg.Boolean) else exact(expr, "the expression", infinite=True)
+    values = _checked(expr, point or {})
+    with time_limit(timeout):
+        if not expr.has(*_BINDERS):
+            return _number(expr, values, digits)
+        return _number(_prepared(substitute(expr, values)), {}, digits)
+
+
+def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> Point:
+    if not all(isinstance(symbol, sp.Symbol | sp.Indexed) for symbol in point):
+        raise SymbolicError("the point must map SymPy symbols to numbers")
+    require_distinct_names(expr, *point)
+    values = {symbol: exact(value, f"the value of {symbol}") for symbol, value in point.items()}
+    for symbol, value in values.items():
+        if symbols_of(value):
+            raise SymbolicError(f"the value of {symbol} must be a number, not {value}")
+        for name in ("positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer"):
+            if getattr(symbol, f"is_{name}") and getattr(value, f"is_{name}") is False:
+                raise SymbolicError(f"{symbol} was declared {name}, and {value} is not")
+    if not expr.has(sp.Indexed) and (missing := sorted(map(str, symbols_of(expr) - set(values)))):
+        raise SymbolicError(f"no value was given for {', '.join(missing)}")
+    return values
+
+
+def _number(expr: Expr, point: Point, digits: int) -> Expr:
+    wanted, numerical = math.ceil(digits * 3.33) + 3, expr.has(*_BINDERS)
+    trouble = Undecided("the value is too close to zero to give any digits")
+    for factor in (1, 2, 4) if numerical else (1, 4, 16, 64, 256):
+        bits = (wanted + 6) * factor
+        try:
+            with ctx.workprec(bits + 60):
+                compiler = Numerical(bits)
+                value = compiler.compile(expr)({s: compiler.compile(v)({}) for s, v in point.items()})
+        except OutOfTime:
+            raise
+        except Undecided as error:
+            trouble = error
+            # A tie in a condition, or a pole, is plain once the point is put in exactly.
+            if point and factor > 1:
+                return _number(substitute(expr, point), {}, digits)
+            if numerical:
+                break
+            continue
+        if isinstance(value, bool):
+            return sp.S(value)
+        if isinstance(value, fmpq | int):
+            return sp.Rational(int(fmpq(value).p), int(fmpq(value).q))
+        if value.is_zero() or (value.contains(0) and is_zero(substitute(expr, point), Facts())):
+            return sp.S.Zero
+        if value.rel_accuracy_bits() >= wanted:
+            mantissa, exponent = value.mid().man_exp()
+            return sp.Float(sp.Float(int(mantissa), digits + 10) * sp.Float(2, digits + 50) ** int(exponent), digits)
+    raise trouble
+
+
+def _prepared(expr: Expr) -> Expr:
+    """Each integral and sum in closed form if it has one, else cut into smooth pieces. Raises if one diverges."""
+    if not expr.has(*_BINDERS):
+        return expr
+    if isinstance(expr, sp.Piecewise):
+        chosen = next((value for value, condition in expr.args if _number(_prepared(condition), {}, 15)), sp.nan)
+        return _prepared(chosen)
+    if not isinstance(expr, _BINDERS):
+        return substitute(expr, {arg: _prepared(arg) for arg in expr.args})
+    f, sign, axes = expr, 1, []
+    while isinstance(f, _BINDERS) and not f.has(sp.Indexed):
+        for x, *ends in reversed(f.limits):
+            if len(ends) != 2:
+                raise SymbolicError(f"{text(expr)} has no bounds, so it is not a number")
+            if ends[0] is sp.oo or ends[1] is -sp.oo or Facts().negative(ends[1] - ends[0]):
+                ends, sign = ends[::-1], 0 if isinstance(f, sp.Sum) else -sign
+            axes.append((x, ((Counting if isinstance(f, sp.Sum) else Lebesgue)(*ends),)))
+        f = f.function
+    if not axes or sign == 0:
+        return expr if not axes else sp.S.Zero
+    solution = attempt(lambda: solve(f, axes, Facts()))
+    if solution is None or len(solution.cases) != 1:
+        return expr
+    found = solution.cases[0].result
+    if found.finite is sp.false or (found.finite is not None and Facts().refutes(found.finite)):
+        raise Divergent(f"{text(expr)} diverges, or its integrand is not real")
+    return sign * found.value
+
+
+class Numerical(Compiler):
+    """Compiles integrals and infinite sums to quadrature, aiming at `bits` right bits."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits, self.depth = bits, 0
+
+    def binder(self, expr: Expr) -> Program:
+        *inner, (x, *ends) = expr.limits
+        if isinstance(expr, sp.Product) or len(ends) != 2:
+            return super().binder(expr)
+        f = unevaluated(expr.func, expr.function, *inner) if inner else expr.function
+        # A lone quadrature can afford to look far and closely for peaks; a nested one cannot.
+        reach = 4 if self.depth or f.has(*_BINDERS) else 40
+        bits = self.bits + 4 * self.depth
+        self.depth += 1
+        term, hints = self.compile(f), [self.compile(place) for place in _centres(f, x)]
+        self.depth -= 1
+        bounds = [None if is_infinity(end) else self.compile(end) for end in ends]
+
+        def run(values: Values) -> arb:
+            def at(place: Any) -> Any:
+                return term({**values, x: place})
+
+            places = [place for hint in hints if (place := _value_or_none(hint, values)) is not None]
+            if isinstance(expr, sp.Sum):
+                lower, upper = (bound and _whole(bound(values)) for bound in bounds)
+                return quadrature.series(at, lower, upper, bits, places, reach)
+            lower, upper = (bound and (lambda bound=bound: bound(values)) for bound in bounds)
+            if lower and upper and lower() >= upper():
+                return arb(0)
+            return quadrature.integral(at, lower, upper, bits, places, reach)
+
+        return run
+
+
+def _whole(bound: Any) -> int:
+    if (whole := arb(bound).unique_fmpz()) is None:
+        raise Undecided("the bounds of a sum must be whole numbers")
+    return int(whole)
+
+
+def _value_or_none(program: Program, values: Values) -> Any:
+    try:
+        return program(values)
+    except (Undecided, Undefined):
+        return None
+
+
+def _centres(f: Expr, x: Symbol) -> list[Expr]:
+    """Where a linear part of f is zero, or a quadratic one turns: the places of narrow peaks."""
+    inner = {symbol for binder in f.atoms(*_BINDERS) for symbol in binder.variables}
+    found = []
+    for part in subexpressions(f):
+        if part.is_Add and depends(part, x) and inner.isdisjoint(symbols_of(part)) and not part.has(*_BINDERS):
+            c, b, a = attempt(lambda part=part: coefficients(part, x, 2)) or (0, 0, 0)
+            found += [-b / (2 * a)] if a != 0 else [-c / b] if b != 0 else []
+    return list(dict.fromkeys(found))[:40]

@@ -1,0 +1,183 @@
+"""`integrate`: an integral's value and the exact region where it converges."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.building import between, substitute, unevaluated
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names, variables
+from symbolic.algebra.normal import normal
+from symbolic.algebra.tidying import tidy
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.deadline import limited
+from symbolic.errors import Divergent, SymbolicError, Undecided
+from symbolic.integration.iterated import Axis, Branch, Solution, solve
+from symbolic.integration.measures import Counting, Dirac, Measure, Range
+from symbolic.integration.validity import nonnegative_when
+from symbolic.printing.derivation import Derivation, Shown, Step
+from symbolic.printing.text import text
+
+
+def integrate(
+    f: Expr, measure: Measure | Sequence[Measure], x: Any, given: Any = True, timeout: float | None = None
+) -> "Integration":
+    """The integral of f against a measure; for several variables, a list of measures, the outermost first.
+
+    `given` is a condition, or a list of them, on the other symbols.
+
+    >>> from symbolic import Lebesgue
+    >>> x, a = sp.symbols("x a", real=True)
+    >>> result = integrate(x**a, Lebesgue(0, 1), x)
+    >>> result.value, result.finite_when
+    (1/(a + 1), a > -1)
+    """
+    f, axes = exact(f, "the integrand"), axes_of(measure, variables(x, "x"))
+    given = assumptions(given)
+    require_distinct_names(f, given, *mentioned(axes))
+    return Integration(f, axes, Facts(given), timeout)
+
+
+def axes_of(measure: Any, xs: Sequence[Symbol], role: str = "the measure") -> list[Axis]:
+    """Each variable with the parts of its measure."""
+    measures = listed(measure)
+    if not all(isinstance(item, Measure) for item in measures):
+        raise SymbolicError(f"{role} must be a measure, such as Lebesgue(0, 1) or Dirac(0) + Dirac(1), not {measure!r}")
+    if len(measures) == 1 and len(xs) > 1:
+        measures = measures[0].components(xs)
+    if len(measures) != len(xs):
+        raise SymbolicError(f"{role} has {len(measures)} components and x has {len(xs)}; give a measure for each")
+    axes = [(x, item.parts(x)) for x, item in zip(xs, measures, strict=True)]
+    for place, (x, parts) in enumerate(axes):
+        later = set(xs[place + 1 :])
+        for name, value in (item for part in parts for item in vars(part).items()):
+            if wrong := value.free_symbols & (later if name == "weight" else {x, *later}):
+                raise SymbolicError(
+                    f"`{name}` in the measure of {x} mentions {min(wrong, key=str)}; "
+                    "it may mention only parameters and earlier variables"
+                )
+        for part in parts:
+            _require_within_declared(part, x)
+    return axes
+
+
+def _require_within_declared(part: Any, x: Symbol) -> None:
+    """SymPy simplifies by a symbol's assumptions, so a measure must not leave them."""
+    lower, upper = (part.at, part.at) if isinstance(part, Dirac) else (part.lower, part.upper)
+    atomic = isinstance(part, Dirac | Counting)
+    for sign, end, declared in ((1, lower, x.is_nonnegative), (-1, upper, x.is_nonpositive)):
+        if declared and (Facts().negative(sign * end) or (atomic and end == 0 and x.is_zero is False)):
+            raise SymbolicError(f"the measure reaches {end}, which the assumptions on the symbol {x} rule out; declare it real")
+    if x.is_integer and (not atomic or (isinstance(part, Dirac) and part.at.is_integer is False)):
+        raise SymbolicError(f"{x} is declared an integer, but its measure is not on the integers; declare it real")
+
+
+def mentioned(axes: list[Axis]) -> list[Expr]:
+    return [item for x, parts in axes for part in parts for item in (x, *vars(part).values())]
+
+
+def as_written(f: Expr, axes: list[Axis]) -> Expr:
+    """The integral, unevaluated."""
+    for x, parts in reversed(axes):
+        terms = []
+        for part in parts:
+            if isinstance(part, Range):
+                head = sp.Sum if isinstance(part, Counting) else sp.Integral
+                terms.append(unevaluated(head, f * part.weight, (x, part.lower, part.upper)))
+            elif isinstance(part, Dirac):
+                terms.append(substitute(f * part.weight, {x: part.at}))
+        f = sp.Add(*terms)
+    return f
+
+
+def on_support(axes: list[Axis], facts: Facts) -> Facts:
+    """The facts, with each variable that has a single range confined to it."""
+    for x, (part, *others) in axes:
+        if isinstance(part, Range) and not others:
+            facts = facts.assuming(*between(x, part.lower, part.upper, closed=isinstance(part, Counting)))
+    return facts
+
+
+def steps_of(branch: Branch, wrap: Any = lambda expr: expr) -> tuple[list[Step], str]:
+    """The lines that lead up to a branch's value, each passed through `wrap`, and the reason for the last."""
+    steps, reasons = [], []
+    for move in branch.moves:
+        if move.result is None:
+            reasons.append(move.reason)
+        else:
+            reason = f"substitute {move.variable[0].name} = {text(move.variable[1])}" if move.variable else move.reason
+            steps.append(Step(None, wrap(_tidy_integrand(move.result, branch.facts)), reason, condition=branch.condition, detail=True))
+    return steps, "; ".join(reasons) or "no closed form is known"
+
+
+def _tidy_integrand(expr: Expr, facts: Facts) -> Expr:
+    factor, integral = expr.as_independent(sp.Integral, as_Add=False)
+    if not isinstance(integral, sp.Integral):
+        return expr
+    u, *ends = integral.limits[0]
+    ends = [tidy(end, facts) for end in ends]
+    return unevaluated(sp.Integral, tidy(factor * integral.function, facts.within(u, *ends)), (u, *ends))
+
+
+class Integration(Shown):
+    """An integral. Each attribute is worked out when it is first read."""
+
+    def __init__(self, f: Expr, axes: list[Axis], facts: Facts, timeout: float | None = None) -> None:
+        self.f, self.axes, self.facts, self.timeout = f, axes, facts, timeout
+
+    @cached_property
+    def _valid(self) -> Condition:
+        return nonnegative_when(self.axes, self.facts)
+
+    @cached_property
+    def _solution(self) -> Solution:
+        return solve(self.f, self.axes, self.facts.assuming(self._valid))
+
+    @cached_property
+    @limited
+    def finite_when(self) -> Condition:
+        """Exactly where the integrand is real and the integral converges absolutely."""
+        solution, inside = self._solution, on_support(self.axes, self.facts)
+        if len(self.axes) > 1 and inside.signs(normal(self.f, inside)) >= {-1, 1}:
+            # An inner integral may cancel where the whole does not converge absolutely.
+            solution = solve(sp.Abs(self.f, evaluate=False), self.axes, solution.facts)
+        return sp.And(self._valid, solution.finite_when)
+
+    @cached_property
+    @limited
+    def value(self) -> Expr:
+        """The value throughout `finite_when`; the unevaluated integral where no closed form is found."""
+        try:
+            branches = self._solution.branches
+        except Undecided:
+            return as_written(self.f, self.axes)
+        if not branches:
+            raise Divergent(f"{text(as_written(self.f, self.axes))} does not converge, or its integrand is not real")
+        return self._solution.assembled([branch.value for branch in branches])
+
+    @cached_property
+    @limited
+    def derivation(self) -> Derivation:
+        whole, steps = as_written(self.f, self.axes), []
+        try:
+            given = self.finite_when
+        except Undecided:
+            given = sp.true
+        if given is sp.false:
+            return Derivation("An integral", [Step(whole, None, "does not converge")])
+        for branch in self._solution.branches:
+            lead, reason = steps_of(branch)
+            chain = [*lead, Step(None, branch.value, reason, condition=branch.condition)]
+            steps += chained(whole, chain)
+        return Derivation("An integral", steps, sp.And(given, *self.facts.conditions))
+
+    def __repr__(self) -> str:
+        return f"integrate({text(as_written(self.f, self.axes))})"
+
+
+def chained(left: Any, chain: list[Step]) -> list[Step]:
+    """The steps as a chain that starts from `left`."""
+    return [replace(chain[0], left=left), *chain[1:]]

@@ -1,0 +1,193 @@
+"""Integrals over a measure in any number of variables, put together from the cases of single ones."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+
+from symbolic.algebra.building import (
+    between,
+    build,
+    is_infinity,
+    piecewise,
+    substitute,
+    symbols_of,
+    unevaluated,
+)
+from symbolic.algebra.cases import Case, cases
+from symbolic.algebra.domain import requirements
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.normal import decided, is_zero, normal
+from symbolic.algebra.regions import simplify_condition
+from symbolic.algebra.tidying import tidy
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.errors import Undecided
+from symbolic.integration.measures import Counting, Dirac, Part, Range
+from symbolic.integration.outcome import INFINITE, Move, Outcome, total
+from symbolic.integration.single import FEW_TERMS, at_point, over_integers, over_interval, term_count
+
+# A variable with the parts of its measure. The outermost comes first, and later ones may mention it.
+Axis = tuple[Symbol, tuple[Part, ...]]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A value, and where it holds, within the region of convergence."""
+
+    condition: Condition
+    facts: Facts
+    value: Expr
+    moves: tuple[Move, ...]
+
+
+class Solution:
+    """An integral in all the cases of its parameters."""
+
+    def __init__(self, found: list[Case[Outcome]], facts: Facts, variables: tuple[Symbol, ...] = ()) -> None:
+        self.cases, self.facts, self.variables = found, facts, variables
+
+    @cached_property
+    def finite_when(self) -> Condition:
+        if any(case.result.finite is None for case in self.cases):
+            raise Undecided("where this converges could not be decided: the table and the tails both failed")
+        options = (sp.And(*case.conditions, case.result.finite) for case in self.cases)
+        return simplify_condition(sp.Or(*options), self.facts, self.variables)
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        """Disjoint cases, as few as equal values allow, the special ones first."""
+        groups: list[list[Branch]] = []
+        for case in sorted(self.cases, key=lambda c: sum(isinstance(part, sp.Eq) for part in c.conditions)):
+            finite = case.result.finite
+            facts = case.facts if finite is None else case.facts.assuming(finite)
+            if finite is sp.false or (finite is not sp.true and facts.contradictory):
+                continue
+            value = case.result.value if finite is None else tidy(case.result.value, facts)
+            branch = Branch(sp.And(*case.conditions), facts, value, case.result.moves)
+            if (group := next((g for g in groups if _serves(g[0].value, branch)), None)) is not None:
+                group.append(branch)
+            else:
+                groups.append([branch])
+        return [self._joined(group) for group in reversed(groups)]
+
+    def _joined(self, group: list[Branch]) -> Branch:
+        condition = sp.Or(*(branch.condition for branch in group))
+        if len(group) == 1:
+            return replace(group[0], condition=simplify_condition(condition, self.facts, self.variables))
+        own = (sp.And(*branch.facts.conditions[len(self.facts.conditions) :]) for branch in group)
+        facts = self.facts.assuming(simplify_condition(sp.Or(*own), self.facts))
+        return replace(group[0], condition=simplify_condition(condition, self.facts, self.variables), facts=facts)
+
+    def assembled(self, values: list[Expr]) -> Expr:
+        """One expression from a value for each branch."""
+        conditions = [*(branch.condition for branch in self.branches[:-1]), sp.true]
+        return piecewise(list(zip(values, conditions, strict=True)))
+
+
+def _serves(value: Expr, branch: Branch) -> bool:
+    """Whether a formula from another case is defined and right in this one too."""
+    if value.has(sp.Integral, sp.Sum) or branch.value.has(sp.Integral, sp.Sum):
+        return value == branch.value
+    defined = all(decided(part, branch.facts) is sp.true for part in requirements(value))
+    return defined and is_zero(value - branch.value, branch.facts)
+
+
+def solve(f: Expr, axes: list[Axis], facts: Facts, variables: tuple[Symbol, ...] = ()) -> Solution:
+    """The integral of f. With several variables, convergence is right only if f keeps one sign."""
+    return Solution(cases(lambda here: outcome(f, axes, here), facts), facts, variables)
+
+
+def outcome(f: Expr, axes: list[Axis], facts: Facts) -> Outcome:
+    if len(axes) > 1 and len(groups := _independent(f, axes)) > 1:
+        return product_of([_iterated(factor, group, facts) for factor, group in groups])
+    return _iterated(f, axes, facts)
+
+
+def product_of(found: list[Outcome]) -> Outcome:
+    """The outcome over independent variables. Zero times anything is zero."""
+    if (empty := next((o for o in found if o.finite is sp.true and o.value == 0), None)) is not None:
+        return empty
+    combined = total([replace(o, value=sp.S.One) for o in found])
+    if combined.finite is sp.false:
+        return INFINITE
+    return replace(combined, value=build(sp.Mul, *(o.value for o in found)))
+
+
+def _mentioned(axis: Axis) -> set[Symbol]:
+    return {axis[0], *(s for part in axis[1] for value in vars(part).values() for s in symbols_of(value))}
+
+
+def _independent(f: Expr, axes: list[Axis]) -> list[tuple[Expr, list[Axis]]]:
+    """The variables in groups that share no factor of f and no bound or weight."""
+    xs = {x for x, _ in axes}
+    factors = [sp.exp(t) if isinstance(g, sp.exp) else g for g in sp.Mul.make_args(f) for t in (sp.Add.make_args(g.exp) if isinstance(g, sp.exp) else [g])]
+    groups: list[set[Symbol]] = []
+    for link in [*(_mentioned(axis) & xs for axis in axes), *(symbols_of(g) & xs for g in factors)]:
+        touched = [group for group in groups if group & link]
+        if link:
+            groups = [*(group for group in groups if not group & link), set(link).union(*touched)]
+    ordered = sorted(([axis for axis in axes if axis[0] in group] for group in groups), key=lambda g: axes.index(g[0]))
+    shares = [sp.Mul(*(g for g in factors if symbols_of(g) & {x for x, _ in group})) for group in ordered]
+    shares[0] *= sp.Mul(*(g for g in factors if not symbols_of(g) & xs))
+    return list(zip(shares, ordered, strict=True))
+
+
+def _iterated(f: Expr, axes: list[Axis], facts: Facts) -> Outcome:
+    (x, parts), inner = axes[0], axes[1:]
+    found = []
+    for part in parts:
+        weighted = f * part.weight
+        if inner and (atoms := _few_atoms(part)) is not None:
+            found += [_iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts) for at in atoms]
+        else:
+            found.append(_over_part(_inner_integral(weighted, x, part, inner, facts) if inner else weighted, x, part, facts))
+        if found and found[-1].finite is sp.false:
+            break
+    result = total(found)
+    return replace(result, moves=(Move("a finite sum"),)) if not result.moves and result.finite is sp.true else result
+
+
+def _few_atoms(part: Part) -> list[Expr] | None:
+    if isinstance(part, Dirac):
+        return [part.at]
+    count = term_count(part.lower, part.upper) if isinstance(part, Counting) else None
+    return [part.lower + j for j in range(count)] if count is not None and count <= FEW_TERMS // 3 else None  # pyright: ignore[reportAttributeAccessIssue]
+
+
+def _at(axes: list[Axis], x: Symbol, at: Expr) -> list[Axis]:
+    return [(y, tuple(part.with_values({x: at}) for part in parts)) for y, parts in axes]
+
+
+def _inner_integral(f: Expr, x: Symbol, part: Part, inner: list[Axis], facts: Facts) -> Expr:
+    """The integral over the inner variables as a function of x: infinite where it diverges."""
+    assert isinstance(part, Range)
+    discrete = isinstance(part, Counting)
+    inside = facts.assuming(*between(x, part.lower, part.upper, closed=discrete))
+    if discrete and not x.is_integer:
+        inside = inside.assuming(sp.Contains(x, sp.S.Integers, evaluate=False))
+    solution = solve(f, inner, inside)
+    if any(case.result.finite is None for case in solution.cases):
+        return _Unknown(solution.assembled([branch.value for branch in solution.branches]))
+    if not solution.branches:
+        return sp.oo
+    value = solution.assembled([branch.value for branch in solution.branches])
+    return piecewise([(value, solution.finite_when), (sp.oo, sp.true)])
+
+
+class _Unknown(sp.Function):
+    """An inner integral whose convergence is not known."""
+
+
+def _over_part(f: Expr, x: Symbol, part: Part, facts: Facts) -> Outcome:
+    if isinstance(part, Dirac):
+        return at_point(f, x, part.at, facts)
+    assert isinstance(part, Range)
+    lower, upper = part.lower, part.upper
+    if isinstance(part, Counting):
+        lower = lower if is_infinity(lower) or facts.is_integer(lower) else sp.ceiling(lower)
+        upper = upper if is_infinity(upper) or facts.is_integer(upper) else sp.floor(upper)
+    if isinstance(f, _Unknown):
+        return Outcome(None, unevaluated(sp.Sum if isinstance(part, Counting) else sp.Integral, f.args[0], (x, lower, upper)))
+    if isinstance(part, Counting):
+        return over_integers(f, x, lower, upper, facts)
+    return over_interval(f, x, (normal(lower, facts), normal(upper, facts)), facts)

@@ -1,0 +1,182 @@
+"""The search for a closed form of a smooth integrand: the table, linearity and changes of variable."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import sympy as sp
+
+from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, depends, substitute, symbols_of, unevaluated
+from symbolic.algebra.calculus import derivative
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.kernel import Kernel, written_out
+from symbolic.algebra.normal import normal
+from symbolic.algebra.polynomials import collected, expanded, factored, product
+from symbolic.algebra.regions import relations_in
+from symbolic.algebra.roots import Interval
+from symbolic.algebra.types import Expr, Symbol
+from symbolic.deadline import checkpoint
+from symbolic.errors import OutOfTime, Undecided
+from symbolic.integration.features import Shape, shape_of
+from symbolic.integration.outcome import Closed, Move
+from symbolic.integration.substitutions import candidates, changed, common_degree, grouped
+from symbolic.integration.table import TABLE
+
+MOST_SUBSTITUTIONS = 3
+MOST_TERMS = 40
+HIGHEST_MOMENT = 8
+# A kernel with one of these inside is in no entry, whatever the variable.
+_HOPELESS = (sp.gamma, sp.zeta, sp.polygamma, sp.polylog, sp.lerchphi, sp.expint, sp.uppergamma, sp.hyper, sp.Integral, sp.Sum)
+
+
+def closed_form(f: Expr, x: Symbol, interval: Interval, facts: Facts, depth: int = 0) -> Closed | None:
+    """f is defined and smooth inside the interval, and has no factor free of x that may be zero."""
+    checkpoint()
+    search = _Search(f, x, interval, facts, depth)
+    if search.constant == 0:
+        return Closed(sp.true, sp.S.Zero)
+    for method in search.methods():
+        try:
+            found = method()
+        except OutOfTime:
+            raise
+        except Undecided:
+            continue
+        if found is not None:
+            return found.times(search.constant)
+    return None
+
+
+def split_constant(form: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, int]]]:
+    """The part of a normal form that is free of x, and the irreducible factors of the rest."""
+    fixed, varying = [], []
+    for factor in sp.Mul.make_args(form):
+        (varying if depends(factor, x) else fixed).append(factor)
+    coefficient, factors = factored(sp.Mul(*varying))
+    constant = sp.Mul(*fixed, product(coefficient, [(f, k) for f, k in factors if not depends(f, x)]))
+    return constant, [(f, k) for f, k in factors if depends(f, x)]
+
+
+class _Search:
+    def __init__(self, f: Expr, x: Symbol, interval: Interval, facts: Facts, depth: int) -> None:
+        self.x, self.interval, self.facts, self.depth = x, interval, facts, depth
+        self.inside = facts.within(x, *interval)
+        self.constant, factors = split_constant(normal(f, self.inside), x)
+        self.factors, self.signed = [], False
+        for factor, power in factors:
+            signs = self.inside.signs(factor)
+            if signs <= NONPOSITIVE and -1 in signs:
+                factor, self.constant = -factor, self.constant * sp.S.NegativeOne**power
+            self.signed |= not (signs <= NONPOSITIVE or signs <= NONNEGATIVE)
+            self.factors.append((factor, power))
+        self.f = product(sp.S.One, self.factors)
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        return Kernel.of(self.f, self.x, self.inside)
+
+    @cached_property
+    def shape(self) -> Shape | None:
+        return None if self.signed else shape_of(self.kernel, self.interval, self.facts)
+
+    def methods(self) -> Iterator[Expr]:
+        if any(depends(part, self.x) for part in self.f.atoms(*_HOPELESS)):
+            return
+        yield lambda: self._from_table(special=False)
+        yield self._by_linearity
+        yield self._by_differentiation
+        if self.depth < MOST_SUBSTITUTIONS:
+            yield self._by_symmetry
+        yield lambda: self._from_table(special=True)
+        if self.depth < MOST_SUBSTITUTIONS:
+            yield from (lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel)))
+
+    def _from_table(self, *, special: bool) -> Closed | None:
+        if (shape := self.shape) is None:
+            return None
+        for entry in TABLE:
+            fits = entry.required <= shape.features.keys() <= entry.allowed
+            if fits and (entry.support, entry.special) == (shape.support, special):
+                if (formula := entry.formula(self.facts, **shape.features)) is None:
+                    continue
+                valid, value = formula
+                if any(map(self.facts.refutes, sp.And.make_args(valid))) or valid is sp.false:
+                    return Closed(sp.false, sp.oo, moves=(Move(entry.name),))
+                return Closed(valid, written_out(shape.log_constant) * value(), moves=(Move(entry.name),))
+        return None
+
+    def _by_linearity(self) -> Closed | None:
+        """Multiply out the sums that stand as factors."""
+        sums = [(f, k) for f, k in self.factors if k > 0 and (f.is_Add or (-f).is_Add)]
+        # A power of a linear factor that vanishes at an end is the table's business, if anything else can go.
+        loose = [(f, k) for f, k in sums if not any(self._vanishes_at(f, end) for end in self.interval)]
+        for chosen in dict.fromkeys((tuple(loose), tuple(sums))):
+            if not chosen or sum(k for _, k in chosen) > MOST_TERMS:
+                continue
+            rest = product(sp.S.One, [item for item in self.factors if item not in chosen])
+            terms = collected(product(sp.S.One, chosen), self.x)
+            if len(terms) > 25 * MOST_TERMS:
+                continue
+            found = []
+            for g, c in terms.items():
+                if (part := closed_form(g * rest, self.x, self.interval, self.facts, self.depth)) is None:
+                    break
+                found.append((part, c, self.inside.signs(c * g)))
+            else:
+                alike = len({signs for _, _, signs in found}) == 1 and len(found[0][2]) == 1
+                exact = alike and all(part.exact for part, _, _ in found)
+                valid = sp.And(*(part.valid for part, _, _ in found))
+                if valid is not sp.false or exact:
+                    reasons = dict.fromkeys(m.reason for part, _, _ in found for m in part.moves if not m.variable)
+                    value = sp.Add(*(c * part.value for part, c, _ in found))
+                    return Closed(valid, value, exact, tuple(map(Move, ["term by term", *reasons])))
+        return None
+
+    def _vanishes_at(self, factor: Expr, end: Expr) -> bool:
+        return end.is_finite is not False and factor.is_polynomial(self.x) and expanded(substitute(factor, {self.x: end})) == 0
+
+    def _by_differentiation(self) -> Closed | None:
+        """A factor m(x)**n is the nth derivative, at zero, of the factor exp(epsilon * m(x))."""
+        for m, n in self.factors:
+            core = m.as_coeff_Mul()[1]
+            moment = core == self.x and (self.signed or self.kernel.terms)
+            if 0 < n <= HIGHEST_MOMENT and (isinstance(core, sp.log) or moment):
+                epsilon = sp.Dummy("epsilon", real=True)
+                rest = product(sp.S.One, [item for item in self.factors if item[0] != m])
+                facts = self.facts.within(epsilon, -sp.oo, sp.oo)
+                found = closed_form(rest * sp.exp(epsilon * m), self.x, self.interval, facts, self.depth)
+                if found is None or found.valid is sp.false:
+                    continue
+                if any(depends(r, epsilon) and not isinstance(r, sp.Gt | sp.Lt) for r in relations_in(found.valid)):
+                    continue
+                value = found.value
+                for _ in range(n):
+                    value = derivative(value, epsilon)
+                valid = substitute(found.valid, {epsilon: 0})
+                if valid is not sp.false and not value.has(sp.Derivative, sp.Subs, sp.meijerg):
+                    reasons = [f"{move.reason}, differentiated in a parameter" for move in found.moves[-1:]]
+                    return Closed(valid, substitute(value, {epsilon: 0}), False, tuple(map(Move, reasons)))
+        return None
+
+    def _by_symmetry(self) -> Closed | None:
+        """A function of x**d, for d above one: on each side of zero, take u = x**d."""
+        x, (lower, upper) = self.x, self.interval
+        if self.signed or (degree := common_degree(self.kernel)) < 2:
+            return None
+        f = written_out(self.kernel.log_constant) * sp.Mul(*(b**p for b, p in grouped(self.kernel).items()))
+        f *= sp.exp(sp.Add(*(c * g for g, c in self.kernel.terms.items())))
+        if lower != -upper:
+            return self._by_substitution(f, x**degree)
+        if degree % 2 or x in self.kernel.powers or (lower.is_finite and not self.kernel.terms and len(self.kernel.powers) == 2):
+            return None
+        half = closed_form(f, x, (sp.S.Zero, upper), self.facts, self.depth)
+        move = Move("the integrand is even", 2 * unevaluated(sp.Integral, self.f, (x, 0, upper)))
+        return half and half.times(sp.S(2)).after(move)
+
+    def _by_substitution(self, f: Expr, g: Expr) -> Closed | None:
+        taken = {symbol.name for symbol in symbols_of(f)}
+        u = sp.Dummy(next((name for name in "uvwyzst" if name not in taken), "u"), real=True)
+        if (change := changed(f, self.x, self.interval, g, u, self.facts)) is None:
+            return None
+        found = closed_form(change[0], u, change[1], self.facts, self.depth + 1)
+        move = Move("change of variable", unevaluated(sp.Integral, change[0], (u, *change[1])), (u, g))
+        return found and found.after(move)

@@ -1,0 +1,100 @@
+"""Cutting an interval at the kinks, jumps and poles of an integrand, so that each piece has one formula."""
+
+import sympy as sp
+
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    ZERO,
+    depends,
+    relation,
+    subexpressions,
+    substitute,
+)
+from symbolic.algebra.domain import requirements
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.normal import decided, normal
+from symbolic.algebra.regions import holds_at, partition
+from symbolic.algebra.roots import Interval, inner_point
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.errors import Undecided
+
+_BINDERS = (sp.Integral, sp.Sum, sp.Product)
+
+
+def branches_of(expr: Expr, x: Symbol) -> list[tuple[Expr, Condition]] | None:
+    """The formulas of a function that has several, each with the condition for it."""
+    if isinstance(expr, sp.Piecewise):
+        return [tuple(branch) for branch in expr.args]
+    if not depends(expr, x) or expr.has(sp.I):
+        return None
+    if isinstance(expr, sp.Abs):
+        return [(expr.args[0], relation(expr.args[0], NONNEGATIVE)), (-expr.args[0], sp.true)]
+    if isinstance(expr, sp.sign):
+        return [(sp.S.One, relation(expr.args[0], POSITIVE)), (sp.S.Zero, relation(expr.args[0], ZERO)), (-sp.S.One, sp.true)]
+    if isinstance(expr, sp.Max | sp.Min):
+        wins = NONNEGATIVE if isinstance(expr, sp.Max) else NONPOSITIVE
+        last = len(expr.args) - 1
+        return [(a, sp.And(*(relation(a, wins, b) for b in expr.args[i + 1 : last + 1]))) for i, a in enumerate(expr.args)]
+    if isinstance(expr, sp.Heaviside | sp.KroneckerDelta):
+        return [(normal(expr, Facts()), sp.true)]
+    if expr.is_Pow and expr.base == 0:
+        return [(sp.S.One, relation(expr.exp, ZERO)), (sp.S.Zero, relation(expr.exp, POSITIVE)), (sp.nan, sp.true)]
+    return None
+
+
+def _first_fork(expr: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Condition]]] | None:
+    """An outermost function with several formulas whose conditions have just one."""
+    if isinstance(expr, _BINDERS) or not expr.args:
+        return None
+    branches = branches_of(expr, x)
+    inner = expr.args if branches is None else [condition for _, condition in branches]
+    found = next(filter(None, (_first_fork(part, x) for part in inner)), None)
+    return found or (branches and (expr, branches)) or None
+
+
+def single_formulas(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Expr, Interval]]:
+    """Open intervals in order, each with a formula for f that has no cases. May ask for a case split."""
+    if (fork := _first_fork(f, x)) is None:
+        return [(f, interval)]
+    function, branches = fork
+
+    def choose(rest: list[tuple[Expr, Condition]], piece: Interval) -> list[tuple[Expr, Interval]]:
+        if not rest:
+            return [(sp.nan, piece)]
+        (value, condition), found = rest[0], []
+        for part, holds in truth_along(condition, x, piece, facts):
+            if holds:
+                found += single_formulas(substitute(f, {function: value}), x, part, facts)
+            else:
+                found += choose(rest[1:], part)
+        return found
+
+    return choose(branches, interval)
+
+
+def truth_along(condition: Condition, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Interval, bool]]:
+    """Open intervals in order, and whether the condition holds on each."""
+    condition = decided(condition, facts.within(x, *interval))
+    if condition is sp.true or condition is sp.false:
+        return [(interval, bool(condition))]
+    return [(piece, holds_at(condition, x, inner_point(*piece), facts)) for piece in partition(condition, x, facts, interval)]
+
+
+def smooth_pieces(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Expr, Interval]]:
+    """Open intervals, each with a formula for f that is continuous there; nan where f is not real."""
+    found = []
+    for formula, piece in single_formulas(f, x, interval, facts):
+        if any(isinstance(e, sp.floor | sp.ceiling) and depends(e, x) for e in subexpressions(formula)):
+            raise Undecided(f"{formula} jumps as {x} varies")
+        parts = [piece]
+        for requirement in requirements(formula):
+            along = [item for part in parts for item in truth_along(requirement, x, part, facts)]
+            found += [(sp.nan, part) for part, holds in along if not holds]
+            parts = [part for part, holds in along if holds]
+        for part in parts:
+            # A root of a square is a kink too.
+            form = normal(formula, facts.within(x, *part))
+            found += single_formulas(form, x, part, facts) if form.has(sp.Abs) else [(formula, part)]
+    return found

@@ -1,0 +1,224 @@
+"""Limits and convergence, from the asymptotic expansion at each end of an interval."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import sympy as sp
+
+from symbolic.algebra.building import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    SIGNS_OF,
+    ZERO,
+    depends,
+    is_infinity,
+    relation,
+    substitute,
+)
+from symbolic.algebra.calculus import derivative
+from symbolic.algebra.cases import has_sign, truth
+from symbolic.algebra.domain import own_domain, requirements
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.functions import known
+from symbolic.algebra.normal import decided, logarithm, normal
+from symbolic.algebra.polynomials import collected, expanded
+from symbolic.algebra.roots import Interval
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.errors import Undecided
+from symbolic.integration.asymptotes import ASYMPTOTES, Order
+from symbolic.integration.series import ONE, Arithmetic, Series, TooShort, constant, level
+
+T = TypeVar("T")
+LENGTHS = (1, 2, 4, 7)
+
+
+class Expansion(Arithmetic):
+    """Expressions in x as series in t, where x = +-t, or x = point + side / t."""
+
+    def __init__(self, x: Symbol, point: Expr, side: int, facts: Facts, length: int) -> None:
+        super().__init__(facts, length)
+        self.x, self.point = x, point
+        if is_infinity(point):
+            path = Series(((level(0), sp.Integer(1 if point is sp.oo else -1)),))
+        else:
+            path = Series((*constant(normal(point, facts)).terms, (level(0) ** -1, sp.Integer(side))))
+        self._known: dict[Expr, Series] = {x: path}
+
+    def of(self, expr: Expr) -> Series:
+        if expr not in self._known:
+            self._known[expr] = self._expand(expr)
+        return self._known[expr]
+
+    def _expand(self, expr: Expr) -> Series:
+        if isinstance(expr, Order):
+            return Series((), self.size(self.of(expr.args[0])))
+        if not depends(expr, self.x) and not expr.has(Order):
+            return constant(normal(expr, self.facts))
+        if expr.is_Add:
+            return self.add(*map(self.of, expr.args))
+        if expr.is_Mul:
+            first, rest = expr.as_two_terms()
+            return self.multiply(self.of(first), self.of(rest))
+        if expr.is_Pow and not depends(expr.exp, self.x):
+            return self.power(self.of(expr.base), normal(expr.exp, self.facts))
+        if expr.is_Pow or isinstance(expr, sp.exp):
+            if self.sign(self.of(expr.base)) <= 0:
+                raise Undecided(f"{expr} is not a power of something positive")
+            return self.exp(self.log_of(expr))
+        if isinstance(expr, sp.log):
+            return self.log_of(expr.args[0])
+        if isinstance(expr, sp.Abs | sp.sign) and not expr.has(sp.I):
+            sign = constant(sp.Integer(self.sign(self.of(expr.args[0]))))
+            return self.multiply(sign, self.of(expr.args[0])) if isinstance(expr, sp.Abs) else sign
+        if isinstance(expr, sp.Piecewise | sp.Max | sp.Min):
+            return self.of(self._branch(expr))
+        if (plain := normal(expr, self.facts)).func is not expr.func:
+            return self.of(plain)
+        rewritten = self._asymptote(expr)
+        return self._taylor(expr) if rewritten is None else self.of(rewritten)
+
+    def log_of(self, expr: Expr) -> Series:
+        """log|expr|, without expanding the exponentials that the log undoes."""
+        if expr.is_Mul:
+            return self.add(*map(self.log_of, expr.args))
+        if isinstance(expr, sp.exp):
+            return self.of(expr.exp)
+        if expr.is_Pow:
+            return self.multiply(self.of(expr.exp), self.log_of(expr.base))
+        if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+            return self.log_of(expr.args[0])
+        if known(expr) and depends(expr, self.x) and (rewritten := self._asymptote(expr)) is not None:
+            return self.log_of(rewritten)
+        return self.log(self.of(expr))
+
+    def limit(self, expr: Expr) -> Expr:
+        series = self.of(expr)
+        large = Series(tuple(term for term in series.terms if self.growth(term[0]) > 0))
+        sign = self.sign(large)
+        return sign * sp.oo if sign else normal(self.parts(series)[1], self.facts)
+
+    def eventually(self, condition: Condition) -> bool:
+        if isinstance(condition, sp.And | sp.Or):
+            return (all if isinstance(condition, sp.And) else any)(map(self.eventually, condition.args))
+        if type(condition) in SIGNS_OF and depends(condition, self.x):
+            return self.sign(self.of(condition.lhs - condition.rhs)) in SIGNS_OF[type(condition)]
+        return truth(condition, self.facts.within(self.x, -sp.oo, sp.oo) if depends(condition, self.x) else self.facts)
+
+    def _branch(self, expr: Expr) -> Expr:
+        if isinstance(expr, sp.Piecewise):
+            return next((value for value, condition in expr.args if self.eventually(condition)), sp.nan)
+        wins = NONNEGATIVE if isinstance(expr, sp.Max) else NONPOSITIVE
+        return next(a for a in expr.args if all(self.eventually(relation(a - b, wins)) for b in expr.args))
+
+    def _varying_place(self, function: Expr) -> int:
+        places = [place for place, arg in enumerate(function.args) if depends(arg, self.x)]
+        if known(function) is None or len(places) != 1 or isinstance(function.args[places[0]], sp.Tuple):
+            raise Undecided(f"the behaviour of {function} as {self.x} -> {self.point} is not known")
+        return places[0]
+
+    def _asymptote(self, function: Expr) -> Expr | None:
+        places = [place for place, arg in enumerate(function.args) if depends(arg, self.x)]
+        if len(places) != 1 or (function.func, places[0]) not in ASYMPTOTES:
+            return None
+        end = self.limit(function.args[places[0]])
+        for point, rule in ASYMPTOTES[function.func, places[0]].items():
+            infinite = is_infinity(end) or is_infinity(point)
+            if end == point if infinite else has_sign(end - point, ZERO, self.facts):
+                return rule(self.facts, *function.args)
+        return None
+
+    def _taylor(self, function: Expr) -> Series:
+        place, z = self._varying_place(function), sp.Dummy("z", real=True)
+        centre = self.limit(function.args[place])
+        current = function.func(*function.args[:place], z, *function.args[place + 1 :])
+        smooth = not is_infinity(centre) and not getattr(known(function), "jumps", True)
+        if not smooth or not truth(substitute(_interior(own_domain(current), z), {z: centre}), self.facts):
+            raise Undecided(f"the behaviour of {function} as {self.x} -> {self.point} is not known")
+        coefficients = []
+        for k in range(self.length):
+            value = substitute(current, {z: centre})
+            if value.has(sp.Derivative, sp.Subs, sp.nan, sp.zoo, sp.oo) or current.has(sp.Derivative, sp.Subs):
+                break
+            coefficients.append(normal(value, self.facts) / sp.factorial(k))
+            current = derivative(current, z) if k + 1 < self.length else current
+        if not coefficients:
+            raise Undecided(f"{function} has no value at the limit")
+        return self.compose(coefficients, self.parts(self.of(function.args[place]))[2])
+
+
+def _interior(domain: Condition, z: Symbol) -> Condition:
+    def opened(part: Condition) -> Condition:
+        return relation(part.lhs, SIGNS_OF[type(part)] - ZERO, part.rhs)
+
+    return domain.replace(lambda part: type(part) in SIGNS_OF and depends(part, z), opened)
+
+
+def expanding(question: Callable[[Expansion], T], x: Symbol, point: Expr, side: int, facts: Facts) -> T:
+    """The answer to a question about an expansion, with as many terms as that takes."""
+    for length in LENGTHS:
+        try:
+            return question(Expansion(x, point, side, facts, length))
+        except TooShort:
+            continue
+        except ZeroDivisionError:
+            break
+    raise Undecided(f"the behaviour as {x} -> {point} could not be found")
+
+
+def limit(expr: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Expr:
+    """The limit from above (side 1) or below (-1); it may be infinite. May ask for a case split."""
+    point = sp.S(point)
+    if not is_infinity(point) and not expr.has(sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Integral, sp.Sum):
+        smooth = (_interior(part, x) for part in requirements(expr))
+        if all(decided(substitute(part, {x: point}), facts) is sp.true for part in smooth):
+            return substitute(expr, {x: point})
+    return expanding(lambda expansion: expansion.limit(expr), x, point, side, facts)
+
+
+def integrable(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Condition:
+    """Where the integral of |f| is finite, for f continuous and not zero near the ends of the open interval."""
+    return log_integrable(logarithm(f, facts.within(x, *interval)), x, interval, facts)
+
+
+def log_integrable(log: Expr, x: Symbol, interval: Interval, facts: Facts) -> Condition:
+    """Where the integral of exp(log) is finite."""
+    conditions = []
+    for point, side in zip(interval, (1, -1), strict=True):
+        conditions.append(integrable_near(log, x, point, side, facts))
+        if conditions[-1] is sp.false:
+            break
+    return sp.And(*conditions)
+
+
+def integrable_near(log: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Condition:
+    """Where exp(log) is integrable near one end. At infinity, this is also where its series converges."""
+    terms = {g: c for g, c in collected(log, x).items() if g != 1}
+
+    def condition(expansion: Expansion) -> Condition:
+        parts = [expansion.multiply(expansion.of(g), constant(normal(c, facts))) for g, c in terms.items()]
+        # Bertrand's scale: t * log(t) * log(log(t)) ... times the integrand must tend to zero.
+        depth = max((scale.depth for part in parts for scale, _ in part.terms), default=0)
+        ladder = [(level(k + 1), sp.S.One) for k in range(max(depth, 1) + 1)]
+        jacobian = [] if is_infinity(point) else [(level(1), sp.Integer(-2))]
+        total = expansion.series(
+            [*(t for part in parts for t in part.terms if expansion.growth(t[0]) > 0), *ladder, *jacobian],
+            [ONE, *(part.error for part in parts)],
+        )
+        return _leads_negative([c for _, c in total.terms], facts)
+
+    return expanding(condition, x, point, side, facts)
+
+
+def _leads_negative(coefficients: list[Expr], facts: Facts) -> Condition:
+    """Where the first coefficient that is not zero is negative."""
+    if not coefficients:
+        raise TooShort
+    first = expanded(normal(coefficients[0], facts))
+    signs = facts.signs(first)
+    below = sp.false if -1 not in signs else sp.true if signs == NEGATIVE else relation(-first, POSITIVE)
+    if 0 not in signs:
+        return below
+    tie = sp.true if signs == ZERO else relation(first, ZERO)
+    return sp.Or(below, sp.And(tie, _leads_negative(coefficients[1:], facts.assuming(tie))))
