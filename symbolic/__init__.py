@@ -8,6 +8,14 @@ _HOMES = {
     "errors": "SymbolicError Undecided Divergent Undefined",
     "deadline": "time_limit",
     "integration.measures": "Dirac Lebesgue Counting",
+    "laws.continuous": "Beta BetaPrime Cauchy Exponential Gamma GeneralizedInverseGaussian InverseGamma "
+    "InverseGaussian Laplace LogGamma LogisticBeta LogitNormal LogNormal Lomax Nakagami Normal Pareto "
+    "StudentT Uniform Weibull",
+    "laws.discrete": "Bernoulli BetaBinomial Binomial Categorical Geometric NegativeBinomial Poisson",
+    "laws.joint": "BilateralPareto Dirichlet Multinomial MultivariateNormal NormalGamma NormalInverseGamma",
+    "laws.mixture": "Mixture",
+    "laws.unnamed": "Truncated",
+    "printing.latex": "latex",
     "integration.integral": "integrate",
     "integration.evaluation": "evaluate",
 }
