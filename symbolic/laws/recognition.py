@@ -1,0 +1,124 @@
+"""Naming a density. Each law guesses its parameters, and one check, the same for all, verifies the guess."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.building import SIGNS_OF, ZERO, relation, symbols_of
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.normal import is_zero, logarithm
+from symbolic.algebra.polynomials import collected
+from symbolic.algebra.regions import solved_for
+from symbolic.algebra.tidying import compact, size, tidy
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.errors import OutOfTime, SymbolicError
+from symbolic.laws import continuous as c
+from symbolic.laws import discrete as d
+from symbolic.laws import joint as j
+from symbolic.laws.named_law import NamedLaw, mapped
+from symbolic.laws.seen import NoMatch, Seen, bounds_of
+
+# In the order in which they are tried. Beta(1, 1) is not called uniform, nor Gamma(1, rate=r) exponential.
+CONTINUOUS = (
+    *(c.Beta, c.Gamma, c.Normal, c.InverseGamma, c.BetaPrime, c.Pareto, c.Uniform, c.Lomax, c.StudentT),
+    *(c.Laplace, c.LogNormal, c.LogitNormal, c.GeneralizedInverseGaussian, c.Nakagami, c.Weibull),
+    *(c.LogGamma, c.LogisticBeta, c.Exponential, c.Cauchy, c.InverseGaussian),
+)
+DISCRETE = (d.Bernoulli, d.Binomial, d.Poisson, d.NegativeBinomial, d.BetaBinomial, d.Categorical, d.Geometric)
+JOINT = (j.Dirichlet, j.NormalGamma, j.NormalInverseGamma, j.MultivariateNormal, j.BilateralPareto, j.Multinomial)
+LAWS = (*CONTINUOUS, *DISCRETE, *JOINT)
+# The names to prefer for the law of an observation.
+SPECIAL_CASES = (c.Exponential, c.Uniform, c.Lomax, c.Cauchy, c.InverseGaussian, c.Weibull, d.Geometric)
+
+
+def recognise(
+    kernel: Expr,
+    xs: Sequence[Symbol],
+    support: Condition,
+    facts: Facts,
+    discrete: bool = False,
+    prefer: Sequence[type] = (),
+) -> Any:
+    """The named law whose density is proportional to a positive kernel on a support, or None.
+
+    The law's `valid` says which values of any symbols it needs. The laws in `prefer` are tried first.
+
+    >>> x, a = sp.symbols("x a", real=True)
+    >>> recognise(3 * x**a / sp.exp(2 * x), [x], x > 0, Facts(a > 0))
+    Gamma(a + 1, rate=2)
+    """
+    parts = sp.And.make_args(sp.S(support))
+    facts = facts.assuming(*(part for part in parts if symbols_of(part).isdisjoint(xs)))
+    support = sp.And(*(part for part in parts if not symbols_of(part).isdisjoint(xs)))
+    if len(xs) == 1 and not discrete and bounds_of(support, xs[0], facts, discrete) is None:
+        support = solved_for(support, xs[0], facts)
+    seen = Seen(sp.S(kernel), xs, support if discrete else _interior(support), facts, discrete)
+    candidates: Any = JOINT if len(xs) > 1 else (*CONTINUOUS, *DISCRETE)
+    for kind in sorted(candidates, key=lambda kind: kind not in prefer):
+        try:
+            with suppress(NoMatch):
+                if kind.discrete == discrete and (law := _verified(kind, seen)) is not None:
+                    return law
+        except OutOfTime:
+            raise
+        except SymbolicError:
+            # The guess was not a valid law, or could not be verified.
+            continue
+    return None
+
+
+def _verified(kind: Any, seen: Seen) -> NamedLaw | None:
+    line = seen.along(seen.xs[0]) if len(seen.xs) == 1 else None
+    if line and isinstance(kind.bounds, tuple) and kind.bounds != line.bounds:
+        return None
+    guess = kind.guess(line or seen)
+    if guess is None or line and not seen.discrete and not line.is_used_up:
+        return None
+    options = {name: guess.pop(name) for name in list(guess) if isinstance(guess[name], bool)}
+    if sp.Tuple(*guess.values()).has(sp.nan, sp.zoo, *seen.xs) or any(v in (sp.oo, -sp.oo) for v in guess.values()):
+        return None
+    law = kind(**{name: mapped(lambda v: neat(v, seen.outer), value) for name, value in guess.items()}, **options)
+    if any(map(seen.outer.refutes, sp.And.make_args(law.valid))):
+        return None
+    return law if _same_support(law, seen) and _proportional(law, seen) else None
+
+
+def neat(value: Expr, facts: Facts) -> Expr:
+    """A parameter as a book writes it: 1 + n0*(1 - x0), not 1 + n0 - n0*x0."""
+    if not value.args or value.has(sp.Max, sp.Min):
+        return value
+    value = tidy(value, facts)
+    constant, rest = value.as_coeff_Add()
+    return min(constant + compact(rest, facts), value, key=size) if rest.is_Add and constant else value
+
+
+def _same_support(law: NamedLaw, seen: Seen) -> bool:
+    facts = seen.outer.assuming(law.valid)
+    if len(seen.xs) == 1:
+        pairs = zip(law.bounds, seen.along(seen.xs[0]).bounds, strict=True)
+        return all(mine == theirs or is_zero(mine - theirs, facts) for mine, theirs in pairs)
+    whole = [sp.Contains(x, sp.S.Integers) for x in seen.xs if seen.discrete]
+    own = law.support(seen.xs) if seen.discrete else _interior(law.support(seen.xs))
+    return facts.assuming(own).proves(seen.support) and facts.assuming(seen.support, *whole).proves(own)
+
+
+def _proportional(law: NamedLaw, seen: Seen) -> bool:
+    facts, xs = seen.facts.assuming(law.valid), seen.xs
+    if isinstance(law, d.Bernoulli | d.Categorical):
+        # Their parameters are the probabilities themselves.
+        return True
+    if seen.discrete and len(xs) == 1:
+        own = Seen(law.kernel(*xs), xs, seen.support, seen.outer.assuming(_interior(law.valid)), True)
+        return is_zero(own.along(xs[0]).ratio - seen.along(xs[0]).ratio, facts)
+    difference = seen.log - logarithm(law.kernel(*xs), facts)
+    return all(is_zero(weight, facts) for x in xs for g, weight in collected(difference, x).items() if g != 1)
+
+
+def _interior(condition: Condition) -> Condition:
+    """The condition with its inequalities strict, which a density does not notice."""
+    if isinstance(condition, sp.And | sp.Or):
+        return condition.func(*map(_interior, condition.args))
+    signs = SIGNS_OF.get(type(condition), ZERO)
+    return condition if signs == ZERO else relation(condition.lhs, signs - ZERO, condition.rhs)
