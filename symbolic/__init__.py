@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "errors": "SymbolicError Undecided Divergent Undefined",
     "deadline": "time_limit",
+    "reading.checking": "check",
     "integration.measures": "Dirac Lebesgue Counting",
     "laws.continuous": "Beta BetaPrime Cauchy Exponential Gamma GeneralizedInverseGaussian InverseGamma "
     "InverseGaussian Laplace LogGamma LogisticBeta LogitNormal LogNormal Lomax Nakagami Normal Pareto "
