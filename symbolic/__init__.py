@@ -19,6 +19,8 @@ _HOMES = {
     "printing.latex": "latex",
     "integration.integral": "integrate",
     "integration.evaluation": "evaluate",
+    "bayes.family": "ExponentialFamily",
+    "bayes.prior": "ConjugatePrior",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

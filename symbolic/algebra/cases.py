@@ -57,7 +57,9 @@ def cases(compute: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
         try:
             found.append(Case(conditions, here, compute(here)))
         except Split as split:
-            options = [relation(split.expr, signs) for signs in split.choices]
+            # Narrowed, so that a case which pins a value says so with an equality.
+            narrowed = (signs & here.signs(split.expr) for signs in split.choices)
+            options = [relation(split.expr, signs) for signs in narrowed if signs]
             if len(found) + len(waiting) > MOST_CASES or any(option in conditions for option in options):
                 raise Undecided(f"the sign of {split.expr} leads to too many cases") from None
             waiting += [(*conditions, o) for o in options if not here.assuming(o).contradictory]

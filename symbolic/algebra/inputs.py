@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -50,8 +51,24 @@ def assumptions(given: Any) -> Condition:
 
 
 def listed(value: Any) -> list[Any]:
-    """The items of a list, tuple or matrix; anything else as a list of one."""
-    return list(value) if isinstance(value, list | tuple | sp.Tuple | sp.MatrixBase) else [value]  # pyright: ignore[reportArgumentType]
+    """The items of a list, tuple, matrix or array; anything else as a list of one."""
+    is_sequence = isinstance(value, list | tuple | sp.Tuple | sp.MatrixBase) or getattr(value, "ndim", 0) == 1
+    return list(value) if is_sequence else [value]
+
+
+def one_or_list(items: list[Any]) -> Any:
+    return items[0] if len(items) == 1 else list(items)
+
+
+def vector(value: Any, length: int, role: str) -> list[Expr]:
+    items = [exact(item, role) for item in listed(value)]
+    if len(items) != length:
+        raise SymbolicError(f"{role} has {length} component{'s' * (length != 1)} here, and {len(items)} were given")
+    return items
+
+
+def point_of(symbols: Sequence[Symbol], value: Any, role: str) -> dict[Symbol, Expr]:
+    return dict(zip(symbols, vector(value, len(symbols), role), strict=True))
 
 
 def variables(value: Any, role: str) -> list[Symbol]:

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import build, negation, piecewise, symbols_of
+from symbolic.algebra.building import build, depends, negation, piecewise, subexpressions, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.gammas import aligned
 from symbolic.algebra.kernel import log_terms
@@ -71,6 +71,28 @@ def tidy_log(expr: Expr, facts: Facts) -> Expr:
         else:
             shared.setdefault(compact(power, facts), []).append(_recombined(base, facts))
     return sp.Add(*terms, *(power * sp.log(sp.Mul(*bases), evaluate=False) for power, bases in shared.items()))
+
+
+def tidy_exp(log: Expr, facts: Facts) -> Expr:
+    """A readable exp(log): a power for each logarithm in it."""
+    form = normal(log, facts)
+    powers, rest = log_terms(form)
+    if log.has(sp.Piecewise, sp.Integral, sp.Sum) or form.count(sp.Abs) > log.count(sp.Abs):
+        return sp.exp(log, evaluate=False)
+    factors = [build(sp.Pow, _recombined(base, facts), compact(power, facts)) for base, power in powers.items()]
+    return build(sp.Mul, *factors, build(sp.exp, _recombined(compact(rest, facts), facts)))
+
+
+def gathered(expr: Expr, factor: Expr) -> Expr:
+    """expr with a common factor taken out of the terms that have it: 1 + n*(1 - x), not 1 + n - n*x."""
+    if not factor.is_Symbol or not depends(expr, factor):
+        return expr
+    changes = {}
+    for part in subexpressions(expr):
+        if part.is_Add and len(terms := [t for t in part.args if factor in sp.Mul.make_args(t)]) > 1:
+            inner = [gathered(term / factor, factor) for term in terms]
+            changes[part] = sp.Add(factor * sp.Add(*inner), *(gathered(t, factor) for t in part.args if t not in terms))
+    return substitute(expr, changes) if changes else expr
 
 
 def _without_magnitudes(powers: dict[Expr, Expr], facts: Facts) -> dict[Expr, Expr]:

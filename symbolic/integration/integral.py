@@ -15,7 +15,7 @@ from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import limited
 from symbolic.errors import Divergent, SymbolicError, Undecided
-from symbolic.integration.iterated import Axis, Branch, Solution, solve
+from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Counting, Dirac, Measure, Range
 from symbolic.integration.validity import nonnegative_when
 from symbolic.printing.derivation import Derivation, Shown, Step
@@ -156,7 +156,7 @@ class Integration(Shown):
             return as_written(self.f, self.axes)
         if not branches:
             raise Divergent(f"{text(as_written(self.f, self.axes))} does not converge, or its integrand is not real")
-        return self._solution.assembled([branch.value for branch in branches])
+        return assembled(branches)
 
     @cached_property
     @limited

@@ -38,6 +38,8 @@ class Branch:
     facts: Facts
     value: Expr
     moves: tuple[Move, ...]
+    # Whether an equality holds throughout, so that the value says nothing of derivatives.
+    thin: bool
 
 
 class Solution:
@@ -57,13 +59,13 @@ class Solution:
     def branches(self) -> list[Branch]:
         """Disjoint cases, as few as equal values allow, the special ones first."""
         groups: list[list[Branch]] = []
-        for case in sorted(self.cases, key=lambda c: sum(isinstance(part, sp.Eq) for part in c.conditions)):
+        for case in sorted(self.cases, key=_equalities):
             finite = case.result.finite
             facts = case.facts if finite is None else case.facts.assuming(finite)
             if finite is sp.false or (finite is not sp.true and facts.contradictory):
                 continue
             value = case.result.value if finite is None else tidy(case.result.value, facts)
-            branch = Branch(sp.And(*case.conditions), facts, value, case.result.moves)
+            branch = Branch(sp.And(*case.conditions), facts, value, case.result.moves, bool(_equalities(case)))
             if (group := next((g for g in groups if _serves(g[0].value, branch)), None)) is not None:
                 group.append(branch)
             else:
@@ -78,10 +80,14 @@ class Solution:
         facts = self.facts.assuming(simplify_condition(sp.Or(*own), self.facts))
         return replace(group[0], condition=simplify_condition(condition, self.facts, self.variables), facts=facts)
 
-    def assembled(self, values: list[Expr]) -> Expr:
-        """One expression from a value for each branch."""
-        conditions = [*(branch.condition for branch in self.branches[:-1]), sp.true]
-        return piecewise(list(zip(values, conditions, strict=True)))
+
+def assembled(branches: list[Branch]) -> Expr:
+    """One expression for all the branches."""
+    return piecewise([*((b.value, b.condition) for b in branches[:-1]), *((b.value, sp.true) for b in branches[-1:])])
+
+
+def _equalities(case: Case[Outcome]) -> int:
+    return sum(isinstance(part, sp.Eq) for part in case.conditions)
 
 
 def _serves(value: Expr, branch: Branch) -> bool:
@@ -167,10 +173,10 @@ def _inner_integral(f: Expr, x: Symbol, part: Part, inner: list[Axis], facts: Fa
         inside = inside.assuming(sp.Contains(x, sp.S.Integers, evaluate=False))
     solution = solve(f, inner, inside)
     if any(case.result.finite is None for case in solution.cases):
-        return _Unknown(solution.assembled([branch.value for branch in solution.branches]))
+        return _Unknown(assembled(solution.branches))
     if not solution.branches:
         return sp.oo
-    value = solution.assembled([branch.value for branch in solution.branches])
+    value = assembled(solution.branches)
     return piecewise([(value, solution.finite_when), (sp.oo, sp.true)])
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, depends, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, depends, is_infinity, substitute, symbols_of, unevaluated
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import Kernel, written_out
@@ -86,9 +86,11 @@ class _Search:
         yield self._by_differentiation
         if self.depth < MOST_SUBSTITUTIONS:
             yield self._by_symmetry
+            yield self._from_an_end
         yield lambda: self._from_table(special=True)
         if self.depth < MOST_SUBSTITUTIONS:
             yield from (lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel)))
+            yield self._by_halves
 
     def _from_table(self, *, special: bool) -> Closed | None:
         if (shape := self.shape) is None:
@@ -138,7 +140,7 @@ class _Search:
         """A factor m(x)**n is the nth derivative, at zero, of the factor exp(epsilon * m(x))."""
         for m, n in self.factors:
             core = m.as_coeff_Mul()[1]
-            moment = core == self.x and (self.signed or self.kernel.terms)
+            moment = core == self.x and (self.signed or (self.kernel.terms and self.kernel.powers.get(m) == n))
             if 0 < n <= HIGHEST_MOMENT and (isinstance(core, sp.log) or moment):
                 epsilon = sp.Dummy("epsilon", real=True)
                 rest = product(sp.S.One, [item for item in self.factors if item[0] != m])
@@ -171,6 +173,24 @@ class _Search:
         half = closed_form(f, x, (sp.S.Zero, upper), self.facts, self.depth)
         move = Move("the integrand is even", 2 * unevaluated(sp.Integral, self.f, (x, 0, upper)))
         return half and half.times(sp.S(2)).after(move)
+
+    def _from_an_end(self) -> Closed | None:
+        """Measure x from an end, so that its powers keep one sign."""
+        lower, upper = self.interval
+        if not self.signed or 0 in self.interval or all(map(is_infinity, self.interval)):
+            return None
+        return self._by_substitution(self.f, upper - self.x if is_infinity(lower) else self.x - lower)
+
+    def _by_halves(self) -> Closed | None:
+        lower, upper = self.interval
+        if not self.signed or not self.facts.negative(lower) or not self.facts.positive(upper):
+            return None
+        halves = [closed_form(self.f, self.x, half, self.facts, self.depth) for half in ((lower, sp.S.Zero), (sp.S.Zero, upper))]
+        left, right = halves
+        if left is None or right is None:
+            return None
+        moves = (Move("on each side of zero"), *(move for move in right.moves if move.result is None))
+        return Closed(left.valid & right.valid, left.value + right.value, left.exact and right.exact, moves)
 
     def _by_substitution(self, f: Expr, g: Expr) -> Closed | None:
         taken = {symbol.name for symbol in symbols_of(f)}

@@ -83,10 +83,10 @@ def _over_piece(f: Expr, x: Symbol, piece: Interval, facts: Facts) -> Outcome:
         return NOTHING
     closed = attempt(lambda: closed_form(f, x, piece, facts))
     whole = unevaluated(sp.Integral, f, (x, *piece))
-    return _completed(closed, whole, lambda: integrable(f, x, piece, facts), facts.within(x, *piece), facts)
+    return completed(closed, whole, lambda: integrable(f, x, piece, facts), facts.within(x, *piece), facts)
 
 
-def _completed(closed: Closed | None, whole: Expr, tails: Callable[[], Condition], inside: Facts, facts: Facts) -> Outcome:
+def completed(closed: Closed | None, whole: Expr, tails: Callable[[], Condition], inside: Facts, facts: Facts) -> Outcome:
     """Add to a closed form, if there is one, what it leaves open: the exact region, and the value on the rest."""
     if closed is not None and facts.proves(closed.valid):
         return Outcome(sp.true, closed.value, closed.moves)
@@ -196,5 +196,5 @@ def _over_range(term: Expr, k: Symbol, n: Expr, whole: Expr, facts: Facts) -> Ou
         factors = [(g, p) for g, p in split_constant(normal(term, inside), k)[1] if not (g.is_Pow and g.base == -1)]
         return integrable_near(sp.Add(*(p * logarithm(g, inside) for g, p in factors)), k, sp.oo, -1, facts)
 
-    found = _completed(closed, unevaluated(sp.Sum, term, (k, 0, n)), tails, inside, facts)
+    found = completed(closed, unevaluated(sp.Sum, term, (k, 0, n)), tails, inside, facts)
     return Outcome(found.finite, whole, found.moves) if isinstance(found.value, sp.Sum) and found.value.variables == [k] else found

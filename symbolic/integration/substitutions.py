@@ -64,6 +64,8 @@ def candidates(kernel: Kernel) -> Iterator[Expr]:
             yield base ** (unit * (-step if all(m < 0 for m in multiples) else step))
             if base == x and unit == 1 and step.p > 1:
                 yield base ** sp.Rational(1, step.q)
+    if len(logs := [e.args[0] for e in inner if isinstance(e, sp.log)]) == 2:
+        yield sp.log(logs[0] / logs[1], evaluate=False)
     yield from (e for e in inner if isinstance(e, (sp.log, *_INVERTIBLE)))
     yield from _centred(kernel)
     if len(kernel.terms) == 1:

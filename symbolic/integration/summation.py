@@ -238,5 +238,5 @@ def _vandermonde(b: Expr, c: Expr, weights: list[Expr], n: Expr, facts: Facts) -
     divisors = [rising(expanded(1 + b - c - n), j) for j in range(len(weights))]
     if above is None or below is None or not all(map(facts.nonzero, divisors)):
         return None
-    moments = (w * rising(-n, j) * rising(b, j) / divisors[j] for j, w in enumerate(_falling(weights)))
+    moments = (w * (-1) ** j * rising(-n, j) * rising(b, j) / divisors[j] for j, w in enumerate(_falling(weights)))
     return Closed(sp.true, sp.powsimp(above / below) * sp.Add(*moments), moves=(Move("Vandermonde's identity"),))

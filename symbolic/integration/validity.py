@@ -3,11 +3,12 @@
 import sympy as sp
 
 from symbolic.algebra.balls import holds
-from symbolic.algebra.building import NONNEGATIVE, between, is_infinity, negation, relation, substitute, symbols_of
+from symbolic.algebra.building import NONNEGATIVE, NONZERO, POSITIVE, between, depends, is_infinity, negation, relation, substitute, symbols_of
 from symbolic.algebra.cases import cases
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import normal
+from symbolic.algebra.polynomials import collected
 from symbolic.algebra.regions import in_stages, simplify_condition
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
@@ -94,3 +95,23 @@ def _negative_somewhere(weight: Expr, x: Symbol, part: Range) -> bool:
         except (Undecided, Undefined):
             continue
     return False
+
+
+def nonzero_when(axes: list[Axis], facts: Facts) -> Condition:
+    """Where, among their parameters, the measures have some mass."""
+    xs, found = {x for x, _ in axes}, []
+    for x, parts in axes:
+        options = []
+        for part in parts:
+            asks = []
+            if isinstance(part, Range) and not any(map(is_infinity, (part.lower, part.upper))):
+                asks.append(relation(part.upper, NONNEGATIVE if isinstance(part, Counting) else POSITIVE, part.lower))
+            weight = substitute(part.weight, {x: part.at}) if isinstance(part, Dirac) else part.weight
+            for factor in sp.Mul.make_args(weight):
+                base = factor.base if factor.is_Pow and not depends(factor.exp, x) else factor
+                asks.append(sp.Or(*(relation(c, NONZERO) for c in collected(base, x).values())))
+            options.append(sp.And(*(ask for ask in asks if xs.isdisjoint(symbols_of(ask)))))
+            if options[-1] is sp.true:
+                break
+        found.append(sp.Or(*options))
+    return simplify_condition(sp.And(*found), facts)

@@ -1,0 +1,129 @@
+"""The integral over the domain of exp(total . eta - count * A): the prior's normaliser and where it is finite."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice, permutations
+
+import sympy as sp
+
+from symbolic.algebra.building import depends, symbols_of, unevaluated
+from symbolic.algebra.cases import Case, cases
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.functions import known
+from symbolic.algebra.kernel import written_out
+from symbolic.algebra.normal import decided, normal
+from symbolic.algebra.regions import intervals, simplify_condition
+from symbolic.algebra.roots import Interval
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.bayes.partition import Partition, pairing
+from symbolic.errors import Undecided
+from symbolic.integration.integral import as_written
+from symbolic.integration.iterated import Solution, solve
+from symbolic.integration.laplace import log_sizes
+from symbolic.integration.outcome import INFINITE, Outcome, total
+from symbolic.integration.regions import almost_everywhere, axes_over, declared_range, measures_on, restricted
+from symbolic.integration.search import closed_form
+from symbolic.integration.single import attempt, completed
+from symbolic.integration.smoothing import single_formulas
+from symbolic.integration.tails import integrable_near, limit
+
+MOST_ORDERS = 6
+
+
+class PriorIntegral:
+    def __init__(self, partition: Partition, count: Expr, totals: list[Expr]) -> None:
+        self.partition, self.count, self.totals = partition, count, totals
+        self.theta = partition.theta
+
+    def log_kernel(self, A: Expr) -> Expr:
+        return pairing(self.totals, self.partition.eta) - self.count * A
+
+    def solve(self) -> Solution:
+        facts = self.partition.constants
+        found = cases(self._over_line, facts) if len(self.theta) == 1 else self._over_region(facts)
+        # A domain of no length has a normaliser of zero.
+        return Solution([c if c.result.value != 0 else replace(c, result=INFINITE) for c in found], facts)
+
+    def written(self, kernel: Expr) -> Expr:
+        """The integral of a kernel over the domain, unevaluated."""
+        measures = measures_on(self.partition.domain, self.theta, kernel, self.partition.constants)
+        return as_written(sp.S.One, [(x, measure.parts(x)) for x, measure in zip(self.theta, measures, strict=True)])
+
+    def _over_line(self, facts: Facts) -> Outcome:
+        (theta,) = self.theta
+        found = []
+        for interval in intervals(self.partition.domain, theta, facts, declared_range(theta)):
+            found += [self._over_piece(A, piece, facts) for A, piece in self._formulas(interval, facts)]
+        return total(found)
+
+    def _formulas(self, interval: Interval, facts: Facts) -> list[tuple[Expr, Interval]]:
+        """The formula for A on each stretch. A is continuous where eta is, so no more cuts are needed."""
+        (theta,), partition = self.theta, self.partition
+        both = single_formulas(sp.Tuple(*partition.eta), theta, interval, facts)
+        if len(both) == len(partition.eta) == 1 and all(branch.thin for branch in partition.branches[:-1]):
+            inside = facts.within(theta, *interval)
+            special = [decided(branch.condition, inside) for branch in partition.branches[:-1]]
+            if all(condition is sp.false or depends(condition, theta) for condition in special):
+                return [(partition.branches[-1].value, interval)]
+        return [item for _, piece in both for item in single_formulas(partition.A, theta, piece, facts)]
+
+    def _over_piece(self, A: Expr, piece: Interval, facts: Facts) -> Outcome:
+        (theta,) = self.theta
+        inside = facts.within(theta, *piece)
+        log = normal(self.log_kernel(A), inside)
+        kernel = written_out(log)
+        # Factors that change sign, as about a removable singularity, are in none of the table's shapes.
+        plain = not any(depends(part, theta) for part in kernel.atoms(sp.Abs, sp.Piecewise))
+        closed = attempt(lambda: closed_form(kernel, theta, piece, facts)) if plain else None
+
+        def tails() -> Condition:
+            ends = []
+            for point, side in zip(piece, (1, -1), strict=True):
+                end = attempt(partial(integrable_near, log, theta, point, side, facts))
+                ends.append(self._from_measure(point, side, facts) if end is None else end)
+                if ends[-1] is sp.false:
+                    break
+            return sp.And(*ends)
+
+        # The kernel is never zero, and `written` shows an integral with no closed form, so 1 stands in for it.
+        return completed(closed, unevaluated(sp.Integral, sp.S.One, (theta, *piece)), tails, inside, facts)
+
+    def _from_measure(self, point: Expr, side: int, facts: Facts) -> Condition:
+        """Where the kernel is integrable near an end, from the size of A that h and T imply."""
+        (theta,), partition = self.theta, self.partition
+        if len(partition.eta) > 1 or len(partition.axes) > 1:
+            raise Undecided("the tails of A are not known")
+        (eta,), (T,) = partition.eta, partition.T
+        sizes = log_sizes(partition.axes[0], T, eta, limit(eta, theta, point, side, facts), facts)
+        first, *others = (integrable_near(self.log_kernel(size), theta, point, side, facts) for size in sizes)
+        if not all(facts.assuming(a).proves(b) for other in others for a, b in ((first, other), (other, first))):
+            raise Undecided("the tails of A are not known closely enough")
+        return first
+
+    def _over_region(self, facts: Facts) -> list[Case[Outcome]]:
+        partition = self.partition
+        domain = simplify_condition(almost_everywhere(partition.domain, self.theta), facts, self.theta)
+        inside = facts.assuming(domain)
+        cases_of_a = [b for b in partition.branches if not b.thin or almost_everywhere(b.condition, self.theta) is not sp.false]
+        A = cases_of_a[0].value if len(cases_of_a) == 1 else partition.A
+        kernel = written_out(normal(self.log_kernel(A), inside))
+        best = None
+        for order in islice(self._orders(kernel, domain), MOST_ORDERS):
+            axes, rest = axes_over(domain, order, facts)
+            solution = attempt(partial(solve, restricted(kernel, rest), axes, facts))
+            best = best or solution
+            if solution and all(case.result.finite is not None for case in solution.cases):
+                return solution.cases
+        if best is None:
+            raise Undecided("the prior's integral could not be decided in any order of the parameters")
+        return best.cases
+
+    def _orders(self, kernel: Expr, domain: Condition) -> Iterator[tuple[Symbol, ...]]:
+        """Orders of integration, outermost first: parameters under special functions outside, locations inside."""
+        special = {s for f in kernel.atoms(sp.Function) if known(f) and not isinstance(f, sp.exp | sp.log) for s in symbols_of(f)}
+
+        def rank(theta: Symbol) -> tuple[bool, bool]:
+            return theta not in special, not depends(domain, theta) and declared_range(theta) == (-sp.oo, sp.oo)
+
+        return permutations(sorted(self.theta, key=rank))
