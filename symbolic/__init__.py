@@ -8,6 +8,7 @@ _HOMES = {
     "errors": "SymbolicError Undecided Divergent Undefined",
     "deadline": "time_limit",
     "reading.checking": "check",
+    "reading.documents": "check_file",
     "integration.measures": "Dirac Lebesgue Counting",
     "laws.continuous": "Beta BetaPrime Cauchy Exponential Gamma GeneralizedInverseGaussian InverseGamma "
     "InverseGaussian Laplace LogGamma LogisticBeta LogitNormal LogNormal Lomax Nakagami Normal Pareto "
@@ -16,6 +17,8 @@ _HOMES = {
     "laws.joint": "BilateralPareto Dirichlet Multinomial MultivariateNormal NormalGamma NormalInverseGamma",
     "laws.mixture": "Mixture",
     "laws.unnamed": "Truncated",
+    "bayes.model": "Model",
+    "bayes.bandit": "Bandit",
     "printing.latex": "latex",
     "integration.integral": "integrate",
     "integration.evaluation": "evaluate",
