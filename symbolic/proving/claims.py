@@ -1,0 +1,259 @@
+"""A claim, with its assumptions made explicit and its definitions written out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from symbolic.algebra.building import ANY_SIGN, NONNEGATIVE, SIGNS_OF, piecewise, relation, subexpressions
+from symbolic.algebra.domain import own_domain
+from symbolic.algebra.inputs import exact
+from symbolic.algebra.solver import declared_signs
+from symbolic.algebra.statistics import Largest, elements
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.errors import SymbolicError
+from symbolic.proving.written import BINDERS, Label, Slope, indicator, worked_out, written
+
+EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT = "=", "∝", "= const +"
+INEQUALITIES = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "!=": sp.Ne}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`left relation right` wherever all of `given` holds. `wrt` are the variables of a ∝."""
+
+    left: Expr
+    right: Expr
+    relation: str = EQUAL
+    given: tuple[Condition, ...] = ()
+    wrt: tuple[Symbol, ...] = ()
+    # Symbols that are no longer in the claim, with their values, and the caller's own symbol for each of ours.
+    defined: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)
+    originals: Mapping[Symbol, Symbol] = field(default_factory=dict, compare=False)
+
+    def assuming(self, *conditions: Condition) -> Claim:
+        return replace(self, given=(*self.given, *conditions))
+
+    def general_indices(self, condition: Condition) -> tuple[Symbol, ...]:
+        """The indices that a condition holds for all values of: i in x[i] > 0, but not a sample size n."""
+        free, counts = condition.free_symbols, _counts([self.left, self.right, *self.given])
+        indices = (index for element in elements(condition) for index in element.indices)
+        return tuple(dict.fromkeys(i for i in indices if i.is_Symbol and i in free and i not in counts))
+
+
+def variables_of(*expressions: Expr) -> list[Symbol]:
+    """The free scalar symbols, by name."""
+    found = {s for expr in expressions for s in expr.free_symbols if s.is_Symbol and not isinstance(s, Label)}
+    return sorted(found, key=lambda symbol: (symbol.name, getattr(symbol, "dummy_index", 0)))
+
+
+def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, Expr]]:
+    for expr in expressions:
+        for part in subexpressions(expr):
+            if isinstance(part, sp.Sum | sp.Product | Largest):
+                yield from ((part.function, *limit) for limit in part.limits)  # pyright: ignore[reportReturnType]
+
+
+def _counts(expressions: Iterable[Expr]) -> set[Symbol]:
+    return {symbol for *_, upper in _ranges(expressions) for symbol in upper.free_symbols}
+
+
+def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:
+    """The expression with definitions written out. A bound variable hides a definition of its name."""
+    if expr in rules:
+        return rules[expr]
+    if not expr.args or not rules or isinstance(expr, sp.IndexedBase):
+        return expr
+    if isinstance(expr, Slope | sp.Limit | sp.Sum | sp.Product | sp.Integral | Largest):
+        bound = expr.args[1] if isinstance(expr, Slope | sp.Limit) else expr.limits[0][0]
+        body = replaced(expr.args[0], {old: new for old, new in rules.items() if old != bound})
+        if isinstance(expr, Slope | sp.Limit):
+            return written(expr.func, body, bound, *(replaced(arg, rules) for arg in expr.args[2:]))
+        return written(expr.func, body, (bound, *(replaced(end, rules) for end in expr.limits[0][1:])))
+    args = [replaced(arg, rules) for arg in expr.args]
+    if isinstance(expr, sp.Indexed | AppliedUndef):
+        for head, body in rules.items():
+            if type(head) is type(expr) and len(head.args) == len(args):
+                pairs = list(zip(head.args, args, strict=True))
+                if all(old.is_Symbol or old == new for old, new in pairs):
+                    return _instance(body, {old: new for old, new in pairs if old.is_Symbol})
+    if all(new is old for new, old in zip(args, expr.args, strict=True)):
+        return expr
+    return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
+
+
+def _instance(body: Expr, arguments: Mapping[Symbol, Expr]) -> Expr:
+    taken = {symbol for value in arguments.values() for symbol in value.free_symbols}
+    clashes = [part.limits[0][0] for part in subexpressions(body) if isinstance(part, BINDERS)]
+    fresh = {old: sp.Dummy(old.name, real=True) for old in clashes if old in taken}
+    with sp.evaluate(False):
+        body = body.xreplace(fresh)
+    return replaced(body, arguments)
+
+
+class _Importer:
+    """Rewrites a caller's SymPy objects in our terms: real symbols, exact numbers, one limit to a sum."""
+
+    def __init__(self) -> None:
+        self.originals: dict[Symbol, Symbol] = {}
+        self.declared: list[Condition] = []
+
+    def __call__(self, expr: Expr) -> Expr:
+        if isinstance(expr, sp.IndexedBase):
+            label = Label(expr.name, real=True)
+            self.originals.setdefault(label, expr)
+            return sp.IndexedBase(label)
+        if isinstance(expr, sp.Idx):
+            return self(expr.label)
+        if expr.is_Symbol:
+            ours = (
+                expr
+                if expr.is_real
+                else sp.Symbol(expr.name, real=True)
+                if type(expr) is sp.Symbol
+                else self._dummy(expr)
+            )
+            self.originals[ours] = expr
+            return ours
+        if expr.is_Float:
+            return exact(expr)
+        if isinstance(expr, sp.Derivative):
+            value = self(expr.expr)
+            for x in map(self, expr.variables):
+                value = Slope(value, x, x)
+            return value
+        if isinstance(expr, BINDERS):
+            value = self(expr.function)
+            for limit in expr.limits:
+                if len(limit) != 3:
+                    raise SymbolicError(f"{expr} needs both of its limits")
+                value = written(expr.func, value, tuple(map(self, limit)))
+            return value
+        if isinstance(expr, sp.Contains) and expr.args[1] is not sp.S.Integers:
+            return self(_as_inequalities(*expr.args))
+        args = [self(arg) for arg in expr.args]
+        if isinstance(expr, sp.KroneckerDelta):
+            return indicator(written(sp.Eq, *args[:2]))
+        if isinstance(expr, sp.Indexed):
+            pattern = sp.Indexed(args[0], *sp.symbols(f"_i:{len(args) - 1}", real=True))
+            self.declared += declarations(expr, pattern)
+        if all(new is old for new, old in zip(args, expr.args, strict=True)):
+            return expr
+        return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
+
+    def _dummy(self, symbol: Symbol) -> Symbol:
+        return next((k for k, v in self.originals.items() if v == symbol), sp.Dummy(symbol.name, real=True))
+
+
+def _as_inequalities(value: Expr, members: Expr) -> Condition:
+    if members in (sp.S.Naturals, sp.S.Naturals0) or isinstance(members, sp.Range) and members.step == 1:
+        ends = [value >= members.inf, *([value <= members.sup] if members.sup.is_finite else [])]
+        return sp.And(written(sp.Contains, value, sp.S.Integers), *ends)
+    if not isinstance(members, sp.Interval | sp.FiniteSet | sp.Union):
+        raise SymbolicError(
+            f"cannot assume membership of {members}; use an interval, a finite set or whole numbers"
+        )
+    return members.as_relational(value)
+
+
+def declarations(symbol: Expr, ours: Expr) -> list[Condition]:
+    """A symbol's own assumptions, as conditions."""
+    whole = [written(sp.Contains, ours, sp.S.Integers)] * bool(symbol.is_integer)
+    if symbol.is_even or symbol.is_odd:
+        whole.append(written(sp.Contains, (ours + int(bool(symbol.is_odd))) / 2, sp.S.Integers))
+    return [*whole, *([relation(ours, signs)] if (signs := declared_signs(symbol)) != ANY_SIGN else [])]
+
+
+def on_names(claim: Claim) -> Claim:
+    """A claim that mixes LaTeX with SymPy objects, in which symbols of one name are one symbol."""
+    symbols = variables_of(claim.left, claim.right, *claim.given, *claim.wrt)
+    plain = {s.name: s for s in symbols if s == sp.Symbol(s.name, real=True)}
+    same = {plain[s.name]: s for s in symbols if type(s) is sp.Symbol and plain.get(s.name, s) != s}
+    given, wrt = (tuple(replaced(part, same) for part in parts) for parts in (claim.given, claim.wrt))
+    return Claim(replaced(claim.left, same), replaced(claim.right, same), claim.relation, given, wrt)
+
+
+def imported(claim: Claim) -> Claim:
+    """A claim made of a caller's own SymPy objects, in our terms."""
+    convert = _Importer()
+    left, right = convert(claim.left), convert(claim.right)
+    given, wrt = list(map(convert, claim.given)), tuple(map(convert, claim.wrt))
+    return Claim(left, right, claim.relation, (*given, *convert.declared), wrt, originals=convert.originals)
+
+
+def prepared(claim: Claim) -> Claim:
+    """The claim with its definitions written out, and with what goes without saying added to `given`."""
+    given = [part for whole in claim.given for part in sp.And.make_args(whole) if part is not sp.true]
+    given += [c for s in variables_of(claim.left, claim.right, *given) for c in declarations(s, s)]
+    sides, defined = [claim.left, claim.right], dict(claim.defined)
+    given += _unspoken(sides, given)
+    for place in range(len(given)):
+        head, body = given[place].args if isinstance(given[place], sp.Eq) else (sp.S.Zero, sp.S.Zero)
+        if _defines(claim, given[place], head, body):
+            rule = {head: body}
+            # That a definition is defined is part of what it states.
+            given[place] = (
+                written(sp.Eq, body, body)
+                if _may_fail(body) and not isinstance(head, AppliedUndef)
+                else sp.true
+            )
+            sides, given = [replaced(side, rule) for side in sides], [replaced(c, rule) for c in given]
+            defined = {old: replaced(new, rule) for old, new in defined.items()} | (
+                rule if head.is_Symbol else {}
+            )
+    given = [part for whole in given for part in sp.And.make_args(whole) if part is not sp.true]
+    return replace(claim, left=sides[0], right=sides[1], given=tuple(dict.fromkeys(given)), defined=defined)
+
+
+def _may_fail(expr: Expr) -> bool:
+    return any(
+        isinstance(part, sp.Integral) or part is sp.oo or own_domain(part) is not sp.true
+        for part in subexpressions(expr)
+    )
+
+
+def _defines(claim: Claim, condition: Condition, head: Expr, body: Expr) -> bool:
+    if head.is_Symbol:
+        return head not in body.free_symbols and head not in claim.wrt
+    if isinstance(head, sp.Indexed):
+        return not body.has(head.base) and set(head.indices) == set(claim.general_indices(condition))
+    return isinstance(head, AppliedUndef) and not body.has(head.func) and all(a.is_Symbol for a in head.args)
+
+
+def _unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
+    """A bound of a sum is a whole number that leaves it not empty, and a free index is in its range."""
+    whole = {c.args[0] for c in given if isinstance(c, sp.Contains)}
+    whole |= {c.lhs for c in given if type(c) in SIGNS_OF and c.rel_op == "=="}
+    free, found = variables_of(*sides, *given), []
+    ranges = list(_ranges([*sides, *given]))
+    for _, _, lower, upper in ranges:
+        ends = [worked_out(lower), worked_out(upper)]
+        loose = [
+            s
+            for s in variables_of(*ends)
+            if s in free and s not in whole and not sp.Tuple(*ends).has(sp.floor)
+        ]
+        found += [written(sp.Contains, symbol, sp.S.Integers) for symbol in loose]
+        if loose and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
+            found.append(relation(ends[1], NONNEGATIVE, ends[0]))
+    counts, loose_in_sides = _counts([*sides, *given]), variables_of(*sides)
+    for element in (e for side in sides for e in elements(side) if e in side.free_symbols or side.has(Slope)):
+        for place, index in enumerate(element.indices):
+            if index in loose_in_sides and index not in counts:
+                found.append(written(sp.Contains, index, sp.S.Integers))
+                spans = (
+                    r
+                    for r in ranges
+                    for e in elements(r[0])
+                    if e.base == element.base and e.indices[place : place + 1] == (r[1],)
+                )
+                _, _, lower, upper = next(spans, (0, 0, sp.S.One, sp.oo))
+                if index not in whole and set(variables_of(lower, upper)) <= set(free):
+                    found += [
+                        relation(index, NONNEGATIVE, lower),
+                        relation(upper, NONNEGATIVE, index) if upper is not sp.oo else sp.true,
+                    ]
+    return found

@@ -1,0 +1,211 @@
+"""Decides a claim: by a proof, or else by a counterexample."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+import sympy as sp
+
+from symbolic.algebra.building import symbols_of
+from symbolic.algebra.types import Condition, Expr
+from symbolic.deadline import checkpoint, seconds_left, time_limit
+from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.printing.derivation import Derivation, Step
+from symbolic.printing.text import text
+from symbolic.proving.claims import (
+    EQUAL,
+    INEQUALITIES,
+    PROPORTIONAL,
+    UP_TO_A_CONSTANT,
+    Claim,
+    imported,
+    prepared,
+)
+from symbolic.proving.explaining import how_wrong
+from symbolic.proving.prover import Proof, Prover
+from symbolic.proving.refuter import Refuter, Trial
+from symbolic.proving.verdict import Verdict
+from symbolic.proving.written import UNKNOWN, worked_out
+
+T = TypeVar("T")
+SECONDS = 4.5
+FEWEST_AGREEMENTS = 12
+
+
+def check_equal(
+    left: Expr, right: Expr, given: Iterable[Condition] = (), timeout: float | None = None
+) -> Verdict:
+    """Whether two SymPy expressions are defined and equal wherever all of `given` holds."""
+    return decide(imported(Claim(sp.S(left), sp.S(right), EQUAL, tuple(map(sp.S, given)))), timeout)
+
+
+def check_proportional(
+    left: Expr,
+    right: Expr,
+    wrt: Iterable[Expr],
+    given: Iterable[Condition] = (),
+    timeout: float | None = None,
+) -> Verdict:
+    """Whether left = c * right for a finite, positive c that is free of the variables `wrt`."""
+    return decide(
+        imported(Claim(sp.S(left), sp.S(right), PROPORTIONAL, tuple(map(sp.S, given)), tuple(wrt))), timeout
+    )
+
+
+def within(share: float, compute: Callable[[], T]) -> T | Undecided:
+    """The result, or why there is none, using at most a share of the time that is left."""
+    try:
+        checkpoint()
+        with time_limit(max(seconds_left() * share, 1e-3)):
+            return compute()
+    except Undecided as error:
+        return error
+    except (Undefined, RecursionError) as error:
+        return Undecided(str(error))
+
+
+class Inquiry:
+    """The attempts on one claim."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = prepared(claim)
+        self.refuter = Refuter(self.claim)
+        self.prover: Prover | None = None
+        self.obstacle = "no proof was found"
+
+    def proof(self) -> Proof | None:
+        """The best proof: with closed forms of integrals, or failing that with their linearity alone."""
+        proof = self._proof(closed_forms=True)
+        if proof is None and self.prover and any("table" in method for method in self.prover.settler.methods):
+            if all(side.has(sp.Integral, sp.Sum) for side in (self.claim.left, self.claim.right)):
+                first = self.prover
+                proof = self._proof(closed_forms=False)
+                self.prover = self.prover if proof else first
+        return proof
+
+    def _proof(self, closed_forms: bool) -> Proof | None:
+        def attempt() -> Proof | None:
+            self.prover = Prover(self.claim, closed_forms)
+            return self.prover.prove()
+
+        proof = within(0.6, attempt)
+        if isinstance(proof, Undecided):
+            self.obstacle = str(proof)
+            return None
+        return proof
+
+    def suspects(self) -> tuple[Condition, ...]:
+        """The conditions that a proof would need, on the claim's own symbols."""
+        assumed = self.prover.settler.assumed if self.prover else []
+        conditions = (self.prover.sums.restored(c) for c in dict.fromkeys(assumed) if self.prover)
+        return tuple(conditions)
+
+    def proved(self, proof: Proof) -> Verdict:
+        claim, means = self.claim, ", ".join([*proof.methods, "algebra"])
+        left, right = worked_out(claim.left), worked_out(claim.right)
+        if claim.relation in (EQUAL, PROPORTIONAL):
+            steps = [Step(left, proof.left, ", ".join(proof.methods))] * bool(
+                proof.methods and proof.left != left
+            )
+            steps.append(
+                Step(
+                    None if steps else left,
+                    right,
+                    "algebra" if steps and proof.right == right else means,
+                    claim.relation,
+                )
+            )
+        else:
+            steps = (
+                [Step(INEQUALITIES[claim.relation](left, right, evaluate=False), None, means)]
+                if claim.relation in INEQUALITIES
+                else [Step(left, right + sp.Symbol("const"), means)]
+            )
+        stated = [c for c in map(worked_out, claim.given) if not (isinstance(c, sp.Eq) and c.lhs == c.rhs)]
+        derivation = Derivation("Proof", steps, sp.And(*stated, *proof.conditions))
+        if proof.complete:
+            return Verdict("proved", f"by {means}", derivation=derivation)
+        return Verdict(
+            "conditional", f"holds if {needs(proof)}", derivation=derivation, conditions=proof.conditions
+        )
+
+    def refuted(self, trial: Trial, proof: Proof | None = None) -> Verdict:
+        prover = self.prover
+        hint = f"it holds if {needs(proof)}" if proof else prover and within(0.3, lambda: how_wrong(prover))
+        reason = f"{trial.reason}; {hint}" if isinstance(hint, str) and hint else trial.reason
+        return Verdict("refuted", reason, trial.counterexample, values=trial.values)
+
+    def unknowns(self) -> str:
+        found = {text(part) for side in (self.claim.left, self.claim.right) for part in side.atoms(*UNKNOWN)}
+        return f"nothing defines {', '.join(sorted(found)[:3])}" if found else ""
+
+
+def needs(proof: Proof) -> str:
+    conditions = [text(sp.And(*proof.conditions))] * bool(proof.conditions)
+    return " and ".join([*conditions, *(f"{text(part)} converges absolutely" for part in proof.convergent)])
+
+
+def decide(claim: Claim, timeout: float | None = None) -> Verdict:
+    """The verdict on a claim, which must hold at every point where its assumptions do."""
+    with time_limit(timeout if timeout is not None else min(SECONDS, max(seconds_left(), 1e-3))):
+        try:
+            return replace(_decide(claim), reading=reading(claim))
+        except OutOfTime as error:
+            return Verdict("undecided", str(error), reading=reading(claim))
+
+
+def _decide(claim: Claim) -> Verdict:
+    if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
+        _require_variables(claim)
+    inquiry = Inquiry(claim)
+    proof = inquiry.proof()
+    if proof and proof.complete:
+        if inquiry.claim.given and not _is_consistent(inquiry):
+            return Verdict("undecided", "no point was found that meets all the assumptions")
+        return inquiry.proved(proof)
+    if unknowns := inquiry.unknowns():
+        return Verdict("undecided", f"holds if {needs(proof)}" if proof else unknowns)
+    outcomes: Counter[str] = Counter()
+    for trial in inquiry.refuter.search(inquiry.suspects()):
+        if trial.refutes:
+            return inquiry.refuted(trial, proof)
+        outcomes[trial.outcome] += 1
+    why = f"it is proved only if {needs(proof)}" if proof else inquiry.obstacle
+    if (
+        outcomes["agrees"] >= FEWEST_AGREEMENTS
+        and outcomes["unknown"] <= outcomes["agrees"] / 4
+        and not proof
+    ):
+        return Verdict(
+            "supported", f"it holds at {outcomes['agrees']} points, to 30 digits or more, but {why}"
+        )
+    return Verdict("undecided", why)
+
+
+def _is_consistent(inquiry: Inquiry) -> bool:
+    """Whether some point meets the assumptions, or they are such that no rational point need do."""
+    given = inquiry.claim.given
+    if any(c.has(*UNKNOWN) or isinstance(c, sp.Eq) and c.lhs != c.rhs for c in given):
+        return True
+    return inquiry.refuter.has_a_point()
+
+
+def _require_variables(claim: Claim) -> None:
+    if not claim.wrt:
+        raise SymbolicError("a ∝ needs its variables: name them with wrt")
+    present = symbols_of(sp.Tuple(claim.left, claim.right, *(c for c in claim.given if isinstance(c, sp.Eq))))
+    if not any((x.base.label if isinstance(x, sp.Indexed) else x) in present for x in claim.wrt):
+        raise SymbolicError(f"the claim does not mention {', '.join(map(text, claim.wrt))}, which wrt names")
+
+
+def reading(claim: Claim) -> str:
+    """The claim in plain text, with every bracket that the reader understood."""
+    variables = (
+        f", in {', '.join(map(text, claim.wrt))}"
+        if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT)
+        else ""
+    )
+    return f"{text(claim.left)} {claim.relation} {text(claim.right)}{variables}"

@@ -1,0 +1,178 @@
+"""A claim's sides at an exact point, as exact numbers or rigorous balls."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+from flint import arb, fmpq
+
+from symbolic.algebra.balls import Compiler, Number, Program, Values, holds
+from symbolic.algebra.building import is_infinity, piecewise, subexpressions
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.statistics import Largest
+from symbolic.algebra.types import Expr
+from symbolic.deadline import checkpoint
+from symbolic.errors import Undecided, Undefined
+from symbolic.printing.text import text
+from symbolic.proving.calculus import Diverges, differentiated
+from symbolic.proving.claims import replaced
+from symbolic.proving.settling import MOST_UNROLLED, Scope, Settler
+from symbolic.proving.written import UNKNOWN, Notation, Slope, written
+
+# Under this key the values hold a function from an element's sequence and indices to its value.
+DATA = sp.Dummy("data")
+
+
+def rational(number: Number) -> Expr:
+    if not isinstance(number, fmpq):
+        raise Undecided("an exact number is needed")
+    return sp.Rational(int(number.p), int(number.q))
+
+
+def _whole(number: Number) -> int:
+    if not isinstance(number, fmpq) or number.q != 1:
+        raise Undecided("an index or a bound is not a whole number")
+    return int(number.p)
+
+
+def _unknown(_: Values) -> Number:
+    raise Undecided("the claim has a function that nothing defines")
+
+
+class Evaluator(Compiler):
+    """Also knows data, notation, derivatives, and whatever the engine can integrate at a point."""
+
+    def __init__(self) -> None:
+        self._programs: dict[Expr, Program] = {}
+
+    def compile(self, expr: Expr) -> Program:
+        if expr not in self._programs:
+            self._programs[expr] = self._compiled(expr)
+        return self._programs[expr]
+
+    def _compiled(self, expr: Expr) -> Program:
+        if isinstance(expr, sp.Indexed):
+            indices = [self.compile(index) for index in expr.indices]
+            return lambda values: values[DATA](expr.base, tuple(_whole(index(values)) for index in indices))
+        if isinstance(expr, Notation):
+            return self.compile(expr.args[0])
+        if isinstance(expr, UNKNOWN) or is_infinity(expr):
+            return _unknown
+        if isinstance(expr, Largest):
+            return lambda values: self.compile(self.concrete(expr, values))({})
+        if _needs_the_engine(expr):
+            return lambda values: self._closed(self.concrete(expr, values))
+        if isinstance(expr, Slope):
+            return self._slope(expr)
+        return super().compile(expr)
+
+    def _slope(self, expr: Expr) -> Program:
+        function, x, at = expr.args
+        try:
+            result, smooth = differentiated(function, x, _unknown)
+        except Undecided:
+            checkpoint()
+            return _unknown
+
+        def run(values: Values) -> Number:
+            values = values if isinstance(x, sp.Indexed) else {**values, x: self.compile(at)(values)}
+            self.compile(function)(values)
+            try:
+                if all(self.compile(condition)(values) for condition in smooth):
+                    return self.compile(result)(values)
+            except Undefined:
+                pass
+            raise Undecided("the rules of differentiation do not apply there")
+
+        return run
+
+    def concrete(self, expr: Expr, values: Values) -> Expr:
+        """The expression as written, with numbers for its symbols and its finite sums spelled out."""
+        if expr in values:
+            return rational(values[expr])
+        if isinstance(expr, sp.Indexed):
+            return rational(self.compile(expr)(values))
+        if isinstance(expr, Notation):
+            return self.concrete(expr.args[0], values)
+        if not expr.args:
+            return expr
+        if isinstance(expr, Slope | sp.Limit) or hasattr(expr, "limits"):
+            return self._concrete_binder(expr, values)
+        args = [self.concrete(arg, values) for arg in expr.args]
+        return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
+
+    def _concrete_binder(self, expr: Expr, values: Values) -> Expr:
+        x, *rest = expr.limits[0] if hasattr(expr, "limits") else expr.args[1:]
+        if isinstance(x, sp.Indexed):
+            raise Undecided("a derivative in an element is not evaluated inside an integral")
+        rest = [self.concrete(part, values) for part in rest]
+        if hasattr(expr, "limits") and not _needs_the_engine(expr) and not sp.Tuple(*rest).free_symbols:
+            lower, upper = (_whole(self.compile(end)({})) for end in rest)
+            if upper - lower > 4 * MOST_UNROLLED or upper < lower and isinstance(expr, Largest):
+                raise Undecided("a range is empty or too long")
+            terms = [self.concrete(expr.function, {**values, x: fmpq(k)}) for k in range(lower, upper + 1)]
+            return written({sp.Sum: sp.Add, sp.Product: sp.Mul, Largest: sp.Max}[expr.func], *terms)
+        body = self.concrete(expr.args[0], {key: value for key, value in values.items() if key != x})
+        return written(expr.func, body, *([(x, *rest)] if hasattr(expr, "limits") else [x, *rest]))
+
+    def _closed(self, expr: Expr) -> Number:
+        self._require_a_real_integrand(expr)
+        return self.compile(_closed_form(expr))({})
+
+    def _require_a_real_integrand(self, expr: Expr) -> None:
+        """A term with no value, or a stretch of the integrand with none, leaves the whole with none."""
+        if not isinstance(expr, sp.Sum | sp.Integral) or any(
+            map(_needs_the_engine, subexpressions(expr.function))
+        ):
+            return
+        x, *ends = expr.limits[0]
+        lower, upper = (None if is_infinity(end) else self.compile(end)({}) for end in ends)
+        if isinstance(expr, sp.Sum):
+            places = [lower + k for k in range(4)] if lower is not None else []
+        elif expr.function.has(sp.Piecewise):
+            places = []
+        elif lower is not None and upper is not None:
+            places = [
+                arb(lower + (upper - lower) * fmpq(k, 7), 1e-9 * float(abs(arb(upper - lower))))
+                for k in (1, 3, 6)
+            ]
+        else:
+            places = [
+                arb((lower or upper or 0) + fmpq(k, 7), 1e-9)
+                for k in (-30, -3, 3, 30)
+                if (upper if k > 0 else lower) is None
+            ]
+        for place in places if ends[0] is not sp.oo and ends[1] is not -sp.oo and ends[0] != ends[1] else ():
+            try:
+                self.compile(expr.function)({x: place})
+            except Undecided:
+                checkpoint()
+            except Undefined:
+                raise Undefined(
+                    f"{text(expr.function)} has no real value on part of the range of {x}"
+                ) from None
+
+
+def _needs_the_engine(expr: Any) -> bool:
+    if isinstance(expr, Slope):
+        return any(map(_needs_the_engine, subexpressions(expr.args[0])))
+    return (
+        isinstance(expr, sp.Integral | sp.Limit)
+        or isinstance(expr, sp.Sum | sp.Product)
+        and expr.limits[0].has(sp.oo, -sp.oo)
+    )
+
+
+@sp.cacheit
+def _closed_form(expr: Expr) -> Expr:
+    settler = Settler()
+    try:
+        value = settler.settle(replaced(expr, {}), Scope(Facts()))
+    except Diverges as divergence:
+        if divergence.signed:
+            raise Undefined(str(divergence)) from None
+        raise
+    if settler.convergent or settler.sums.among(value) or not all(map(holds, settler.assumed)):
+        raise Undecided(f"{text(expr)} has no closed form")
+    return value

@@ -1,0 +1,1 @@
+"""Readers of plain text, LaTeX and documents."""

@@ -1,0 +1,273 @@
+"""Reasons why an equation that is no identity may still be no error. Any of them prevents a refutation."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import sympy as sp
+
+from symbolic.algebra.building import subexpressions
+from symbolic.algebra.polynomials import coefficients
+from symbolic.algebra.types import Expr
+from symbolic.proving.claims import EQUAL, Claim, variables_of
+from symbolic.proving.written import Label, Notation, Slope, worked_out
+from symbolic.reading.clauses import Side
+from symbolic.reading.context import Entry, View, is_special_case
+from symbolic.reading.glossary import Definition, call_of, mentions, name_and_power
+from symbolic.reading.outline import Chain, is_assignment, is_number
+from symbolic.reading.tree import Node
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b({pattern.replace(' ', '|').replace('_', ' ')})", re.IGNORECASE)
+
+
+_PREMISE = _words(
+    r"solv solution set(ting|s)?\b equat(e|ing) root zero suppos assum requir constrain condition\b if\b iff\b when\b "
+    r"such_that satisf must demand impos match want need let\b substitut defin choos find fixed.point stationary "
+    r"maximi[sz] minimi[sz] implie equivalent rearrang multiply divid"
+)
+_NEW_MEANING = _words(
+    r"let\b suppos consider if\b for\b now\b instead case example defin another other similar likewise alternativ "
+    r"second next assum substitut take choos put\b replac under with_a reparam when\b while whereas updat new\b"
+)
+_NEW_CASE = _words(
+    r"if\b case instead another other\b similar likewise second suppos consider let\b when\b for_\$"
+)
+_ROUGH = _words(
+    r"approx up_to ignor drop omit neglect large asymptot stirling taylor first.order wrong incorrect mistake erroneous false\b tempting"
+)
+_CONSTANT_LIKE = re.compile(r"[cCKZ](_\w+)?'*|\w*_(hat|bar|tilde)\w*|.*[*'].*|[A-Za-z]{3,}(?<!eta)")
+_GREEK = re.compile(
+    r"(alpha|gamma|delta|epsilon|iota|kappa|lambda|rho|sigma|tau|phi|chi|psi|omega|ell|var\w+)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """A step: two sides of one chain, or, with `earlier`, two expressions for the same left side."""
+
+    left: Side
+    relation: str
+    right: Side
+    first: bool = False
+    earlier: Entry | None = None
+
+
+def _labels(expr: Expr) -> set[str]:
+    return {s.name for s in expr.free_symbols if s.is_Symbol and not s.name.startswith("c[")}
+
+
+def solves_for(view: View, link: Link) -> Node | None:
+    """The unknown that a later row of the display gives the value of."""
+    for _, chain in view.context.chains[view.section.number]:
+        if chain.display == view.chain.display and chain.at > view.chain.at and not chain.inline:
+            found = name_and_power(chain.sides[0].node)
+            if (
+                found
+                and not is_special_case(chain)
+                and any(mentions(side.node, found[0]) for side in (link.left, link.right))
+            ):
+                return found[0]
+    return None
+
+
+def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[Definition]) -> str:
+    """`plain` is the step with its symbols as they stand, and `full` has their definitions written out."""
+    chain, nodes = view.chain, [link.left.node, link.right.node]
+    if full.relation not in (EQUAL, "∝", "= const +"):
+        return "an inequality may rest on more than the text shows"
+    if chain.ragged or link.earlier and link.earlier.chain.ragged:
+        return "it is not clear where this formula ends"
+    if any(part.kind == "number" and "." in part.text for node in nodes for part in node.walk()) and not (
+        _labels(full.left) and _labels(full.right)
+    ):
+        return "its decimals may be rounded"
+    if rough := _ROUGH.search(f"{chain.sentence} {chain.lead} {chain.after}"):
+        return f'the text says "{rough[0]}..."'
+    for definition in used:
+        origin = view.section.origins.get(id(definition))
+        if (
+            origin
+            and (origin.chain.position.section != view.section.number or is_special_case(origin.chain))
+            and not all(mentions(n, definition.head) for n in nodes)
+        ):
+            return f"{definition.head} may no longer mean what it did"
+    if (
+        any(symbol.name.startswith("c[") for symbol in variables_of(full.left, full.right))
+        and full.relation == EQUAL
+    ):
+        return "a factor is known only up to a constant"
+    if link.earlier:
+        if link.earlier.chain.display == chain.display and not _about_joining(view, link, link.earlier.chain):
+            return ""
+        reason = _about_joining(view, link, link.earlier.chain)
+    elif link.first and (unknown := solves_for(view, link)):
+        return _about_solving(unknown, plain, full, used)
+    else:
+        reason = _about_an_equation(view, link, full) if link.first else _about_a_value(link, full)
+    return reason or _about_strangers(view, full)
+
+
+def _about_solving(unknown: Node, plain: Claim, full: Claim, used: list[Definition]) -> str:
+    """An equation being solved is wrong only if its own solution does not satisfy it."""
+    solution = next((definition for definition in used if definition.head == unknown), None)
+    if solution is None:
+        return "it is an equation being solved"
+    given = {
+        label
+        for d in used
+        for n in (*d.body.walk(), d.head)
+        if n.is_name
+        for label in (str(n), n.text.lstrip("\\"))
+    }
+    others = (_labels(plain.left) | _labels(plain.right)) - given
+    return (
+        "it is an equation being solved, with other unknowns"
+        if any(map(_looks_derived, others)) or "lambda" in others
+        else ""
+    )
+
+
+def _about_joining(view: View, link: Link, earlier: Chain) -> str:
+    chain, head = view.chain, view.chain.sides[0].node
+    doubt = f"{head} may have a new meaning here"
+    if (
+        earlier.inline
+        or chain.inline
+        or is_assignment(earlier)
+        or is_number(link.left.node) != is_number(link.right.node)
+    ):
+        return doubt
+    if (
+        is_special_case(earlier) or is_special_case(chain) or earlier.display == chain.display
+    ) and earlier.conditions != chain.conditions:
+        return f"the two expressions for {head} may be for different cases"
+    if (
+        earlier.position.block != chain.position.block
+        or chain.lead not in ("", r"\implies", r"\iff")
+        or chain.relations[0].text == ":="
+    ):
+        return doubt
+    if (earlier.position.part, chain.position.part) == ("statement", "proof"):
+        return doubt if head.is_name and len(str(head)) == 1 and _NEW_MEANING.search(chain.sentence) else ""
+    bare = bool(name_and_power(head)) and not re.search("_", str(head))
+    between = (
+        c.before
+        for _, c in view.context.chains[view.section.number]
+        if earlier.display < c.display <= chain.display and not c.inline
+    )
+    changed = any(map((_NEW_CASE if chain.position.part == "proof" else _NEW_MEANING).search, between))
+    laws = any(
+        s.node.marks == (r"\sim",) and link.earlier and link.earlier.order < s.order <= view.order
+        for s in view.section.statements
+    )
+    return doubt if bare or changed or laws or earlier.position.passage != chain.position.passage else ""
+
+
+def _about_a_value(link: Link, claim: Claim) -> str:
+    """`... = 0` sets a derivative to zero as often as it finishes a computation."""
+    for side, other in ((link.left, claim.right), (link.right, claim.left)):
+        if is_number(side.node) and _labels(other) and (side.node.text == "0" or not _is_total(other)):
+            return "it may be an equation to solve, or hold for particular values"
+        if side.node.core.is_name and not mentions(
+            (link.right if side is link.left else link.left).node, side.node.core
+        ):
+            return f"it may define {side.node}"
+    return ""
+
+
+def _is_total(expr: Expr) -> bool:
+    """Whether it is an integral or a series over a fixed range, with no constant in it to solve for."""
+    spans = [
+        part
+        for part in subexpressions(expr)
+        if isinstance(part, sp.Integral | sp.Sum) and not part.has(sp.Indexed)
+    ]
+    return (
+        bool(spans)
+        and not any(sp.Tuple(*p.limits[0][1:]).free_symbols for p in spans)
+        and not any(re.fullmatch("[AcCkKZN]", n) for n in _labels(expr))
+    )
+
+
+def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
+    chain, doubt = view.chain, "it may be a premise or an equation to solve, not an identity"
+    left, right = _labels(claim.left), _labels(claim.right)
+    if reason := _about_a_value(link, claim):
+        return reason
+    sides = sp.Tuple(claim.left, claim.right)
+    named = (
+        call_of(link.left.node)
+        and view.glossary.could_be_call(*call_of(link.left.node))
+        or claim.left.has(Slope, Notation)
+    )  # pyright: ignore[reportOptionalIterable]
+    closes = (
+        claim.left.has(sp.Integral, sp.Sum, sp.Product)
+        and right <= left
+        and claim.left.atoms(Label) == claim.right.atoms(Label)
+    )
+    cue = _PREMISE.search(f"{chain.sentence} {chain.lead}") or re.search(r"solv|solution", chain.after)
+    if chain.inline or chain.lead in (r"\implies", r"\iff") and not (named or closes):
+        return doubt
+    if claim.relation != EQUAL or not left | right:
+        return ""
+    if named or closes:
+        return (
+            doubt
+            if cue
+            and re.match(
+                r"solv|solution|set|equat|requir|constrain|satisf|must|demand|impos|match|choos|suppos|such",
+                cue[0].lower(),
+            )
+            else ""
+        )
+    rows = [
+        c
+        for _, c in view.context.chains[view.section.number]
+        if c.display == chain.display and c.lead in (r"\implies", r"\iff")
+    ]
+    if cue and len(chain.sides) == 2 or rows or any("hat" in name or "*" in name for name in left | right):
+        return doubt
+    if left != right and (len(chain.sides) == 2 or cue):
+        return doubt
+    linear = (
+        len(left) == 1
+        and not sides.has(sp.Indexed)
+        and coefficients(worked_out(claim.left) - worked_out(claim.right), variables_of(sides)[0], 1)
+    )
+    return doubt if linear and linear[1] != 0 and len(chain.sides) == 2 and not sides.has(sp.Pow) else ""
+
+
+def _looks_derived(name: str) -> bool:
+    return bool(_CONSTANT_LIKE.fullmatch(name)) and not _GREEK.match(name) or name.endswith(("_n", "_N"))
+
+
+def _about_strangers(view: View, claim: Claim) -> str:
+    """A symbol on one side only may stand for something that the prose explains."""
+    outline, primitive = view.context.outline, view.section.primitive
+    left, right = _labels(claim.left), _labels(claim.right)
+    if claim.relation != EQUAL:
+        left, right = (_labels(sp.Tuple(*_varying(side, claim))) for side in (claim.left, claim.right))
+    gone, new = sorted(left - right), sorted(right - left)
+    spoken = [
+        [name for name in names if name in outline.mentioned or _looks_derived(name)] for names in (gone, new)
+    ]
+    suspects = [
+        n
+        for n in gone + new
+        if _looks_derived(n) or n not in primitive and (n in outline.described or n in spoken[1])
+    ]
+    fresh = [name for name in new if name not in primitive and gone and not view.was_seen(name)]
+    data = [s.name for s in claim.left.atoms(Label) ^ claim.right.atoms(Label) if s.name not in primitive]
+    suspect = next(iter(suspects + (spoken[1] if spoken[0] else []) + fresh + sorted(data)), None)
+    return f"{suspect} may stand for something that no formula defines" if suspect else ""
+
+
+def _varying(side: Expr, claim: Claim) -> list[Expr]:
+    """The parts of a side that change with the variables of a ∝."""
+    names = {x.base.name if isinstance(x, sp.Indexed) else x.name for x in claim.wrt}
+    parts = sp.Mul.make_args(side) if claim.relation == "∝" else sp.Add.make_args(side)
+    return [part for part in parts if _labels(part) & names]

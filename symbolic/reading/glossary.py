@@ -1,0 +1,224 @@
+"""What the names in a text are used as. Only this tells `n(1-\\theta)` from `A(\\theta)`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symbolic.reading.tree import NOTHING, Node
+
+# These name a different function for each list of arguments: p(x) and p(y) are unrelated.
+PROBABILITIES = ("p", "P", "Pr", "q", r"\pi", r"\mathbb{P}")
+EXPECTATIONS = ("E", r"\mathbb{E}", "Var", "var", "V", r"\mathbb{V}")
+_ONE = Node("number", "1")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`head ** power = body`, for any values of the `parameters`. If not `exact`, up to a constant factor."""
+
+    head: Node
+    body: Node
+    parameters: tuple[Node, ...] = ()
+    power: Fraction = Fraction(1)
+    exact: bool = True
+
+    @property
+    def is_of_a_symbol(self) -> bool:
+        return self.head.is_name
+
+
+@dataclass(frozen=True)
+class Element:
+    """A name such as alpha_{0j}: the sequence `alpha_0` and its indices."""
+
+    sequence: Node
+    indices: tuple[Node, ...]
+
+    @property
+    def key(self) -> str:
+        return f"{self.sequence}[{len(self.indices)}]"
+
+
+def bound_names(node: Node) -> list[Node]:
+    """The variables that a sum, a product, a maximum or a limit runs over."""
+    is_extreme = node.kind == "word" and node.text in ("max", "min")
+    below = node.args[0] if node.kind == "operator" or is_extreme and node.args else NOTHING
+    items = below.items if below.kind == "group" else (below,)
+    names = []
+    for item in items:
+        if item.kind == "relation":
+            between = len(item.items) == 3 and item.items[1].is_name
+            return [*names, item.items[int(between)]]
+        if item.is_name:
+            names.append(item)
+    return names
+
+
+def mentions(node: Node, name: Node) -> bool:
+    """Whether the name occurs other than as the variable of a sum or an integral."""
+    if node == name:
+        return True
+    if node.kind == "integral" and node.args[3] == name:
+        return any(mentions(end, name) for end in node.args[:2])
+    for arg in node.args:
+        if name in bound_names(arg):
+            return False
+        if mentions(arg, name):
+            return True
+    return False
+
+
+def call_of(node: Node) -> tuple[Node, Node] | None:
+    """The name and the brackets of something shaped like f(x)."""
+    if len(node.factors) == 2 and node.factors[0].is_name and is_bracket(node.factors[1]):
+        return node.factors[0], node.factors[1]
+    return None
+
+
+def is_bracket(node: Node) -> bool:
+    return node.kind == "group" and node.text in ("( )", "[ ]", r"\{ \}")
+
+
+def name_and_power(node: Node) -> tuple[Node, Fraction] | None:
+    r"""`\sigma^2` and `\frac{1}{\sigma^2}` as a name and its power."""
+    if node.is_name:
+        return node, Fraction(1)
+    if node.kind == "group" and node.text == "( )" and len(node.args) == 1:
+        return name_and_power(node.args[0])
+    if node.kind == "power" and node.args[0].is_name and str(node.args[1]) in ("2", "-1", "-2"):
+        return node.args[0], Fraction(str(node.args[1]))
+    inverse = node.args[1:] if node.kind == "frac" and node.args[0] == _ONE else ()
+    found = name_and_power(inverse[0]) if inverse else None
+    return found and (found[0], -found[1])
+
+
+class Glossary:
+    """A survey of some formulas: their sequences, indices, functions, variables and matrices."""
+
+    def __init__(self, formulas: Iterable[Node], indices: Iterable[Node] = ()) -> None:
+        nodes = [node for formula in formulas for node in formula.walk()]
+        self.indices = {"i", "j", *map(str, indices)}
+        self.counts: set[str] = set()
+        self.ranges: dict[str, tuple[Node, Node]] = {}
+        self.names = {str(node) for node in nodes if node.is_name}
+        self.integrated = [node.args[3] for node in nodes if node.kind == "integral"]
+        subscripts = {str(n) for node in nodes if node.is_name for piece in node.args for n in piece.walk()}
+        for node in nodes:
+            for name in bound_names(node) if node.text != r"\lim" else ():
+                self.indices |= {str(name)} & subscripts - {"x", "y"}
+            if node.kind == "operator":
+                self.counts |= {str(n) for n in node.args[1].walk() if n.is_name}
+        self._sequences = {e.key for node in nodes if node.is_name and (e := self._split(node))}
+        self.functions: set[str] = set()
+        self.variables: set[str] = set()
+        self.matrices: set[str] = set()
+        self.pi_varies = False
+        for node in [Node("add", "", tuple(formulas)), *nodes]:
+            self._survey(node)
+
+    def _is_index(self, piece: Node) -> bool:
+        return piece.kind != "label" and any(n.is_name and str(n) in self.indices for n in piece.walk())
+
+    def _split(self, name: Node) -> Element | None:
+        pieces = [piece for piece in name.args if piece.text != "^"]
+        indexed = [self._is_index(piece) for piece in pieces]
+        if not any(indexed) or len(pieces) - sum(indexed) > 1 or name.text in ("max", "min", *EXPECTATIONS):
+            return None
+        start = indexed.index(True)
+        return Element(replace(name, args=tuple(pieces[:start])), tuple(pieces[start:]))
+
+    def element(self, name: Node) -> Element | None:
+        """The name as an element of a sequence. x_0 is none, unless a sum of x_i starts from 0."""
+        pieces = tuple(piece for piece in name.args if piece.text != "^")
+        if (
+            len(pieces) == 1
+            and pieces[0].kind == "number"
+            and f"{replace(name, args=())}[2]" in self._sequences
+        ):
+            pieces = tuple(Node("number", digit) for digit in pieces[0].text)
+        for start in range(len(pieces)):
+            element = Element(replace(name, args=pieces[:start]), pieces[start:])
+            from_zero = str(self.ranges.get(element.key, (_ONE,))[0]) == "0"
+            counted = (self._counts(piece) and (from_zero or piece.text != "0") for piece in element.indices)
+            if element.key in self._sequences and all(counted):
+                return element
+        return None
+
+    def _counts(self, piece: Node) -> bool:
+        names = [str(node) for node in piece.walk() if node.is_name or node.kind == "label"]
+        return self._is_index(piece) or all(name in self.counts for name in names)
+
+    def _survey(self, node: Node) -> None:
+        for place, arg in enumerate(node.args):
+            rest = node.args[place + 1 :] if node.kind == "term" else ()
+            if arg.is_name and rest and is_bracket(rest[0].core):
+                inside = rest[0].core
+                if inside.marks or any(item.kind == "relation" for item in inside.items):
+                    self.functions.add(str(arg))
+            elif arg.is_name and not node.is_name:
+                self.variables.add(str(arg))
+            if arg.kind == "operator" and arg.args[1] and arg.args[0].marks == ("=",):
+                self._record_range(arg.args[0].items[0], (arg.args[0].items[1], arg.args[1]), rest)
+        transposed = node.kind == "transpose" or node.kind == "power" and str(node.args[1]) == "T"
+        if transposed and (node.kind == "transpose" or "T" not in self.counts):
+            self.matrices |= {str(n) for n in node.args[0].walk() if n.is_name and n.text != "e"}
+        if (
+            node.kind == "relation"
+            and node.marks == (r"\in",)
+            and str(node.items[1]).startswith("mathbb{R}^")
+        ):
+            self.matrices |= {str(node.items[0])} if node.items[1].kind == "power" else set()
+        bounded = node.kind == "relation" and node.marks[0] != "=" and "pi" in map(str, node.items[:-1])
+        self.pi_varies |= bounded or node.kind == "add" and str(node) == "1-pi"
+
+    def _record_range(self, index: Node, ends: tuple[Node, Node], body: Iterable[Node]) -> None:
+        self.ranges.setdefault(str(index), ends)
+        for element in self.elements_in(body):
+            if element.indices == (index,):
+                self.ranges.setdefault(element.key, ends)
+
+    def declare_range(self, index: Node, ends: tuple[Node, Node], formulas: Iterable[Node]) -> None:
+        r"""Take note of `i = 1, \dots, n`."""
+        self.counts |= {str(node) for node in ends[1].walk() if node.is_name}
+        self._record_range(index, ends, formulas)
+
+    def elements_in(self, nodes: Iterable[Node]) -> Iterator[Element]:
+        for node in nodes:
+            yield from filter(None, (self.element(name) for name in node.walk() if name.is_name))
+
+    def definitions(self, head: Node, body: Node, *, exact: bool = True) -> list[tuple[str, Definition]]:
+        """What `head = body` defines, under each key that a use of it would look for."""
+        if found := name_and_power(head):
+            name, power = found
+            element = self.element(name)
+            if mentions(body, name) or name.text in (r"\partial", r"\nabla"):
+                return []
+            if element and all(str(index) in self.indices for index in element.indices):
+                return [(element.key, Definition(name, body, element.indices, power, exact))]
+            return [(str(name), Definition(name, body, (), power, exact))]
+        if not (call := call_of(head)) or not self.could_be_call(*call):
+            return []
+        name, brackets = call
+        found = [(str(head), Definition(head, body, exact=exact))]
+        plain = all(name_and_power(item) for item in brackets.items)
+        if plain and len(set(brackets.items)) == len(brackets.items) and name.text not in EXPECTATIONS:
+            found.append((signature(name, brackets), Definition(head, body, brackets.items, exact=exact)))
+        return found
+
+    def could_be_call(self, name: Node, brackets: Node) -> bool:
+        """`f(x)` could; `n(1-p)` could not, unless n is a function elsewhere and never a number."""
+        if (
+            brackets.marks
+            or name.kind == "word"
+            or name.text in ("E", "P")
+            and str(name) not in self.variables
+        ):
+            return True
+        if brackets.args[0].kind == "add":
+            usual = name.text.rstrip("'") in ("f", "g", "h", "F", "G", "H") or str(name) in self.functions
+            return usual and str(name) not in self.variables
+        return True
+
+
+def signature(name: Node, brackets: Node) -> str:
+    return f"{name}({''.join(brackets.marks)})"

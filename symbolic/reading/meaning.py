@@ -1,0 +1,316 @@
+"""From the tree of a formula to a SymPy expression as written, given what its names mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TypeVar
+
+import sympy as sp
+
+from symbolic.algebra.building import piecewise, symbols_of
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.deadline import checkpoint
+from symbolic.proving.written import UNKNOWN, Label, indicator, minus, over, plus, power, times, written
+from symbolic.reading import calls, operators, sequences
+from symbolic.reading.conditions import condition_of, is_condition
+from symbolic.reading.forks import Fork
+from symbolic.reading.glossary import Definition, Glossary, bound_names, is_bracket, mentions, name_and_power
+from symbolic.reading.scopes import Row, is_prefix
+from symbolic.reading.tokens import Unreadable
+from symbolic.reading.tree import Node, term
+
+T = TypeVar("T")
+MAX_DIGITS = 1000
+MAX_NODES = 50_000
+_FENCES = {"| |": sp.Abs, r"\lfloor \rfloor": sp.floor, r"\lceil \rceil": sp.ceiling}
+
+
+@dataclass
+class Setting:
+    """What is known where a formula stands. In a `document`, notation is less sure than in a claim."""
+
+    glossary: Glossary
+    definitions: Callable[[str], Sequence[Definition]]
+    laws: Mapping[str, Node] = field(default_factory=dict)
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    facts: Sequence[Condition] = ()
+    document: bool = False
+    # The variable whose density is being worked out, as theta in p(theta | y).
+    subject: Node | None = None
+
+
+class Meaning:
+    """One reading. It takes the first way at each fork, but for those in `choices`."""
+
+    def __init__(self, setting: Setting, choices: Mapping[Fork, int] | None = None) -> None:
+        self.setting, self.glossary = setting, setting.glossary
+        self.choices = choices or {}
+        self.forks: dict[Fork, int] = {}
+        # What a failure could be blamed on, other than the step itself.
+        self.doubts: list[str] = []
+        self.used: list[Definition] = []
+        self.bound: dict[str, Expr] = {}
+        self.defining: list[str] = []
+        self._size = 0
+
+    def choose(self, fork: Fork, options: Sequence[T]) -> T:
+        if len(options) > 1:
+            self.forks[fork] = len(options)
+        return options[min(self.choices.get(fork, 0), len(options) - 1)]
+
+    def either(self, node: Node, options: Sequence[T]) -> T:
+        return self.choose(Fork("notation", str(node.core).partition("(")[0], node.at), options)
+
+    @contextmanager
+    def binding(self, values: Mapping[str, Expr]) -> Iterator[None]:
+        outer, self.bound = self.bound, {**self.bound, **values}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    def variable(self, name: Node) -> Symbol:
+        """The symbol for a bound variable: a fresh one, if its own would capture something."""
+        if not name.is_name:
+            raise Unreadable("expected a variable", name.at)
+        symbol = sp.Symbol(str(name), real=True)
+        captures = any(symbol in symbols_of(v) for key, v in self.bound.items() if key != str(name))
+        return sp.Dummy(str(name), real=True) if captures else symbol
+
+    def condition(self, node: Node) -> Condition:
+        return condition_of(self, node)
+
+    def value(self, node: Node) -> Expr:
+        self._size += 1
+        if self._size > MAX_NODES:
+            raise Unreadable(f"with its definitions written out, this has over {MAX_NODES} parts", node.at)
+        checkpoint()
+        match node.kind:
+            case "number":
+                if len(node.text) > MAX_DIGITS:
+                    raise Unreadable(f"a number has at most {MAX_DIGITS} digits", node.at)
+                return sp.oo if node.text == r"\infty" else sp.Rational(Fraction(node.text))
+            case "name" | "word":
+                return self._name(node)
+            case "add":
+                return self._sum(node.args)
+            case "term":
+                value = self.product(node.args)
+                return minus(value) if node.text == "-" else value
+            case "group":
+                return self._group(node)
+            case "power":
+                return self._power(*node.args)
+            case "frac":
+                return over(*map(self.value, node.args))
+            case "root":
+                return power(self.value(node.args[0]), over(sp.S.One, self.value(node.args[1])))
+            case "factorial":
+                return written(sp.factorial, self.value(node.args[0]))
+            case "binom" if node.args[1].marks[:1] == (",",):
+                return sequences.multinomial(self, *node.args)
+            case "binom":
+                return written(sp.binomial, *map(self.value, node.args))
+            case "cases":
+                pairs = zip(node.args[::2], node.args[1::2], strict=True)
+                return piecewise([(self.value(v), self.condition(c) if c else sp.true) for v, c in pairs])
+            case "call":
+                return calls.call(self, *node.args)
+            case "integral":
+                return operators.integral(self, node)
+            case "at":
+                return operators.evaluated(self, node)
+            case "derivative" if node.args[0]:
+                return operators.derivative(self, node.args[0], node.args[1:])
+            case "transpose":
+                raise Unreadable("vectors and matrices are not checked", node.at)
+        what = "a condition" if is_condition(node) else f"`{node.text or node.kind}`"
+        raise Unreadable(f"cannot read {what} as a number here", node.at)
+
+    def _name(self, node: Node, exponent: Fraction = Fraction(1)) -> Expr:
+        key, element = str(node), self.glossary.element(node)
+        if key in self.bound:
+            return _raised(self.bound[key], exponent)
+        for lookup, arguments in [(key, ()), *([(element.key, element.indices)] if element else [])]:
+            if (value := self.defined(lookup, arguments, exponent)) is not None:
+                return value
+        if is_prefix(node) or node.text in ("max", "min", "det", "arg", "lg"):
+            raise Unreadable(f"cannot read `{node.text}` here", node.at)
+        if r"\mathbf" in node.text or key in self.glossary.matrices:
+            raise Unreadable("vectors and matrices are not checked", node.at)
+        if key == "e" or key == "pi" and not self.glossary.pi_varies:
+            return _raised(sp.E if key == "e" else sp.pi, exponent)
+        value = sp.EulerGamma if key == "gamma_E" else sequences.statistic(self, node)
+        if value is None and element:
+            value = self.element(element.sequence, [self.value(index) for index in element.indices])
+        return _raised(sp.Symbol(key, real=True) if value is None else value, exponent)
+
+    def element(self, sequence: Node, indices: Sequence[Expr]) -> Expr:
+        return sp.Indexed(sp.IndexedBase(Label(str(sequence), real=True)), *indices)
+
+    def sequence_or_value(self, node: Node) -> Expr:
+        r"""A variable of a ∝: `\sigma^2` varies with sigma, and `p` stands for all of the p_j."""
+        name = (name_and_power(node) or [node])[0]
+        if not name.is_name:
+            raise Unreadable("expected a variable", node.at)
+        plain = (
+            replace(name, text=name.text.removeprefix(r"\mathbf{").removesuffix("}"))
+            if "mathbf" in name.text
+            else name
+        )
+        if sequences.range_of(self, plain) and (
+            str(name) not in self.glossary.variables or self.setting.document
+        ):
+            return self.element(plain, [sp.Symbol("i", real=True)])
+        element = self.glossary.element(name)
+        return (
+            self.element(element.sequence, list(map(self.value, element.indices)))
+            if element
+            else sp.Symbol(str(plain), real=True)
+        )
+
+    def defined(
+        self, key: str, arguments: Sequence[Node] = (), exponent: Fraction = Fraction(1)
+    ) -> Expr | None:
+        """The value that a definition gives. A document may hold several, and some lead nowhere."""
+        candidates = () if key in self.defining else self.setting.definitions(key)
+        if not candidates:
+            if key in self.defining and not self.setting.document:
+                raise Unreadable(f"{key} is defined in terms of itself")
+            return None
+        if len(self.defining) > 30:
+            raise Unreadable("definitions nest more than 30 deep")
+        values = [self.value(argument) for argument in arguments]
+        first = self.choose(Fork("definition", key), range(len(candidates)))
+        for definition in [*candidates[first:], *candidates[:first]]:
+            kept = len(self.doubts), len(self.used)
+            try:
+                body = self.applied(key, definition, values, arguments)
+            except Unreadable:
+                if not self.setting.document:
+                    raise
+                body = None
+            if body is not None and not (self.setting.document and body.has(*UNKNOWN)):
+                self.used.append(definition)
+                return _raised(body, exponent / definition.power)
+            del self.doubts[kept[0] :], self.used[kept[1] :]
+        if "(" not in key:
+            self.doubts.append(f"the definition of {candidates[0].head} could not be used")
+        return None
+
+    def applied(
+        self, key: str, definition: Definition, values: Sequence[Expr], typed: Sequence[Node] = ()
+    ) -> Expr:
+        arguments = {}
+        for place, (parameter, value) in enumerate(zip(definition.parameters, values, strict=True)):
+            name, exponent = name_and_power(parameter) or (parameter, Fraction(1))
+            given = name_and_power(typed[place]) if typed and exponent != 1 else None
+            arguments[str(name)] = (
+                self.value(given[0]) if given and given[1] == exponent else _raised(value, 1 / exponent)
+            )
+        self.defining.append(key)
+        try:
+            with self.binding(arguments):
+                body = self.value(definition.body)
+        finally:
+            self.defining.pop()
+        return body if definition.exact else times(sp.Symbol(f"c[{definition.head}]", positive=True), body)
+
+    def _power(self, base: Node, exponent: Node) -> Expr:
+        value = self.value(exponent)
+        if base.is_name and value.is_Integer and value != 0 and not is_prefix(base):
+            return self._name(base, Fraction(int(value)))
+        base_value = self.value(base)
+        return written(sp.exp, value) if base_value is sp.E else power(base_value, value)
+
+    def _group(self, node: Node) -> Expr:
+        if node.marks:
+            raise Unreadable(f"cannot read `{node.marks[0]}` here", node.args[1].at)
+        inner = node.args[0]
+        if is_condition(inner) and node.text == "[ ]":
+            return indicator(self.condition(inner))
+        if node.text in ("( ]", "[ )"):
+            raise Unreadable("these brackets do not match", node.at)
+        if node.text == "{ }" and (inner.kind == "add" or inner.text == "-"):
+            raise Unreadable("braces do not show in print, so this needs brackets", node.at)
+        return written(_FENCES[node.text], self.value(inner)) if node.text in _FENCES else self.value(inner)
+
+    def _sum(self, terms: Sequence[Node]) -> Expr:
+        if any(part.factors[-1].is_mark(r"\dots") and len(part.factors) == 1 for part in terms):
+            return sequences.elided(self, sp.Sum, terms)
+        values, place = [], 0
+        while place < len(terms):
+            node, place = self._with_stray_terms(terms, place)
+            values.append(self.value(node))
+        return plus(*values)
+
+    def _with_stray_terms(self, terms: Sequence[Node], start: int) -> tuple[Node, int]:
+        r"""In `\sum_i a_i + b_i` the index shows that the sum goes on."""
+        first = terms[start]
+        signs = [n for n, unit in enumerate(first.args) if unit.text == r"\sum" and first.kind == "term"]
+        indices = (
+            [name for name in bound_names(first.args[signs[-1]]) if str(name) not in self.bound]
+            if signs
+            else []
+        )
+        strays = [n for n in range(start + 1, len(terms)) if any(mentions(terms[n], i) for i in indices)]
+        if not strays or signs[-1] == len(first.args) - 1:
+            return first, start + 1
+        end = self.either(terms[strays[-1]], list(dict.fromkeys([strays[-1] + 1, len(terms)])))
+        cut = signs[-1] + 1
+        if first.text == "-" or cut > len(signs):
+            self.doubts.append("a sum has no brackets around its terms")
+        body = Node("add", "", (term(first.args[cut:]), *terms[start + 1 : end]))
+        return replace(first, args=(*first.args[:cut], Node("group", "( )", (body,), first.at))), end
+
+    def product(self, factors: Sequence[Node]) -> Expr:
+        if any(factor.is_mark(r"\dots") for factor in factors):
+            return sequences.elided(self, sp.Product, [f for f in factors if not f.is_mark(r"\cdot")])
+        units = sequences.with_indices(self, self._with_calls(factors))
+        row, values, start = Row(units, self.either), [], 0
+        while start < len(units):
+            unit, end = units[start], start + 1
+            if not unit.is_mark(r"\cdot"):
+                end = row.end(start)
+                operand = units[start + 1 : end]
+                if unit.is_mark("/"):
+                    values.append(over(values.pop(), self.product(operand)))
+                else:
+                    values.append(operators.prefixed(self, unit, operand) if operand else self.value(unit))
+                    self._refuse_mixed_number(units, start)
+            start = end
+        return times(*values)
+
+    def _refuse_mixed_number(self, units: Sequence[Node], place: int) -> None:
+        if place and units[place - 1].kind == "number" and units[place].kind == "number":
+            raise Unreadable("two numbers stand side by side", units[place].at)
+
+    def _with_calls(self, factors: Sequence[Node]) -> list[Node]:
+        """The factors, with each function joined to its brackets and each dot product written out."""
+        units: list[Node] = []
+        for factor in factors:
+            brackets, name = factor.core, units[-1] if units else None
+            if name is not None and (joined := sequences.dot_product(self, name, factor)):
+                units[-1] = joined
+            elif name is not None and is_bracket(brackets) and calls.is_call(self, name, brackets):
+                call = Node("call", "", (name.core, brackets), name.at, name.spaced)
+                if name.kind == "power" and str(name.args[1]) == "-1":
+                    raise Unreadable("inverse functions are not read", name.at)
+                units[-1] = _around(factor, _around(name, call))
+            else:
+                units.append(factor)
+        return units
+
+
+def _around(outer: Node, core: Node) -> Node:
+    """The powers and factorials of `outer`, on another core."""
+    if outer.kind not in ("power", "factorial"):
+        return core
+    return Node(outer.kind, "", (_around(outer.args[0], core), *outer.args[1:]), core.at, core.spaced)
+
+
+def _raised(base: Expr, exponent: Fraction) -> Expr:
+    return base if exponent == 1 else power(base, sp.Rational(exponent))
