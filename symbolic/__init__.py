@@ -27,10 +27,12 @@ _HOMES = {
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
-__all__ = sorted(_HOME_OF)  # pyright: ignore[reportUnsupportedDunderAll]
+__all__ = sorted([*_HOME_OF, "families"])  # pyright: ignore[reportUnsupportedDunderAll]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "families":
+        return import_module("symbolic.families")
     if name not in _HOME_OF:
         raise AttributeError(f"module 'symbolic' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"symbolic.{_HOME_OF[name]}"), name)

@@ -112,7 +112,8 @@ def build(head: Expr, *args: Expr) -> Expr:
     elif head is sp.exp:
         held = any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0]))
     else:
-        held = head is sp.Abs and args[0].has(sp.I)
+        # SymPy takes a plain symbol under Abs for complex, and writes erfc(-z) as 2 - erfc(z), which cancels.
+        held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (head is sp.erfc and args[0].could_extract_minus_sign() and args[0].is_finite is not False)
     return head(*args, evaluate=False) if held else head(*args)
 
 

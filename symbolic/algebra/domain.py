@@ -47,7 +47,7 @@ def own_domain(expr: Expr) -> Condition:
             return relation(base, NONZERO) if exponent.p < 0 else sp.true
         if exponent.is_Rational:
             return relation(base, NONNEGATIVE) if exponent.p > 0 else positive(base)
-        if base.is_positive:
+        if base.is_number and base.is_positive:
             return sp.true
         allowed = relation(base, NONZERO) | relation(exponent, NONNEGATIVE)
         if exponent.is_integer:

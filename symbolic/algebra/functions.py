@@ -144,6 +144,9 @@ KNOWN: dict[Expr, Known] = {
         inverse=sp.exp,
     ),
     sp.Abs: Known(abs, sign=lambda z: (sp.true, z**2)),
+    # SymPy brings these in about a symbol that is not declared real.
+    sp.re: Known(arb, sign=_odd),
+    sp.conjugate: Known(arb, sign=_odd),
     sp.sign: Known(arb.sgn, sign=_odd, jumps=True),
     sp.floor: Known(arb.floor, bounds=lambda v, z: _at_least(z, v) & less(z, v + 1), jumps=True),
     sp.ceiling: Known(arb.ceil, bounds=lambda v, z: _at_least(v, z) & less(v, z + 1), jumps=True),

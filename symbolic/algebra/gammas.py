@@ -22,6 +22,9 @@ def aligned(expr: Expr, *, thorough: bool = False) -> Expr:
         if rewritten:
             expr = substitute(expr, rewritten)
             functions = [e for e in subexpressions(expr) if e.is_Function]
+    if reflected := _reflections(functions):
+        expr = substitute(expr, reflected)
+        functions = [f for f in functions if f not in reflected]
     classes: dict[tuple[Expr, ...], list[tuple[int, Expr]]] = {}
     for function in functions:
         if isinstance(function, sp.gamma | sp.polygamma) and not function.has(sp.I):
@@ -34,6 +37,16 @@ def aligned(expr: Expr, *, thorough: bool = False) -> Expr:
             if 0 < shift - lowest <= (LONGEST_SHIFT if thorough else 8):
                 rewritten[function] = _shifted(anchor, shift - lowest)
     return substitute(expr, rewritten) if rewritten else expr
+
+
+def _reflections(functions: list[Expr]) -> dict[Expr, Expr]:
+    """Gamma(1 - z) through Gamma(z). Both are finite, so z is not whole and the sine is not zero."""
+    gammas = {f.args[0]: f for f in functions if isinstance(f, sp.gamma) and not f.has(sp.I)}
+    found: dict[Expr, Expr] = {}
+    for z, function in gammas.items() if len(gammas) > 1 else ():
+        if function not in found and (mirror := gammas.get(1 - z)) is not None and mirror != function:
+            found[mirror] = sp.pi / (sp.sin(expanded(sp.pi * z)) * function)
+    return found
 
 
 def _split(z: Expr) -> tuple[int, Expr]:

@@ -27,6 +27,9 @@ from symbolic.errors import OutOfTime, Undecided
 
 # Definitions in terms of fewer functions, valid wherever the function is defined.
 _DEFINITIONS: dict[Expr, Callable[..., Expr]] = {
+    sp.re: lambda z: z,
+    sp.conjugate: lambda z: z,
+    sp.im: lambda z: sp.S.Zero,
     sp.sinh: lambda z: (sp.exp(z) - sp.exp(-z)) / 2,
     sp.cosh: lambda z: (sp.exp(z) + sp.exp(-z)) / 2,
     sp.tanh: lambda z: (sp.exp(2 * z) - 1) / (sp.exp(2 * z) + 1),

@@ -43,6 +43,7 @@ def simplify_condition(condition: Condition, facts: Facts, variables: tuple[Symb
         cells = _cells(sp.S(condition), facts)
     except _TooManyCells:
         return condition
+    cells = [sharper for cell in cells for sharper in _sharpened(cell, facts)]
     if len(cells) > 1:
         cells = [cell for cell in cells if not facts.assuming(*_written(cell)).contradictory]
         cells = _merged(cells, facts)
@@ -171,6 +172,18 @@ def _cells(condition: Condition, facts: Facts) -> list[Cell]:
     return found
 
 
+def _sharpened(cell: Cell, facts: Facts) -> list[Cell]:
+    """Use the signs that a cell fixes for single symbols to simplify its products and absolute values."""
+    plain = {expr: signs for expr, signs in cell.items() if expr.is_Symbol}
+    for expr, signs in cell.items() if plain else ():
+        if (expr.is_Mul or expr.has(sp.Abs)) and isinstance(expr, sp.Expr) and not symbols_of(expr).isdisjoint(plain):
+            simpler = _cells(relation(expr, signs), facts.assuming(*_written(plain)))
+            if len(simpler) <= 1 and simpler != [{expr: signs}]:
+                rest = [{key: value for key, value in cell.items() if key is not expr}]
+                return [sharper for joined in _conjoined(rest, simpler) for sharper in _sharpened(joined, facts)]
+    return [cell]
+
+
 def _is_splittable(unknown: list[tuple[Expr, int]]) -> bool:
     """Quotients and squares are split by sign; a plain product in several symbols reads better whole."""
     return len(unknown) <= 3 and any(power != 1 for _, power in unknown)
@@ -241,6 +254,8 @@ def _readable(expr: Expr, signs: Signs, variables: tuple[Symbol, ...]) -> Condit
     constant, rest = expr.as_coeff_Add()
     if constant < 0 and not any(term.could_extract_minus_sign() for term in sp.Add.make_args(rest)):
         return relation(rest, signs, -constant)
+    if expr.is_Mul and 1 not in signs and signs != ZERO and (sums := [f for f in expr.args if f.is_Add]):
+        return relation(sp.Mul(-sums[0], *(f for f in expr.args if f is not sums[0])), flipped(signs))
     if 1 not in signs and signs != ZERO or (signs in (ZERO, NONZERO) and expr.could_extract_minus_sign()):
         return relation(-expr, flipped(signs))
     return relation(expr, signs)

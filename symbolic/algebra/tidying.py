@@ -15,7 +15,8 @@ from symbolic.algebra.types import Expr
 def size(expr: Expr) -> int:
     if expr.is_Rational:
         return int(expr.q > 1) + int(abs(expr.p) > 1)
-    return 1 + sum(map(size, expr.args))
+    negated = expr.is_Mul and len(expr.args) == 2 and expr.args[0] == -1
+    return int(not negated) + sum(map(size, expr.args))
 
 
 @remembered
@@ -26,7 +27,16 @@ def compact(expr: Expr, facts: Facts) -> Expr:
     coefficient, factors = factored(expr)
     turned = [(factor, power, factor.is_Add and facts.negative(factor)) for factor, power in factors]
     coefficient *= (-1) ** sum(power % 2 for _, power, turn in turned if turn)
-    forms = [product(coefficient, [(-factor if turn else factor, power) for factor, power, turn in turned]), expr]
+    oriented = [(-factor if turn else factor, power) for factor, power, turn in turned]
+    for place, (factor, power) in enumerate(oriented if coefficient < 0 else ()):
+        # -n*(x - 1) reads better as n*(1 - x).
+        mixed = factor.is_Add and any(term.could_extract_minus_sign() for term in factor.args)
+        if mixed and power % 2 and not facts.positive(factor):
+            oriented[place], coefficient = (-factor, power), -coefficient
+            break
+    forms = [product(coefficient, oriented), expr]
+    if any(factor.is_Add and power < 0 for factor, power in factors):
+        return forms[0] if size(forms[0]) <= size(expr) + 4 else expr
     if len(factors) < 4 and all(abs(power) < 3 for _, power in factors):
         forms.append(expanded(expr))
     return min(forms, key=size)
@@ -98,7 +108,7 @@ def gathered(expr: Expr, factor: Expr) -> Expr:
 def _without_magnitudes(powers: dict[Expr, Expr], facts: Facts) -> dict[Expr, Expr]:
     """Join factors of unknown sign, where their product has a known one."""
     doubtful = {base: power for base, power in powers.items() if isinstance(base, sp.Abs)}
-    unit = next(iter(doubtful.values()))
+    unit = min(doubtful.values(), key=lambda power: power.could_extract_minus_sign())
     ratios = [expanded(power / unit) for power in doubtful.values()]
     if all(ratio.is_Integer for ratio in ratios):
         joined = sp.Mul(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
@@ -129,6 +139,9 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
         if (twin := powers.get(-base)) is not None and twin.is_Integer:
             powers[base] += powers.pop(-base)
             coefficient *= (-1) ** twin
+    for base in [b for b, power in powers.items() if b.is_Integer and b > 1 and symbols_of(power)]:
+        whole = sp.multiplicity(base, coefficient) if coefficient else 0
+        powers[base], coefficient = powers[base] + whole, coefficient / base**whole
     _join_betas(powers, facts)
     shared: dict[Expr, list[Expr]] = {}
     factors = []
@@ -146,13 +159,19 @@ def _join_betas(powers: dict[Expr, Expr], facts: Facts) -> None:
     gammas = [base for base in powers if isinstance(base, sp.gamma) and symbols_of(base)]
     if len(gammas) > 8:
         return
+    for half in gammas:
+        if half in powers and powers[half] in (2, -2):
+            (a,), whole = half.args, sp.gamma(2 * half.args[0], evaluate=False)
+            if powers.get(whole) == -powers[half] / 2 and facts.positive(a):
+                powers[sp.beta(a, a, evaluate=False)] = -powers.pop(whole)
+                del powers[half]
     for whole in gammas:
         for i, first in enumerate(gammas):
             for second in gammas[i + 1 :]:
                 power = powers.get(first)
                 if power is None or powers.get(second) != power or powers.get(whole) != -power:
                     continue
-                (a,), (b,) = first.args, second.args
+                a, b = sorted((first.args[0], second.args[0]), key=size)
                 if expanded(a + b - whole.args[0]) == 0 and facts.positive(a) and facts.positive(b):
                     powers[sp.beta(a, b, evaluate=False)] = power
                     del powers[first], powers[second], powers[whole]

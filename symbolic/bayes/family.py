@@ -102,6 +102,11 @@ class ExponentialFamily(Shown):
         return self.partition.domain
 
     @property
+    def free_symbols(self) -> frozenset[Symbol]:
+        """The observation, the parameter and the constants."""
+        return symbols_of(sp.Tuple(*self.etas, *self.statistics, *mentioned(self.axes)))
+
+    @property
     def measures(self) -> list[Measure]:
         """The measure of each component of x."""
         return [parts[0] if len(parts) == 1 else MeasureSum(parts) for _, parts in self.axes]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, piecewise, positive, relation, substitute, symbols_of
+from symbolic.algebra.building import build, piecewise, positive, relation, subexpressions, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, listed, one_or_list, point_of, require_distinct_names, vector
 from symbolic.algebra.normal import decided
@@ -22,7 +22,7 @@ from symbolic.bayes.partition import Partition, pairing
 from symbolic.bayes.prior_integral import PriorIntegral
 from symbolic.deadline import limited, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, Undefined
-from symbolic.integration.integral import axes_of, chained, mentioned, on_support, steps_of
+from symbolic.integration.integral import axes_of, chained, on_support, steps_of
 from symbolic.integration.iterated import Branch, Solution, assembled
 from symbolic.integration.regions import measures_on, restricted
 from symbolic.integration.single import attempt
@@ -62,7 +62,7 @@ class ConjugatePrior(Shown):
         self._generic: GenericPrior = family.generic_prior
         self._values = self._generic.at(n0, totals)
         own = sp.Tuple(n0, *totals)
-        require_distinct_names(own, *family.thetas, *family.etas, *family.statistics, *mentioned(family.axes))
+        require_distinct_names(own, *family.free_symbols)
         if clash := [theta for theta in family.thetas if theta in symbols_of(own)]:
             raise SymbolicError(f"the prior's parameters and the data must not mention the parameter {clash[0]}")
         if whole := [theta for theta in family.thetas if theta.is_integer]:
@@ -77,7 +77,7 @@ class ConjugatePrior(Shown):
         size = len(family.statistics)
         if x0 is not None and total is not None:
             raise SymbolicError("give x0 or total, which is n0 * x0, but not both")
-        taken = {s.name for e in (*family.thetas, *family.etas, *family.statistics, *mentioned(family.axes)) for s in symbols_of(e)}
+        taken = {symbol.name for symbol in family.free_symbols}
 
         def fresh(name: str) -> Symbol:
             return fresh(name + "_prior") if name in taken else sp.Symbol(name, real=True)
@@ -107,6 +107,11 @@ class ConjugatePrior(Shown):
         """An expression in the generic parameters, in this prior's own."""
         return gathered(substitute(expr, self._values), self.n0)
 
+    def _is_linear(self, expr: Expr) -> bool:
+        """Whether the generic parameters stand only in linear forms, where putting in others cancels nothing."""
+        terms = (term for part in subexpressions(expr) if part.is_Add or part.is_Relational for term in part.args)
+        return all(sum(len(symbols_of(f) & self._values.keys()) * (1 + f.is_Pow) for f in sp.Mul.make_args(t)) < 2 or t.is_Add for t in terms)
+
     @cached_property
     def _solution(self) -> Solution:
         generic = self._generic.solution
@@ -127,11 +132,13 @@ class ConjugatePrior(Shown):
             return sp.false
         region, facts = self._solution.finite_when, self._partition.facts
         own = symbols_of(sp.Tuple(self.n0, *self.totals))
-        linear = all(term.as_coeff_Mul()[1].is_Atom for r in relations_in(region) for term in sp.Add.make_args(r.lhs - r.rhs))
-        # Conditions that are linear in free parameters are as simple as they can be already.
-        untouched = linear and len(own) > len(self.totals) and all(len(facts.signs(s)) == 3 for s in own)
+        plain = all(isinstance(part, sp.Gt | sp.Lt) and self._is_linear(part) for part in sp.And.make_args(region))
         region = substitute(region, self._values)
-        region = region if untouched else simplify_condition(region, self._partition.constants)
+        # Strict bounds that are linear in free parameters are as simple as they can be already.
+        if not (plain and len(own) > len(self.totals) and all(len(facts.signs(s)) == 3 for s in own)):
+            region = simplify_condition(region, self._partition.constants)
+        moved = (part for part in relations_in(region) if part.rhs != 0 and part.rhs.is_number and not part.lhs.is_Symbol)
+        region = substitute(region, {part: part.func(part.lhs - part.rhs, 0, evaluate=False) for part in moved})
         return sp.And(gathered(region, self.n0), *self._partition.constants.conditions[len(facts.conditions) :])
 
     @cached_property
@@ -168,7 +175,10 @@ class ConjugatePrior(Shown):
                 whole = whole or self._generic.integral.written(self.kernel)
                 branches.append(replace(branch, condition=condition, value=whole))
             elif condition is not sp.false:
-                branches.append(replace(branch, condition=condition, value=self._written(branch.value)))
+                value = self._written(branch.value)
+                if self.n0.is_Symbol and not self._is_linear(branch.value):
+                    value = gathered(tidy(value, self.facts.assuming(condition)), self.n0)
+                branches.append(replace(branch, condition=condition, value=value))
         return assembled(branches) if len({branch.value for branch in branches}) > 1 else branches[0].value
 
     @cached_property

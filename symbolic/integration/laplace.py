@@ -97,7 +97,7 @@ def _power(edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp
 
     if slope == 0 or (edge.discrete and is_infinity(at_edge(slope / distance))):
         raise Undecided("the statistic is flat, or its values are too sparse")
-    density, scale = sp.log(sp.Abs(edge.weight / slope)) + tilt, logarithm(distance, inside)
+    density, scale = sp.log(sp.Abs(edge.weight / slope, evaluate=False)) + tilt, logarithm(distance, inside)
     power = at_edge(density / scale)
     if power is -sp.oo or (power is not sp.oo and is_infinity(at_edge(density - power * scale))):
         raise Undecided("the density of the statistic is not like a power")

@@ -92,7 +92,14 @@ class Line:
             u, quiet, last = arb(4 * way), 0, highest
             while quiet < 2 or abs(u) < reach:
                 u, self.floor = (u * (1.125 if abs(u) < reach else 1.5)).mid(), highest * self.tolerance**2
-                size = self.size(u)
+                try:
+                    size = self.size(u)
+                except OutOfTime:
+                    raise
+                except Undecided:
+                    if quiet < 2:
+                        raise
+                    break
                 negligible = size * abs(u) <= highest * self.tolerance / 1000
                 quiet = quiet + 1 if negligible and (size <= last or size <= self.floor) else 0
                 if abs(u) > 1e40:

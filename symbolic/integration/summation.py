@@ -117,7 +117,7 @@ def _absorb_powers(term: Term) -> bool:
 
 
 def _infinite(term: Term, weights: list[Expr], facts: Facts) -> Closed | None:
-    size = -term.z if term.z.could_extract_minus_sign() else term.z
+    size = -term.z if facts.negative(term.z) else term.z
     if term.powers and (term.top, term.bottom) == ([1], []) and (found := _dirichlet(term, weights, size, facts)):
         return found
     if not _absorb_powers(term) or not all(map(facts.positive, term.top + term.bottom)):

@@ -19,7 +19,7 @@ from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build, positive
 from symbolic.algebra.cases import has_sign, sign_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import hyperu
-from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.polynomials import cancelled, expanded, factored
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr
 from symbolic.integration.hypergeometric import hypergeometric
@@ -94,7 +94,7 @@ def gaussian(facts: Facts, p: Expr = S.Zero, q: Expr = S.Zero) -> Formula:
 def half_gaussian(facts: Facts, q: Expr, p: Expr = S.Zero) -> Formula | None:
     if p != 0 and has_sign(q, ZERO, facts):
         return gamma_integral(facts, p=p)
-    return positive(-q), lambda: sqrt(pi) / (2 * sqrt(-q)) * exp(-(p**2) / (4 * q)) * sp.erfc(-p / (2 * sqrt(-q)))
+    return positive(-q), lambda: sqrt(pi) / (2 * sqrt(-q)) * exp(-(p**2) / (4 * q)) * build(sp.erfc, -p / (2 * sqrt(-q)))
 
 
 @entry("the Gaussian integral on an interval", UNIT)
@@ -134,10 +134,10 @@ def bessel_k(facts: Facts, p: Expr, r: Expr, a: Expr = S.One) -> Formula | None:
 
 @entry("the integral for Bessel's I", CIRCLE)
 def von_mises(facts: Facts, cosine: Expr = S.Zero, sine: Expr = S.Zero) -> Formula:
-    square = expanded(cosine**2 + sine**2)
+    square = cancelled(cosine**2 + sine**2)
     # I0 is even, so a square's root needs no absolute value.
-    exact_root = sp.Mul(*(base ** (power // 2) for base, power in square.as_powers_dict().items()))
-    radius = exact_root if exact_root**2 == square and not exact_root.has(sp.I) else sqrt(square)
+    exact_root = sp.Mul(*(base ** (power // 2) for base, power in factored(square)[1]))
+    radius = exact_root if exact_root**2 == square else sqrt(square)
     return sp.true, lambda: 2 * pi * sp.besseli(0, radius)
 
 

@@ -173,7 +173,8 @@ def limit(expr: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Expr:
     if not is_infinity(point) and not expr.has(sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Integral, sp.Sum):
         smooth = (_interior(part, x) for part in requirements(expr))
         if all(decided(substitute(part, {x: point}), facts) is sp.true for part in smooth):
-            return substitute(expr, {x: point})
+            if not (value := substitute(expr, {x: point})).has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+                return value
     return expanding(lambda expansion: expansion.limit(expr), x, point, side, facts)
 
 

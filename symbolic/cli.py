@@ -1,0 +1,44 @@
+"""The `symbolic` command. Nothing here imports SymPy, so that --help is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from symbolic.commands import check, derive, listing, table
+from symbolic.errors import SymbolicError
+
+COMMANDS = {
+    "derive": (derive, "derive a family's log-partition and conjugate prior, and prove closure"),
+    "check": (check, "prove or refute a claim, or every step of some documents"),
+    "list": (listing, "list the families of the catalogue"),
+    "table": (table, "print the table of conjugate priors"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="symbolic", description="Derive, prove and check Bayesian derivations.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    valued: set[str] = set()
+    for name, (module, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        module.add_arguments(command)
+        valued.update(option for action in command._actions if action.nargs is None for option in action.option_strings)
+    arguments = parser.parse_args(_with_values_attached(sys.argv[1:] if argv is None else argv, valued))
+    try:
+        return COMMANDS[arguments.command][0].run(arguments)
+    except SymbolicError as error:
+        print(f"symbolic: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _with_values_attached(argv: Sequence[str], valued: set[str]) -> list[str]:
+    """argparse would take the value in `--eta -theta` for an option."""
+    joined: list[str] = []
+    for word in argv:
+        if joined and joined[-1] in valued and word.startswith("-") and word not in valued:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
