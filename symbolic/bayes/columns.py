@@ -39,7 +39,7 @@ def items(values: Any) -> list[Any]:
     return values.tolist()
 
 
-def columns(data: Any, names: Sequence[str]) -> list[list[Any]]:
+def columns(data: Any, names: Sequence[str], noun: str = "observation") -> list[list[Any]]:
     """A column for each name. A DataFrame is read by name if it has the names, else by position."""
     width = len(names)
     if hasattr(data, "columns"):
@@ -58,10 +58,10 @@ def columns(data: Any, names: Sequence[str]) -> list[list[Any]]:
             rows = [r if type(r) in (tuple, list) else items(r) if is_collection(r) else [r] for r in rows]
             if set(map(len, rows)) != {width}:
                 place = next(i for i, row in enumerate(rows) if len(row) != width)
-                raise SymbolicError(f"item {place + 1} has {len(rows[place])} values, not the {width} of ({', '.join(names)})")
+                raise SymbolicError(f"{noun} {place + 1} has {len(rows[place])} values, not the {width} of ({', '.join(names)})")
             found = [[row[i] for row in rows] for i in range(width)]
     if len(found) != width:
-        raise SymbolicError(f"each item needs {width} values, for ({', '.join(names)}), and these have {len(found)}")
+        raise SymbolicError(f"each {noun} needs {width} values, for ({', '.join(names)}), and these have {len(found)}")
     return found
 
 

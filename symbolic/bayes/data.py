@@ -15,12 +15,23 @@ import sympy as sp
 from flint import fmpq
 
 from symbolic.algebra.balls import Compiler
-from symbolic.algebra.building import NONNEGATIVE, NONZERO, SIGNS_OF, ZERO, between, flipped, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    NONZERO,
+    SIGNS_OF,
+    ZERO,
+    between,
+    flipped,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.domain import defined_when
 from symbolic.algebra.facts import Facts
+from symbolic.algebra.polynomials import collected
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes import columns
-from symbolic.bayes.long_sums import LongSum
+from symbolic.bayes.exact_numbers import LongSum
 from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
 from symbolic.integration.measures import Counting, Dirac, Measure
 from symbolic.printing.text import text
@@ -29,6 +40,10 @@ from symbolic.printing.text import text
 MOST_WRITTEN = 60
 # A term that mixes data and parameters must be written out, once for each distinct observation.
 MOST_MIXED = 5_000
+
+
+def _observation(index: int) -> str:
+    return f"observation {index + 1}"
 
 
 class Data:
@@ -40,11 +55,11 @@ class Data:
     (3, 1/2, -2*log(5) - log(10))
     """
 
-    def __init__(self, data: Any, xs: Sequence[Symbol], place: Callable[[int], str] | None = None) -> None:
-        """`place` names the observation at an index, for errors."""
+    def __init__(self, data: Any, xs: Sequence[Symbol], place: Callable[[int], str] | None = None, names: Sequence[str] = ()) -> None:
+        """`place` names the observation at an index, for errors. `names` are those of a DataFrame's columns, if not the xs'."""
         self.xs = tuple(xs)
-        self._place = place or (lambda index: f"observation {index + 1}")
-        given = columns.columns(data, [x.name for x in xs])
+        self._place = place or _observation
+        given = columns.columns(data, names or [x.name for x in xs])
         self.size = len(given[0])
         self._given = given[0] if len(given) == 1 else list(zip(*given, strict=True))
         self._distinct, self.counts = self._counted()
@@ -71,6 +86,10 @@ class Data:
             except SymbolicError:
                 columns.value_of(item, self.place(row))
         return values
+
+    def first(self, count: int) -> Data:
+        """The first observations alone."""
+        return self if count == self.size else Data(self._given[:count], self.xs, self._place)
 
     def place(self, row: int) -> str:
         """Where a distinct observation first stood."""
@@ -134,10 +153,10 @@ class Data:
             return [(0, condition)]
         if (bound := bound_on_data(condition, self.xs)) and bound[0] in self.xs and self.is_rational:
             rows = [(min if 1 in bound[1] else max)(rows, key=self.columns[self.xs.index(bound[0])].__getitem__)]
-        self._require_few(len(rows), condition)
+        self.require_few(len(rows), condition)
         return [(row, substitute(condition, self.point(row))) for row in rows]
 
-    def _require_few(self, count: int, expr: Expr) -> None:
+    def require_few(self, count: int, expr: Expr) -> None:
         if count > MOST_MIXED:
             raise SymbolicError(
                 f"{text(expr)} has no sufficient statistic, so it takes a term for each distinct observation; "
@@ -170,30 +189,18 @@ class Data:
                 return LongSum(term, self)
             total = sum(map(operator.mul, map(Compiler().compile(term), columns.points(self.xs, self.columns)), self.counts), fmpq(0))
             return sp.Rational(int(total.p), int(total.q))
-        self._require_few(len(self.counts), term)
+        self.require_few(len(self.counts), term)
         return sp.Add(*(count * substitute(term, self.point(row)) for row, count in enumerate(self.counts)))
 
 
 def separated(expr: Expr, xs: Sequence[Symbol]) -> dict[Expr, Expr]:
     """expr as a sum of weight * term, by term, with the weights free of xs."""
-    if symbols_of(expr).isdisjoint(xs):
-        return {sp.S.One: expr}
-    if isinstance(expr, sp.log) and expr.args[0].is_Mul:
-        scale, rest = expr.args[0].as_independent(*xs)
-        if scale != 1 and scale.is_positive:
-            return separated(sp.log(scale) + sp.log(rest), xs)
-    found: dict[Expr, Expr] = {}
-    if expr.is_Add:
-        for part in expr.args:
-            for term, weight in separated(part, xs).items():
-                found[term] = found.get(term, 0) + weight
-        return found
-    factors = [expr.base] * int(expr.exp) if expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp <= 12 else sp.Mul.make_args(expr)
-    if len(factors) == 1:
-        return {expr: sp.S.One}
-    found = {sp.S.One: sp.S.One}
-    for factor in factors:
-        pairs, found = [(s * t, v * w) for s, v in found.items() for t, w in separated(factor, xs).items()], {}
+    scaled = {log: log.args[0].as_independent(*xs, as_Add=False) for log in expr.atoms(sp.log)}
+    split = {log: sp.log(c) + sp.log(rest) for log, (c, rest) in scaled.items() if c.is_positive and 1 not in (c, rest)}
+    found = {sp.S.One: substitute(expr, split)}
+    for x in (x for x in xs if x in symbols_of(expr)):
+        pairs = [(term * g, inner) for term, weight in found.items() for g, inner in collected(weight, x).items()]
+        found = {}
         for term, weight in pairs:
             found[term] = found.get(term, 0) + weight
     return found

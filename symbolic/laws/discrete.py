@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, ZERO, between, build, positive, relation
+from symbolic.algebra.building import NONNEGATIVE, ZERO, between, build, piecewise, positive, relation
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.integration.measures import Dirac, Part
 from symbolic.laws.continuous import HALF_LINE, UNIT, Beta, Guess
@@ -59,6 +59,10 @@ class Categorical(Discrete):
 
     def kernel(self, x: Expr) -> Expr:
         return sp.Mul(*(p ** indicator(relation(x, ZERO, value)) for value, p in enumerate(self.p)))
+
+    def formula(self, *x: Any) -> Expr:
+        cases = [(p, relation(self._point(x)[0], ZERO, value)) for value, p in enumerate(self.p)]
+        return piecewise([*cases[:-1], (self.p[-1], sp.true)])
 
     def parts(self, x: Symbol) -> tuple[Part, ...]:
         return tuple(Dirac(value, p) for value, p in enumerate(self.p))

@@ -137,7 +137,8 @@ class _NormalWithSpread(NamedLaw):
         return self.ordered([centre, self.spread])
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
-        return super()._written(printer, keyword) + [keyword.format("spread_first" if "\\" not in keyword else "spread first", 1)] * self.spread_first
+        order = keyword.format("order", printer._print(("spread", "mean")))
+        return super()._written(printer, keyword) + [order] * self.spread_first
 
     def __eq__(self, other: Any) -> bool:
         return super().__eq__(other) and self.spread_first == other.spread_first

@@ -8,14 +8,23 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import ZERO, between, build, piecewise, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    SIGNS_OF,
+    ZERO,
+    between,
+    build,
+    piecewise,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, listed, require_distinct_names
 from symbolic.algebra.normal import decided
 from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import limited
-from symbolic.errors import Divergent, SymbolicError
+from symbolic.deadline import checkpoint, limited
+from symbolic.errors import Divergent, SymbolicError, Undecided
 from symbolic.integration.measures import Counting, Lebesgue, Measure, Part
 from symbolic.printing.latex import latex
 from symbolic.printing.order import indicated
@@ -32,6 +41,19 @@ def coordinates(count: int) -> tuple[Symbol, ...]:
 
 def indicator(event: Condition) -> Expr:
     return piecewise([(sp.S.One, event), (sp.S.Zero, sp.true)])
+
+
+def interior(condition: Condition) -> Condition:
+    """The condition with its inequalities strict, which a density does not notice."""
+    if isinstance(condition, sp.And | sp.Or):
+        return condition.func(*map(interior, condition.args))
+    signs = SIGNS_OF.get(type(condition), ZERO)
+    return condition if signs == ZERO else relation(condition.lhs, signs - ZERO, condition.rhs)
+
+
+def is_plain(parameter: Expr) -> bool:
+    """Whether the engine does best with the parameter as it is."""
+    return parameter.is_Symbol or parameter.is_Rational and max(abs(parameter.p), parameter.q) <= 200
 
 
 def quotient(above: Expr, below: Expr) -> Expr:
@@ -136,10 +158,16 @@ class Law(Measure):
     def average(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> tuple[Expr, Condition]:
         """The expectation of f, and the condition under which it exists."""
         # Large or intricate parameters enter afterwards, once the normaliser has cancelled.
-        law, meanings = self.generic(keep=lambda v: v.is_Symbol or v.is_Rational and max(abs(v.p), v.q) <= 200)
+        law, meanings = self.generic(keep=is_plain)
         result = law.integral(f, xs, given)
-        # A probability exists, whether or not the engine can show it.
-        exists = sp.true if indicated(f) is not None else result.finite_when
+        try:
+            exists = sp.true if indicated(f) is not None else result.finite_when
+        except Undecided:
+            checkpoint()
+            # The integral stays unevaluated, so it claims nothing where it diverges.
+            if not result.value.has(sp.Integral, sp.Sum):
+                raise
+            exists = sp.true
         if exists is sp.false:
             return sp.nan, exists
         value = tidy(quotient(result.value, law.normalizer), Facts(law.valid, given, exists))
@@ -175,7 +203,9 @@ class Law(Measure):
         f = substitute(f, dict(zip(self._point([xs]), own, strict=True)))
         if symbols_of(f).isdisjoint(own):
             return f
-        value, exists = self.average(f, own, given)
+        return self._existing(*self.average(f, own, given), given)
+
+    def _existing(self, value: Expr, exists: Condition, given: Condition = True) -> Expr:
         exists = decided(exists, Facts(self.valid, given))
         if exists is sp.false:
             raise Divergent(f"the expectation does not exist under {self}: its integral diverges")
@@ -192,24 +222,25 @@ class Law(Measure):
         return [self]
 
     @property
+    @limited
     def mean(self) -> Any:
         """The mean; a list for a joint law. Raises `Divergent` if there is none."""
-        if self.dimension > 1:
-            return [law.mean for law in self.marginals()]
-        (x,) = coordinates(1)
-        return self.expectation(x, x)
+        return [law.mean for law in self.marginals()] if self.dimension > 1 else self._existing(*self.moment(1))
 
     @property
     @limited
     def variance(self) -> Any:
         """The variance; for a joint law, that of each variable."""
-        if self.dimension > 1:
-            return [law.variance for law in self.marginals()]
-        (x,) = coordinates(1)
-        second = self.expectation(x**2, x)
-        (second, exists), *_ = second.args if _is_guarded(second) else [(second, sp.true)]
-        mean = self.expectation(x, x, exists)
-        return piecewise([(tidy(second - mean**2, Facts(self.valid, exists)), exists)])
+        return [law.variance for law in self.marginals()] if self.dimension > 1 else self._existing(*self.moment(2))
+
+    def moment(self, order: int, given: Condition = True) -> tuple[Expr, Condition]:
+        """The mean or, for order 2, the variance, and the condition under which it exists."""
+        xs = coordinates(1)
+        value, exists = self.average(xs[0] ** order, xs, given)
+        if order == 2 and exists is not sp.false:
+            mean = self.average(xs[0], xs, exists & given)[0]
+            value = tidy(value - mean**2, Facts(self.valid, given, exists))
+        return value, exists
 
     def quantile(self, probability: Any) -> float:
         """The smallest value at or below which the law has this much mass, as a float."""
@@ -253,7 +284,3 @@ class Law(Measure):
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {latex(self)}$"
-
-
-def _is_guarded(value: Expr) -> bool:
-    return isinstance(value, sp.Piecewise) and len(value.args) == 1

@@ -16,7 +16,7 @@ from symbolic.algebra.normal import decided, is_zero
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import limited
 from symbolic.errors import SymbolicError
-from symbolic.laws.law import Law, coordinates
+from symbolic.laws.law import Law, coordinates, interior
 from symbolic.printing.text import text
 
 # Another convention for a parameter: its usual name, and the conversions to that and back.
@@ -46,7 +46,8 @@ class NamedLaw(Law):
     # Whether the kernel, as books write it, already has mass one.
     normalized: ClassVar[bool] = False
 
-    def __init__(self, *arguments: Any, **named: Any) -> None:
+    def __init__(self, *arguments: Any, valid: Condition = None, **named: Any) -> None:
+        """`valid` is a condition under which the parameters are known to be, so they are not checked."""
         given = dict(zip(self.positional, arguments, strict=False)) | named
         usual = [self.spellings[name][0] if name in self.spellings else name for name in given]
         names = (*self.positional, *self.keywords)
@@ -63,7 +64,7 @@ class NamedLaw(Law):
         self.parameters: dict[str, Any] = {name: found[name] for name in names}
         signed = [v for name, v in self._given.items() if name in self.positive or name in self.spellings]
         defined = map(defined_when, leaves(tuple(self._given.values())))
-        self.valid = self._require([*defined, *map(positive, leaves(tuple(signed))), *self.conditions()])
+        self.valid = valid if valid is not None else self._require([*defined, *map(positive, leaves(tuple(signed))), *self.conditions()])
 
     def _exact(self, name: str, value: Any, depth: int) -> Any:
         role = f"`{name}` of {type(self).__name__}"
@@ -136,6 +137,14 @@ class NamedLaw(Law):
         law, meanings = self.generic()
         return substitute(_mass(law), meanings)
 
+    def moment(self, order: int, given: Condition = True) -> tuple[Expr, Condition]:
+        law, meanings = self.generic()
+        value, exists = _moment(law, order)
+        exists = decided(substitute(exists, meanings), Facts(self.valid))
+        value = sp.nan if exists is sp.false else substitute(value, meanings)
+        plain = all(meaning.is_Symbol for meaning in meanings.values())
+        return value if plain else tidy(value, Facts(self.valid, exists)), exists
+
     def _written(self, printer: Any, keyword: str) -> list[str]:
         def shown(value: Any) -> str:
             return f"[{', '.join(map(shown, value))}]" if isinstance(value, tuple) else printer._print(value)
@@ -173,3 +182,11 @@ def mapped(function: Callable[[Expr], Expr], value: Any) -> Any:
 @sp.cacheit
 def _mass(law: Law) -> Expr:
     return law.integral(sp.S.One, coordinates(law.dimension)).value
+
+
+@sp.cacheit
+def _moment(law: Law, order: int) -> tuple[Expr, Condition]:
+    # Moments are continuous in the parameters, so p = 0 and p = 1 need no cases of their own.
+    inside = interior(law.valid)
+    value, exists = Law.moment(law, order, inside)
+    return value, decided(exists, Facts(inside))

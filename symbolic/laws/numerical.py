@@ -1,21 +1,28 @@
 """SciPy distributions for laws that SciPy does not have. Their numbers come from `evaluate`."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import sympy as sp
+from flint import arb, ctx
 from scipy import optimize, stats
 
 from symbolic.algebra.building import unevaluated
+from symbolic.algebra.cases import cases
+from symbolic.algebra.facts import Facts
 from symbolic.errors import Undefined
-from symbolic.integration.evaluation import evaluate
+from symbolic.integration.evaluation import Numerical, evaluate
 from symbolic.integration.measures import Dirac
+from symbolic.integration.single import attempt
+from symbolic.integration.smoothing import smooth_pieces
 from symbolic.laws.law import coordinates
 from symbolic.laws.mixture import Atom, weighted_laws
 
-DIGITS = 12
+BITS = 40
 
 
 def numerical(law: Any) -> Any:
@@ -41,7 +48,7 @@ def numerical(law: Any) -> Any:
 
 
 def _inverse(cdf: Any, q: float, bounds: tuple[float, float]) -> Any:
-    """Bracket the quantile by doubling steps, then close in on it."""
+    """Bracket the quantile by growing steps, then close in on it."""
     lower, upper = bounds
     start, step = lower if math.isfinite(lower) else upper if math.isfinite(upper) else 0.0, 1.0
     while math.isinf(lower) or math.isinf(upper):
@@ -50,33 +57,52 @@ def _inverse(cdf: Any, q: float, bounds: tuple[float, float]) -> Any:
         step *= 4 if math.isinf(lower) == (trial < start) else 1
     if cdf(lower) >= q:
         return lower
-    return optimize.brentq(lambda x: cdf(x) - q, lower, upper, xtol=1e-300, rtol=10.0**-DIGITS, maxiter=2000)
+    return optimize.brentq(lambda x: cdf(x) - q, lower, upper, xtol=1e-300, rtol=1e-11, maxiter=2000)
 
 
 class _Single:
     """The density and distribution function of one law, at floats."""
 
     def __init__(self, law: Any) -> None:
-        self.law = law
+        self.law, (self.x,) = law, coordinates(1)
         self.pdf, self.cdf = np.vectorize(self._pdf, otypes=[float]), np.vectorize(self._cdf, otypes=[float])
+        self.lower, self.upper = map(float, law.bounds)
 
     @cached_property
     def _mass(self) -> Any:
         return evaluate(self.law.normalizer)
 
     def _pdf(self, x: float) -> float:
-        point = sp.Rational(x)
+        point = {self.x: sp.Rational(x)}
         try:
-            if isinstance(self.law, Atom) or not evaluate(self.law.support(point)):
+            if isinstance(self.law, Atom) or not evaluate(self.law.support(self.x), point):
                 return 0.0
-            return float(evaluate(self.law.kernel(*coordinates(1)), {coordinates(1)[0]: point}) / self._mass)
+            return float(evaluate(self.law.kernel(self.x), point) / self._mass)
         except Undefined:
             return math.nan
 
+    @cached_property
+    def _between(self) -> Callable[[float, float], Any]:
+        """The kernel's mass over a range, by quadrature alone: its convergence is known already."""
+        kernel, compiler = self.law.kernel(self.x), Numerical(BITS)
+        jumps = attempt(lambda: cases(lambda here: smooth_pieces(kernel, self.x, self.law.bounds, here), Facts()))
+        cuts = [piece[0] for _, piece in jumps[0].result[1:]] if jumps and not self.law.discrete else []
+
+        def mass(lower: float, upper: float) -> Any:
+            first, last = (sp.Rational(end) if math.isfinite(end) else sp.S(end) for end in (lower, upper))
+            ends = [first, *(cut for cut in cuts if first < cut < last), last]
+            head = sp.Sum if self.law.discrete else sp.Integral
+            whole = sp.Add(*(unevaluated(head, kernel, (self.x, *pair)) for pair in pairwise(ends)), evaluate=False)
+            with ctx.workprec(BITS + 60):
+                return arb(compiler.compile(whole)({}))
+
+        return mass
+
+    @cached_property
+    def _whole(self) -> Any:
+        return self._between(self.lower, self.upper)
+
     def _cdf(self, x: float) -> float:
-        (t,), (lower, upper) = coordinates(1), self.law.bounds
-        if x >= upper or x < lower:
-            return float(x >= upper)
-        end = sp.Integer(math.floor(x)) if self.law.discrete else sp.Rational(x)
-        below = unevaluated(sp.Sum if self.law.discrete else sp.Integral, self.law.kernel(t), (t, lower, end))
-        return float(evaluate(below, digits=DIGITS) / self._mass)
+        if x >= self.upper or x < self.lower or x == self.lower and not self.law.discrete:
+            return float(x >= self.upper)
+        return float(self._between(self.lower, math.floor(x) if self.law.discrete else x) / self._whole)

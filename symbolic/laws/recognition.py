@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import SIGNS_OF, ZERO, relation, symbols_of
+from symbolic.algebra.building import symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import is_zero, logarithm
 from symbolic.algebra.polynomials import collected
@@ -17,6 +17,7 @@ from symbolic.errors import OutOfTime, SymbolicError
 from symbolic.laws import continuous as c
 from symbolic.laws import discrete as d
 from symbolic.laws import joint as j
+from symbolic.laws.law import interior
 from symbolic.laws.named_law import NamedLaw, mapped
 from symbolic.laws.seen import NoMatch, Seen, bounds_of
 
@@ -54,9 +55,9 @@ def recognise(
     support = sp.And(*(part for part in parts if not symbols_of(part).isdisjoint(xs)))
     if len(xs) == 1 and not discrete and bounds_of(support, xs[0], facts, discrete) is None:
         support = solved_for(support, xs[0], facts)
-    seen = Seen(sp.S(kernel), xs, support if discrete else _interior(support), facts, discrete)
+    seen = Seen(sp.S(kernel), xs, support if discrete else interior(support), facts, discrete)
     candidates: Any = JOINT if len(xs) > 1 else (*CONTINUOUS, *DISCRETE)
-    for kind in sorted(candidates, key=lambda kind: kind not in prefer):
+    for kind in sorted(candidates, key=lambda kind: prefer.index(kind) if kind in prefer else len(prefer)):
         try:
             with suppress(NoMatch):
                 if kind.discrete == discrete and (law := _verified(kind, seen)) is not None:
@@ -100,7 +101,7 @@ def _same_support(law: NamedLaw, seen: Seen) -> bool:
         pairs = zip(law.bounds, seen.along(seen.xs[0]).bounds, strict=True)
         return all(mine == theirs or is_zero(mine - theirs, facts) for mine, theirs in pairs)
     whole = [sp.Contains(x, sp.S.Integers) for x in seen.xs if seen.discrete]
-    own = law.support(seen.xs) if seen.discrete else _interior(law.support(seen.xs))
+    own = law.support(seen.xs) if seen.discrete else interior(law.support(seen.xs))
     return facts.assuming(own).proves(seen.support) and facts.assuming(seen.support, *whole).proves(own)
 
 
@@ -110,15 +111,7 @@ def _proportional(law: NamedLaw, seen: Seen) -> bool:
         # Their parameters are the probabilities themselves.
         return True
     if seen.discrete and len(xs) == 1:
-        own = Seen(law.kernel(*xs), xs, seen.support, seen.outer.assuming(_interior(law.valid)), True)
+        own = Seen(law.kernel(*xs), xs, seen.support, seen.outer.assuming(interior(law.valid)), True)
         return is_zero(own.along(xs[0]).ratio - seen.along(xs[0]).ratio, facts)
     difference = seen.log - logarithm(law.kernel(*xs), facts)
     return all(is_zero(weight, facts) for x in xs for g, weight in collected(difference, x).items() if g != 1)
-
-
-def _interior(condition: Condition) -> Condition:
-    """The condition with its inequalities strict, which a density does not notice."""
-    if isinstance(condition, sp.And | sp.Or):
-        return condition.func(*map(_interior, condition.args))
-    signs = SIGNS_OF.get(type(condition), ZERO)
-    return condition if signs == ZERO else relation(condition.lhs, signs - ZERO, condition.rhs)

@@ -59,7 +59,8 @@ class Seen:
     def __init__(self, density: Expr, xs: Sequence[Symbol], support: Condition, facts: Facts, discrete: bool) -> None:
         self.density, self.xs, self.support, self.discrete = density, tuple(xs), support, discrete
         self.outer = facts
-        self.facts = facts.assuming(support, *(sp.Contains(x, sp.S.Integers) for x in xs if discrete))
+        self.whole = facts.assuming(*(sp.Contains(x, sp.S.Integers) for x in xs if discrete))
+        self.facts = self.whole.assuming(support)
         self._lines: dict[Symbol, Line] = {}
 
     @cached_property
@@ -90,7 +91,7 @@ class Line:
 
     @cached_property
     def bounds(self) -> tuple[Expr, Expr]:
-        if (bounds := bounds_of(self.seen.support, self.x, self.seen.outer, self.seen.discrete)) is None:
+        if (bounds := bounds_of(self.seen.support, self.x, self.seen.whole, self.seen.discrete)) is None:
             raise NoMatch
         return bounds
 

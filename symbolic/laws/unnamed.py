@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -10,15 +11,16 @@ from symbolic.algebra.building import build, less, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, listed
 from symbolic.algebra.normal import decided, normal
-from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Counting, Dirac, Lebesgue
-from symbolic.laws.law import Bounds, Law, coordinates
-from symbolic.laws.mixture import Atom, Mixture
+from symbolic.integration.regions import restricted
+from symbolic.laws.law import Bounds, Law, coordinates, interior, quotient
+from symbolic.laws.mixture import Atom, Mixture, mixed
 
 
 class Unnamed(Law):
-    """The law whose density in xs is proportional to a kernel, on a plain Lebesgue or Counting for each."""
+    """The law whose density in xs is proportional to a kernel, on a Lebesgue or a Counting for each."""
 
     closed = True
 
@@ -26,7 +28,8 @@ class Unnamed(Law):
         self, kernel: Expr, xs: Sequence[Symbol], measures: Sequence[Any], valid: Condition = True, mass: Expr = None
     ) -> None:
         """`mass` is the kernel's integral, if that is known."""
-        self.shape, self.xs, self.measures = kernel, tuple(xs), tuple(measures)
+        self.shape, self.xs = build(sp.Mul, sp.S(kernel), *(m.weight for m in measures)), tuple(xs)
+        self.measures = tuple(type(m)(m.lower, m.upper) for m in measures)
         self.valid, self.dimension = sp.S(valid), len(self.xs)
         self.discrete = self.continuous_count == 0
         self.bounds = (measures[0].lower, measures[0].upper)
@@ -56,7 +59,8 @@ class Unnamed(Law):
         return [self] if self.dimension == 1 else [marginal(self, place) for place in range(self.dimension)]
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
-        return [printer._print(self.shape), keyword.format("on", printer._print(self.support(self.xs)))]
+        shown = (self.shape, interior(self.support(self.xs)) if self.continuous_count else self.support(self.xs))
+        return [printer._print(part) for part in shown if part is not sp.true]
 
     def __eq__(self, other: Any) -> bool:
         xs = coordinates(self.dimension)
@@ -64,6 +68,29 @@ class Unnamed(Law):
         return alike and self.kernel(*xs) == other.kernel(*xs) and self.reference(xs) == other.reference(xs)
 
     __hash__ = Law.__hash__
+
+
+def law_on(kernel: Expr, xs: Sequence[Symbol], measures: Sequence[Any], valid: Condition = True) -> Any:
+    """The law with a density proportional to a kernel, against any measure for each variable."""
+    laws, masses = [], []
+    for parts in product(*(measure.parts(x) for x, measure in zip(xs, measures, strict=True))):
+        atoms = {x: part.at for x, part in zip(xs, parts, strict=True) if isinstance(part, Dirac)}
+        free = {x: part.with_values(atoms) for x, part in zip(xs, parts, strict=True) if x not in atoms}
+        rest = substitute(sp.Mul(kernel, *(part.weight for part in parts if isinstance(part, Dirac))), atoms)
+        law = Unnamed(rest, list(free), list(free.values()), valid) if free else None
+        laws.append(together(xs, atoms, law))
+        masses.append(law or rest)
+    if len(laws) == 1:
+        return laws[0]
+    masses = [mass.normalizer if isinstance(mass, Law) else mass for mass in masses]
+    return mixed([(quotient(mass, sp.Add(*masses)), law) for mass, law in zip(masses, laws, strict=True)])
+
+
+def together(xs: Sequence[Symbol], atoms: Point, law: Any) -> Any:
+    """The law of xs, of which some have fixed values and the others have a law."""
+    laws = [*map(Atom, atoms.values()), *[law] * (law is not None)]
+    places = [*([xs.index(x)] for x in atoms), [i for i, x in enumerate(xs) if x not in atoms]]
+    return laws[0] if len(laws) == 1 else Independent(laws, places[: len(laws)])
 
 
 def marginal(law: Any, place: int) -> Any:
@@ -78,7 +105,7 @@ def marginal(law: Any, place: int) -> Any:
     # A bound that moves with another variable becomes part of the integrand.
     lower, upper = (end if symbols_of(end).isdisjoint(others) else far for end, far in ((own.lower, -sp.oo), (own.upper, sp.oo)))
     if (lower, upper) != (own.lower, own.upper):
-        kernel = sp.Piecewise((kernel, Unnamed(1, [x], [own]).support(x)), (0, True), evaluate=False)
+        kernel = restricted(kernel, Unnamed(1, [x], [own]).support(x))
     own = type(own)(lower, upper)
     discrete = isinstance(own, Counting)
     inside = Unnamed(sp.S.One, [x], [own]).support(x) if discrete else less(lower, x) & less(x, upper)
@@ -151,14 +178,14 @@ class Independent(Law):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(law.free_symbols for law in self.laws))
 
-    def _split(self, xs: Sequence[Expr]) -> list[tuple[Any, list[Expr]]]:
+    def split(self, xs: Sequence[Expr]) -> list[tuple[Any, list[Expr]]]:
         return [(law, [xs[i] for i in places]) for law, places in zip(self.laws, self.places, strict=True)]
 
     def kernel(self, *xs: Any) -> Expr:
-        return build(sp.Mul, *(law.kernel(*own) for law, own in self._split(xs)))
+        return build(sp.Mul, *(law.kernel(*own) for law, own in self.split(xs)))
 
     def support(self, *x: Any) -> Condition:
-        return sp.And(*(law.support(own) for law, own in self._split(self._point(x))))
+        return sp.And(*(law.support(own) for law, own in self.split(self._point(x))))
 
     @cached_property
     def normalizer(self) -> Expr:
@@ -167,13 +194,13 @@ class Independent(Law):
     def integral(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> Any:
         from symbolic.integration.integral import integrate
 
-        pairs = self._split(xs)
+        pairs = self.split(xs)
         measures = [m for law, own in pairs for m in ([Dirac(law.at)] if isinstance(law, Atom) else law.reference(own))]
         order = [x for _, own in pairs for x in own]
         return integrate(f * self.kernel(*xs), measures, order, given=sp.And(self.valid, given))
 
     def average(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> tuple[Expr, Condition]:
-        pairs = self._split(xs)
+        pairs = self.split(xs)
         f = substitute(f, {own[0]: law.at for law, own in pairs if isinstance(law, Atom)})
         used = [(law, own) for law, own in pairs if not symbols_of(f).isdisjoint(own)]
         if len(used) <= 1:

@@ -1,0 +1,169 @@
+"""Exact numbers that are too long to write out. Like pi, each is one atom, and `evalf` gives its digits."""
+
+import decimal
+import hashlib
+import math
+import operator
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx
+from mpmath.libmp import from_man_exp
+
+from symbolic.algebra.balls import Compiler, enclose
+from symbolic.algebra.building import substitute, symbols_of
+from symbolic.algebra.types import Expr
+from symbolic.bayes.columns import EXACT, points
+
+MOST_BITS = 8_000
+
+
+class _Number(sp.AtomicExpr):
+    is_commutative = is_number = is_real = is_finite = True  # pyright: ignore[reportAssignmentType]
+
+    def __getstate__(self) -> None:
+        return None
+
+    def sort_key(self, order: Any = None) -> Any:
+        return self.class_key(), (1, self._hashable_content()), sp.S.One.sort_key(), sp.S.One
+
+    def _eval_evalf(self, prec: int) -> Expr:
+        for bits in (prec + 60, 4 * prec + 400, 16 * prec + 4000):
+            if (ball := enclose(self, bits=bits)).rel_accuracy_bits() >= prec:
+                break
+        mantissa, exponent = ball.mid().man_exp()
+        return sp.Float._new(from_man_exp(int(mantissa), int(exponent), prec), prec)
+
+
+class Exact(_Number):
+    """A constant such as 3**500000/factorial(10**6), which SymPy would try to compute. It prints rounded."""
+
+    recipe: Any
+    _digest: str
+
+    def __new__(cls, recipe: Any) -> Any:
+        self = super().__new__(cls)
+        self.recipe, self._digest = recipe, hashlib.blake2b(_spelled(recipe).encode()).hexdigest()
+        return self
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return (self.recipe,)
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self._digest,)
+
+    def _ball(self) -> arb:
+        return arb(Compiler().compile(_rebuilt(self.recipe))({}))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"Exact({self.evalf(15)})"
+
+    def _latex(self, printer: Any) -> str:
+        digits, _, power = str(self.evalf(12)).partition("e")
+        return rf"({digits}\ldots \cdot 10^{{{int(power)}}})" if power else rf"{digits}\ldots"
+
+
+def _recipe(expr: Expr) -> Any:
+    """Nested tuples, since unpickling an expression would evaluate it."""
+    return (expr.func, *map(_recipe, expr.args)) if expr.args else expr
+
+
+def _rebuilt(recipe: Any) -> Expr:
+    if not isinstance(recipe, tuple):
+        return recipe
+    head, *args = recipe[0], *map(_rebuilt, recipe[1:])
+    return head(*args) if head is sp.Tuple else head(*args, evaluate=False)
+
+
+def _spelled(recipe: Any) -> str:
+    if isinstance(recipe, tuple):
+        return f"{recipe[0].__name__}({','.join(map(_spelled, recipe[1:]))})"
+    return f"{recipe.p:x}/{recipe.q:x}" if recipe.is_Rational else getattr(recipe, "_digest", None) or str(recipe)
+
+
+def is_huge(expr: Expr) -> bool:
+    """Whether working the expression out would give a number too long to print."""
+    if expr.is_Rational:
+        return max(abs(expr.p), expr.q).bit_length() > MOST_BITS
+    if expr.is_Pow and expr.exp.is_Rational and abs(expr.exp) > 500 and expr.base.is_number:
+        return True
+    if isinstance(expr, sp.gamma | sp.loggamma | sp.beta | sp.factorial | sp.binomial):
+        if any(arg.is_Rational and abs(arg) > 500 for arg in expr.args):
+            return True
+    return isinstance(expr, Exact) or any(map(is_huge, expr.args))
+
+
+def shielded(expr: Expr) -> Expr:
+    """The expression with each huge constant as an `Exact`, so that arithmetic on it is safe."""
+    if not expr.args or not is_huge(expr):
+        return Exact(expr) if expr.is_Rational and is_huge(expr) else expr
+    if not symbols_of(expr) and isinstance(expr, sp.Expr) and not expr.has(sp.Integral, sp.Sum, sp.Piecewise):
+        return Exact(_recipe(expr))
+    return substitute(expr, {arg: shielded(arg) for arg in expr.args if isinstance(arg, sp.Basic) and is_huge(arg)})
+
+
+class LongSum(_Number):
+    """The sum of `term` over `data`."""
+
+    term: Expr
+    data: Any
+    _digest: str
+    _balls: dict[int, arb]
+
+    def __new__(cls, term: Expr, data: Any) -> Any:
+        self = super().__new__(cls)
+        self.term, self.data, self._balls = term, _Rows(data), {}
+        self._digest = self.data.digest(term)
+        return self
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.term, self.data
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self._digest,)
+
+    def _ball(self) -> arb:
+        """An enclosure at the working precision."""
+        bits = max(256, 1 << (ctx.prec - 1).bit_length())
+        if bits not in self._balls:
+            with ctx.workprec(bits + 64):
+                self._balls[bits] = self._log_product(bits) or self._added()
+        return self._balls[bits]
+
+    def _added(self) -> arb:
+        values = map(arb, map(Compiler().compile(self.term), points(self.data.xs, self.data.columns)))
+        return sum(map(operator.mul, values, self.data.counts), arb(0))
+
+    def _log_product(self, bits: int) -> arb | None:
+        """The sum of log(x) as the log of one rounded product, which is many times quicker."""
+        if not isinstance(self.term, sp.log) or self.term.args[0] not in self.data.xs:
+            return None
+        column, counts = self.data.columns[self.data.xs.index(self.term.args[0])], self.data.counts
+        if type(column[0]) not in (int, decimal.Decimal):
+            return None
+        digits = bits // 3 + 20
+        with decimal.localcontext(EXACT, prec=digits):
+            product = math.prod(column if max(counts) == 1 else map(pow, map(decimal.Decimal, column), counts), start=decimal.Decimal(1))
+        return arb(str(product)).log() + arb(0, 100 * sum(counts)) * arb(10) ** -digits
+
+    def _shown(self) -> Expr:
+        index = sp.Dummy("i")
+        term = self.term.xreplace({x: sp.IndexedBase(x.name)[index] for x in self.data.xs})
+        return sp.Sum(term, (index, 1, sum(self.data.counts)))
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\left({printer._print(self._shown())}\right)"
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(self._shown())
+
+
+class _Rows:
+    """The part of some data that a sum keeps."""
+
+    def __init__(self, data: Any) -> None:
+        self.xs, self.columns, self.counts = data.xs, data.columns, data.counts
+
+    def digest(self, term: Expr) -> str:
+        rows = [",".join(map(str, column)) for column in (*self.columns, self.counts, self.xs, [term])]
+        return hashlib.blake2b(";".join(rows).encode()).hexdigest()
