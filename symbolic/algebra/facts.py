@@ -87,6 +87,10 @@ class Facts:
     def nonzero(self, expr: Expr) -> bool:
         return 0 not in self.signs(expr)
 
+    def evident_signs(self, expr: Expr) -> Signs:
+        """What the quick methods say, for choices that bear only on how a result looks."""
+        return self._signs.get(expr) or self._by_rows(expr) & self._by_structure(expr)
+
     def is_integer(self, expr: Expr) -> bool:
         expr = sp.S(expr)
         if expr in self._integers or (not expr.args or isinstance(expr, sp.Indexed)) and expr.is_integer:

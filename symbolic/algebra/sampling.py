@@ -7,8 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
+from flint import arb
 
 from symbolic.algebra.building import SIGNS_OF
+from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr
 
 _SIZES = (0.37, 2.3, 0.061, 1.21, 7.7, 0.83, 31.0, 0.19, 3.9)
@@ -20,12 +22,6 @@ _FUNCTIONS: dict[Expr, Callable[..., float]] = {
     sp.log: math.log,
     sp.Abs: abs,
     sp.sin: math.sin,
-    sp.cos: math.cos,
-    sp.atan: math.atan,
-    sp.erf: math.erf,
-    sp.erfc: math.erfc,
-    sp.gamma: math.gamma,
-    sp.loggamma: math.lgamma,
     sp.Max: max,
     sp.Min: min,
     sp.And: lambda *args: all(args),
@@ -69,6 +65,10 @@ class Sample:
             value = self.value(expr.args[0]).is_integer()
         elif expr.is_Symbol or kind is sp.Indexed:
             value = self.place(self, expr)
+        elif (function := known(expr)) and kind is not sp.hyper:
+            value = float(function.ball(*(arb(self.value(arg)) for arg in expr.args)))
+            if not math.isfinite(value):
+                raise ValueError(kind)
         else:
             raise ValueError(kind)
         self.values[expr] = value

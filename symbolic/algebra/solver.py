@@ -15,7 +15,7 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint, seconds_left
 
 # A count of z3's own steps, so that the answer does not depend on the machine's load.
-EFFORT = 150_000
+EFFORT = 60_000
 _local = threading.local()
 
 

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import build, depends, negation, piecewise, subexpressions, substitute, symbols_of
+from symbolic.algebra.building import NEGATIVE, POSITIVE, Signs, build, depends, negation, piecewise, subexpressions, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.gammas import aligned
 from symbolic.algebra.kernel import log_terms
@@ -25,13 +25,13 @@ def compact(expr: Expr, facts: Facts) -> Expr:
     if not expr.args:
         return expr
     coefficient, factors = factored(expr)
-    turned = [(factor, power, factor.is_Add and facts.negative(factor)) for factor, power in factors]
+    turned = [(factor, power, factor.is_Add and _sign(factor, facts) == NEGATIVE) for factor, power in factors]
     coefficient *= (-1) ** sum(power % 2 for _, power, turn in turned if turn)
     oriented = [(-factor if turn else factor, power) for factor, power, turn in turned]
     for place, (factor, power) in enumerate(oriented if coefficient < 0 else ()):
         # -n*(x - 1) reads better as n*(1 - x).
         mixed = factor.is_Add and any(term.could_extract_minus_sign() for term in factor.args)
-        if mixed and power % 2 and not facts.positive(factor):
+        if mixed and power % 2 and _sign(factor, facts) != POSITIVE:
             oriented[place], coefficient = (-factor, power), -coefficient
             break
     forms = [product(coefficient, oriented), expr]
@@ -40,6 +40,10 @@ def compact(expr: Expr, facts: Facts) -> Expr:
     if len(factors) < 4 and all(abs(power) < 3 for _, power in factors):
         forms.append(expanded(expr))
     return min(forms, key=size)
+
+
+def _sign(expr: Expr, facts: Facts) -> Signs:
+    return facts.signs(expr) if size(expr) < 10 else facts.evident_signs(expr)
 
 
 @remembered
@@ -62,7 +66,8 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
         return expr
     result = _recombined(compact(form, facts), facts)
     # Splitting a log or a power of unknown sign brings in absolute values, which read worse.
-    return expr if result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8 else result
+    worse = result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8
+    return _recombined(expr, facts) if worse else result
 
 
 def tidy_log(expr: Expr, facts: Facts) -> Expr:

@@ -81,7 +81,9 @@ class Closure:
         after = self._kernel(self.count, self.totals)
         gap = logarithm(before, self.facts) + logarithm(likelihood, self.facts) - logarithm(after, self.facts)
         if not self._holds(gap):
-            return self._refutation() or Verdict("undecided", "the posterior could neither be matched to the rule nor told from it")
+            refutation = self._refutation()
+            undecided = Verdict("undecided", "the posterior could neither be matched to the rule nor told from it")
+            return undecided if refutation is None else refutation
         if self.n is None or self.rule is not None:
             steps = self._steps(self.xs, sp.Mul(before, likelihood, evaluate=False), self.count, self.totals)
             each = "; by induction it holds for any number, one at a time" * (self.n is not None)
@@ -121,8 +123,11 @@ class Closure:
         totals = [total + unevaluated(sp.Sum, term, (i, 1, self.n)) for total, term in zip(prior.totals, terms, strict=True)]
         each = sp.exp(self._log_kernel(sp.S.One, terms, self.A), evaluate=False)
         gap = self._log_kernel(prior.n0, prior.totals, self.A) + unevaluated(sp.Sum, each.exp, (i, 1, self.n))
+        gap -= self._log_kernel(count, totals, self.A)
+        # Nothing about a statistic with cases is needed but that it has a value at each observation.
+        gap = gap.xreplace({term: sp.IndexedBase(f"T{j}", real=True)[i] for j, term in enumerate(terms) if term.has(sp.Piecewise)})
         facts = self.facts.assuming(sp.Contains(self.n, sp.S.Integers), self.n >= 0)
-        if not is_zero(Sums().reduced(gap - self._log_kernel(count, totals, self.A), facts), facts):
+        if not is_zero(Sums().reduced(gap, facts), facts):
             return Verdict("undecided", "the product over the observations could not be reduced to statistics")
         product = sp.Mul(before, unevaluated(sp.Product, each, (i, 1, self.n)), evaluate=False)
         return self._proved(self._steps(self.xs, product, count, totals), _state(count, totals))

@@ -108,7 +108,7 @@ def _solutions(equations: list[Expr], unknowns: list[Symbol], facts: Facts) -> l
             others = [y for y in unknowns if y != x]
             generic = attempt(partial(cases, partial(preimages, equation, sp.S.Zero, x, LINE), facts))
             roots = [root for case in generic or () if not any(isinstance(c, sp.Eq) for c in case.conditions) for root in case.result]
-            if roots:
+            if roots or (generic is not None and len(generic) == 1):
                 rest = [other for other in equations if other is not equation]
                 return [
                     {**point, x: normal(substitute(root, point), facts)}

@@ -18,7 +18,7 @@ from symbolic.algebra.tidying import tidy, tidy_exp
 from symbolic.algebra.types import Expr, Point
 from symbolic.bayes.partition import Partition, pairing
 from symbolic.errors import Divergent, SymbolicError
-from symbolic.integration.integral import Integration
+from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.iterated import Branch, assembled
 from symbolic.integration.regions import measures_on
 
@@ -46,7 +46,7 @@ class Moments:
     def _expectation(self, f: Expr, facts: Facts) -> Expr:
         """E[f], by integration."""
         partition = self.partition
-        value = Integration(f * partition.integrand, partition.axes, facts).value
+        value = Integration(f * tidy_exp(partition.integrand.exp, on_support(partition.axes, facts)), partition.axes, facts).value
         return value * tidy_exp(-tidy(partition.A, facts), facts)
 
     def cumulant(self, orders: list[Any]) -> Expr:

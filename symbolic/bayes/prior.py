@@ -55,10 +55,11 @@ class ConjugatePrior(Shown):
     Make one with `ExponentialFamily.conjugate_prior`. A posterior is the same kind of object.
     """
 
-    def __init__(self, family: Any, n0: Expr, totals: list[Expr], timeout: float | None = None) -> None:
+    def __init__(self, family: Any, n0: Expr, totals: list[Expr], timeout: float | None = None, known: Facts | None = None) -> None:
         self.family, self.n0, self.totals, self.timeout = family, n0, totals, timeout
         self.total = one_or_list(totals)
         self._partition: Partition = family.partition
+        self._known = known or self._partition.facts
         self._generic: GenericPrior = family.generic_prior
         self._values = self._generic.at(n0, totals)
         own = sp.Tuple(n0, *totals)
@@ -113,16 +114,13 @@ class ConjugatePrior(Shown):
         return all(sum(len(symbols_of(f) & self._values.keys()) * (1 + f.is_Pow) for f in sp.Mul.make_args(t)) < 2 or t.is_Add for t in terms)
 
     @cached_property
-    def _solution(self) -> Solution:
+    def _solution(self) -> Solution | None:
         generic = self._generic.solution
-        if generic is not None and all(case.result.finite is not None for case in generic.cases):
+        if generic is not None:
             return generic
         # Numbers or assumptions may settle what free parameters left open.
-        free = self.n0.is_Symbol and len(Facts().signs(self.n0)) == 3
-        specific = None if free else attempt(PriorIntegral(self._partition, self.n0, self.totals).solve)
-        if (found := specific or generic) is None:
-            raise Undecided("where the prior is proper could not be decided")
-        return found
+        free = len(Facts().signs(self.n0)) == 3
+        return None if free else attempt(PriorIntegral(self._partition, self.n0, self.totals).solve)
 
     @cached_property
     @limited
@@ -130,6 +128,8 @@ class ConjugatePrior(Shown):
         """Exactly where the kernel has a finite, positive integral."""
         if self._partition.domain is sp.false:
             return sp.false
+        if self._solution is None:
+            raise Undecided("where the prior is proper could not be decided: its integral has no closed form, and its tails are not known")
         region, facts = self._solution.finite_when, self._partition.facts
         own = symbols_of(sp.Tuple(self.n0, *self.totals))
         plain = all(isinstance(part, sp.Gt | sp.Lt) and self._is_linear(part) for part in sp.And.make_args(region))
@@ -145,41 +145,40 @@ class ConjugatePrior(Shown):
     def facts(self) -> Facts:
         """What is known of the parameters of a proper prior."""
         region = attempt(lambda: self.proper_when)
-        return self._partition.facts.assuming(sp.true if region is None else region)
+        return self._known.assuming(sp.true if region is None else region)
 
     @cached_property
     @limited
     def kernel(self) -> Expr:
         """The density on the domain, up to the normaliser."""
-        return gathered(tidy_exp(pairing(self.totals, self.family.etas) - self.n0 * self._partition.A, self._partition.inside), self.n0)
+        return gathered(tidy_exp(pairing(self.totals, self.family.etas) - self.n0 * self._partition.A, self._partition.inside.assuming(*self._known.conditions)), self.n0)
 
     @cached_property
     def _branches(self) -> list[Branch]:
         if attempt(lambda: self.proper_when) is sp.false:
             raise self._improper()
-        return attempt(lambda: self._solution.branches) or []
-
-    def normalizer_at(self, count: Expr, totals: list[Expr]) -> Expr:
-        """The normaliser of the prior of this family with other parameters, for which it is proper."""
-        return ConjugatePrior(self.family, count, totals, self.timeout).normalizer
+        return self._solution.branches if self._solution else []
 
     @cached_property
     @limited
     def normalizer(self) -> Expr:
         """The integral of the kernel, throughout `proper_when`; unevaluated where it has no closed form."""
-        whole = None
         branches = []
-        for branch in self._branches or [Branch(sp.true, self.facts, sp.Integral(1, sp.Dummy()), (), False)]:
+        for branch in self._branches:
             condition = decided(self._written(branch.condition), self.facts)
-            if condition is not sp.false and branch.value.has(sp.Integral, sp.Sum):
-                whole = whole or self._generic.integral.written(self.kernel)
-                branches.append(replace(branch, condition=condition, value=whole))
-            elif condition is not sp.false:
-                value = self._written(branch.value)
-                if self.n0.is_Symbol and not self._is_linear(branch.value):
-                    value = gathered(tidy(value, self.facts.assuming(condition)), self.n0)
-                branches.append(replace(branch, condition=condition, value=value))
-        return assembled(branches) if len({branch.value for branch in branches}) > 1 else branches[0].value
+            if condition is not sp.false:
+                branches.append(replace(branch, condition=condition, value=self._value(branch, condition)))
+        if len({branch.value for branch in branches}) > 1:
+            return assembled(branches)
+        return branches[0].value if branches else self._generic.integral.written(self.kernel)
+
+    def _value(self, branch: Branch, condition: Condition) -> Expr:
+        if branch.value.has(sp.Integral, sp.Sum):
+            return self._generic.integral.written(self.kernel)
+        value = self._written(branch.value)
+        if self.n0.is_Symbol and not self._is_linear(branch.value):
+            return gathered(tidy(value, self.facts.assuming(condition)), self.n0)
+        return value
 
     @cached_property
     @limited
@@ -207,7 +206,7 @@ class ConjugatePrior(Shown):
         """The prior as a named law, recognised from its density; None where it has no name."""
         from symbolic.laws.recognition import recognise
 
-        if any(branch.value.has(sp.Integral, sp.Sum) for branch in self._branches):
+        if all(branch.value.has(sp.Integral, sp.Sum) for branch in self._branches):
             return None
         return recognise(self.kernel, self.family.thetas, self._partition.domain, self.facts)
 
@@ -237,8 +236,9 @@ class ConjugatePrior(Shown):
     def predictive(self) -> Any:
         """The law of the next observation."""
         family = self.family
-        after = self.normalizer_at(self.n0 + 1, [a + b for a, b in zip(self.totals, family.statistics, strict=True)])
-        density = tidy(after / self.normalizer, on_support(family.axes, self.facts))
+        totals = [a + b for a, b in zip(self.totals, family.statistics, strict=True)]
+        after = ConjugatePrior(family, self.n0 + 1, totals, self.timeout, on_support(family.axes, self.facts))
+        density = tidy(after.normalizer / self.normalizer, after.facts)
         named = None if density.has(sp.Integral, sp.Sum) else named_law(density, family.axes, self.facts)
         return named or unnamed_law(density, family.axes, self.facts, sp.S.One)
 

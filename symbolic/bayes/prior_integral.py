@@ -1,6 +1,6 @@
 """The integral over the domain of exp(total . eta - count * A): the prior's normaliser and where it is finite."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice, permutations
@@ -19,7 +19,7 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.partition import Partition, pairing
 from symbolic.errors import Undecided
 from symbolic.integration.integral import as_written
-from symbolic.integration.iterated import Solution, solve
+from symbolic.integration.iterated import Solution, outcome
 from symbolic.integration.laplace import log_sizes
 from symbolic.integration.outcome import INFINITE, Outcome, total
 from symbolic.integration.regions import almost_everywhere, axes_over, declared_range, measures_on, restricted
@@ -28,7 +28,7 @@ from symbolic.integration.single import attempt, completed
 from symbolic.integration.smoothing import single_formulas
 from symbolic.integration.tails import integrable_near, limit
 
-MOST_ORDERS = 6
+MOST_ORDERS = 2
 
 
 class PriorIntegral:
@@ -41,7 +41,7 @@ class PriorIntegral:
 
     def solve(self) -> Solution:
         facts = self.partition.constants
-        found = cases(self._over_line, facts) if len(self.theta) == 1 else self._over_region(facts)
+        found = cases(partial(_settled, self._over_line), facts) if len(self.theta) == 1 else self._over_region(facts)
         # A domain of no length has a normaliser of zero.
         return Solution([c if c.result.value != 0 else replace(c, result=INFINITE) for c in found], facts)
 
@@ -108,16 +108,12 @@ class PriorIntegral:
         cases_of_a = [b for b in partition.branches if not b.thin or almost_everywhere(b.condition, self.theta) is not sp.false]
         A = cases_of_a[0].value if len(cases_of_a) == 1 else partition.A
         kernel = written_out(normal(self.log_kernel(A), inside))
-        best = None
         for order in islice(self._orders(kernel, domain), MOST_ORDERS):
             axes, rest = axes_over(domain, order, facts)
-            solution = attempt(partial(solve, restricted(kernel, rest), axes, facts))
-            best = best or solution
-            if solution and all(case.result.finite is not None for case in solution.cases):
-                return solution.cases
-        if best is None:
-            raise Undecided("the prior's integral could not be decided in any order of the parameters")
-        return best.cases
+            found = attempt(partial(cases, partial(_settled, partial(outcome, restricted(kernel, rest), axes)), facts))
+            if found is not None:
+                return found
+        raise Undecided("the prior's integral could not be decided in any order of the parameters")
 
     def _orders(self, kernel: Expr, domain: Condition) -> Iterator[tuple[Symbol, ...]]:
         """Orders of integration, outermost first: parameters under special functions outside, locations inside."""
@@ -127,3 +123,10 @@ class PriorIntegral:
             return theta not in special, not depends(domain, theta) and declared_range(theta) == (-sp.oo, sp.oo)
 
         return permutations(sorted(self.theta, key=rank))
+
+
+def _settled(compute: Callable[[Facts], Outcome], facts: Facts) -> Outcome:
+    """One open case leaves the region open, so there is no use in going on to the others."""
+    if (found := compute(facts)).finite is None:
+        raise Undecided("the tails of the prior are not known")
+    return found

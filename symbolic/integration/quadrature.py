@@ -89,8 +89,8 @@ class Line:
         scan = [(u, self.size(u)) for u in places]
         highest = max(size for _, size in scan)
         for way in (-1, 1):
-            u, quiet, last = arb(4 * way), 0, highest
-            while quiet < 2 or abs(u) < reach:
+            u, quiet, last = arb(4 * way), 0, scan[4 * step * (1 + way)][1]
+            while (quiet < 2 and not last < highest * self.tolerance**3) or abs(u) < reach:
                 u, self.floor = (u * (1.125 if abs(u) < reach else 1.5)).mid(), highest * self.tolerance**2
                 try:
                     size = self.size(u)

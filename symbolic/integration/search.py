@@ -5,7 +5,7 @@ from functools import cached_property
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, depends, is_infinity, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import Kernel, written_out
@@ -80,6 +80,10 @@ class _Search:
 
     def methods(self) -> Iterator[Expr]:
         if any(depends(part, self.x) for part in self.f.atoms(*_HOPELESS)):
+            return
+        # An error function goes only by becoming the variable itself.
+        if errors := [e for e in subexpressions(self.f) if isinstance(e, sp.erf | sp.erfc) and depends(e, self.x)]:
+            yield from [lambda: self._by_substitution(self.f, errors[0])] * (self.depth == 0)
             return
         yield lambda: self._from_table(special=False)
         yield self._by_linearity

@@ -18,7 +18,7 @@ from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import OutOfTime, Undecided
 from symbolic.integration.tails import limit
 
-_INVERTIBLE = (sp.LambertW, sp.atan, sp.asin, sp.acos, sp.cos, sp.sin, sp.erf, sp.erfc)
+_INVERTIBLE = (sp.LambertW, sp.atan, sp.asin, sp.acos, sp.cos, sp.sin)
 
 
 def grouped(kernel: Kernel) -> dict[Expr, Expr]:
