@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.balls import MOST_TERMS
 from symbolic.algebra.building import (
     ANY_SIGN,
     NONNEGATIVE,
@@ -47,10 +48,19 @@ class Largest(sp.Expr):
         return unevaluated(sp.Sum, self.function, *self.limits).free_symbols
 
     def _sympystr(self, printer: Any) -> str:
-        return printer.call("max", *self.args)
+        return f"max({', '.join(map(printer._print, self.args))})"
 
     def _latex(self, printer: Any) -> str:
-        return printer.operator(r"\max", self)
+        if hasattr(printer, "operator"):
+            return printer.operator(r"\max", self)
+        index, lower, upper = map(printer._print, self.limits[0])
+        return rf"\max_{{{index}={lower}}}^{{{upper}}} \left({printer._print(self.function)}\right)"
+
+    def doit(self, **hints: Any) -> Expr:
+        index, lower, upper = self.limits[0]
+        if not (upper - lower).is_Integer or not 0 <= upper - lower <= MOST_TERMS:
+            return self
+        return sp.Max(*(substitute(self.function, {index: lower + k}) for k in range(upper - lower + 1)))
 
 
 def elements(expr: Expr) -> list[Expr]:

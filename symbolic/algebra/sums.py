@@ -40,6 +40,10 @@ def _indicator(condition: Condition) -> Expr:
     return piecewise([(sp.S.One, condition), (sp.S.Zero, sp.true)])
 
 
+def _without(product: Expr, factor: Expr) -> Expr:
+    return sp.Mul(*(other for other in sp.Mul.make_args(product) if other != factor))
+
+
 def whole_values(term: Expr, facts: Facts, most: int = 2) -> list[int] | None:
     """The values of a term that the facts confine to a few whole numbers."""
     if facts.is_integer(term):
@@ -147,7 +151,9 @@ class Sums(Statistics):
                 known = self.informed(facts, place)
                 if known.is_integer(place):
                     present = decided(sp.And(*between(place, lower, upper, closed=True)), known)
-                    return piecewise([(self.at(g / factor, i, place, facts), present), (sp.S.Zero, sp.true)])
+                    return piecewise(
+                        [(self.at(_without(g, factor), i, place, facts), present), (sp.S.Zero, sp.true)]
+                    )
         return None
 
     def _nested(self, g: Expr, limit: Limit, facts: Facts) -> Expr:
@@ -161,7 +167,9 @@ class Sums(Statistics):
                 fresh = {j: sp.Dummy(j.name, integer=True) for j, *_ in inner.limits}
                 limits = [(fresh[j], lower, upper) for j, lower, upper in inner.limits]
                 inside = in_range(facts, limits)
-                body = g / factor * self.reduced(substitute(inner.function, fresh), inside, whole=False)
+                body = _without(g, factor) * self.reduced(
+                    substitute(inner.function, fresh), inside, whole=False
+                )
                 picked = self._contracted(body, limit, inside)
                 if picked is None:
                     return (
@@ -222,7 +230,7 @@ class Sums(Statistics):
                 everywhere = sp.And(
                     *(self._for_all(part, limit, facts) for part in sp.And.make_args(condition))
                 )
-                rest = self.product(body / factor * value, limit, facts.assuming(condition))
+                rest = self.product(_without(body, factor) * value, limit, facts.assuming(condition))
                 return piecewise([(rest, everywhere), (sp.S.Zero, sp.true)])
         coefficient, factors = factored(normal(body, inside))
         parts = []

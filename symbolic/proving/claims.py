@@ -15,7 +15,7 @@ from symbolic.algebra.solver import declared_signs
 from symbolic.algebra.statistics import Largest, elements
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
-from symbolic.proving.written import BINDERS, Label, Slope, indicator, worked_out, written
+from symbolic.proving.written import BINDERS, Label, Slope, free_in, indicator, worked_out, written
 
 EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT = "=", "∝", "= const +"
 INEQUALITIES = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "!=": sp.Ne}
@@ -39,14 +39,14 @@ class Claim:
 
     def general_indices(self, condition: Condition) -> tuple[Symbol, ...]:
         """The indices that a condition holds for all values of: i in x[i] > 0, but not a sample size n."""
-        free, counts = condition.free_symbols, _counts([self.left, self.right, *self.given])
+        free, counts = free_in(condition), _counts([self.left, self.right, *self.given])
         indices = (index for element in elements(condition) for index in element.indices)
         return tuple(dict.fromkeys(i for i in indices if i.is_Symbol and i in free and i not in counts))
 
 
 def variables_of(*expressions: Expr) -> list[Symbol]:
     """The free scalar symbols, by name."""
-    found = {s for expr in expressions for s in expr.free_symbols if s.is_Symbol and not isinstance(s, Label)}
+    found = {s for expr in expressions for s in free_in(expr) if s.is_Symbol and not isinstance(s, Label)}
     return sorted(found, key=lambda symbol: (symbol.name, getattr(symbol, "dummy_index", 0)))
 
 
@@ -58,7 +58,7 @@ def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, E
 
 
 def _counts(expressions: Iterable[Expr]) -> set[Symbol]:
-    return {symbol for *_, upper in _ranges(expressions) for symbol in upper.free_symbols}
+    return {symbol for *_, upper in _ranges(expressions) for symbol in free_in(upper)}
 
 
 def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:
@@ -86,7 +86,7 @@ def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:
 
 
 def _instance(body: Expr, arguments: Mapping[Symbol, Expr]) -> Expr:
-    taken = {symbol for value in arguments.values() for symbol in value.free_symbols}
+    taken = {symbol for value in arguments.values() for symbol in free_in(value)}
     clashes = [part.limits[0][0] for part in subexpressions(body) if isinstance(part, BINDERS)]
     fresh = {old: sp.Dummy(old.name, real=True) for old in clashes if old in taken}
     with sp.evaluate(False):
@@ -217,7 +217,7 @@ def _may_fail(expr: Expr) -> bool:
 
 def _defines(claim: Claim, condition: Condition, head: Expr, body: Expr) -> bool:
     if head.is_Symbol:
-        return head not in body.free_symbols and head not in claim.wrt
+        return head not in free_in(body) and head not in claim.wrt
     if isinstance(head, sp.Indexed):
         return not body.has(head.base) and set(head.indices) == set(claim.general_indices(condition))
     return isinstance(head, AppliedUndef) and not body.has(head.func) and all(a.is_Symbol for a in head.args)
@@ -240,7 +240,7 @@ def _unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
         if loose and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
             found.append(relation(ends[1], NONNEGATIVE, ends[0]))
     counts, loose_in_sides = _counts([*sides, *given]), variables_of(*sides)
-    for element in (e for side in sides for e in elements(side) if e in side.free_symbols or side.has(Slope)):
+    for element in (e for side in sides for e in elements(side) if e in free_in(side)):
         for place, index in enumerate(element.indices):
             if index in loose_in_sides and index not in counts:
                 found.append(written(sp.Contains, index, sp.S.Integers))

@@ -9,7 +9,6 @@ from typing import TypeVar
 
 import sympy as sp
 
-from symbolic.algebra.building import symbols_of
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint, seconds_left, time_limit
 from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
@@ -27,12 +26,15 @@ from symbolic.proving.claims import (
 from symbolic.proving.explaining import how_wrong
 from symbolic.proving.prover import Proof, Prover
 from symbolic.proving.refuter import Refuter, Trial
+from symbolic.proving.strategies import by_cases, by_induction
 from symbolic.proving.verdict import Verdict
-from symbolic.proving.written import UNKNOWN, worked_out
+from symbolic.proving.written import UNKNOWN, free_in, worked_out
 
 T = TypeVar("T")
 SECONDS = 4.5
 FEWEST_AGREEMENTS = 12
+# What SymPy and FLINT raise on degenerate input, such as the larger of 1 and 0/0.
+ALGEBRA_FAILURES = (ArithmeticError, TypeError, ValueError, NotImplementedError, RecursionError)
 
 
 def check_equal(
@@ -63,8 +65,8 @@ def within(share: float, compute: Callable[[], T]) -> T | Undecided:
             return compute()
     except Undecided as error:
         return error
-    except (Undefined, RecursionError) as error:
-        return Undecided(str(error))
+    except (Undefined, *ALGEBRA_FAILURES) as error:
+        return Undecided(f"the algebra failed: {error}")
 
 
 class Inquiry:
@@ -155,6 +157,8 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
             return replace(_decide(claim), reading=reading(claim))
         except OutOfTime as error:
             return Verdict("undecided", str(error), reading=reading(claim))
+        except ALGEBRA_FAILURES as error:
+            return Verdict("undecided", f"the algebra failed: {error}")
 
 
 def _decide(claim: Claim) -> Verdict:
@@ -173,6 +177,12 @@ def _decide(claim: Claim) -> Verdict:
         if trial.refutes:
             return inquiry.refuted(trial, proof)
         outcomes[trial.outcome] += 1
+        if outcomes["unknown"] > 6 + 4 * outcomes["agrees"] and not proof:
+            break
+    if proof and not proof.convergent and (whole := by_cases(inquiry.claim, proof)):
+        return inquiry.proved(whole)
+    if not proof and not outcomes["unknown"] and (whole := by_induction(inquiry.claim)):
+        return inquiry.proved(whole)
     why = f"it is proved only if {needs(proof)}" if proof else inquiry.obstacle
     if (
         outcomes["agrees"] >= FEWEST_AGREEMENTS
@@ -196,7 +206,7 @@ def _is_consistent(inquiry: Inquiry) -> bool:
 def _require_variables(claim: Claim) -> None:
     if not claim.wrt:
         raise SymbolicError("a ∝ needs its variables: name them with wrt")
-    present = symbols_of(sp.Tuple(claim.left, claim.right, *(c for c in claim.given if isinstance(c, sp.Eq))))
+    present = free_in(sp.Tuple(claim.left, claim.right, *(c for c in claim.given if isinstance(c, sp.Eq))))
     if not any((x.base.label if isinstance(x, sp.Indexed) else x) in present for x in claim.wrt):
         raise SymbolicError(f"the claim does not mention {', '.join(map(text, claim.wrt))}, which wrt names")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from symbolic.algebra.balls import Compiler, Number, Program, Values, holds
 from symbolic.algebra.building import is_infinity, piecewise, subexpressions
@@ -22,6 +22,7 @@ from symbolic.proving.written import UNKNOWN, Notation, Slope, written
 
 # Under this key the values hold a function from an element's sequence and indices to its value.
 DATA = sp.Dummy("data")
+STEPS = 4096
 
 
 def rational(number: Number) -> Expr:
@@ -118,7 +119,26 @@ class Evaluator(Compiler):
 
     def _closed(self, expr: Expr) -> Number:
         self._require_a_real_integrand(expr)
-        return self.compile(_closed_form(expr))({})
+        try:
+            return self.compile(_closed_form(expr))({})
+        except Undecided:
+            checkpoint()
+            if not isinstance(expr, sp.Integral) or expr.has(sp.oo, -sp.oo) or expr.function.has(sp.Integral):
+                raise
+        return self._enclosed(expr)
+
+    def _enclosed(self, integral: Expr) -> Number:
+        """A rough but rigorous ball: the integrand's range on each of many short steps."""
+        x, *ends = integral.limits[0]
+        f, (lower, upper) = self.compile(integral.function), (arb(self.compile(end)({})) for end in ends)
+        step = (upper - lower) / STEPS
+        try:
+            with ctx.workprec(64):
+                return step * sum(
+                    f({x: (lower + k * step).union(lower + (k + 1) * step)}) for k in range(STEPS)
+                )
+        except Undefined:
+            raise Undecided("the integrand could not be bounded") from None
 
     def _require_a_real_integrand(self, expr: Expr) -> None:
         """A term with no value, or a stretch of the integrand with none, leaves the whole with none."""

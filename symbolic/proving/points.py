@@ -88,7 +88,9 @@ class Point:
         if self.style in ("small", "plain"):
             candidates.sort(key=taken.__contains__)
         elif self.random.random() < 0.4:
-            edges = [*taken[-2:], *self._boundaries(assign, checks)]
+            roots = self._boundaries(assign, checks)
+            near = [root + fmpq(way, size) for root in roots for way in (1, -1) for size in (10, 1000)]
+            edges = near if self.style == "wide" and not whole else [*taken[-2:], *roots]
             candidates = self.random.sample(edges, len(edges)) + candidates
         for candidate in _chained(candidates, lambda: self._near_boundaries(assign, checks, whole)):
             assign(candidate)

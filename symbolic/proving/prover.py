@@ -34,6 +34,10 @@ from symbolic.proving.claims import EQUAL, INEQUALITIES, PROPORTIONAL, UP_TO_A_C
 from symbolic.proving.settling import Scope, Settler
 
 
+class Contradictory(SymbolicError):
+    """No point meets all of a claim's assumptions."""
+
+
 @dataclass(frozen=True)
 class Proof:
     """A proof that holds under `conditions`, and if the integrals and series in `convergent` converge."""
@@ -56,7 +60,7 @@ class Prover:
         self.facts = self.settler.facts_of(claim)
         patterns = (condition for _, condition in self.sums.general)
         if self.sums.informed(self.facts, *patterns).contradictory:
-            raise SymbolicError("the assumptions contradict each other, so they would prove anything")
+            raise Contradictory("the assumptions contradict each other, so they would prove anything")
         self.settler.closed_forms = closed_forms
         self.sides: list[Expr] = []
 
@@ -108,6 +112,10 @@ class Prover:
         for part in subexpressions(sp.Tuple(*(normal(side, facts) for side in self.sides))):
             if isinstance(part, sp.Abs) and (part.args[0].is_Symbol or isinstance(part.args[0], sp.Indexed)):
                 wishes.append(positive(part.args[0]))
+            elif part.is_Relational and part.rhs == 0 and (bare := part.lhs.as_coeff_Mul()[1]).is_Symbol:
+                wishes += [positive(bare)] * (
+                    not self.claim.left.has(sp.Piecewise) and not self.claim.right.has(sp.Piecewise)
+                )
             elif isinstance(part, sp.binomial):
                 wishes += [
                     relation(part.args[1], NONNEGATIVE),

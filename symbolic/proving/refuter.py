@@ -94,8 +94,9 @@ class Refuter:
         yield from self.trials("plain", 3)
         for turn in self._turning_points():
             yield from self.trials("small", 2, turn)
-        yield from self.trials("edge", 14)
-        yield from self.trials("wide", 14)
+        costly = any(side.has(sp.Integral, sp.Limit, sp.oo) for side in (self.claim.left, self.claim.right))
+        yield from self.trials("edge", 14 if costly else 40)
+        yield from self.trials("wide", 14 if costly else 80)
 
     def _turning_points(self) -> list[Condition]:
         """Each side of the tests in the claim, and the boundary between."""

@@ -29,6 +29,7 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
 from symbolic.algebra.normal import decided
 from symbolic.algebra.polynomials import coefficients, expanded, factored
+from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.statistics import Largest, elements, in_range
 from symbolic.algebra.sums import Sums
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -132,7 +133,12 @@ class Settler:
             moving or indices or facts.conditions != self.known(scope.facts, condition).conditions
         ):
             return
-        if moving or loose or facts.refutes(condition):
+        if isinstance(condition, sp.Or) and not self._trusting:
+            # An equality is no natural condition, so keep the ways that need none.
+            condition = simplify_condition(
+                sp.Or(*(way for way in condition.args if not way.has(sp.Eq))), facts.unbound()
+            )
+        if moving or loose or isinstance(condition, sp.Eq) and not self._trusting or facts.refutes(condition):
             raise Undecided(
                 f"it was not shown that {text(self.sums.restored(condition))}, which the claim needs"
             )
@@ -224,7 +230,9 @@ class Settler:
         data = any(i in symbols_of(e) for e in elements(self.sums.restored(body))) or not self.sums.depends(
             body, i
         )
-        if isinstance(expr, sp.Sum) and not (finite and data):
+        if isinstance(expr, sp.Sum) and not (
+            finite and (data or body.is_Piecewise and isinstance(body.args[0].cond, sp.Eq | sp.Ne))
+        ):
             return calculus.series(self, body, limit, scope)
         if not finite:
             raise Undecided("infinite products and maxima are not checked")
@@ -249,7 +257,8 @@ def natural_domain(operation: Expr) -> Condition | None:
         return positive(operation.args[-1])
     if isinstance(operation, sp.factorial | sp.binomial):
         return relation(operation.args[0], NONNEGATIVE)
-    if isinstance(operation, sp.log) or operation.is_Pow and operation.exp < 0:
+    root = operation.is_Pow and not operation.exp.is_Integer and operation.base.is_Mul
+    if isinstance(operation, sp.log) or root or operation.is_Pow and operation.exp < 0:
         signs = NONZERO if operation.is_Pow and operation.exp.is_Integer else POSITIVE
         if operation.args[0].as_coeff_Mul()[0] > 0 or signs == NONZERO:
             return sp.And(*(_natural_factor(factor, signs) for factor in sp.Mul.make_args(operation.args[0])))
@@ -285,7 +294,14 @@ def _has_few_zeros(expr: Expr, x: Symbol, facts: Facts) -> bool:
 
 
 def _solved(condition: Condition, facts: Facts) -> list[Condition]:
-    """An equation such as tau * sigma**2 = 1, solved for a symbol."""
+    """An equation such as tau * sigma**2 = 1, solved for a symbol; and from sigma**2 > 0, that sigma is not 0."""
+    if (
+        isinstance(condition, sp.Gt)
+        and condition.rhs == 0
+        and condition.lhs.is_Pow
+        and condition.lhs.exp.is_Integer
+    ):
+        return [relation(condition.lhs.base, NONZERO)]
     gap = condition.lhs - condition.rhs if isinstance(condition, sp.Eq) else sp.S.Zero
     if facts.assuming(condition).solved == facts.solved:
         for x in sorted((s for s in symbols_of(gap) if s.is_Symbol), key=str):

@@ -45,11 +45,6 @@ class Unknown(_Term):
 class Slope(_Term):
     """`Slope(f, x, at)` is the derivative of f in x, where x is `at`."""
 
-    @property
-    def free_symbols(self) -> set[Any]:
-        f, x, at = self.args
-        return f.free_symbols - {x} | at.free_symbols
-
     def _sympystr(self, printer: Any) -> str:
         f, x, at = map(printer._print, self.args)
         return f"Derivative({f}, {x})" if self.args[1] == self.args[2] else f"Derivative({f}, {x} at {at})"
@@ -62,6 +57,21 @@ class Slope(_Term):
 
 BINDERS = (sp.Sum, sp.Product, sp.Integral, Largest)
 UNKNOWN = (Unknown, AppliedUndef)
+
+
+@sp.cacheit
+def free_in(expr: Expr) -> frozenset[Expr]:
+    """The free symbols, sequences and elements. SymPy's `free_symbols` would work a sum's terms out first."""
+    if expr.is_Symbol:
+        return frozenset([expr])
+    parts = [free_in(arg) for arg in expr.args]
+    if isinstance(expr, BINDERS):
+        bound, *ends = expr.limits[0]
+    elif isinstance(expr, Slope | sp.Limit) and expr.args[1].is_Symbol:
+        bound, ends = expr.args[1], expr.args[2:3]
+    else:
+        return frozenset([expr] * isinstance(expr, sp.Indexed)).union(*parts)
+    return frozenset(s for s in parts[0] if not s.has(bound)).union(*map(free_in, ends))
 
 
 def notation(value: Expr, pattern: str, *shown: Expr) -> Expr:
@@ -128,6 +138,8 @@ def worked_out(expr: Expr) -> Expr:
     if not expr.args or isinstance(expr, sp.IndexedBase):
         return expr
     args = [worked_out(arg) for arg in expr.args]
+    if expr.is_Relational and any(arg.has(sp.nan, sp.zoo, sp.I) for arg in args):
+        return sp.false
     if expr.func in (*BINDERS, sp.Limit, sp.Contains):
         return written(expr.func, *args)
     return piecewise([pair.args for pair in args]) if expr.is_Piecewise else build(expr.func, *args)

@@ -22,7 +22,7 @@ from symbolic.proving.written import (
     unknown,
     written,
 )
-from symbolic.reading import densities, sequences
+from symbolic.reading import densities, quantities, sequences
 from symbolic.reading.conditions import is_condition, is_dots, membership
 from symbolic.reading.glossary import EXPECTATIONS, PROBABILITIES, signature
 from symbolic.reading.scopes import PREFIX_FUNCTIONS, is_prefix
@@ -108,6 +108,12 @@ def is_call(meaning: Meaning, unit: Node, brackets: Node) -> bool:
     if special in _CERTAIN or name.kind == "word" and not variable:
         return True
     if unit is not name:
+        if (
+            unit.kind == "power"
+            and str(unit.args[1]) == "-1"
+            and name.text in ("f", "g", "h", "F", "G", r"\Phi", r"\sigma")
+        ):
+            return not variable or name.text != r"\sigma"
         return not variable and (
             name.text in EXPECTATIONS or bool(meaning.setting.definitions(signature(name, brackets)))
         )
@@ -139,7 +145,9 @@ def call(meaning: Meaning, name: Node, brackets: Node) -> Expr:
     special = _special(name, brackets)
     fixed = meaning.setting.document and special in (("Gamma", 1), ("B", 2))
     for rule in (
-        (_special_function,) if fixed else (_defined, _primed, densities.meaning_of, _special_function)
+        (_special_function,)
+        if fixed
+        else (_defined, _primed, densities.density, quantities.quantity, _special_function)
     ):
         if (value := rule(meaning, name, brackets)) is not None:
             return value

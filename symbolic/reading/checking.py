@@ -96,12 +96,8 @@ class _Problem:
         self.stated = [(text, node) for text in given if isinstance(text, str) for node in _statements(text)]
         self.wrt = [_variable(x) if isinstance(x, str) else x for x in wrt]
         sides = [side.node for chain in self.chains.values() for step in chain for side in step[::2]]
-        ranges = [
-            n.items[0]
-            for _, n in self.stated
-            if n.marks == (r"\in",) and str(n.items[1]).startswith("(1,dots")
-        ]
-        glossary = Glossary([*sides, *(node for _, node in self.stated)], [i for i in ranges if not i.args])
+        nodes = [node for _, node in self.stated]
+        glossary = Glossary([*sides, *nodes], [node for node in nodes if node.is_index_range])
         self.definitions: dict[str, list[Definition]] = {}
         self.defining: set[Node] = set()
         for _, node in self.stated:

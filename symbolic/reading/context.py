@@ -6,16 +6,17 @@ import bisect
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symbolic.reading.clauses import Side, statements
-from symbolic.reading.glossary import PROBABILITIES, Definition, Glossary, call_of, name_and_power
+from symbolic.reading.glossary import PROBABILITIES, Definition, Glossary, call_of, calls_in, name_and_power
 from symbolic.reading.meaning import Setting
 from symbolic.reading.outline import Chain, Outline, Statement, chain_node, is_assignment, is_number
 from symbolic.reading.relations import has_constant
+from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tokens import GREEK, scan, tokenise
-from symbolic.reading.tree import Node
+from symbolic.reading.tree import Node, term
 
 MOST_CANDIDATES = 5
 _SHARES = {"Dir": 0, "Dirichlet": 0, "Mult": -1, "Multinomial": -1, "Cat": -1, "Categorical": -1}
@@ -40,14 +41,12 @@ def entries_of(chain: Chain, order: int) -> Iterator[Entry]:
     exact = True
     for relation, side in zip(chain.relations, chain.sides[1:], strict=False):
         # `f'(x) = 0` sets a quantity to zero, and says nothing of it in general.
-        if (
-            relation.text not in ("=", ":=", "=:", r"\propto")
-            or side.node.text == "0"
-            or has_constant(side.node)
-        ):
+        if relation.text not in ("=", ":=", "=:", r"\propto") or side.node.text == "0":
             return
         exact &= relation.text != r"\propto"
         yield Entry(chain, order, side, exact)
+        if has_constant(side.node) and not all(has_constant(later.node) for later in chain.sides[1:]):
+            return
 
 
 def is_special_case(chain: Chain) -> bool:
@@ -68,18 +67,16 @@ class Section:
         self.statements = [
             s for letter in sorted(letters | names_in(*borrowed)) for s in context.stated_of(letter, number)
         ]
-        ranges = [
-            n
-            for n in formulas
-            if n.marks == (r"\in",) and re.match(r"\(1,(2,)?dots,", str(n.items[1])) and n.items[0].is_name
-        ]
         nodes = [*formulas, *borrowed, *(s.node for s in self.statements)]
         self.glossary = Glossary(
-            nodes,
-            [node.items[0] for node in ranges if node.items[0].text in "ijknutm" and not node.items[0].args],
+            nodes, [n for n in formulas if n.is_index_range and n.items[0].text in "ijknutm"]
         )
-        for node in ranges:
-            self.glossary.declare_range(node.items[0], (Node("number", "1"), node.items[1].items[-1]), nodes)
+        if (
+            number in context.outline.about_matrices
+            or letters & {"tr", "Tr", "det", "diag"}
+            or any(name[0].isupper() for name in self.glossary.matrices)
+        ):
+            self.glossary.expect_matrices()
         self.entries: dict[str, list[tuple[Entry, Definition]]] = defaultdict(list)
         self.origins: dict[int, Entry] = {}
         for order, chain in sorted([*inherited, *own], key=lambda pair: pair[0]):
@@ -88,7 +85,7 @@ class Section:
 
     def _index(self, chain: Chain, order: int) -> None:
         head = chain.sides[0].node
-        for entry in entries_of(chain, order):
+        for entry in (entry for entry in entries_of(chain, order) if not has_constant(entry.side.node)):
             pairs = [(head, entry.side.node)]
             accumulates = any(node.kind in ("operator", "integral") for node in head.walk())
             if entry.exact and entry.side.node.is_name and (accumulates or chain.relations[0].text == "=:"):
@@ -147,6 +144,24 @@ class Section:
         ]
 
     @cached_property
+    def densities(self) -> dict[int, list[Node]]:
+        """By block, a law for the argument of each density whose parameters are plain names."""
+        found: dict[int, dict[Node, Node]] = defaultdict(dict)
+        for _, chain in self.context.chains[self.number]:
+            for name, brackets in (call for side in chain.sides for call in calls_in(side.node)):
+                if (
+                    brackets.marks[:1] in ((";",), ("|",))
+                    and spelling_of(name.text)
+                    and all(map(name_and_power, brackets.items))
+                ):
+                    law = term([name, replace(brackets, args=brackets.args[2:])])
+                    found[chain.position.block].setdefault(
+                        brackets.items[0],
+                        Node("relation", "", (brackets.items[0], Node("mark", r"\sim"), law)),
+                    )
+        return {block: list(laws.values()) for block, laws in found.items()}
+
+    @cached_property
     def uses(self) -> dict[str, list[Chain]]:
         found = defaultdict(list)
         for _, chain in self.context.chains[self.number]:
@@ -157,12 +172,12 @@ class Section:
     @cached_property
     def primitive(self) -> set[str]:
         """Symbols that the model is stated in, which no relation in the prose is likely to define."""
-        calls = (call_of(n) for f in self.context.formulas[self.number] for n in f.walk() if n.kind == "term")
+        calls = (call for formula in self.context.formulas[self.number] for call in calls_in(formula))
         nodes = [s.node for s in self.statements if s.node.marks == (r"\sim",)]
         nodes += [
             call[1]
             for call in calls
-            if call and (call[0].text in PROBABILITIES or call[1].marks[:1] in ((";",), ("|",)))
+            if (call[0].text in PROBABILITIES or call[1].marks[:1] in ((";",), ("|",)))
         ]
         return {
             label
@@ -252,6 +267,7 @@ class View:
             for s in dict.fromkeys(self.section.statements)
             if s.order <= self.order or not s.hinted and s.position.block == self.chain.position.block
         ]
+        usable = [s for s in usable if s.display in (None, self.chain.display)]
         usable.sort(key=lambda s: (not s.hinted, s.order > self.order, abs(self.order - s.order)))
         found, laws = [], {}
         for statement in usable:
@@ -282,14 +298,7 @@ class View:
     def subjects(self) -> list[list[Node]]:
         """The variables that a ∝ in this chain may be meant in, the likeliest first."""
         head = self.chain.sides[0].node
-        calls = [
-            call
-            for n in head.walk()
-            if n.kind == "term"
-            for k in range(len(n.args))
-            if (call := call_of(Node("term", "+", n.args[k : k + 2])))
-        ]
-        calls = [call for call in calls if call[0].text not in ("log", "ln", "exp", r"\Gamma", "B")]
+        calls = [call for call in calls_in(head) if call[0].text not in ("log", "ln", "exp", r"\Gamma", "B")]
         if not calls:
             return []
         brackets = calls[0][1]
@@ -332,7 +341,7 @@ class View:
                 chain.position.passage == here.passage or chain.position.part != "proof"
             )
             if (
-                (near or chain.display == self.chain.display)
+                (near or chain.display == self.chain.display and not chain.inline)
                 and chain is not self.chain
                 and chain.sides[0].node.core.text in letters
                 and is_assignment(chain)

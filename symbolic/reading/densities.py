@@ -11,13 +11,11 @@ import sympy as sp
 from symbolic import laws
 from symbolic.algebra.building import between, is_infinity, positive, substitute
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import SymbolicError, Undecided
 from symbolic.proving.claims import variables_of
 from symbolic.proving.written import (
-    UNKNOWN,
     Notation,
     filled,
-    minus,
+    free_in,
     notation,
     over,
     plus,
@@ -28,7 +26,7 @@ from symbolic.proving.written import (
 from symbolic.reading import sequences
 from symbolic.reading.conditions import whole
 from symbolic.reading.forks import Fork
-from symbolic.reading.glossary import EXPECTATIONS, call_of
+from symbolic.reading.glossary import call_of
 from symbolic.reading.spellings import Convention, spelling_of
 from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import Node, term
@@ -88,7 +86,7 @@ class WrittenLaw:
 
     def average(self, f: Expr, x: Symbol, upper: Expr | None = None) -> Expr:
         """The sum or the integral of f times the density, up to a point or over the whole support."""
-        if any(x in parameter.free_symbols for parameter in self.parameters):
+        if any(x in free_in(parameter) for parameter in self.parameters):
             raise Unreadable(f"the law of {x} mentions {x}")
         ends = self.bounds[0], self.bounds[1] if upper is None else upper
         return written(sp.Sum if self.discrete else sp.Integral, times(f, self.density(x)), (x, *ends))
@@ -135,32 +133,25 @@ def written_law(meaning: Meaning, name: Node, items: Sequence[Node]) -> WrittenL
 
 def law_in(meaning: Meaning, node: Node) -> WrittenLaw | None:
     r"""The law that stands to the right of `\sim`."""
+    if len(node.factors) == 3 and node.factors[0].text in ("ln", "log") and "N" in node.factors[1].text:
+        node = term([Node("word", "LogNormal"), node.factors[2]])
     if call := call_of(node):
         return written_law(meaning, call[0], call[1].items) if set(call[1].marks) <= {","} else None
     return written_law(meaning, node, ()) if node.is_name else None
 
 
-def _law_of(meaning: Meaning, name: str) -> WrittenLaw | None:
+def law_of(meaning: Meaning, name: str) -> WrittenLaw | None:
     node = meaning.setting.laws.get(name)
     return law_in(meaning, node) if node else None
 
 
 def range_of(meaning: Meaning, variable: Node, *, discrete: bool) -> tuple[Expr, Expr] | None:
-    law = _law_of(meaning, str(variable)) or _law_of(meaning, str(variable).upper()) or _law_of(meaning, "P")
+    law = law_of(meaning, str(variable)) or law_of(meaning, str(variable).upper()) or law_of(meaning, "P")
     return law.bounds if law and law.discrete == discrete else None
 
 
-def meaning_of(meaning: Meaning, name: Node, brackets: Node) -> Expr | None:
-    """The value of a density, or of a quantity such as E(X) where X has a named law."""
-    try:
-        return _density(meaning, name, brackets) or _quantity(meaning, name, brackets)
-    except (Unreadable, Undecided):
-        raise
-    except SymbolicError as error:
-        raise Unreadable(str(error), name.at) from None
-
-
-def _density(meaning: Meaning, name: Node, brackets: Node) -> Expr | None:
+def density(meaning: Meaning, name: Node, brackets: Node) -> Expr | None:
+    """The value of a call, if it is a density."""
     items, subject = brackets.items, meaning.setting.subject
     if brackets.marks[:1] in ((";",), ("|",)) and set(brackets.marks[1:]) <= {","}:
         if name.text in ("Dir", "Dirichlet", "Mult", "Multinomial"):
@@ -198,84 +189,6 @@ def _of_shares(meaning: Meaning, name: Node, items: Sequence[Node]) -> Expr | No
     return times(total, written(sp.Product, share, (j, *span)))
 
 
-def _quantity(meaning: Meaning, name: Node, brackets: Node) -> Expr | None:
-    known, inside = meaning.setting.laws, brackets.items[0]
-    if name.text in ("KL", "D") and brackets.marks == (r"\|",):
-        return _divergence(meaning, *brackets.items)
-    if not known or brackets.marks:
-        return None
-    if name.text in EXPECTATIONS and not name.args:
-        return _moment(meaning, name, inside)
-    if (
-        inside.marks in (("=",), (r"\le",))
-        and inside.items[0].is_name
-        and name.text in ("P", "Pr", r"\mathbb{P}", "p", "q")
-    ):
-        owner = name.text.upper() if name.text.upper() in known else str(inside.items[0])
-        law, value = _law_of(meaning, owner), inside.items[1]
-        if law and inside.marks == ("=",):
-            return law.density(meaning.value(value)) if law.discrete else None
-        return law and _distribution(meaning, law, value)
-    if name.text in ("h", "H") and (law := _law_of(meaning, str(inside))) and not law.discrete:
-        x = meaning.variable(inside)
-        return notation(minus(law.average(written(sp.log, law.density(x)), x)), "entropy({})", x)
-    owner = "".join(map(str, name.args)) or (
-        name.text.upper() if name.text.upper() in known else str(inside).upper()
-    )
-    law = _law_of(meaning, owner) if owner.isupper() and inside.kind != "relation" else None
-    if law is None or name.text not in ("f", "p", "q", "F", "M") or name.text == "q" and owner != "Q":
-        return None
-    if name.text == "M":
-        x = sp.Dummy(owner, real=True)
-        return notation(
-            law.average(written(sp.exp, times(t := meaning.value(inside), x)), x), f"M_{owner}({{}})", t
-        )
-    return _distribution(meaning, law, inside) if name.text == "F" else law.density(meaning.value(inside))
-
-
-def _divergence(meaning: Meaning, *nodes: Node) -> Expr | None:
-    first, second = (law_in(meaning, node) or _law_of(meaning, str(node).upper()) for node in nodes)
-    if first is None or second is None or first.discrete != second.discrete:
-        return None
-    x = sp.Dummy("x", real=True)
-    densities = first.density(x), second.density(x)
-    return notation(first.average(written(sp.log, over(*densities)), x), "KL({} || {})", *densities)
-
-
-def _distribution(meaning: Meaning, law: WrittenLaw, point: Node) -> Expr:
-    x, upper = sp.Dummy("z", real=True), meaning.value(point)
-    return notation(law.average(sp.S.One, x, upper), "distribution_function({})", upper)
-
-
-def _moment(meaning: Meaning, name: Node, inside: Node) -> Expr | None:
-    """An expectation or a variance, where one variable with a named law is all that is random."""
-    known = meaning.setting.laws
-    with meaning.binding({key: sp.Symbol(key, real=True) for key in meaning.bound if key in known}):
-        f = meaning.value(inside)
-    symbols = variables_of(f)
-    random = [s for s in symbols if s.name in known] or [
-        s for s in symbols if s.name.upper() in known and len(s.name) == 1 and s.name not in "pq"
-    ]
-    if len(random) != 1 or f.has(*UNKNOWN, sp.Indexed):
-        return None
-    x = random[0]
-    law = _law_of(meaning, x.name) or _law_of(meaning, x.name.upper())
-    parameters = variables_of(*law.parameters) if law else []
-    others = [s.name for s in symbols if s != x and s not in parameters]
-    if (
-        law is None
-        or any(s.name in known for s in parameters)
-        or any(n[0].isupper() or "hat" in n or "bar" in n for n in others)
-    ):
-        return None
-    if x.name in known and not x.name[0].isupper():
-        meaning.doubts.append(f"the expectation may be under another law of {x}")
-    mean = law.average(f, x)
-    if name.text in ("E", r"\mathbb{E}"):
-        return notation(mean, "E({})", f)
-    return notation(plus(law.average(power(f, 2), x), minus(power(mean, 2))), "Var({})", f)
-
-
 def stated_by(meaning: Meaning, variable: Node, law_node: Node, *, twin: bool) -> Condition | None:
     r"""What `variable \sim law` says of the parameters and the variable; with `twin`, of x as of X."""
     law = law_in(meaning, law_node)
@@ -283,4 +196,4 @@ def stated_by(meaning: Meaning, variable: Node, law_node: Node, *, twin: bool) -
         return None
     lower = replace(variable, text=variable.text.lower()) if twin and len(variable.text) == 1 else variable
     clashes = meaning.value(lower) in variables_of(*law.parameters) or any(map(is_infinity, law.parameters))
-    return sp.And(*(law.domain(meaning.value(node)) for node in {variable, variable if clashes else lower}))
+    return sp.And(*(law.domain(meaning.value(node)) for node in (variable, variable if clashes else lower)))

@@ -11,7 +11,7 @@ from symbolic.algebra.building import subexpressions
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Expr
 from symbolic.proving.claims import EQUAL, Claim, variables_of
-from symbolic.proving.written import Label, Notation, Slope, worked_out
+from symbolic.proving.written import Label, Notation, Slope, free_in, worked_out
 from symbolic.reading.clauses import Side
 from symbolic.reading.context import Entry, View, is_special_case
 from symbolic.reading.glossary import Definition, call_of, mentions, name_and_power
@@ -36,7 +36,7 @@ _NEW_CASE = _words(
     r"if\b case instead another other\b similar likewise second suppos consider let\b when\b for_\$"
 )
 _ROUGH = _words(
-    r"approx up_to ignor drop omit neglect large asymptot stirling taylor first.order wrong incorrect mistake erroneous false\b tempting"
+    r"approx up_to ignor drop omit neglect large asymptot standard_normal unit_variance zero.mean symmetr without_loss wlog special_case flat_prior uniform_prior stirling taylor first.order wrong incorrect mistake erroneous false\b tempting"
 )
 _CONSTANT_LIKE = re.compile(r"[cCKZ](_\w+)?'*|\w*_(hat|bar|tilde)\w*|.*[*'].*|[A-Za-z]{3,}(?<!eta)")
 _GREEK = re.compile(
@@ -57,7 +57,7 @@ class Link:
 
 
 def _labels(expr: Expr) -> set[str]:
-    return {s.name for s in expr.free_symbols if s.is_Symbol and not s.name.startswith("c[")}
+    return {s.name for s in free_in(expr) if s.is_Symbol and not s.name.startswith("c[")}
 
 
 def solves_for(view: View, link: Link) -> Node | None:
@@ -103,7 +103,7 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
     if link.earlier:
         if link.earlier.chain.display == chain.display and not _about_joining(view, link, link.earlier.chain):
             return ""
-        reason = _about_joining(view, link, link.earlier.chain)
+        reason = _about_joining(view, link, link.earlier.chain) or _about_an_equating(view, plain)
     elif link.first and (unknown := solves_for(view, link)):
         return _about_solving(unknown, plain, full, used)
     else:
@@ -165,6 +165,14 @@ def _about_joining(view: View, link: Link, earlier: Chain) -> str:
         for s in view.section.statements
     )
     return doubt if bare or changed or laws or earlier.position.passage != chain.position.passage else ""
+
+
+def _about_an_equating(view: View, claim: Claim) -> str:
+    """Two unlike expressions for one name, as in the method of moments, are an equation and not a slip."""
+    left, right, head = _labels(claim.left), _labels(claim.right), view.chain.sides[0].node
+    unlike = left and right and 2 * len(left & right) < min(len(left), len(right)) + (not left & right)
+    solving = name_and_power(head) and re.search(r"solv|equat(e|ing)|match|requir", view.chain.sentence)
+    return f"the two expressions for {head} may be equated to solve them" if unlike or solving else ""
 
 
 def _about_a_value(link: Link, claim: Claim) -> str:

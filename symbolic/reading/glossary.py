@@ -1,8 +1,9 @@
 """What the names in a text are used as. Only this tells `n(1-\\theta)` from `A(\\theta)`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 
 from symbolic.reading.tree import NOTHING, Node
 
@@ -75,6 +76,12 @@ def call_of(node: Node) -> tuple[Node, Node] | None:
     return None
 
 
+def calls_in(node: Node) -> Iterator[tuple[Node, Node]]:
+    for part in node.walk():
+        pairs = pairwise(part.args) if part.kind == "term" else ()
+        yield from ((name, brackets) for name, brackets in pairs if name.is_name and is_bracket(brackets))
+
+
 def is_bracket(node: Node) -> bool:
     return node.kind == "group" and node.text in ("( )", "[ ]", r"\{ \}")
 
@@ -95,10 +102,11 @@ def name_and_power(node: Node) -> tuple[Node, Fraction] | None:
 class Glossary:
     """A survey of some formulas: their sequences, indices, functions, variables and matrices."""
 
-    def __init__(self, formulas: Iterable[Node], indices: Iterable[Node] = ()) -> None:
+    def __init__(self, formulas: Sequence[Node], declared: Sequence[Node] = ()) -> None:
+        r"""`declared` are statements such as `i = 1, \dots, n`."""
         nodes = [node for formula in formulas for node in formula.walk()]
-        self.indices = {"i", "j", *map(str, indices)}
-        self.counts: set[str] = set()
+        self.indices = {"i", "j", *(str(node.items[0]) for node in declared)}
+        self.counts = {str(n) for node in declared for n in node.items[1].walk() if n.is_name}
         self.ranges: dict[str, tuple[Node, Node]] = {}
         self.names = {str(node) for node in nodes if node.is_name}
         self.integrated = [node.args[3] for node in nodes if node.kind == "integral"]
@@ -109,12 +117,20 @@ class Glossary:
             if node.kind == "operator":
                 self.counts |= {str(n) for n in node.args[1].walk() if n.is_name}
         self._sequences = {e.key for node in nodes if node.is_name and (e := self._split(node))}
+        # Sequences with an element such as x_{t-1}.
+        self._lagged = {
+            e.key
+            for n in nodes
+            if n.is_name and (e := self._split(n)) and "-" in "".join(map(str, e.indices))
+        }
         self.functions: set[str] = set()
         self.variables: set[str] = set()
         self.matrices: set[str] = set()
         self.pi_varies = False
         for node in [Node("add", "", tuple(formulas)), *nodes]:
             self._survey(node)
+        for node in declared:
+            self._record_range(node.items[0], (_ONE, node.items[1].items[-1]), formulas)
 
     def _is_index(self, piece: Node) -> bool:
         return piece.kind != "label" and any(n.is_name and str(n) in self.indices for n in piece.walk())
@@ -138,7 +154,7 @@ class Glossary:
             pieces = tuple(Node("number", digit) for digit in pieces[0].text)
         for start in range(len(pieces)):
             element = Element(replace(name, args=pieces[:start]), pieces[start:])
-            from_zero = str(self.ranges.get(element.key, (_ONE,))[0]) == "0"
+            from_zero = str(self.ranges.get(element.key, (_ONE,))[0]) == "0" or element.key in self._lagged
             counted = (self._counts(piece) and (from_zero or piece.text != "0") for piece in element.indices)
             if element.key in self._sequences and all(counted):
                 return element
@@ -155,18 +171,18 @@ class Glossary:
                 inside = rest[0].core
                 if inside.marks or any(item.kind == "relation" for item in inside.items):
                     self.functions.add(str(arg))
-            elif arg.is_name and not node.is_name:
+            elif (
+                arg.is_name
+                and not node.is_name
+                and not (node.kind == "power" and str(node.args[1]) == "-1" and arg.text in "fghFG")
+            ):
                 self.variables.add(str(arg))
             if arg.kind == "operator" and arg.args[1] and arg.args[0].marks == ("=",):
                 self._record_range(arg.args[0].items[0], (arg.args[0].items[1], arg.args[1]), rest)
         transposed = node.kind == "transpose" or node.kind == "power" and str(node.args[1]) == "T"
         if transposed and (node.kind == "transpose" or "T" not in self.counts):
             self.matrices |= {str(n) for n in node.args[0].walk() if n.is_name and n.text != "e"}
-        if (
-            node.kind == "relation"
-            and node.marks == (r"\in",)
-            and str(node.items[1]).startswith("mathbb{R}^")
-        ):
+        if node.kind == "relation" and node.marks == (r"\in",) and str(node.items[1]).startswith("ℝ^"):
             self.matrices |= {str(node.items[0])} if node.items[1].kind == "power" else set()
         bounded = node.kind == "relation" and node.marks[0] != "=" and "pi" in map(str, node.items[:-1])
         self.pi_varies |= bounded or node.kind == "add" and str(node) == "1-pi"
@@ -177,10 +193,9 @@ class Glossary:
             if element.indices == (index,):
                 self.ranges.setdefault(element.key, ends)
 
-    def declare_range(self, index: Node, ends: tuple[Node, Node], formulas: Iterable[Node]) -> None:
-        r"""Take note of `i = 1, \dots, n`."""
-        self.counts |= {str(node) for node in ends[1].walk() if node.is_name}
-        self._record_range(index, ends, formulas)
+    def expect_matrices(self) -> None:
+        """In a text about matrices, a capital letter may be one."""
+        self.matrices |= {name for name in self.variables if name[0].isupper()} - self.counts - {"N", "K"}
 
     def elements_in(self, nodes: Iterable[Node]) -> Iterator[Element]:
         for node in nodes:

@@ -3,12 +3,20 @@
 from dataclasses import replace
 
 from symbolic.reading.tokens import MAX_DEPTH, Token, Unreadable, spelled
-from symbolic.reading.tree import NOTHING, Node, term
+from symbolic.reading.tree import ANGLES, NOTHING, Node, term
 
 MAX_TOKENS = 20_000
 RELATIONS = r"= := =: \propto < > \le \ge \ne \in \notin \sim \approx \to \mapsto".split()
-OPENING = {"(": ")]", "[": "])", r"\{": [r"\}"], "{": "}", r"\lfloor": [r"\rfloor"], r"\lceil": [r"\rceil"]}
-CLOSING = (")", "]", r"\}", "}", r"\rfloor", r"\rceil")
+OPENING = {
+    r"\langle": [r"\rangle"],
+    "(": ")]",
+    "[": "])",
+    r"\{": [r"\}"],
+    "{": "}",
+    r"\lfloor": [r"\rfloor"],
+    r"\lceil": [r"\rceil"],
+}
+CLOSING = (")", "]", r"\}", "}", r"\rfloor", r"\rceil", r"\rangle")
 _SEPARATORS = (",", ";", "|", r"\mid", r"\|", ":", r"\choose", r"\over", "\\\\")
 _JOINS = {r"\land": "and", "and": "and", r"\lor": "or", "or": "or"}
 _ENDS = {
@@ -115,7 +123,8 @@ class _Parser:
         token = self.peek()
         if token.text in ("|", r"\rvert") and not self.bars:
             return self.peek(1).text in ("_", "^") or token.text == "|" and self.opens_bars()
-        ends = token.text in _ENDS or token.kind in ("end", "prose")
+        stops = token.text == "." and self.peek(1).kind != "digit"
+        ends = stops or token.text in _ENDS or token.kind in ("end", "prose")
         return not ends and not (self.integrals and self.at_differential())
 
     def opens_bars(self) -> bool:
@@ -192,7 +201,7 @@ class _Parser:
         exponent = NOTHING
         for _ in range(MAX_DEPTH):
             token = self.peek()
-            if token.text == "_" and node.kind == "group" and node.text in ("[ ]", "( )"):
+            if token.text == "_" and node.kind == "group" and node.text in ("[ ]", "( )", ANGLES):
                 below, above = self.limits()
                 node, exponent = Node("at", "", (node, below, above or exponent), node.at), NOTHING
             elif token.text == "_" and node.is_name and not (node.args and node.args[0].kind != "label"):
@@ -251,6 +260,8 @@ class _Parser:
         if token.kind in ("end", "prose") or text in _ENDS and text != "|":
             raise self.trouble("a formula") if token.kind != "prose" else self.trouble()
         self.pop()
+        if text in ("max", "min") and self.peek().text == "_":
+            return Node("word", text, tuple(filter(None, self.limits())), at)
         if token.kind in ("letter", "word") or text in (r"\partial", r"\nabla"):
             return Node("word" if token.kind == "word" and len(text) > 1 else "name", text, at=at)
         if text in (r"\infty", r"\dots"):
@@ -375,7 +386,7 @@ class _Parser:
         parts = []
         while not self.take(r"\end{cases}", r"\end{array}"):
             parts.append(self.expression())
-            while self.take("&", ",", ";"):
+            while self.take("&", ",", ";", "."):
                 pass
             words = self.pop().text.strip(" .,").lower() if self.peek().kind == "prose" else "if"
             if words in ("otherwise", "else", "elsewhere", "o.w", "o/w") or self.take("elsewhere"):

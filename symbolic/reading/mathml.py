@@ -5,24 +5,17 @@ import re
 
 from symbolic.printing.names import GREEK
 from symbolic.reading.clauses import Side
-from symbolic.reading.tree import Node
+from symbolic.reading.tree import Node, in_its_font
 
 _SIGNS = {f"\\{name}": letter for letter, name in reversed(GREEK.items())}
 _SIGNS |= dict(
     zip(
         r"""\propto \le \ge \ne \in \notin \sim \approx \to \mapsto \cdot \dots \infty \sum \prod \lim \partial \nabla
-        \ell \{ \} \lfloor \rfloor \lceil \rceil \| - \varrho \varsigma""".split(),
-        [*"∝≤≥≠∈∉∼≈→↦⋅…∞∑∏", "lim", *"∂∇ℓ{}⌊⌋⌈⌉∥−ϱς"],
+        \ell \{ \} \lfloor \rfloor \lceil \rceil \langle \rangle \| - \varrho \varsigma""".split(),
+        [*"∝≤≥≠∈∉∼≈→↦⋅…∞∑∏", "lim", *"∂∇ℓ{}⌊⌋⌈⌉⟨⟩∥−ϱς"],
         strict=True,
     )
 )
-_FONTS = {
-    r"\mathcal{N}": "𝒩",
-    r"\mathbb{I}": "𝕀",
-    r"\mathbb{E}": "𝔼",
-    r"\mathbb{R}": "ℝ",
-    r"\mathcal{X}": "𝒳",
-}
 _ACCENTS = {"bar": "‾", "hat": "^", "tilde": "~", "dot": "˙", "check": "ˇ", "breve": "˘"}
 
 
@@ -47,10 +40,11 @@ def _leaf(name: str, text: str) -> str:
 
 
 def _letter(text: str) -> str:
+    text = in_its_font(text)
     if accent := re.fullmatch(r"\\(\w+)\{(.*)\}('*)", text):
         if accent[1] in _ACCENTS:
             return f'<mover accent="true">{_letter(accent[2])}{_leaf("mo", _ACCENTS[accent[1]])}</mover>'
-        return _leaf("mi", _FONTS[text]) if text in _FONTS else _letter(accent[2] + accent[3])
+        return _letter(accent[2] + accent[3])
     if ornament := re.fullmatch(r"(.+?)(?:\^(.+)|('+))", text):
         return _tag("msup", _letter(ornament[1]), _leaf("mo", ornament[2] or "′" * len(ornament[3])))
     return _leaf("mi", text)

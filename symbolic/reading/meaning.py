@@ -10,17 +10,28 @@ from typing import TypeVar
 
 import sympy as sp
 
-from symbolic.algebra.building import piecewise, symbols_of
+from symbolic.algebra.building import piecewise
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.proving.written import UNKNOWN, Label, indicator, minus, over, plus, power, times, written
-from symbolic.reading import calls, operators, sequences
+from symbolic.proving.written import (
+    UNKNOWN,
+    Label,
+    free_in,
+    indicator,
+    minus,
+    over,
+    plus,
+    power,
+    times,
+    written,
+)
+from symbolic.reading import calls, operators, quantities, sequences
 from symbolic.reading.conditions import condition_of, is_condition
 from symbolic.reading.forks import Fork
 from symbolic.reading.glossary import Definition, Glossary, bound_names, is_bracket, mentions, name_and_power
 from symbolic.reading.scopes import Row, is_prefix
 from symbolic.reading.tokens import Unreadable
-from symbolic.reading.tree import Node, term
+from symbolic.reading.tree import ANGLES, NOTHING, Node, term
 
 T = TypeVar("T")
 MAX_DIGITS = 1000
@@ -54,6 +65,7 @@ class Meaning:
         self.used: list[Definition] = []
         self.bound: dict[str, Expr] = {}
         self.defining: list[str] = []
+        self._aliases: dict[Node, Node] = {}
         self._size = 0
 
     def choose(self, fork: Fork, options: Sequence[T]) -> T:
@@ -72,12 +84,21 @@ class Meaning:
         finally:
             self.bound = outer
 
+    @contextmanager
+    def aliasing(self, sequences: Mapping[Node, Node]) -> Iterator[None]:
+        """In L(q), where L(p) is defined by the p_j, those stand for the q_j."""
+        outer, self._aliases = self._aliases, {**self._aliases, **sequences}
+        try:
+            yield
+        finally:
+            self._aliases = outer
+
     def variable(self, name: Node) -> Symbol:
         """The symbol for a bound variable: a fresh one, if its own would capture something."""
         if not name.is_name:
             raise Unreadable("expected a variable", name.at)
         symbol = sp.Symbol(str(name), real=True)
-        captures = any(symbol in symbols_of(v) for key, v in self.bound.items() if key != str(name))
+        captures = any(symbol in free_in(v) for key, v in self.bound.items() if key != str(name))
         return sp.Dummy(str(name), real=True) if captures else symbol
 
     def condition(self, node: Node) -> Condition:
@@ -134,6 +155,9 @@ class Meaning:
         key, element = str(node), self.glossary.element(node)
         if key in self.bound:
             return _raised(self.bound[key], exponent)
+        if element and (alias := self._aliases.get(element.sequence)):
+            with self.aliasing({element.sequence: NOTHING}):
+                return self._name(replace(alias, args=(*alias.args, *element.indices)), exponent)
         for lookup, arguments in [(key, ()), *([(element.key, element.indices)] if element else [])]:
             if (value := self.defined(lookup, arguments, exponent)) is not None:
                 return value
@@ -211,9 +235,15 @@ class Meaning:
             arguments[str(name)] = (
                 self.value(given[0]) if given and given[1] == exponent else _raised(value, 1 / exponent)
             )
+        pairs = zip(definition.parameters, typed, strict=False)
+        aliases = {
+            old: new for old, new in pairs if old != new and old.is_name and sequences.range_of(self, old)
+        }
+        if not all(new.is_name for new in aliases.values()):
+            raise Unreadable("vectors and matrices are not checked", typed[0].at)
         self.defining.append(key)
         try:
-            with self.binding(arguments):
+            with self.binding(arguments), self.aliasing(aliases):
                 body = self.value(definition.body)
         finally:
             self.defining.pop()
@@ -230,6 +260,8 @@ class Meaning:
         if node.marks:
             raise Unreadable(f"cannot read `{node.marks[0]}` here", node.args[1].at)
         inner = node.args[0]
+        if node.text == ANGLES:
+            return quantities.angled(self, node, NOTHING)
         if is_condition(inner) and node.text == "[ ]":
             return indicator(self.condition(inner))
         if node.text in ("( ]", "[ )"):
@@ -270,7 +302,7 @@ class Meaning:
         if any(factor.is_mark(r"\dots") for factor in factors):
             return sequences.elided(self, sp.Product, [f for f in factors if not f.is_mark(r"\cdot")])
         units = sequences.with_indices(self, self._with_calls(factors))
-        row, values, start = Row(units, self.either), [], 0
+        row, values, start = Row(units, self.either, self.setting.document), [], 0
         while start < len(units):
             unit, end = units[start], start + 1
             if not unit.is_mark(r"\cdot"):
@@ -298,7 +330,8 @@ class Meaning:
             elif name is not None and is_bracket(brackets) and calls.is_call(self, name, brackets):
                 call = Node("call", "", (name.core, brackets), name.at, name.spaced)
                 if name.kind == "power" and str(name.args[1]) == "-1":
-                    raise Unreadable("inverse functions are not read", name.at)
+                    name = replace(name.core, text=f"{name.core.text}^-1")
+                    call = replace(call, args=(name, brackets))
                 units[-1] = _around(factor, _around(name, call))
             else:
                 units.append(factor)

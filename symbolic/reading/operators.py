@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from symbolic.algebra.building import SIGNS_OF, is_infinity, symbols_of
+from symbolic.algebra.building import SIGNS_OF, is_infinity
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -18,6 +18,7 @@ from symbolic.proving.written import (
     UNKNOWN,
     Notation,
     Slope,
+    free_in,
     minus,
     over,
     plus,
@@ -27,12 +28,12 @@ from symbolic.proving.written import (
     worked_out,
     written,
 )
-from symbolic.reading import densities, sequences
+from symbolic.reading import densities, quantities, sequences
 from symbolic.reading.conditions import whole_range
 from symbolic.reading.glossary import bound_names, call_of, is_bracket, mentions, name_and_power, signature
 from symbolic.reading.scopes import PREFIX_FUNCTIONS
 from symbolic.reading.tokens import Unreadable
-from symbolic.reading.tree import NOTHING, Node, term
+from symbolic.reading.tree import ANGLES, NOTHING, Node, term
 
 if TYPE_CHECKING:
     from symbolic.reading.meaning import Meaning
@@ -212,7 +213,7 @@ def interval(conditions: Sequence[Condition], x: Symbol) -> tuple[Expr, Expr]:
 
 
 def _doubt_a_dependent_variable(meaning: Meaning, name: Node, body: Expr) -> bool:
-    names = {str(symbol) for symbol in symbols_of(body)} - {str(name)}
+    names = {str(symbol) for symbol in free_in(body)} - {str(name)}
     for definition in meaning.setting.definitions(str(name)):
         if any(str(node) in names for node in definition.body.walk() if node.is_name):
             meaning.doubts.append(f"{name} is a function of other variables here")
@@ -232,7 +233,7 @@ def derivative(meaning: Meaning, body: Node, variables: Sequence[Node]) -> Expr:
     x = at if isinstance(at, sp.Indexed) and point == name else meaning.variable(name)
     with meaning.binding({} if x is at and isinstance(x, sp.Indexed) else {str(name): x}):
         value = meaning.value(body)
-    constant = x not in symbols_of(value) and not isinstance(x, sp.Indexed)
+    constant = x not in free_in(value) and not isinstance(x, sp.Indexed)
     dependent = _doubt_a_dependent_variable(meaning, name, value)
     if value.has(*UNKNOWN) or constant and (body.is_name or dependent or meaning.setting.document):
         return unknown(f"d({body})/d{variables[0]}", [*_others(value, x), at])
@@ -274,7 +275,7 @@ def _limit(meaning: Meaning, body: Node, variable: Node, point: Node, side: str)
     with meaning.binding({str(variable): x}):
         value = meaning.value(body)
     if meaning.setting.document and not side and not is_infinity(end):
-        meaning.doubts.append("a limit may be meant from one side")
+        side = meaning.either(variable, ["+-", "+", "-"])
     side = "-" if end is sp.oo else "+" if end is -sp.oo else side or "+-"
     return written(sp.Limit, value, x, end, sp.Symbol(side))
 
@@ -282,6 +283,8 @@ def _limit(meaning: Meaning, body: Node, variable: Node, point: Node, side: str)
 def evaluated(meaning: Meaning, node: Node) -> Expr:
     """`[F]_a^b`, or a formula at the value that stands under its bar."""
     body, below, above = node.args
+    if body.text == ANGLES and not above:
+        return quantities.angled(meaning, body, below)
     named = [end.items[0] for end in (below, above) if end.marks == ("=",)]
     if call_of(below) or not named and not above:
         raise Unreadable("cannot read this subscript", below.at)

@@ -67,6 +67,8 @@ class Statement:
     position: Position
     order: int
     hinted: bool = False
+    # The display that it is confined to, as the hypothesis of an implication.
+    display: int | None = None
 
 
 def last_sentence(prose: str) -> str:
@@ -83,6 +85,7 @@ class Outline:
         # Names that the prose speaks of, and those that it says what they are.
         self.mentioned: set[str] = set()
         self.described: set[str] = set()
+        self.about_matrices: set[int] = set()
         self.words = " ".join(piece.text for piece in pieces if piece.kind == "prose")
         self._position, self._display, self._prose, self._skip = Position(), 0, "", False
         self._pending: list[Node] = []
@@ -105,6 +108,8 @@ class Outline:
             self._move(piece.kind)
 
     def _add_prose(self, words: str) -> None:
+        if re.search(r"\bmatri(x|ces)\b", words, re.IGNORECASE):
+            self.about_matrices.add(self._position.section)
         ended = re.search(r"[.?!](\s|$)|\n\s*\n\s*[A-Z]", words)
         for chain in self._open:
             chain.after += words[: ended.start()] if ended else words
@@ -118,8 +123,8 @@ class Outline:
         self._position = Position(old.section + (kind == "section"), block, old.passage + 1, part)  # pyright: ignore[reportArgumentType]
         self._prose, self._pending, self._open = "", [], []
 
-    def _state(self, node: Node, hinted: bool = False) -> None:
-        self.statements.append(Statement(node, self._position, len(self.chains), hinted))
+    def _state(self, node: Node, hinted: bool = False, display: int | None = None) -> None:
+        self.statements.append(Statement(node, self._position, len(self.chains), hinted, display))
 
     def _hint(self, piece: Piece) -> None:
         word, *rest = piece.text.split(maxsplit=1) or [""]
@@ -206,11 +211,17 @@ class Outline:
             marks = [token.text for token in clause.relations]
             if run and clause.lead != ",":
                 flush()
-            if marks == [r"\sim"]:
-                flush()
-                self._law(clause, found[place - 1].node if clause.lead == ":" and place else NOTHING)
-                owner = None
-            elif self._is_condition(found, place, bool(run), inline):
+            if marks[-1:] == [r"\sim"] and not clause.continues:
+                supposed = any(later.lead.endswith(r"\implies") for later in found[place + 1 :])
+                self._law(
+                    clause, found[place - 1].node if clause.lead == ":" and place else NOTHING, supposed
+                )
+                del marks[-1], clause.relations[-1], clause.sides[-1]
+                if not marks:
+                    flush()
+                    owner = None
+                    continue
+            if self._is_condition(found, place, bool(run), inline):
                 owner = owner if not clause.starts_row or _QUALIFIES.search(clause.lead) else None
                 if chains and not marks and not clause.lead and clause.node.kind != "word":
                     chains[-1].ragged = True
@@ -222,10 +233,11 @@ class Outline:
         flush()
         return list(dict.fromkeys(loose)), chains
 
-    def _law(self, clause: Clause, label: Node) -> None:
-        if node := clause.node:
+    def _law(self, clause: Clause, label: Node, supposed: bool) -> None:
+        if clause.sides[0].node and clause.sides[-1].node:
+            node = Node("relation", "", (clause.sides[0].node, Node("mark", r"\sim"), clause.sides[-1].node))
             self.formulas.append((self._position, node))
-            self._state(node)
+            self._state(node, display=self._display if supposed else None)
             if label.is_name:
                 self._state(Node("relation", "", (label, *node.args[1:])))
 

@@ -56,6 +56,8 @@ class Document:
         self._starts: list[int] = []
         self._places: list[Place] = []
         self._size = 0
+        # The offset of each formula, with its place among the pieces.
+        self._formulas: list[tuple[int, int]] = []
 
     def read(self, path: Path) -> str:
         limit = MAX_NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else MAX_BYTES
@@ -88,6 +90,11 @@ class Document:
     def place(self, offset: int) -> Place:
         return self._places[max(bisect.bisect_right(self._starts, offset) - 1, 0)]
 
+    def order(self, offset: int) -> tuple[int, int]:
+        """A key that sorts offsets as they are read, with an included file where it is included."""
+        place = max(bisect.bisect_right(self._formulas, offset, key=lambda formula: formula[0]) - 1, 0)
+        return self._formulas[place][1], offset
+
     def add(self, kind: Kind, at: int, text: str = "") -> None:
         self.pieces.append(Piece(kind, at, text))
 
@@ -106,4 +113,5 @@ class Document:
             piece.error = error
         except EndlessMacro as error:
             raise SymbolicError(f"{self.place(error.at)}: {error}") from None
+        bisect.insort(self._formulas, (at, len(self.pieces)))
         self.pieces.append(piece)

@@ -31,7 +31,11 @@ def _added(terms: Sequence[Node]) -> Node:
 
 def has_constant(node: Node) -> bool:
     """Whether the formula ends with `+ const`."""
-    return any(part.text in _CONSTANTS for part in _terms(node))
+    return any(part.text in _CONSTANTS for part in _terms(node)) or _ends_with_c(node)
+
+
+def _ends_with_c(node: Node) -> bool:
+    return node.kind == "add" and node.args[-1] == Node("name", "C")
 
 
 def _without_limits(part: Node) -> Node:
@@ -66,8 +70,19 @@ def claim_of(meaning: Meaning, left: Node, relation: str, right: Node, wrt: Sequ
                 f"{variables[0]} stands both inside and outside an integral over it", variables[0].at
             )
         sides = [_differentiated(side, variables[0]) for side in sides]
-    elif kind == EQUAL and any(map(has_constant, sides)):
-        kind = UP_TO_A_CONSTANT
-        sides = [_added([part for part in _terms(side) if part.text not in _CONSTANTS]) for side in sides]
+    elif (
+        kind == EQUAL
+        and any(map(has_constant, sides))
+        and (wrt or not all(map(_ends_with_c, filter(has_constant, sides))))
+    ):
+        if not any(
+            _ends_with_c(side) and (meaning.setting.definitions("C") or not meaning.setting.document)
+            for side in sides
+        ):
+            kind = UP_TO_A_CONSTANT
+            sides = [
+                _added([part for part in _terms(side) if part.text not in (*_CONSTANTS, "C")])
+                for side in sides
+            ]
     claim = Claim(meaning.value(sides[0]), meaning.value(sides[1]), kind)
     return replace(claim, wrt=tuple(wrt)) if kind in (PROPORTIONAL, UP_TO_A_CONSTANT) else claim

@@ -29,10 +29,15 @@ def _is_simple(unit: Node) -> bool:
 
 
 class Row:
-    """Factors side by side. `choose` picks one of several ends for the unit at a place."""
+    """Factors side by side. `choose` picks one of several ends for a unit.
 
-    def __init__(self, units: Sequence[Node], choose: Callable[[Node, list[int]], int]) -> None:
-        self.units, self.choose = units, choose
+    Unless it is `lenient`, a thin space ends the argument of a function.
+    """
+
+    def __init__(
+        self, units: Sequence[Node], choose: Callable[[Node, list[int]], int], lenient: bool
+    ) -> None:
+        self.units, self.choose, self.lenient = units, choose, lenient
 
     def end(self, start: int) -> int:
         """Where the factor that begins at `start` ends."""
@@ -76,6 +81,8 @@ class Row:
         while tight < len(self.units) and _is_simple(self.units[tight]) and not self.units[tight].spaced:
             tight += 1
         ends = [tight] if _is_simple(first) else [short, tight]
+        if not self.lenient and first.core.is_name and tight < len(self.units) and self.units[tight].spaced:
+            return ends
         ends.append(self._run(short))
         if ends[-1] < len(self.units) and self.units[ends[-1]].is_mark("/"):
             divisor = self.units[ends[-1] + 1]

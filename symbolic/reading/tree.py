@@ -3,8 +3,25 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+_ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|breve)\{(.*)\}")
+_MARKS = {r"\cdot": "*", r"\dots": "...", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
+
+
+def in_its_font(text: str) -> str:
+    r"""`\mathbb{E}` as 𝔼."""
+
+    def letter(match: re.Match[str]) -> str:
+        name = f"{'SCRIPT' if match[1] == 'cal' else 'DOUBLE-STRUCK'} CAPITAL {match[2]}"
+        try:
+            return unicodedata.lookup(f"MATHEMATICAL {name}")
+        except KeyError:  # A few of these letters are older than the rest.
+            return unicodedata.lookup(name)
+
+    return re.sub(r"\\math(cal|bb)\{([A-Z])\}", letter, text)
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,12 @@ class Node:
         return tuple(mark.text for mark in self.args[1::2] if self.kind in ("group", "relation"))
 
     @property
+    def is_index_range(self) -> bool:
+        r"""Whether this is `i \in \{1, \dots, n\}`."""
+        listed = self.marks == (r"\in",) and re.match(r"\(1,(2,)?\.\.\.,", str(self.items[1]))
+        return bool(listed) and self.items[0].is_name and not self.items[0].args
+
+    @property
     def factors(self) -> tuple[Node, ...]:
         return self.args if self.kind == "term" and self.text == "+" else (self,)
 
@@ -70,8 +93,12 @@ class Node:
         """A plain spelling, which does not tell round brackets from square ones."""
         parts = [str(arg) for arg in self.args]
         if self.is_name:
-            stem = re.sub(r"\\(bar|hat|tilde|check|dot|breve)\{(.*)\}", r"\2_\1", self.text).replace("\\", "")
+            stem = _ACCENTED.sub(r"\2_\1", in_its_font(self.text)).replace("\\", "")
             return stem + (f"_{''.join(parts)}" if parts else "")
+        if self.kind == "call":
+            return "".join(parts)
+        if self.text == ANGLES:
+            return f"<{''.join(parts)}>"
         if self.kind == "group":
             opening, closing = self.text.split() if self.text[0] == "|" or "l" in self.text else "()"
             return "".join([opening, *parts, closing])
@@ -81,12 +108,20 @@ class Node:
             return "+".join(parts).replace("+-", "-")
         if self.kind == "power":
             return f"{parts[0]}^{parts[1]}" if len(parts[1]) == 1 else f"{parts[0]}^({parts[1]})"
+        if self.kind == "mark" and self.text[1:].isalpha():
+            return _MARKS.get(self.text, f" {self.text[1:]} ")
+        if self.kind == "frac":
+            return "/".join(
+                part if arg.core.kind in ("name", "number", "group") else f"({part})"
+                for part, arg in zip(parts, self.args, strict=True)
+            )
         if self.kind == "relation" or not parts:
             return self.text.lstrip("\\") + "".join(parts)
         return f"{self.text.lstrip(chr(92)) or self.kind}({','.join(parts)})"
 
 
 NOTHING = Node("nothing")
+ANGLES = r"\langle \rangle"
 
 
 def term(factors: tuple[Node, ...] | list[Node], sign: str = "+") -> Node:
