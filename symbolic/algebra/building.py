@@ -105,6 +105,12 @@ def build(head: Expr, *args: Expr) -> Expr:
         held = any(map(_is_held, args))
     elif head in SIGNS_OF:
         return relation(args[0], SIGNS_OF[head], args[1])
+    elif head is sp.beta and all(arg.is_Rational and arg > 0 for arg in args):
+        # A ratio of factorials, where they are small enough to be worked out.
+        held = sum(args) > 200 or not (any(arg.is_Integer for arg in args) or all(arg.q == 2 for arg in args))
+        if not held:
+            a, b = sorted(args, key=lambda arg: arg.q)
+            return sp.factorial(a - 1) / sp.rf(b, a) if a.is_Integer else sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
     elif head in _FACTORIAL_LIKE:
         held = any(arg.is_Rational and arg.q <= 2 and abs(arg) > LARGEST_FACTORIAL for arg in args)
     elif head in _KEPT:

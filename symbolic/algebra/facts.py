@@ -194,9 +194,15 @@ class Facts:
             return POSITIVE
         if (function := known(expr)) and function.sign and not expr.has(sp.I):
             guard, twin = function.sign(*expr.args)
-            if self.proves(guard):
+            if self._meets(guard):
                 return self.signs(twin)
         return NONZERO if isinstance(expr, sp.gamma) else ANY_SIGN
+
+    def _meets(self, guard: Condition) -> bool:
+        """`proves`, part by part, which unlike a proof by contradiction cannot lead back here for ever."""
+        if isinstance(guard, sp.And | sp.Or):
+            return (all if isinstance(guard, sp.And) else any)(map(self._meets, guard.args))
+        return self.proves(guard)
 
     def _of_accumulation(self, expr: Expr) -> Signs:
         inside, empty = self, False

@@ -107,6 +107,11 @@ def _real(value: Expr) -> Expr:
     return value.real if value.imag.contains(0) else arb("nan")
 
 
+def _erfc(z: Expr) -> Expr:
+    # Far out, Arb's own erfc only says that the value is tiny.
+    return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.pi().sqrt() if z > 1000 else z.erfc()
+
+
 def _binomial(n: Expr, k: Expr) -> Expr:
     if k.is_integer() and n < 0:
         return (n - k + 1).rising(k) * (k + 1).rgamma() if k >= 0 else arb(0)
@@ -162,8 +167,8 @@ KNOWN: dict[Expr, Known] = {
     ),
     sp.tan: Known(arb.tan, lambda z: relation(sp.cos(z), NONZERO), lambda z: (_within(z, sp.pi / 2), z)),
     sp.atan: Known(arb.atan, sign=_odd, bounds=lambda v, z: _within(v, sp.pi / 2), increasing=True, inverse=sp.tan),
-    sp.asin: Known(arb.asin, _in_unit, _odd, lambda v, z: _in_unit(2 * v / sp.pi), increasing=True, inverse=sp.sin),
-    sp.acos: Known(arb.acos, _in_unit, lambda z: (sp.true, 1 - z), lambda v, z: _at_least(sp.pi, v), inverse=sp.cos),
+    sp.asin: Known(arb.asin, _in_unit, _odd, lambda v, z: _in_unit(2 * v / sp.pi) & (~_within(z, 1) | _within(v, sp.pi / 2)), increasing=True, inverse=sp.sin),
+    sp.acos: Known(arb.acos, _in_unit, lambda z: (sp.true, 1 - z), lambda v, z: _at_least(sp.pi, v) & (_at_least(-1, z) | less(v, sp.pi)), inverse=sp.cos),
     sp.sinh: Known(arb.sinh, sign=_odd, increasing=True),
     sp.cosh: Known(arb.cosh, sign=_always_positive, bounds=lambda v, z: _at_least(v, 1)),
     sp.tanh: Known(arb.tanh, sign=_odd, bounds=lambda v, z: _within(v, 1), increasing=True),
@@ -209,7 +214,7 @@ KNOWN: dict[Expr, Known] = {
     ),
     sp.Ei: Known(arb.ei, lambda z: relation(z, NONZERO)),
     sp.erf: Known(arb.erf, sign=_odd, bounds=lambda v, z: _within(v, 1), increasing=True, inverse=sp.erfinv),
-    sp.erfc: Known(arb.erfc, sign=_always_positive, bounds=lambda v, z: less(v, 2), inverse=sp.erfcinv),
+    sp.erfc: Known(_erfc, sign=_always_positive, bounds=lambda v, z: less(v, 2), inverse=sp.erfcinv),
     sp.erfi: Known(arb.erfi, sign=_odd, increasing=True),
     sp.erfinv: Known(arb.erfinv, lambda z: _within(z, 1), _odd, increasing=True, inverse=sp.erf),
     sp.erfcinv: Known(arb.erfcinv, lambda z: _within(z - 1, 1), lambda z: (sp.true, 1 - z), inverse=sp.erfc),

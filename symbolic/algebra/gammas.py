@@ -22,7 +22,8 @@ def aligned(expr: Expr, *, thorough: bool = False) -> Expr:
         if rewritten:
             expr = substitute(expr, rewritten)
             functions = [e for e in subexpressions(expr) if e.is_Function]
-    if reflected := _reflections(functions):
+    few = sum(isinstance(function, sp.gamma) for function in functions) == 2
+    if (thorough or few) and (reflected := _reflections(functions)):
         expr = substitute(expr, reflected)
         functions = [f for f in functions if f not in reflected]
     classes: dict[tuple[Expr, ...], list[tuple[int, Expr]]] = {}

@@ -77,7 +77,7 @@ def tidy_log(expr: Expr, facts: Facts) -> Expr:
         log = normal(closer, facts)
     powers, rest = log_terms(log)
     if any(isinstance(base, sp.Abs) and not expr.has(base) for base in powers):
-        powers = _without_magnitudes(powers, facts)
+        powers = _without_magnitudes(powers, expr, facts)
     shared: dict[Expr, list[Expr]] = {}
     terms = [_recombined(compact(rest, facts), facts)]
     for base, power in powers.items():
@@ -110,15 +110,17 @@ def gathered(expr: Expr, factor: Expr) -> Expr:
     return substitute(expr, changes) if changes else expr
 
 
-def _without_magnitudes(powers: dict[Expr, Expr], facts: Facts) -> dict[Expr, Expr]:
+def _without_magnitudes(powers: dict[Expr, Expr], whole: Expr, facts: Facts) -> dict[Expr, Expr]:
     """Join factors of unknown sign, where their product has a known one."""
     doubtful = {base: power for base, power in powers.items() if isinstance(base, sp.Abs)}
     unit = min(doubtful.values(), key=lambda power: power.could_extract_minus_sign())
     ratios = [expanded(power / unit) for power in doubtful.values()]
     if all(ratio.is_Integer for ratio in ratios):
         joined = sp.Mul(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
-        for base, power in ((joined, unit), (-joined, unit), (joined**2, unit / 2)):
-            if facts.nonnegative(base):
+        # The whole is positive, so its other factors may tell the sign.
+        others = facts.signs(product(*factored(normal(whole, facts) / joined**unit))) if unit.is_odd else None
+        for base, power, sign in ((joined, unit, POSITIVE), (-joined, unit, NEGATIVE), (joined**2, unit / 2, None)):
+            if others is not None and others == sign or facts.nonnegative(base):
                 return {**{b: p for b, p in powers.items() if b not in doubtful}, base: power}
     return powers
 
@@ -133,6 +135,8 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
         if not (expr.is_Add or expr.is_Function or isinstance(expr, sp.Tuple)) or isinstance(expr, sp.Piecewise):
             return expr
         args = [_recombined(arg if expr.is_Add or isinstance(arg, sp.Tuple) else compact(arg, facts), facts) for arg in expr.args]
+        if expr.is_Add:
+            args = _with_constant_logs_joined(args)
         return expr if tuple(args) == expr.args else build(expr.func, *args)
     sums: dict[Expr, list[Expr]] = {}
     coefficient, rest = expr.as_coeff_Mul()
@@ -158,6 +162,19 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
             factors.append(build(sp.Pow, base, power))
     factors += [sp.Pow(sp.Mul(*bases), power, evaluate=len(bases) == 1) for power, bases in shared.items()]
     return build(sp.Mul, coefficient, *factors)
+
+
+def _with_constant_logs_joined(terms: list[Expr]) -> list[Expr]:
+    """log(2)/2 + log(pi)/2 as log(2*pi)/2."""
+    logs: dict[Expr, list[Expr]] = {}
+    kept = []
+    for term in terms:
+        weight, rest = term.as_coeff_Mul()
+        if isinstance(rest, sp.log) and rest.args[0].is_Atom and rest.args[0].is_number:
+            logs.setdefault(weight, []).append(rest.args[0])
+        else:
+            kept.append(term)
+    return [*kept, *(weight * sp.log(sp.Mul(*bases), evaluate=False) for weight, bases in logs.items())]
 
 
 def _join_betas(powers: dict[Expr, Expr], facts: Facts) -> None:

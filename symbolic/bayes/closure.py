@@ -142,10 +142,10 @@ class Closure:
         names = {part: sp.Dummy(real=True) for total in totals for part in total.atoms(sp.Sum)}
         back = {name: part for part, name in names.items()}
         after = type(self.prior)(self.family, count, [substitute(total, names) for total in totals])
-        if not after.normalizer.has(sp.Integral, sp.Sum):
+        if self.prior.has_closed_form and after.has_closed_form and not after.normalizer.has(sp.Integral, sp.Sum):
             density = sp.Mul(kernel, sp.Pow(substitute(after.normalizer, back), -1, evaluate=False), evaluate=False)
             steps.append(Step(conditional("q", thetas, xs), density, "normalise", detail=True))
-        if after.distribution is not None:
+        if self.prior.has_closed_form and after.distribution is not None:
             steps.append(Step(conditioned(thetas, xs), after.distribution.subs(back), "normalise", "~"))
         return steps
 

@@ -12,10 +12,11 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.regions import in_stages, simplify_condition, solved_for
 from symbolic.algebra.tidying import tidy_log
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import Divergent, OutOfTime, Undecided
+from symbolic.errors import Divergent
 from symbolic.integration.integral import as_written, on_support
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Dirac, Lebesgue
+from symbolic.integration.single import attempt
 from symbolic.integration.validity import nonnegative_when, nonzero_when
 
 
@@ -72,11 +73,7 @@ class Partition:
     @cached_property
     def branches(self) -> list[Branch]:
         """The cases of A, each with its value."""
-        try:
-            found = self.solution.branches
-        except OutOfTime:
-            raise
-        except Undecided:
+        if (found := attempt(lambda: self.solution.branches)) is None:
             return [Branch(sp.true, self.facts, sp.log(self.written, evaluate=False), (), False)]
         if not found:
             raise Divergent("the family is empty: for no theta is the integral of exp(eta*T) against h finite and positive")
@@ -95,18 +92,13 @@ class Partition:
     @cached_property
     def constants(self) -> Facts:
         """What is known of the constants wherever the family is not empty, as far as that is plain."""
-        parts = sp.And.make_args(self.domain)
-        return self.facts.assuming(*(part for part in parts if symbols_of(part).isdisjoint(self.theta)))
+        return Facts(*(part for part in self.inside.conditions if symbols_of(part).isdisjoint(self.theta)))
 
     @cached_property
     def inside(self) -> Facts:
         """What is known inside the domain."""
-        try:
-            return self.facts.assuming(self.domain)
-        except OutOfTime:
-            raise
-        except Undecided:
-            return self.facts.assuming(self.real)
+        domain = attempt(lambda: self.domain)
+        return self.facts.assuming(self.real if domain is None else domain)
 
 
 def _log(branch: Branch) -> Expr:

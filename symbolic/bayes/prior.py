@@ -119,7 +119,8 @@ class ConjugatePrior(Shown):
         if generic is not None:
             return generic
         # Numbers or assumptions may settle what free parameters left open.
-        free = len(Facts().signs(self.n0)) == 3
+        several = len(self.family.thetas) > 1
+        free = symbols_of(sp.Tuple(self.n0, *self.totals)) if several else len(Facts().signs(self.n0)) == 3
         return None if free else attempt(PriorIntegral(self._partition, self.n0, self.totals).solve)
 
     @cached_property
@@ -172,6 +173,10 @@ class ConjugatePrior(Shown):
             return assembled(branches)
         return branches[0].value if branches else self._generic.integral.written(self.kernel)
 
+    @property
+    def has_closed_form(self) -> bool:
+        return not all(branch.value.has(sp.Integral, sp.Sum) for branch in self._branches)
+
     def _value(self, branch: Branch, condition: Condition) -> Expr:
         if branch.value.has(sp.Integral, sp.Sum):
             return self._generic.integral.written(self.kernel)
@@ -206,7 +211,7 @@ class ConjugatePrior(Shown):
         """The prior as a named law, recognised from its density; None where it has no name."""
         from symbolic.laws.recognition import recognise
 
-        if all(branch.value.has(sp.Integral, sp.Sum) for branch in self._branches):
+        if not self.has_closed_form:
             return None
         return recognise(self.kernel, self.family.thetas, self._partition.domain, self.facts)
 

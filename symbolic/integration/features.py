@@ -5,6 +5,7 @@ Beyond the powers and polynomial terms of `table.py`, the features are:
     circle        (1 + x**2)**circle                 angle      exp(angle * atan(x))
     bose          1 / (exp(bose * x) - 1)            fermi      1 / (exp(fermi * x) + 1)
     cosine, sine  exp(cosine * cos(x) + sine * sin(x))
+    error_shift, error_slope   erfc(error_shift + error_slope * x)
     order_i, order_k, scale    besseli(order_i, scale * x), besselk(order_k, scale * x)
 """
 
@@ -109,6 +110,8 @@ def _add_curve(shape: Shape, base: Expr, power: Expr, x: Expr, facts: Facts) -> 
         found = {"circle": power}
     elif isinstance(rest, sp.exp) and shift in (1, -1) and power == -1 and (rate := _slope(rest.exp, x, facts)):
         found = {"bose" if shift < 0 else "fermi": rate}
+    elif isinstance(base, sp.erfc) and power == 1 and (line := coefficients(base.args[0], x, 1)) and facts.nonzero(line[1]):
+        found = {"error_shift": line[0], "error_slope": line[1]}
     elif isinstance(base, sp.besseli | sp.besselk) and power == 1 and not base.args[0].has(x):
         if rate := _slope(base.args[1], x, facts):
             found = {"order_i" if isinstance(base, sp.besseli) else "order_k": base.args[0], "scale": rate}

@@ -61,6 +61,7 @@ class Solution:
         groups: list[list[Branch]] = []
         for case in sorted(self.cases, key=_equalities):
             finite = case.result.finite
+            finite = finite if finite is None else simplify_condition(finite, case.facts, self.variables)
             facts = case.facts if finite is None else case.facts.assuming(finite)
             if finite is sp.false or (finite is not sp.true and facts.contradictory):
                 continue

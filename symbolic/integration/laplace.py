@@ -51,10 +51,11 @@ def log_sizes(axis: Axis, T: Expr, c: Expr, end: Expr, facts: Facts) -> list[Exp
         top = edge.level if way * compare(edge.level, top, facts) > 0 else top
     if is_infinity(top):
         return [size * creeping, sp.exp(size) + sp.exp(sp.exp(size))]
-    powers = [_power(edge, x, edge.T - top, facts) if edge.side else -sp.S.One for edge in edges if not compare(edge.level, top, facts)]
-    if all(power is sp.oo for power in powers):
+    highest = (edge for edge in edges if not compare(edge.level, top, facts))
+    orders = [_order(edge, x, edge.T - top, facts) if edge.side else (-sp.S.One, sp.S.Zero) for edge in highest]
+    if all(order is None for order in orders):
         return [c * top - sp.log(size) * creeping, c * top - size / creeping]
-    return [c * top + sp.log(sp.Add(*(size ** (-power - 1) for power in powers if power is not sp.oo)))]
+    return [c * top + sp.log(sp.Add(*(size ** (-a - 1) * sp.log(size) ** b for a, b in filter(None, orders))))]
 
 
 def _edges(axis: Axis, T: Expr, facts: Facts) -> Iterator[_Edge]:
@@ -87,8 +88,8 @@ def _atom(weight: Expr, T: Expr, x: Symbol, at: Expr, facts: Facts) -> _Edge:
     return _Edge(level, mass)
 
 
-def _power(edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp.S.Zero) -> Expr:
-    """The a for which T has a density of the size of |distance|**a at the edge; oo if it is below all."""
+def _order(edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp.S.Zero) -> tuple[Expr, Expr] | None:
+    """a and b, where T's density has the size of d**a * |log d|**b at a distance d; None if below every power."""
     slope = derivative(edge.T, x)
     inside = facts.within(x, -sp.oo, sp.oo)
 
@@ -99,9 +100,15 @@ def _power(edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp
         raise Undecided("the statistic is flat, or its values are too sparse")
     density, scale = sp.log(sp.Abs(edge.weight / slope, evaluate=False)) + tilt, logarithm(distance, inside)
     power = at_edge(density / scale)
-    if power is -sp.oo or (power is not sp.oo and is_infinity(at_edge(density - power * scale))):
-        raise Undecided("the density of the statistic is not like a power")
-    return power
+    if power is sp.oo and not is_infinity(edge.level):
+        return None
+    if not is_infinity(power):
+        rest, slow = density - power * scale, sp.log(sp.Abs(scale, evaluate=False))
+        logs = at_edge(rest / slow)
+        # At a = -1 the logs decide the size in another way.
+        if not is_infinity(logs) and not is_infinity(at_edge(rest - logs * slow)) and (logs == 0 or sign_of(power + 1, facts)):
+            return power, logs
+    raise Undecided("the density of the statistic is not like a power")
 
 
 def _near_boundary(edge: _Edge, x: Symbol, c: Expr, end: Expr, facts: Facts) -> Expr:
@@ -109,8 +116,6 @@ def _near_boundary(edge: _Edge, x: Symbol, c: Expr, end: Expr, facts: Facts) -> 
     log = sp.log(edge.weight) + end * edge.T
     if truth(integrable_near(log, x, edge.point, edge.side, facts), facts):
         return sp.S.Zero
-    power = _power(edge, x, edge.T, facts, end * edge.T)
-    if power is sp.oo:
-        raise Undecided("the density of the statistic is not like a power")
+    power, logs = _order(edge, x, edge.T, facts, end * edge.T)  # pyright: ignore[reportGeneralTypeIssues]
     gap = end - c if edge.level is sp.oo else c - end
-    return -sp.log(gap) if sign_of(power + 1, facts) == 0 else gap ** (-power - 1)
+    return -sp.log(gap) if sign_of(power + 1, facts) == 0 else gap ** (-power - 1) * (-sp.log(gap)) ** logs

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, build, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import Kernel, written_out
@@ -60,6 +60,7 @@ class _Search:
     def __init__(self, f: Expr, x: Symbol, interval: Interval, facts: Facts, depth: int) -> None:
         self.x, self.interval, self.facts, self.depth = x, interval, facts, depth
         self.inside = facts.within(x, *interval)
+        f = substitute(f, {e: build(sp.erfc, -e.args[0]) - 1 for e in f.atoms(sp.erf) if depends(e, x)})
         self.constant, factors = split_constant(normal(f, self.inside), x)
         self.factors, self.signed = [], False
         for factor, power in factors:
@@ -81,9 +82,12 @@ class _Search:
     def methods(self) -> Iterator[Expr]:
         if any(depends(part, self.x) for part in self.f.atoms(*_HOPELESS)):
             return
-        # An error function goes only by becoming the variable itself.
-        if errors := [e for e in subexpressions(self.f) if isinstance(e, sp.erf | sp.erfc) and depends(e, self.x)]:
-            yield from [lambda: self._by_substitution(self.f, errors[0])] * (self.depth == 0)
+        # An error function goes only against a Gaussian, or by becoming the variable itself.
+        if errors := [e for e in subexpressions(self.f) if isinstance(e, sp.erfc) and depends(e, self.x)]:
+            yield lambda: self._from_table(special=True)
+            if self.depth == 0:
+                yield lambda: self._by_substitution(self.f, errors[0])
+                yield self._by_linearity
             return
         yield lambda: self._from_table(special=False)
         yield self._by_linearity

@@ -20,6 +20,7 @@ from symbolic.algebra.cases import has_sign, sign_of, truth
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided, logarithm, normal
+from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
@@ -100,6 +101,9 @@ def completed(closed: Closed | None, whole: Expr, tails: Callable[[], Condition]
     if finite is sp.false:
         return Outcome(finite, sp.oo, (Move("the tails"),))
     if closed is None:
+        # Where a single value of a parameter is all that is left, the table is tried again at that value.
+        if finite is not None and isinstance(point := simplify_condition(finite, facts), sp.Eq):
+            return Outcome(sp.true, whole) if truth(point, facts) else INFINITE
         return Outcome(finite, whole)
     if finite is not None and facts.assuming(finite).proves(closed.valid):
         return Outcome(finite, closed.value, closed.moves)

@@ -18,7 +18,8 @@ from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import OutOfTime, Undecided
 from symbolic.integration.tails import limit
 
-_INVERTIBLE = (sp.LambertW, sp.atan, sp.asin, sp.acos, sp.cos, sp.sin)
+_INVERTIBLE = (sp.LambertW, sp.atan, sp.asin, sp.acos)
+_PRINCIPAL = {sp.cos: sp.acos, sp.sin: sp.asin, sp.tan: sp.atan}
 
 
 def grouped(kernel: Kernel) -> dict[Expr, Expr]:
@@ -67,6 +68,10 @@ def candidates(kernel: Kernel) -> Iterator[Expr]:
     if len(logs := [e.args[0] for e in inner if isinstance(e, sp.log)]) == 2:
         yield sp.log(logs[0] / logs[1], evaluate=False)
     yield from (e for e in inner if isinstance(e, (sp.log, *_INVERTIBLE)))
+    if len(angles := {e.args[0] for e in inner if isinstance(e, sp.sin | sp.cos)}) == 1:
+        waves = (sp.tan, sp.cos) if any(g.has(sp.sin) and g.has(sp.cos) for g in kernel.terms) else _PRINCIPAL
+        yield from (wave(*angles) for wave in waves)
+        return
     yield from _centred(kernel)
     if len(kernel.terms) == 1:
         yield from (g for g in kernel.terms if g != x)
@@ -116,6 +121,9 @@ def changed(f: Expr, x: Symbol, interval: Interval, g: Expr, u: Symbol, facts: F
 
 
 def _inverse(g: Expr, x: Symbol, interval: Interval, u: Symbol, facts: Facts) -> Expr | None:
+    if type(g) in _PRINCIPAL and (line := coefficients(g.args[0], x, 1)):
+        principal = (_PRINCIPAL[type(g)](u) - line[0]) / line[1]
+        return principal if all(map(facts.proves, between(principal, *interval))) else None
     try:
         options = preimages(g, u, x, interval, facts)
     except OutOfTime:

@@ -222,6 +222,24 @@ def weber(facts: Facts, order_i: Expr, scale: Expr, q: Expr, a: Expr = S.One) ->
     return valid, lambda: front * gamma(m) * (-q) ** -m * hypergeometric([m], [order_i + 1], y, facts.assuming(valid))
 
 
+@entry("the Laplace transform of Bessel's I", HALF_LINE, special=True)
+def laplace_i(facts: Facts, order_i: Expr, scale: Expr, p: Expr, a: Expr = S.One) -> Formula | None:
+    # Below a = 1/2 the integral also converges at -p = scale.
+    if not facts.positive(order_i + 1) or not facts.nonnegative(a - HALF):
+        return None
+    m = a + order_i
+    valid, front = _all_positive(m, -p - scale), (scale / 2) ** order_i / gamma(order_i + 1)
+    return valid, lambda: front * gamma(m) * (-p) ** -m * hypergeometric([m / 2, (m + 1) / 2], [order_i + 1], scale**2 / p**2, facts.assuming(valid))
+
+
+@entry("the Gaussian integral of an error function", LINE, special=True)
+def gaussian_error(facts: Facts, q: Expr, error_slope: Expr, error_shift: Expr = S.Zero, p: Expr = S.Zero) -> Formula | None:
+    if has_sign(q, ZERO, facts):
+        return None
+    valid, value = gaussian(facts, p, q)  # pyright: ignore[reportGeneralTypeIssues]
+    return valid, lambda: value() * build(sp.erfc, (error_shift - error_slope * p / (2 * q)) / sqrt(1 - error_slope**2 / q))
+
+
 @entry("the Mellin transform of Bessel's K", HALF_LINE, special=True)
 def mellin_k(facts: Facts, order_k: Expr, scale: Expr, a: Expr = S.One) -> Formula:
     halves = (a - order_k) / 2, (a + order_k) / 2
