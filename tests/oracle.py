@@ -17,7 +17,7 @@ def _on_the_line(f, lower, upper):
 
     def g(u):
         with mp.workdps(25 + int(abs(u))):
-            a, b = (mp.mpf(sp.N(end, mp.dps)._to_mpmath(mp.prec)) if end.is_finite else None for end in (lower, upper))
+            a, b = (mp.mpf(str(sp.N(end, mp.dps))) if end.is_finite else None for end in (lower, upper))
             if a is None and b is None:
                 return f(mp.sinh(u)) * mp.cosh(u)
             if a is None or b is None:
@@ -72,10 +72,10 @@ def log_converges(log, x, lower, upper):
         heights = []
         for u in (5, 6) if log.has(sp.exp) and end.is_infinite else (400, 800):
             with mp.workdps(1000):
-                at = -side * mp.exp(u) if end.is_infinite else sp.N(end, 1000)._to_mpmath(mp.prec) + side * mp.exp(-u)
+                at = -side * mp.exp(u) if end.is_infinite else mp.mpf(str(sp.N(end, 1000))) + side * mp.exp(-u)
                 try:
                     heights.append(mp.re(f(at)) + (u if end.is_infinite else -u))
-                except ZeroDivisionError:
+                except (ZeroDivisionError, ValueError):
                     heights.append(mp.nan)
         verdicts.append(_verdict(heights[0] - heights[1], u) if all(map(mp.isfinite, heights)) else None)
     return False if False in verdicts else None if None in verdicts else True

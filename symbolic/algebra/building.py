@@ -173,8 +173,15 @@ def unevaluated(head: Expr, function: Expr, *limits: tuple[Expr, ...]) -> Expr:
 @sp.cacheit
 def symbols_of(expr: Expr) -> frozenset[Symbol]:
     """The free symbols, remembered."""
-    if expr.is_Symbol or isinstance(expr, sp.Integral | sp.Sum | sp.Product | sp.Subs | sp.Indexed):
+    if expr.is_Symbol or isinstance(expr, sp.Subs | sp.Indexed):
         return frozenset(expr.free_symbols)
+    if isinstance(expr, sp.Integral | sp.Sum | sp.Product):
+        # SymPy's own rebuilds the body, which is slow and evaluates it.
+        found = symbols_of(expr.function)
+        for variable, *ends in expr.limits:
+            bound = {s for s in found if variable in symbols_of(s)} if ends else ()
+            found = found.difference(bound).union(*map(symbols_of, ends or [variable]))
+        return found
     return frozenset().union(*map(symbols_of, expr.args))
 
 

@@ -182,6 +182,8 @@ class Facts:
                 return raised(base, expr.exp.p)
             if expr.exp.is_Rational:
                 return (base & NONNEGATIVE) - ({0} if expr.exp.p < 0 else set()) or ANY_SIGN
+            if expr.exp.is_even:
+                return raised(base, 2) | POSITIVE
             return POSITIVE if base <= POSITIVE else NONNEGATIVE if base <= NONNEGATIVE else base | NONZERO
         if isinstance(expr, sp.Max | sp.Min):
             pick = max if isinstance(expr, sp.Max) else min
@@ -253,7 +255,9 @@ class Facts:
             except (ValueError, ArithmeticError):
                 continue
         if seen >= NONZERO:
-            return signs
+            # Only a choice among the facts, such as x < 0 or x > 0, makes a hole likely.
+            choices = expr.is_Symbol and any(isinstance(c, sp.Or) for c in near.conditions)
+            return signs - ZERO if choices and near.assuming(relation(expr, ZERO)).contradictory else signs
         for doubted in (-1, 1):
             if doubted not in seen and doubted in signs:
                 for claim in dict.fromkeys([signs & {doubted, 0} - seen, frozenset({doubted})]):
@@ -284,7 +288,10 @@ class Facts:
 
     @cached_property
     def _nonzero_forms(self) -> list[Row]:
-        return [form for form, signs in self._forms if signs == NONZERO]
+        strict = (_difference(c) for c in self.conditions if 0 not in SIGNS_OF.get(type(c), ZERO))
+        factors = [f for product in strict if product.is_Mul or product.is_Pow for f in sp.Mul.make_args(product)]
+        bases = (f.base if f.is_Pow and f.exp.is_Rational else f for f in factors if not f.is_number)
+        return [*(form for form, signs in self._forms if signs == NONZERO), *map(linear_form, bases)]
 
     @cached_property
     def _integers(self) -> set[Expr]:

@@ -65,7 +65,7 @@ class _Problem:
     def check(self) -> Any:
         z3 = self.z3
         self.solver = z3.SimpleSolver(ctx=self.context) if self.whole else z3.Tactic("qfnra-nlsat", self.context).solver()
-        self.solver.set(rlimit=EFFORT, timeout=max(1, int(1000 * min(2, seconds_left()))), ctrl_c=False)
+        self.solver.set(rlimit=EFFORT, timeout=max(1, int(1000 * min(1, seconds_left()))), ctrl_c=False)
         self.solver.add(*self.axioms)
         try:
             return self.solver.check()
@@ -134,7 +134,7 @@ class _Problem:
 
     def _power_axioms(self, expr: Expr, value: Any) -> None:
         z3, base, exponent = self.z3, self.term(expr.base), self.term(expr.exp)
-        if expr.exp.is_Rational and abs(expr.exp.p) <= 12 and expr.exp.q <= 6:
+        if expr.exp.is_Rational and (expr.exp.q == 1 and abs(expr.exp.p) <= 12 or abs(expr.exp.p) * expr.exp.q <= 10):
             left, right = z3.Product(*[value] * expr.exp.q), z3.Product(*[base] * abs(expr.exp.p))
             law = left == right if expr.exp.p > 0 else z3.Implies(base != 0, left * right == 1)
             self.axioms.append(law if expr.exp.q == 1 else z3.Implies(base >= 0, z3.And(law, value >= 0)))

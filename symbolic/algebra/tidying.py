@@ -60,7 +60,8 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
     if expr.has(sp.oo, sp.nan, sp.zoo, sp.Integral, sp.Sum, sp.Product):
         return expr
     form = normal(expr, facts)
-    if (closer := aligned(form)) != form:
+    # The lowest Gamma may stand in a case that is not taken, and have a pole.
+    if not form.has(sp.Piecewise) and (closer := aligned(form)) != form:
         form = normal(closer, facts)
     if form.has(sp.nan, sp.zoo):
         return expr

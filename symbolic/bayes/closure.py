@@ -1,13 +1,13 @@
 """The proof that a conjugate prior keeps its form, and the refutation of a wrong update rule."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 import sympy as sp
 
 from symbolic.algebra.balls import enclose
-from symbolic.algebra.building import relation, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import substitute, symbols_of, unevaluated
 from symbolic.algebra.domain import defined_when, requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, one_or_list, vector
@@ -155,6 +155,8 @@ class Closure:
 
     def _refutation(self) -> Verdict | None:
         """A proper prior, an observation and two parameters at which the two kernels are not in proportion."""
+        from symbolic.bayes.witnesses import points_in
+
         proper = attempt(lambda: self.prior.proper_when)
         if proper is None:
             return None
@@ -164,14 +166,14 @@ class Closure:
         interior = _strict(almost_everywhere(self.partition.domain, thetas))
         rest = sp.And(proper, *self.partition.facts.conditions, self._support())
         symbols = (symbols_of(sp.Tuple(gap, rest, interior, *self.totals, self.count)) | set(self.xs)) - set(thetas)
-        for point in _points(rest, symbols, 12):
+        for point in islice(points_in(rest, symbols), 24):
             try:
                 enclose(sp.Add(*(value**2 for value in (self.count, *self.totals)), evaluate=False), point)
             except Undefined:
                 return Verdict("refuted", "the rule has no value here", Counterexample(point))
             except Undecided:
                 continue
-            places = list(_points(substitute(interior, point), set(thetas), 3))
+            places = list(islice(points_in(substitute(interior, point), thetas, 6), 4))
             for (first, here), (second, there) in combinations(self._gaps(gap, point, places), 2):
                 if here != there:
                     reason = (
@@ -194,19 +196,6 @@ class Closure:
         from symbolic.bayes.data import support_of
 
         return substitute(sp.And(*map(support_of, self.family.measures, self.family.xs)), self.fresh)
-
-
-def _points(condition: Condition, symbols: set[Symbol] | frozenset[Symbol], count: int) -> Iterator[Point]:
-    from symbolic.proving.claims import Claim
-    from symbolic.proving.numbers import Evaluator, rational
-    from symbolic.proving.points import Space
-
-    declared = [relation(s, Facts().signs(s)) for s in symbols]
-    declared += [sp.Contains(s, sp.S.Integers, evaluate=False) for s in symbols if s.is_integer]
-    space = Space(Claim(sp.Tuple(*symbols), sp.S.Zero), Evaluator(), condition, sp.And(*declared))
-    for style in ("small", "plain"):
-        for point in space.points(style, count):
-            yield {symbol: rational(point.values[symbol]) for symbol in space.variables}
 
 
 def _strict(condition: Condition) -> Condition:

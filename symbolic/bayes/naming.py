@@ -8,10 +8,8 @@ import sympy as sp
 from symbolic.algebra.building import ZERO, between, piecewise, relation, substitute
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.errors import Undecided
-from symbolic.integration.integral import Integration
 from symbolic.integration.iterated import Axis
-from symbolic.integration.measures import Counting, Dirac, Range
+from symbolic.integration.measures import Counting, Dirac, MeasureSum, Range
 
 
 def _as_range(x: Symbol, parts: tuple[Any, ...]) -> Any:
@@ -42,19 +40,10 @@ def named_law(density: Expr, axes: list[Axis], facts: Facts) -> Any:
 
 def unnamed_law(density: Expr, axes: list[Axis], facts: Facts, mass: Expr) -> Any:
     """The law with this density, whose integral against the measure is `mass`."""
-    from symbolic.laws.mixture import Atom, Mixture
-    from symbolic.laws.unnamed import Unnamed
+    from symbolic.laws.unnamed import Unnamed, law_on
 
     xs, ranges, given = [x for x, _ in axes], [_as_range(*axis) for axis in axes], sp.And(*facts.conditions)
-    if None not in ranges:
-        kernel = sp.Mul(density, *(part.weight for part in ranges))
-        return Unnamed(kernel, xs, [replace(part, weight=1) for part in ranges], given, mass)
-    if len(axes) > 1:
-        raise Undecided("a joint law is formed only where each variable has a single range")
-    ((x, parts),) = axes
-    masses = [Integration(density, [(x, (part,))], facts).value for part in parts]
-    laws = [
-        Atom(part.at) if isinstance(part, Dirac) else unnamed_law(density, [(x, (part,))], facts, share)
-        for part, share in zip(parts, masses, strict=True)
-    ]
-    return Mixture(masses, laws)
+    if None in ranges:
+        return law_on(density, xs, [MeasureSum(parts) for _, parts in axes], given)
+    kernel = sp.Mul(density, *(part.weight for part in ranges))
+    return Unnamed(kernel, xs, [replace(part, weight=1) for part in ranges], given, mass)

@@ -232,9 +232,11 @@ class ConjugatePrior(Shown):
     @limited
     def evidence(self, data: Any) -> Expr:
         """The marginal probability of the observations in their order, or their density if continuous."""
+        from symbolic.bayes.exact_numbers import shielded
+
         log = self.log_evidence(data)
         value = attempt(lambda: tidy(sp.exp(log, evaluate=False), self.facts)) if self.family.summary(data)[0] <= 500 else None
-        return sp.exp(log, evaluate=False) if value is None else value
+        return shielded(sp.exp(log, evaluate=False) if value is None else value)
 
     @cached_property
     @limited

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -10,7 +11,7 @@ from symbolic.algebra.calculus import derivative
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import Kernel, written_out
 from symbolic.algebra.normal import normal
-from symbolic.algebra.polynomials import collected, expanded, factored, product
+from symbolic.algebra.polynomials import coefficients, collected, expanded, factored, product
 from symbolic.algebra.regions import relations_in
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Expr, Symbol
@@ -22,16 +23,24 @@ from symbolic.integration.substitutions import candidates, changed, common_degre
 from symbolic.integration.table import TABLE
 
 MOST_SUBSTITUTIONS = 3
+MOST_DEAD_ENDS = 8
 MOST_TERMS = 40
 HIGHEST_MOMENT = 8
 # A kernel with one of these inside is in no entry, whatever the variable.
 _HOPELESS = (sp.gamma, sp.zeta, sp.polygamma, sp.polylog, sp.lerchphi, sp.expint, sp.uppergamma, sp.hyper, sp.Integral, sp.Sum)
 
 
-def closed_form(f: Expr, x: Symbol, interval: Interval, facts: Facts, depth: int = 0) -> Closed | None:
+class _Path(NamedTuple):
+    """How many changes of variable led here, and those that failed anywhere in this search."""
+
+    depth: int
+    dead_ends: list[Expr]
+
+
+def closed_form(f: Expr, x: Symbol, interval: Interval, facts: Facts, path: _Path | None = None) -> Closed | None:
     """f is defined and smooth inside the interval, and has no factor free of x that may be zero."""
     checkpoint()
-    search = _Search(f, x, interval, facts, depth)
+    search = _Search(f, x, interval, facts, path or _Path(0, []))
     if search.constant == 0:
         return Closed(sp.true, sp.S.Zero)
     for method in search.methods():
@@ -57,8 +66,8 @@ def split_constant(form: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, int]]]
 
 
 class _Search:
-    def __init__(self, f: Expr, x: Symbol, interval: Interval, facts: Facts, depth: int) -> None:
-        self.x, self.interval, self.facts, self.depth = x, interval, facts, depth
+    def __init__(self, f: Expr, x: Symbol, interval: Interval, facts: Facts, path: _Path) -> None:
+        self.x, self.interval, self.facts, self.path = x, interval, facts, path
         self.inside = facts.within(x, *interval)
         f = substitute(f, {e: build(sp.erfc, -e.args[0]) - 1 for e in f.atoms(sp.erf) if depends(e, x)})
         self.constant, factors = split_constant(normal(f, self.inside), x)
@@ -82,21 +91,24 @@ class _Search:
     def methods(self) -> Iterator[Expr]:
         if any(depends(part, self.x) for part in self.f.atoms(*_HOPELESS)):
             return
+        # No entry has so many bases, and no change of variable brings them together.
+        if sum(bool(f.is_polynomial(self.x)) and k < 0 for f, k in self.factors) > 6:
+            return
         # An error function goes only against a Gaussian, or by becoming the variable itself.
         if errors := [e for e in subexpressions(self.f) if isinstance(e, sp.erfc) and depends(e, self.x)]:
             yield lambda: self._from_table(special=True)
-            if self.depth == 0:
+            if self.path.depth == 0:
                 yield lambda: self._by_substitution(self.f, errors[0])
                 yield self._by_linearity
             return
         yield lambda: self._from_table(special=False)
         yield self._by_linearity
         yield self._by_differentiation
-        if self.depth < MOST_SUBSTITUTIONS:
+        if self.path.depth < MOST_SUBSTITUTIONS:
             yield self._by_symmetry
             yield self._from_an_end
         yield lambda: self._from_table(special=True)
-        if self.depth < MOST_SUBSTITUTIONS:
+        if self.path.depth < MOST_SUBSTITUTIONS:
             yield from (lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel)))
             yield self._by_halves
 
@@ -128,7 +140,7 @@ class _Search:
                 continue
             found = []
             for g, c in terms.items():
-                if (part := closed_form(g * rest, self.x, self.interval, self.facts, self.depth)) is None:
+                if (part := closed_form(g * rest, self.x, self.interval, self.facts, self.path)) is None:
                     break
                 found.append((part, c, self.inside.signs(c * g)))
             else:
@@ -153,7 +165,7 @@ class _Search:
                 epsilon = sp.Dummy("epsilon", real=True)
                 rest = product(sp.S.One, [item for item in self.factors if item[0] != m])
                 facts = self.facts.within(epsilon, -sp.oo, sp.oo)
-                found = closed_form(rest * sp.exp(epsilon * m), self.x, self.interval, facts, self.depth)
+                found = closed_form(rest * sp.exp(epsilon * m), self.x, self.interval, facts, self.path)
                 if found is None or found.valid is sp.false:
                     continue
                 if any(depends(r, epsilon) and not isinstance(r, sp.Gt | sp.Lt) for r in relations_in(found.valid)):
@@ -178,22 +190,27 @@ class _Search:
             return self._by_substitution(f, x**degree)
         if degree % 2 or x in self.kernel.powers or (lower.is_finite and not self.kernel.terms and len(self.kernel.powers) == 2):
             return None
-        half = closed_form(f, x, (sp.S.Zero, upper), self.facts, self.depth)
+        half = closed_form(f, x, (sp.S.Zero, upper), self.facts, self.path)
         move = Move("the integrand is even", 2 * unevaluated(sp.Integral, self.f, (x, 0, upper)))
         return half and half.times(sp.S(2)).after(move)
 
     def _from_an_end(self) -> Closed | None:
-        """Measure x from an end, so that its powers keep one sign."""
-        lower, upper = self.interval
-        if not self.signed or 0 in self.interval or all(map(is_infinity, self.interval)):
-            return None
-        return self._by_substitution(self.f, upper - self.x if is_infinity(lower) else self.x - lower)
+        """Measure x from an end, so that its powers keep one sign, or a polynomial loses terms."""
+        x, (lower, upper) = self.x, self.interval
+        curved = [base for base in grouped(self.kernel) if base.is_polynomial(x) and not coefficients(base, x, 1)]
+        for end, way in ((lower, 1), (upper, -1)):
+            if is_infinity(end) or end == 0:
+                continue
+            sparse = curved and all(len(collected(substitute(base, {x: x + end}), x)) <= 2 for base in curved)
+            if sparse or (self.signed and 0 not in self.interval):
+                return self._by_substitution(self.f, way * (x - end))
+        return None
 
     def _by_halves(self) -> Closed | None:
         lower, upper = self.interval
         if not self.signed or not self.facts.negative(lower) or not self.facts.positive(upper):
             return None
-        halves = [closed_form(self.f, self.x, half, self.facts, self.depth) for half in ((lower, sp.S.Zero), (sp.S.Zero, upper))]
+        halves = [closed_form(self.f, self.x, half, self.facts, self.path) for half in ((lower, sp.S.Zero), (sp.S.Zero, upper))]
         left, right = halves
         if left is None or right is None:
             return None
@@ -201,10 +218,13 @@ class _Search:
         return Closed(left.valid & right.valid, left.value + right.value, left.exact and right.exact, moves)
 
     def _by_substitution(self, f: Expr, g: Expr) -> Closed | None:
+        if len(self.path.dead_ends) >= MOST_DEAD_ENDS:
+            return None
         taken = {symbol.name for symbol in symbols_of(f)}
         u = sp.Dummy(next((name for name in "uvwyzst" if name not in taken), "u"), real=True)
         if (change := changed(f, self.x, self.interval, g, u, self.facts)) is None:
             return None
-        found = closed_form(change[0], u, change[1], self.facts, self.depth + 1)
+        found = closed_form(change[0], u, change[1], self.facts, _Path(self.path.depth + 1, self.path.dead_ends))
+        self.path.dead_ends.extend([g] * (found is None))
         move = Move("change of variable", unevaluated(sp.Integral, change[0], (u, *change[1])), (u, g))
         return found and found.after(move)
