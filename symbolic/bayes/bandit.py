@@ -32,7 +32,9 @@ class Bandit(Setting):
     {'A': 2/5, 'B': 3/5}
     """
 
-    def __init__(self, arms: Any, prior: Any, x: Any = None, given: Any = True, timeout: float | None = None) -> None:
+    def __init__(
+        self, arms: Any, prior: Any, x: Any = None, given: Any = True, timeout: float | None = None
+    ) -> None:
         arms = dict(enumerate(arms)) if isinstance(arms, list | tuple) else arms
         if not isinstance(arms, Mapping) or not arms:
             raise SymbolicError('the arms are a dict from labels to laws, such as {"A": Bernoulli(p)}')
@@ -57,7 +59,9 @@ class Bandit(Setting):
         except (KeyError, TypeError):
             index = sum(map(len, by_arm.values()))
             known = ", ".join(map(repr, islice(self.arms, 20)))
-            raise SymbolicError(f"round {index + 1} plays {played[index]!r}, which is not an arm; the arms are {known}") from None
+            raise SymbolicError(
+                f"round {index + 1} plays {played[index]!r}, which is not an arm; the arms are {known}"
+            ) from None
         data = [
             likelihood.read(own, partial(_round, played, label))
             for likelihood, (label, own) in zip(self.likelihoods, by_arm.items(), strict=True)
@@ -67,18 +71,41 @@ class Bandit(Setting):
     def check_cancellation(self, policy: Any = None, timeout: float | None = None) -> Any:
         """Derive the posterior from the density of a history of any length, checking that the policy cancels.
 
-        `policy(arm, round)` gives the probability of playing an arm, as an expression. By default it is an
-        unknown function of the past. One that depends on the parameters does not cancel, and is refuted.
+        `policy(a, x, u)` is the probability with which round u played `a[u]`, as an expression in the arrays
+        of arms (numbered from 1) and rewards; or it is a dict of probabilities by arm. By default it is
+        arbitrary. A policy that depends on the parameters does not cancel, and is refuted.
         """
         from symbolic.bayes.histories import check_cancellation
 
         with time_limit(timeout or self.timeout):
             return check_cancellation(self, policy)
 
+    @staticmethod
+    def prove_posterior(
+        arm: Any,
+        prior: Any,
+        k: Any = None,
+        t: Any = None,
+        policy: Any = None,
+        given: Any = True,
+        timeout: float | None = None,
+    ) -> Any:
+        """Find and prove the posterior of any number k of like arms, after any number t of rounds.
+
+        Each arm has the law `arm`, with its own copy of the parameters, and of their `prior`.
+        """
+        from symbolic.bayes.histories import prove_posterior
+
+        with time_limit(timeout):
+            return prove_posterior(arm, prior, k, t, policy, given)
+
     @property
     def derivation(self) -> Derivation:
         arms = zip(self.arms.items(), self.likelihoods, strict=True)
-        steps = [Step(conditioned(lik.xs, ()), law, f"the reward of arm {label}", "~") for (label, law), lik in arms]
+        steps = [
+            Step(conditioned(lik.xs, ()), law, f"the reward of arm {label}", "~")
+            for (label, law), lik in arms
+        ]
         return Derivation("The bandit", [*self._prior_steps(), *steps], self.given)
 
     def __repr__(self) -> str:
@@ -87,7 +114,12 @@ class Bandit(Setting):
 
 
 def _columns(history: Any, rewards: Any) -> list[list[Any]]:
-    if rewards is None and isinstance(history, tuple | list) and len(history) == 2 and all(getattr(part, "ndim", 0) for part in history):
+    if (
+        rewards is None
+        and isinstance(history, tuple | list)
+        and len(history) == 2
+        and all(getattr(part, "ndim", 0) for part in history)
+    ):
         history, rewards = history
     if rewards is None:
         return columns.columns(history, ["arm", "reward"], "round")
@@ -95,7 +127,9 @@ def _columns(history: Any, rewards: Any) -> list[list[Any]]:
         raise SymbolicError("give the arms played and their rewards as two lists or arrays")
     played, rewards = columns.items(history), columns.items(rewards)
     if len(played) != len(rewards):
-        raise SymbolicError(f"there are {len(played)} arms played and {len(rewards)} rewards; give a reward for each")
+        raise SymbolicError(
+            f"there are {len(played)} arms played and {len(rewards)} rewards; give a reward for each"
+        )
     return [played, rewards]
 
 
@@ -118,7 +152,10 @@ class BanditPosterior(Posterior):
         """The law of each arm's next reward, by arm."""
         from symbolic.bayes.prediction import predictive
 
-        return {label: predictive(self, lik) for label, lik in zip(self.setting.arms, self.setting.likelihoods, strict=True)}
+        return {
+            label: predictive(self, lik)
+            for label, lik in zip(self.setting.arms, self.setting.likelihoods, strict=True)
+        }
 
     @limited
     def probability_best(self) -> dict[Hashable, Expr]:
@@ -131,8 +168,8 @@ class BanditPosterior(Posterior):
 
         return probability_best(self)
 
-    def plot_history(self, ax: Any = None) -> Any:
+    def plot_history(self, parameters: Any = None, ax: Any = None) -> Any:
         """Draw the median and the 90% credible interval of each parameter as the rounds go by."""
         from symbolic.bayes.pictures import plot_history
 
-        return plot_history(self, ax)
+        return plot_history(self, parameters, ax)

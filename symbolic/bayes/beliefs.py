@@ -41,7 +41,9 @@ class Piece:
         atoms = {**self.atoms, **other.atoms}
         ranges = {x: part.with_values(atoms) for x, part in {**self.ranges, **other.ranges}.items()}
         density = substitute(build(sp.Mul, self.density, other.density), atoms)
-        return Piece(density, {x: substitute(at, atoms) for x, at in atoms.items()}, ranges, self.laws + other.laws)
+        return Piece(
+            density, {x: substitute(at, atoms) for x, at in atoms.items()}, ranges, self.laws + other.laws
+        )
 
     @property
     def support(self) -> Condition:
@@ -49,7 +51,10 @@ class Piece:
         found = []
         for x, part in self.ranges.items():
             whole = isinstance(part, Counting)
-            found += [*between(x, part.lower, part.upper, closed=whole), *[sp.Contains(x, sp.S.Integers)] * whole]
+            found += [
+                *between(x, part.lower, part.upper, closed=whole),
+                *[sp.Contains(x, sp.S.Integers)] * whole,
+            ]
         return sp.And(*found)
 
 
@@ -66,7 +71,9 @@ def pieces_of(measure: Any, xs: Sequence[Symbol]) -> list[Piece]:
     if isinstance(measure, list | tuple) and len(measure) == len(xs):
         return products(pieces_of(item, [x]) for item, x in zip(measure, xs, strict=True))
     if not isinstance(measure, Measure):
-        raise SymbolicError(f"the prior of {text(xs[0])} must be a law or a measure, such as Beta(1, 1), not {measure!r}")
+        raise SymbolicError(
+            f"the prior of {text(xs[0])} must be a law or a measure, such as Beta(1, 1), not {measure!r}"
+        )
     found = []
     for weight, term in weighted_laws(measure):
         point = [term.at] if isinstance(term, Atom) else list(term.at) if isinstance(term, Dirac) else None
@@ -75,7 +82,9 @@ def pieces_of(measure: Any, xs: Sequence[Symbol]) -> list[Piece]:
         if point:
             pieces = [Piece(getattr(term, "weight", sp.S.One), dict(zip(xs, point, strict=True)))]
         elif isinstance(term, Independent):
-            pieces = products(pieces_of(law, [xs[i] for i in own]) for law, own in zip(term.laws, term.places, strict=True))
+            pieces = products(
+                pieces_of(law, [xs[i] for i in own]) for law, own in zip(term.laws, term.places, strict=True)
+            )
         elif isinstance(term, Law) and (len(xs) > 1 or not isinstance(term.parts(xs[0])[0], Dirac)):
             pieces = [Piece(term.formula(xs), {}, dict(zip(xs, term.reference(xs), strict=True)), (term,))]
         else:
@@ -94,7 +103,10 @@ class Block:
     """The prior of one key: a parameter, or a tuple of them."""
 
     def __init__(self, key: Any, measure: Any) -> None:
-        self.xs, self.measure = variables(key, "a key of the prior"), getattr(measure, "law", measure) if hasattr(measure, "family") else measure
+        self.xs, self.measure = (
+            variables(key, "a key of the prior"),
+            getattr(measure, "law", measure) if hasattr(measure, "family") else measure,
+        )
         self.aliases: dict[Symbol, Expr] = {}
         laws = [law for _, law in weighted_laws(self.measure) if isinstance(law, Law)]
         if laws and isinstance(laws[0], Shares) and len(self.xs) == laws[0].dimension + 1:
@@ -120,11 +132,16 @@ class Block:
         formula, inside = formula_and_support(piece.density)
         facts = facts.assuming(inside)
         doubtful = sp.Mul(*(factor for factor in sp.Mul.make_args(formula) if not facts.nonnegative(factor)))
-        if symbols_of(doubtful).isdisjoint(self.xs) and (asked := decided(relation(doubtful, NONNEGATIVE), facts)) is not sp.false:
+        if (
+            symbols_of(doubtful).isdisjoint(self.xs)
+            and (asked := decided(relation(doubtful, NONNEGATIVE), facts)) is not sp.false
+        ):
             return asked
         if facts.nonnegative(doubtful):
             return sp.true
-        raise SymbolicError(f"the prior's weight {text(piece.density)} must not be negative, and this could not be shown")
+        raise SymbolicError(
+            f"the prior's weight {text(piece.density)} must not be negative, and this could not be shown"
+        )
 
     @cached_property
     def mass(self) -> Expr | None:
@@ -154,9 +171,15 @@ def in_order(blocks: Sequence[Block]) -> list[Block]:
     from graphlib import CycleError, TopologicalSorter
 
     owner = {x: place for place, block in enumerate(blocks) for x in (*block.xs, *block.aliases)}
-    needs = {i: sorted({owner[s] for s in block.symbols if s in owner} - {i}) for i, block in enumerate(blocks)}
+    needs = {
+        i: sorted({owner[s] for s in block.symbols if s in owner} - {i}) for i, block in enumerate(blocks)
+    }
     try:
-        return [blocks[i] for i in TopologicalSorter(needs).static_order()] if any(needs.values()) else list(blocks)
+        return (
+            [blocks[i] for i in TopologicalSorter(needs).static_order()]
+            if any(needs.values())
+            else list(blocks)
+        )
     except CycleError:
         raise SymbolicError("the priors mention each other's parameters in a circle") from None
 

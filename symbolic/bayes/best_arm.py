@@ -7,25 +7,26 @@ product factors over independent groups of parameters.
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 from flint import fmpq_poly
 
-from symbolic.algebra.building import ZERO, less, relation, substitute, symbols_of
+from symbolic.algebra.building import ZERO, less, piecewise, positive, relation, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided
 from symbolic.algebra.polynomials import cancelled, coefficients
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.bayes.exact_numbers import shielded
+from symbolic.bayes.exact_numbers import Exact, shielded
 from symbolic.bayes.updating import readable
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided
 from symbolic.integration.integral import as_written
-from symbolic.laws.continuous import Beta
-from symbolic.laws.law import indicator
+from symbolic.integration.regions import restricted
+from symbolic.laws.continuous import Beta, Gamma
+from symbolic.laws.law import coordinates, indicator, interior, is_plain
 from symbolic.laws.mixture import Atom, weighted_laws
 from symbolic.laws.unnamed import Independent
 from symbolic.printing.text import text
@@ -33,6 +34,7 @@ from symbolic.printing.text import text
 # The total of all the Beta parameters up to which the answer is a rational.
 MOST_DEGREE = 2_500
 MOST_VALUES = 1_000
+_LEVEL = sp.Dummy("t", real=True)
 
 
 @dataclass(frozen=True)
@@ -44,22 +46,51 @@ class Scene:
     law: Any
     xs: list[Symbol]
     given: Condition
+    known: dict[Any, Expr] = field(default_factory=dict)
 
     def varies(self, mean: Expr) -> bool:
         return not symbols_of(mean).isdisjoint(self.xs)
 
     @cached_property
-    def all_below(self) -> tuple[Symbol, Expr]:
-        """A level, and the probability that the means that vary are all under it."""
-        level = sp.Dummy("t", real=True)
-        event = sp.And(*(less(mean, level) for mean in self.means.values() if self.varies(mean)))
-        return level, sp.S.One if event is sp.true else self.law.probability(event, self.xs, self.given)
+    def all_below(self) -> Expr:
+        """The probability that the means that vary are all under a level."""
+        varying = [mean for mean in self.means.values() if self.varies(mean)]
+        if not varying:
+            return sp.S.One
+        law = self.law
+        # The engine's forms of these two are slow to evaluate, but for small whole parameters.
+        if (
+            varying == self.xs
+            and isinstance(law, Beta)
+            and not all(v.is_Integer and is_plain(v) for v in (law.a, law.b))
+        ):
+            inside = sp.betainc_regularized(law.a, law.b, 0, _LEVEL)
+            return piecewise([(sp.S.Zero, ~positive(_LEVEL)), (inside, less(_LEVEL, 1)), (sp.S.One, sp.true)])
+        if varying == self.xs and isinstance(law, Gamma) and law.shape.is_Rational and law.shape > 20:
+            above = sp.uppergamma(shape := Exact(law.shape), law.rate * _LEVEL, evaluate=False) / sp.gamma(
+                shape
+            )
+            return restricted(1 - above, positive(_LEVEL))
+        return shielded(
+            law.probability(sp.And(*(less(mean, _LEVEL) for mean in varying)), self.xs, self.given)
+        )
 
-    def beaten_by(self, mean: Expr, u: Expr) -> Expr:
-        """The expected product over these arms, against an independent mean."""
-        level, below = self.all_below
-        fixed = (_against(other, mean, u, self.given) for other in self.means.values() if not self.varies(other))
-        return sp.Mul(self.weight, substitute(below, {level: mean}), *fixed)
+    def beaten_by(self, mean: Expr, u: Expr, inside: Condition) -> Expr:
+        """The expected product over these arms, against an independent mean whose variables are `inside`."""
+        if (key := (mean, u, inside)) not in self.known:
+            # The rival's own variables are bound inside `below`, and substitution keeps them apart.
+            below, facts = substitute(self.all_below, {_LEVEL: mean}), Facts(self.given, inside)
+            settled = {
+                part: piecewise([(v, decided(c, facts)) for v, c in part.args])
+                for part in below.atoms(sp.Piecewise)
+            }
+            fixed = (
+                _against(other, mean, u, self.given)
+                for other in self.means.values()
+                if not self.varies(other)
+            )
+            self.known[key] = sp.Mul(self.weight, substitute(below, settled), *fixed)
+        return self.known[key]
 
 
 def _against(other: Expr, mean: Expr, u: Expr, given: Condition) -> Expr:
@@ -81,7 +112,9 @@ def probability_best(posterior: Any) -> dict[Hashable, Expr]:
             checkpoint()
             found[label] += scene.weight * _share(scene, label, mean, rivals, u)
     facts = Facts(posterior.proper_when)
-    return {label: share if share.has(sp.Integral) else readable(share, facts) for label, share in found.items()}
+    return {
+        label: share if share.has(sp.Integral) else readable(share, facts) for label, share in found.items()
+    }
 
 
 def _share(scene: Scene, label: Hashable, mean: Expr, rivals: list[list[Scene]], u: Symbol) -> Expr:
@@ -91,8 +124,11 @@ def _share(scene: Scene, label: Hashable, mean: Expr, rivals: list[list[Scene]],
     twins = sum(other == mean for other in others)
     moving = [other for other in others if other != mean and (scene.varies(other) or scene.varies(mean))]
     ahead = indicator(sp.And(*(less(other, mean) for other in moving)))
-    factors = [_against(other, mean, tie, scene.given) for other in others if other != mean and other not in moving]
-    factors += [sp.Add(*(rival.beaten_by(mean, tie) for rival in team)) for team in rivals]
+    factors = [
+        _against(other, mean, tie, scene.given) for other in others if other != mean and other not in moving
+    ]
+    inside = interior(scene.law.support(scene.xs)) if scene.varies(mean) else sp.true
+    factors += [sp.Add(*(rival.beaten_by(mean, tie, inside) for rival in team)) for team in rivals]
     rest = sp.Mul(*factors)
     if not scene.varies(mean):
         powers = coefficients(rest, u, len(factors) + sum(len(team[0].means) for team in rivals)) or []
@@ -103,7 +139,7 @@ def _share(scene: Scene, label: Hashable, mean: Expr, rivals: list[list[Scene]],
         return scene.law.expectation(ahead * rest, scene.xs, scene.given) / (twins + 1)
     axes = [(x, (part,)) for x, part in zip(scene.xs, scene.law.reference(scene.xs), strict=True)]
     whole = as_written(ahead * rest * scene.law.kernel(*scene.xs), axes)
-    return whole / shielded(scene.law.normalizer) / (twins + 1)
+    return shielded(whole) / shielded(scene.law.normalizer) / (twins + 1)
 
 
 def _mean(label: Hashable, law: Any, posterior: Any) -> Expr:
@@ -113,7 +149,9 @@ def _mean(label: Hashable, law: Any, posterior: Any) -> Expr:
     if mean.is_Piecewise and len(mean.args) == 1:
         mean, exists = mean.args[0].args
         if posterior.probability(exists) != 1:
-            raise SymbolicError(f"arm {label!r} has a mean only if {text(exists)}, which the posterior does not ensure")
+            raise SymbolicError(
+                f"arm {label!r} has a mean only if {text(exists)}, which the posterior does not ensure"
+            )
     return cancelled(mean)
 
 
@@ -124,7 +162,9 @@ def _teams(means: dict[Hashable, Expr], posterior: Any) -> list[list[Scene]]:
         reach = set(posterior.linked(mean))
         joined = [team for team in teams if team[0] & reach]
         teams = [team for team in teams if not team[0] & reach]
-        teams.append((reach.union(*(xs for xs, _ in joined)), [*(arm for _, arms in joined for arm in arms), label]))
+        teams.append(
+            (reach.union(*(xs for xs, _ in joined)), [*(arm for _, arms in joined for arm in arms), label])
+        )
     return [_scenes({label: means[label] for label in labels}, posterior) for _, labels in teams]
 
 
@@ -135,18 +175,31 @@ def _scenes(means: dict[Hashable, Expr], posterior: Any) -> list[Scene]:
         pairs = law.split(xs) if isinstance(law, Independent) else [(law, xs)]
         smooth = [(part, own) for part, own in pairs if not part.discrete]
         if any(part.continuous_count < part.dimension for part, _ in smooth):
-            raise Undecided("the best arm is not found where whole and continuous parameters depend on each other")
+            raise Undecided(
+                "the best arm is not found where whole and continuous parameters depend on each other"
+            )
         free = [x for _, own in smooth for x in own]
         laws = [part for part, _ in smooth]
-        rest = laws[0] if len(laws) == 1 else Independent(laws, [list(map(free.index, own)) for _, own in smooth])
+        rest = (
+            laws[0]
+            if len(laws) == 1
+            else Independent(laws, [list(map(free.index, own)) for _, own in smooth])
+        )
         points = [(weight, {})]
         for part, own in (pair for pair in pairs if pair[0].discrete):
             points = [(w * mass, {**point, own[0]: at}) for w, point in points for at, mass in _values(part)]
+        # All scenes use the same variables, so that one rival's factor serves against every arm.
+        common = dict(zip(free, coordinates(len(free)), strict=True))
         for share, point in points:
-            here = {label: cancelled(substitute(mean, point)) for label, mean in means.items()}
-            scene = Scene(share, here, rest, free, posterior.given)
-            if any(scene.varies(mean) and mean.has(sp.Piecewise, sp.Max, sp.Min, sp.Abs, sp.floor, sp.sign) for mean in here.values()):
-                raise Undecided("the best arm is not found for means that are defined by cases, which may tie")
+            here = {label: cancelled(substitute(mean, point | common)) for label, mean in means.items()}
+            scene = Scene(share, here, rest, list(common.values()), posterior.given)
+            if any(
+                scene.varies(mean) and mean.has(sp.Piecewise, sp.Max, sp.Min, sp.Abs, sp.floor, sp.sign)
+                for mean in here.values()
+            ):
+                raise Undecided(
+                    "the best arm is not found for means that are defined by cases, which may tie"
+                )
             found.append(scene)
     return found
 
@@ -157,13 +210,17 @@ def _values(law: Any) -> list[tuple[Expr, Expr]]:
         return [(law.at, sp.S.One)]
     lower, upper = law.bounds
     if law.dimension > 1 or not (upper - lower).is_Integer or upper - lower > MOST_VALUES:
-        raise Undecided(f"the best arm is found for a whole parameter only if it has at most {MOST_VALUES:,} values")
+        raise Undecided(
+            f"the best arm is found for a whole parameter only if it has at most {MOST_VALUES:,} values"
+        )
     return [(lower + step, law.density(lower + step)) for step in range(upper - lower + 1)]
 
 
 def _of_betas(means: dict[Hashable, Expr], posterior: Any) -> dict[Hashable, Expr] | None:
     """Where each mean is a parameter of its own with a Beta law of whole numbers, the integrands are polynomials."""
-    if len(set(means.values())) < len(means) or any(posterior.linked(mean) != [mean] for mean in means.values()):
+    if len(set(means.values())) < len(means) or any(
+        posterior.linked(mean) != [mean] for mean in means.values()
+    ):
         return None
     laws = [posterior[mean] for mean in means.values()]
     if not all(isinstance(law, Beta) and law.a.is_Integer and law.b.is_Integer for law in laws):

@@ -20,7 +20,11 @@ EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decim
 
 
 def is_collection(value: Any) -> bool:
-    return isinstance(value, Iterable | sp.MatrixBase) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+    return (
+        isinstance(value, Iterable | sp.MatrixBase)
+        and not isinstance(value, str | bytes)
+        and getattr(value, "ndim", 1) > 0
+    )
 
 
 def items(values: Any) -> list[Any]:
@@ -48,7 +52,13 @@ def columns(data: Any, names: Sequence[str], noun: str = "observation") -> list[
     elif getattr(data, "ndim", None) == 2:
         found = [items(column) for column in data.T]
     else:
-        rows = data.tolist() if isinstance(data, sp.MatrixBase) else items(data) if is_collection(data) else [data]
+        rows = (
+            data.tolist()
+            if isinstance(data, sp.MatrixBase)
+            else items(data)
+            if is_collection(data)
+            else [data]
+        )
         if not rows:
             return [[] for _ in names]
         if not is_collection(rows[0]):
@@ -58,10 +68,14 @@ def columns(data: Any, names: Sequence[str], noun: str = "observation") -> list[
             rows = [r if type(r) in (tuple, list) else items(r) if is_collection(r) else [r] for r in rows]
             if set(map(len, rows)) != {width}:
                 place = next(i for i, row in enumerate(rows) if len(row) != width)
-                raise SymbolicError(f"{noun} {place + 1} has {len(rows[place])} values, not the {width} of ({', '.join(names)})")
+                raise SymbolicError(
+                    f"{noun} {place + 1} has {len(rows[place])} values, not the {width} of ({', '.join(names)})"
+                )
             found = [[row[i] for row in rows] for i in range(width)]
     if len(found) != width:
-        raise SymbolicError(f"each {noun} needs {width} values, for ({', '.join(names)}), and these have {len(found)}")
+        raise SymbolicError(
+            f"each {noun} needs {width} values, for ({', '.join(names)}), and these have {len(found)}"
+        )
     return found
 
 
@@ -70,7 +84,9 @@ def numbers(column: list[Any]) -> list[Any] | None:
     kinds = set(map(type, column))
     if kinds <= {int}:
         return column
-    if kinds <= {int, float} and all(map(math.isfinite, column if kinds == {float} else (v for v in column if type(v) is float))):
+    if kinds <= {int, float} and all(
+        map(math.isfinite, column if kinds == {float} else (v for v in column if type(v) is float))
+    ):
         return list(map(Decimal, map(repr, column)))
     return None
 

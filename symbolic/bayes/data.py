@@ -55,7 +55,13 @@ class Data:
     (3, 1/2, -2*log(5) - log(10))
     """
 
-    def __init__(self, data: Any, xs: Sequence[Symbol], place: Callable[[int], str] | None = None, names: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        data: Any,
+        xs: Sequence[Symbol],
+        place: Callable[[int], str] | None = None,
+        names: Sequence[str] = (),
+    ) -> None:
         """`place` names the observation at an index, for errors. `names` are those of a DataFrame's columns, if not the xs'."""
         self.xs = tuple(xs)
         self._place = place or _observation
@@ -63,7 +69,11 @@ class Data:
         self.size = len(given[0])
         self._given = given[0] if len(given) == 1 else list(zip(*given, strict=True))
         self._distinct, self.counts = self._counted()
-        distinct = [self._distinct] if len(given) == 1 else [[row[i] for row in self._distinct] for i in range(len(given))]
+        distinct = (
+            [self._distinct]
+            if len(given) == 1
+            else [[row[i] for row in self._distinct] for i in range(len(given))]
+        )
         quick = list(map(columns.numbers, distinct))
         self.columns: list[Any] = quick if None not in quick else [self._exact(column) for column in distinct]
         self.is_rational = None not in quick or all(type(v) is Fraction for c in self.columns for v in c)
@@ -103,7 +113,9 @@ class Data:
         """The values that are not rational numbers."""
         return [] if self.is_rational else [v for c in self.columns for v in c if isinstance(v, sp.Basic)]
 
-    def require(self, condition: Condition, what: str = "the support", facts: Facts | None = None) -> Condition:
+    def require(
+        self, condition: Condition, what: str = "the support", facts: Facts | None = None
+    ) -> Condition:
         """Refuse the first observation that breaks a condition; return what it still asks of any symbols."""
         parts = sp.And.make_args(sp.S(condition)) if self.size else ()
         broken, remaining = [], []
@@ -112,12 +124,16 @@ class Data:
                 broken.append(self._first_break(part))
             else:
                 asked = self._asked(part)
-                broken.append(next((row for row, c in asked if c is sp.false or (facts or Facts()).refutes(c)), None))
+                broken.append(
+                    next((row for row, c in asked if c is sp.false or (facts or Facts()).refutes(c)), None)
+                )
                 remaining += [c for _, c in asked]
         if rows := [row for row in broken if row is not None]:
             values = list(self.point(min(rows)).values())
             shown = text(values[0] if len(values) == 1 else tuple(values))
-            raise SymbolicError(f"{self.place(min(rows))} is {shown}, which is outside {what}: {text(condition)[:300]}")
+            raise SymbolicError(
+                f"{self.place(min(rows))} is {shown}, which is outside {what}: {text(condition)[:300]}"
+            )
         return sp.And(*remaining)
 
     def _first_break(self, condition: Condition) -> int | None:
@@ -152,7 +168,9 @@ class Data:
         if not symbols_of(condition) & set(self.xs):
             return [(0, condition)]
         if (bound := bound_on_data(condition, self.xs)) and bound[0] in self.xs and self.is_rational:
-            rows = [(min if 1 in bound[1] else max)(rows, key=self.columns[self.xs.index(bound[0])].__getitem__)]
+            rows = [
+                (min if 1 in bound[1] else max)(rows, key=self.columns[self.xs.index(bound[0])].__getitem__)
+            ]
         self.require_few(len(rows), condition)
         return [(row, substitute(condition, self.point(row))) for row in rows]
 
@@ -187,7 +205,14 @@ class Data:
         if self.is_rational and len(self.counts) > MOST_WRITTEN and symbols_of(term) <= set(self.xs):
             if not _is_piecewise_polynomial(term):
                 return LongSum(term, self)
-            total = sum(map(operator.mul, map(Compiler().compile(term), columns.points(self.xs, self.columns)), self.counts), fmpq(0))
+            total = sum(
+                map(
+                    operator.mul,
+                    map(Compiler().compile(term), columns.points(self.xs, self.columns)),
+                    self.counts,
+                ),
+                fmpq(0),
+            )
             return sp.Rational(int(total.p), int(total.q))
         self.require_few(len(self.counts), term)
         return sp.Add(*(count * substitute(term, self.point(row)) for row, count in enumerate(self.counts)))
@@ -196,10 +221,16 @@ class Data:
 def separated(expr: Expr, xs: Sequence[Symbol]) -> dict[Expr, Expr]:
     """expr as a sum of weight * term, by term, with the weights free of xs."""
     scaled = {log: log.args[0].as_independent(*xs, as_Add=False) for log in expr.atoms(sp.log)}
-    split = {log: sp.log(c) + sp.log(rest) for log, (c, rest) in scaled.items() if c.is_positive and 1 not in (c, rest)}
+    split = {
+        log: sp.log(c) + sp.log(rest)
+        for log, (c, rest) in scaled.items()
+        if c.is_positive and 1 not in (c, rest)
+    }
     found = {sp.S.One: substitute(expr, split)}
     for x in (x for x in xs if x in symbols_of(expr)):
-        pairs = [(term * g, inner) for term, weight in found.items() for g, inner in collected(weight, x).items()]
+        pairs = [
+            (term * g, inner) for term, weight in found.items() for g, inner in collected(weight, x).items()
+        ]
         found = {}
         for term, weight in pairs:
             found[term] = found.get(term, 0) + weight
@@ -226,7 +257,9 @@ def _is_piecewise_polynomial(expr: Expr) -> bool:
         return all(_is_piecewise_polynomial(value) for value, _ in expr.args)
     if expr.is_Pow:
         return expr.exp.is_Integer and expr.exp > 0 and _is_piecewise_polynomial(expr.base)
-    if isinstance(expr, sp.Add | sp.Mul | sp.Abs | sp.Max | sp.Min | sp.floor | sp.ceiling | sp.KroneckerDelta):
+    if isinstance(
+        expr, sp.Add | sp.Mul | sp.Abs | sp.Max | sp.Min | sp.floor | sp.ceiling | sp.KroneckerDelta
+    ):
         return all(map(_is_piecewise_polynomial, expr.args))
     return expr.is_Symbol or expr.is_Rational
 

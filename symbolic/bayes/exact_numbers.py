@@ -11,7 +11,7 @@ from flint import arb, ctx
 from mpmath.libmp import from_man_exp
 
 from symbolic.algebra.balls import Compiler, enclose
-from symbolic.algebra.building import substitute, symbols_of
+from symbolic.algebra.building import substitute, symbols_of, unevaluated
 from symbolic.algebra.types import Expr
 from symbolic.bayes.columns import EXACT, points
 
@@ -56,7 +56,8 @@ class Exact(_Number):
         return arb(Compiler().compile(_rebuilt(self.recipe))({}))
 
     def _sympystr(self, printer: Any) -> str:
-        return f"Exact({self.evalf(15)})"
+        short = not isinstance(self.recipe, tuple) and not is_huge(self.recipe)
+        return f"Exact({self.recipe if short else self.evalf(15)})"
 
     def _latex(self, printer: Any) -> str:
         digits, _, power = str(self.evalf(12)).partition("e")
@@ -78,7 +79,11 @@ def _rebuilt(recipe: Any) -> Expr:
 def _spelled(recipe: Any) -> str:
     if isinstance(recipe, tuple):
         return f"{recipe[0].__name__}({','.join(map(_spelled, recipe[1:]))})"
-    return f"{recipe.p:x}/{recipe.q:x}" if recipe.is_Rational else getattr(recipe, "_digest", None) or str(recipe)
+    return (
+        f"{recipe.p:x}/{recipe.q:x}"
+        if recipe.is_Rational
+        else getattr(recipe, "_digest", None) or str(recipe)
+    )
 
 
 def is_huge(expr: Expr) -> bool:
@@ -95,11 +100,33 @@ def is_huge(expr: Expr) -> bool:
 
 def shielded(expr: Expr) -> Expr:
     """The expression with each huge constant as an `Exact`, so that arithmetic on it is safe."""
-    if not expr.args or not is_huge(expr):
-        return Exact(expr) if expr.is_Rational and is_huge(expr) else expr
-    if not symbols_of(expr) and isinstance(expr, sp.Expr) and not expr.has(sp.Integral, sp.Sum, sp.Piecewise):
-        return Exact(_recipe(expr))
-    return substitute(expr, {arg: shielded(arg) for arg in expr.args if isinstance(arg, sp.Basic) and is_huge(arg)})
+    found: dict[Expr, Expr] = {}
+
+    def gather(part: Expr) -> None:
+        if part in found or isinstance(part, Exact) or not is_huge(part):
+            return
+        if (
+            isinstance(part, sp.Expr)
+            and not symbols_of(part)
+            and not part.has(sp.Integral, sp.Sum, sp.Piecewise)
+        ):
+            found[part] = Exact(_recipe(part))
+        else:
+            for arg in part.args:
+                gather(arg)
+
+    gather(expr)
+    expr = substitute(expr, found) if found else expr
+    # SymPy expands an incomplete Gamma function of whole order term by term, whenever it is rebuilt.
+    long = (f for f in expr.atoms(sp.lowergamma, sp.uppergamma) if f.args[0].is_Rational and f.args[0] > 20)
+    held = {f: f.func(Exact(f.args[0]), f.args[1], evaluate=False) for f in long}
+    return _swapped(expr, held) if held else expr
+
+
+def _swapped(expr: Expr, swaps: dict[Expr, Expr]) -> Expr:
+    """`substitute`, but under integrals too."""
+    inner = {e: unevaluated(e.func, _swapped(e.function, swaps), *e.limits) for e in expr.atoms(sp.Integral)}
+    return substitute(expr, swaps | inner)
 
 
 class LongSum(_Number):
@@ -143,7 +170,10 @@ class LongSum(_Number):
             return None
         digits = bits // 3 + 20
         with decimal.localcontext(EXACT, prec=digits):
-            product = math.prod(column if max(counts) == 1 else map(pow, map(decimal.Decimal, column), counts), start=decimal.Decimal(1))
+            product = math.prod(
+                column if max(counts) == 1 else map(pow, map(decimal.Decimal, column), counts),
+                start=decimal.Decimal(1),
+            )
         return arb(str(product)).log() + arb(0, 100 * sum(counts)) * arb(10) ** -digits
 
     def _shown(self) -> Expr:

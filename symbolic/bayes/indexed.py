@@ -9,7 +9,7 @@ from symbolic.algebra.building import relation, substitute, symbols_of, unevalua
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.statistics import Largest
-from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.data import bound_on_data, separated
 from symbolic.errors import SymbolicError, Undecided
 from symbolic.printing.text import text
@@ -20,12 +20,20 @@ class IndexedData:
 
     symbolic = ()
 
-    def __init__(self, arrays: Sequence[Any], xs: Sequence[Symbol], n: Any) -> None:
+    def __init__(self, arrays: Sequence[Any], likelihood: Any, n: Any) -> None:
+        xs, self.parameters = likelihood.xs, likelihood.parameters
         if len(arrays) != len(xs) or not all(isinstance(array, sp.IndexedBase) for array in arrays):
-            raise SymbolicError(f"with n=, the data is an IndexedBase for each of the {len(xs)} observed variables")
-        self.xs, self.size = tuple(xs), sp.Symbol("n", integer=True, positive=True) if n is None else exact(n, "n")
+            raise SymbolicError(
+                f"with n=, the data is an IndexedBase for each of the {len(xs)} observed variables"
+            )
+        self.xs, self.size = (
+            tuple(xs),
+            sp.Symbol("n", integer=True, positive=True) if n is None else exact(n, "n"),
+        )
         if self.size.is_integer is False or self.size.is_nonpositive:
-            raise SymbolicError(f"n counts the observations, so it is a symbol or a positive whole number, not {n}")
+            raise SymbolicError(
+                f"n counts the observations, so it is a symbol or a positive whole number, not {n}"
+            )
         self.index = sp.Dummy("i", integer=True)
         self.limit = (self.index, sp.S.One, self.size)
         self.point = {x: array[self.index] for x, array in zip(xs, arrays, strict=True)}
@@ -38,14 +46,16 @@ class IndexedData:
         return self.size if term == 1 else unevaluated(sp.Sum, substitute(term, self.point), self.limit)
 
     def require(self, condition: Condition, what: str = "", facts: Facts | None = None) -> Condition:
-        """What a condition on every observation asks of the other symbols."""
+        """What a condition on every observation asks of the parameters."""
         found = []
         for part in sp.And.make_args(condition):
             if symbols_of(part).isdisjoint(self.xs):
                 found.append(part)
-            elif not symbols_of(part) <= set(self.xs):
+            elif not symbols_of(part).isdisjoint(self.parameters):
                 if (bound := bound_on_data(part, self.xs)) is None:
-                    raise Undecided(f"the support {text(part)} is not a bound on the largest or smallest observation")
+                    raise Undecided(
+                        f"the support {text(part)} is not a bound on the largest or smallest observation"
+                    )
                 term, signs, end = bound
                 way = -1 if 1 in signs else 1
                 extreme = way * Largest(way * substitute(term, self.point), sp.Tuple(*self.limit))

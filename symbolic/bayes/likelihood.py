@@ -10,7 +10,8 @@ import sympy as sp
 from symbolic.algebra.building import ZERO, between, build, relation, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import listed, variables
-from symbolic.algebra.normal import logarithm
+from symbolic.algebra.normal import logarithm, normal
+from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.data import Data, separated
 from symbolic.errors import SymbolicError
@@ -19,6 +20,7 @@ from symbolic.integration.measures import Dirac, Measure
 from symbolic.laws.joint import Shares
 from symbolic.laws.law import Law, coordinates, interior, quotient
 from symbolic.laws.mixture import Atom, Mixture, weighted_laws
+from symbolic.laws.named_law import NamedLaw
 from symbolic.laws.unnamed import Unnamed
 from symbolic.printing.text import text
 
@@ -53,12 +55,16 @@ def formula_and_support(density: Expr) -> tuple[Expr, Condition]:
 class Likelihood:
     """A law, or a measure in x that is scaled to mass one, whose symbols include the parameters."""
 
-    def __init__(self, source: Any, parameters: frozenset[Symbol], x: Any, aliases: Point, given: Condition) -> None:
+    def __init__(
+        self, source: Any, parameters: frozenset[Symbol], x: Any, aliases: Point, given: Condition
+    ) -> None:
         self.parameters = parameters
         if hasattr(source, "partition"):
             x, source = source.xs, _of_family(source)
         if not isinstance(source, Measure):
-            raise SymbolicError(f"a likelihood is a law such as Bernoulli(p), or a measure with a weight; not {source!r}")
+            raise SymbolicError(
+                f"a likelihood is a law such as Bernoulli(p), or a measure with a weight; not {source!r}"
+            )
         self.law = source if isinstance(source, Law) else self._as_law(source, x, given)
         self.law = self.law.subs(aliases) if not self.law.free_symbols.isdisjoint(aliases) else self.law
         self.xs = coordinates(self.law.dimension + isinstance(self.law, Shares))
@@ -89,36 +95,54 @@ class Likelihood:
                     laws.append(Atom(part.at))
                 else:
                     whole = integrate(1, part, x, given=given)
-                    masses.append(whole.value)
-                    laws.append(Unnamed(1, [x], [part], whole.finite_when, whole.value))
+                    # A case of its own on the boundary is one where the mass vanishes.
+                    valid = interior(whole.finite_when) if whole.value.is_Piecewise else whole.finite_when
+                    masses.append(tidy(normal(whole.value, facts := Facts(given, valid)), facts))
+                    laws.append(Unnamed(1, [x], [part], valid, masses[-1]))
         return laws[0] if len(laws) == 1 else Mixture(masses, laws)
 
     @cached_property
-    def _density(self) -> tuple[Expr, Condition]:
-        law, xs = self.law, self.xs
+    def _template(self) -> tuple[Expr, Condition, Condition]:
+        """The density, the support and the validity in stand-ins, so that a bandit's like arms share the work."""
+        law, xs = self.law.subs(self._renaming) if isinstance(self.law, NamedLaw) else self.law, self.xs
         if isinstance(law, Mixture | Atom):
-            return law.density(xs), law.support(xs)
+            return law.density(xs), law.support(xs), law.valid
+        formula, inside = formula_and_support(quotient(law.kernel(*xs[: law.dimension]), law.normalizer))
         if isinstance(law, Shares) and not law.discrete:
             adds_up = between(sp.Add(*xs), 1 - _ROUNDING, 1 + _ROUNDING)
-            return law.formula(xs), sp.And(law.support(xs[:-1]), *adds_up)
-        own = xs[: law.dimension]
-        formula, inside = formula_and_support(quotient(law.kernel(*own), law.normalizer))
-        return formula, sp.And(inside, law.support(xs))
+            return formula, sp.And(law.support(xs[:-1]), *adds_up), law.valid
+        return formula, sp.And(inside, law.support(xs)), law.valid
 
-    formula = property(lambda self: self._density[0], doc="The density on the support.")
-    support = property(lambda self: self._density[1], doc="The values that can be observed, given the parameters.")
+    @cached_property
+    def _renaming(self) -> dict[Symbol, Symbol]:
+        return stand_ins(sorted(self.law.free_symbols & self.parameters, key=str))
+
+    def _own(self, expr: Expr) -> Expr:
+        """An expression in stand-ins, in the parameters."""
+        # SymPy is slow to find that a log of new symbols has no simpler form.
+        if isinstance(expr, sp.log):
+            return sp.log(self._own(expr.args[0]), evaluate=False)
+        if expr.is_Add or expr.is_Mul:
+            return expr.func(*map(self._own, expr.args))
+        return substitute(expr, {new: old for old, new in self._renaming.items()})
+
+    @cached_property
+    def formula(self) -> Expr:
+        """The density on the support."""
+        return self._own(self._template[0])
+
+    @cached_property
+    def support(self) -> Condition:
+        """The values that can be observed, given the parameters."""
+        return self._own(self._template[1])
 
     @cached_property
     def _terms(self) -> dict[Expr, Expr] | None:
         """The log of the density as a sum of weight * term(x); None if it has cases, or may be zero."""
         if isinstance(self.law, Mixture | Atom):
             return None
-        # All the arms of a bandit that share a formula share this work.
-        whole = sp.Tuple(self.formula, self.support, self.law.valid)
-        own = sorted(symbols_of(whole) & self.parameters, key=str)
-        terms = _log_terms(*substitute(whole, renaming := stand_ins(own)), self.xs, self.law.discrete)
-        back = {new: old for old, new in renaming.items()}
-        return terms and {substitute(term, back): substitute(weight, back) for term, weight in terms.items()}
+        terms = _log_terms(*self._template, self.xs, self.law.discrete)
+        return terms and {self._own(term): self._own(weight) for term, weight in terms.items()}
 
     def read(self, data: Any, place: Any = None) -> Data:
         return Data(data, self.xs, place, self.names)
@@ -132,7 +156,9 @@ class Likelihood:
         for term, weight in self._terms.items():
             if not symbols_of(term).isdisjoint(self.parameters):
                 terms.append((weight * data.total(term), sp.S.One))
-            elif varying := [w for w in sp.Add.make_args(weight) if not symbols_of(w).isdisjoint(self.parameters)]:
+            elif varying := [
+                w for w in sp.Add.make_args(weight) if not symbols_of(w).isdisjoint(self.parameters)
+            ]:
                 terms.append((sp.Add(*varying), data.total(term)))
         return Information(tuple(term for term in terms if term[1] != 0), (), condition)
 
@@ -145,7 +171,9 @@ class Likelihood:
             value = self.law.density(list(data.point(row).values()))
             if value == 0:
                 shown = text(list(data.point(row).values())[0])
-                raise SymbolicError(f"{data.place(row)} is {shown}, which has probability zero under {self.law}")
+                raise SymbolicError(
+                    f"{data.place(row)} is {shown}, which has probability zero under {self.law}"
+                )
             factors.append(build(sp.Pow, value, sp.Integer(count)))
         return tuple(factors)
 
@@ -153,7 +181,9 @@ class Likelihood:
         """The log of the rest of the likelihood, which only the evidence needs."""
         total = []
         for term, weight in (self._terms or {}).items():
-            fixed = sp.Add(*(w for w in sp.Add.make_args(weight) if symbols_of(w).isdisjoint(self.parameters)))
+            fixed = sp.Add(
+                *(w for w in sp.Add.make_args(weight) if symbols_of(w).isdisjoint(self.parameters))
+            )
             if fixed != 0 and symbols_of(term).isdisjoint(self.parameters):
                 total.append(fixed * data.total(term))
         return sp.Add(*total)
@@ -170,9 +200,17 @@ def _stand_in(place: int, assumptions: tuple[tuple[str, bool], ...]) -> Symbol:
 
 
 @sp.cacheit
-def _log_terms(formula: Expr, support: Condition, valid: Condition, xs: tuple[Symbol, ...], discrete: bool) -> Any:
+def _log_terms(
+    formula: Expr, support: Condition, valid: Condition, xs: tuple[Symbol, ...], discrete: bool
+) -> Any:
     whole = [sp.Contains(x, sp.S.Integers) for x in xs if discrete]
-    bounds = [c for x in xs if discrete for c in between(x, sp.S.Zero, sp.S.One, closed=True) if relation(x, ZERO, 1) in support.args]
+    bounds = [
+        c
+        for x in xs
+        if discrete
+        for c in between(x, sp.S.Zero, sp.S.One, closed=True)
+        if relation(x, ZERO, 1) in support.args
+    ]
     facts = Facts(interior(valid), support if discrete else interior(support), *whole, *bounds)
     if any(power.base == 0 for power in formula.atoms(sp.Pow)):
         return None

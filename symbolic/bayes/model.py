@@ -51,9 +51,13 @@ class Setting(Shown):
             self.symbols = own.union(*mentioned, *(block.symbols for block in blocks), symbols_of(given))
             require_distinct_names(*self.symbols)
             if own.isdisjoint(frozenset().union(*mentioned)):
-                raise SymbolicError(f"the likelihood mentions none of the prior's parameters, {text(tuple(self.parameters))}")
+                raise SymbolicError(
+                    f"the likelihood mentions none of the prior's parameters, {text(tuple(self.parameters))}"
+                )
             asked = [(block.valid, sp.true, block.measure) for block in blocks]
-            asked += [(likelihood.law.valid, likelihood.support, likelihood.law) for likelihood in self.likelihoods]
+            asked += [
+                (likelihood.law.valid, likelihood.support, likelihood.law) for likelihood in self.likelihoods
+            ]
             parts = (part for valid, _, _ in asked for part in sp.And.make_args(valid))
             self.given = sp.And(given, *(part for part in parts if symbols_of(part).isdisjoint(own)))
             self._block_of = {x: block for block in blocks for x in block.xs}
@@ -72,7 +76,9 @@ class Setting(Shown):
         for piece in products(block.pieces for block in ordered) if blocks else ():
             renaming = {**stand_ins(list(piece.ranges)), **piece.atoms}
             inside, possible, asked = (substitute(c, renaming) for c in (piece.support, support, valid))
-            if not _follows(self.given & inside, possible if law.continuous_count == 0 else interior(possible), asked):
+            if not _follows(
+                self.given & inside, possible if law.continuous_count == 0 else interior(possible), asked
+            ):
                 raise SymbolicError(
                     f"{text(law)} needs {text(valid)}, which the prior does not ensure. "
                     "Truncate the prior, or state what holds of the constants with given="
@@ -99,12 +105,19 @@ class Setting(Shown):
 
     def _prior_steps(self) -> list[Step]:
         keys = [key if isinstance(key, sp.Symbol) else tuple(key) for key in self.prior]
-        return [Step(key, getattr(law, "law", law) if hasattr(law, "family") else law, "the prior", "~") for key, law in zip(keys, self.prior.values(), strict=True)]
+        return [
+            Step(key, getattr(law, "law", law) if hasattr(law, "family") else law, "the prior", "~")
+            for key, law in zip(keys, self.prior.values(), strict=True)
+        ]
 
 
 @sp.cacheit
 def _follows(known: Condition, support: Condition, asked: Condition) -> bool:
-    return Facts(known).proves(asked) or Facts(known, support).proves(asked) or Facts(known, support).contradictory
+    return (
+        Facts(known).proves(asked)
+        or Facts(known, support).proves(asked)
+        or Facts(known, support).contradictory
+    )
 
 
 class Model(Setting):
@@ -120,7 +133,9 @@ class Model(Setting):
     Beta(3, 2)
     """
 
-    def __init__(self, likelihood: Any, prior: Any, x: Any = None, given: Any = True, timeout: float | None = None) -> None:
+    def __init__(
+        self, likelihood: Any, prior: Any, x: Any = None, given: Any = True, timeout: float | None = None
+    ) -> None:
         super().__init__([likelihood], prior, x, given, timeout)
         self.likelihood = self.likelihoods[0].law
 
@@ -130,7 +145,7 @@ class Model(Setting):
         (likelihood,) = self.likelihoods
         arrays = [data] if isinstance(data, sp.IndexedBase) else listed(data)[: len(likelihood.xs)]
         if n is not None or arrays and isinstance(arrays[0], sp.IndexedBase):
-            return Posterior(self, [IndexedData(arrays, likelihood.xs, n)])
+            return Posterior(self, [IndexedData(arrays, likelihood, n)])
         sample = likelihood.read(data)
         return self._located(lambda count: Posterior(self, [sample.first(count)]), sample.size, "observation")
 

@@ -43,31 +43,47 @@ class Posterior(Shown):
         require_distinct_names(observed, *setting.symbols)
         if clash := sorted(symbols_of(observed) & own, key=str):
             raise SymbolicError(f"the data must not mention the parameter {clash[0]}")
-        found = [lik.information(sample, facts) for lik, sample in zip(setting.likelihoods, data, strict=True) if sample.size != 0]
-        terms = [(part, value) for told in found for weight, value in told.terms for part in _apart(weight, own)]
+        found = [
+            lik.information(sample, facts)
+            for lik, sample in zip(setting.likelihoods, data, strict=True)
+            if sample.size != 0
+        ]
+        terms = [
+            (part, value) for told in found for weight, value in told.terms for part in _apart(weight, own)
+        ]
         factors = [factor for told in found for factor in told.factors]
         conditions = [part for told in found for part in sp.And.make_args(told.condition)]
         self.given = sp.And(setting.given, *(c for c in conditions if symbols_of(c).isdisjoint(own)))
         self._rest = [factor for factor in factors if symbols_of(factor).isdisjoint(own)]
-        self._log_rest = sp.Add(*(weight * value for weight, value in terms if symbols_of(weight).isdisjoint(own)))
-        groups = grouped(setting.blocks, [symbols_of(part) for part in (*(w for w, _ in terms), *factors, *conditions)])
+        self._log_rest = sp.Add(
+            *(weight * value for weight, value in terms if symbols_of(weight).isdisjoint(own))
+        )
+        groups = grouped(
+            setting.blocks, [symbols_of(part) for part in (*(w for w, _ in terms), *factors, *conditions)]
+        )
         place = {x: i for i, group in enumerate(groups) for block in group for x in block.xs}
         shares: list[Any] = [([], [], []) for _ in groups]
         for kind, items in enumerate((terms, factors, conditions)):
             for item in items:
-                if (x := next((s for s in symbols_of(item[0] if kind == 0 else item) if s in place), None)) is not None:
+                if (
+                    x := next((s for s in symbols_of(item[0] if kind == 0 else item) if s in place), None)
+                ) is not None:
                     shares[place[x]][kind].append(item)
         bounded = all(likelihood.law.discrete for likelihood in setting.likelihoods)
         self.groups = [
-            Group(group, Information(tuple(own_terms), tuple(own_factors), sp.And(*asked)), self.given, bounded)
+            Group(
+                group, Information(tuple(own_terms), tuple(own_factors), sp.And(*asked)), self.given, bounded
+            )
             for group, (own_terms, own_factors, asked) in zip(groups, shares, strict=True)
         ]
         self._rank = place
-        self._group_of = {x: group for group in self.groups for block in group.blocks for x in (*block.xs, *block.aliases)}
+        self._group_of = {
+            x: group for group in self.groups for block in group.blocks for x in (*block.xs, *block.aliases)
+        }
 
     @limited
     def __getitem__(self, key: Any) -> Any:
-        wanted = [self._parameter(item) for item in listed(key)]
+        wanted = [self.parameter(item) for item in listed(key)]
         if len(wanted) > 1:
             return self._joint(wanted)
         (x,), group = wanted, self._group_of[wanted[0]]
@@ -75,20 +91,31 @@ class Posterior(Shown):
             return group.law
         marginals = group.law.marginals()
         if x not in group.xs and len(marginals) != len(group.xs) + 1:
-            raise SymbolicError(f"{x} is {text(self.setting.aliases[x])}, whose law has no name here; use expectation or probability")
+            raise SymbolicError(
+                f"{x} is {text(self.setting.aliases[x])}, whose law has no name here; use expectation or probability"
+            )
         return marginals[group.xs.index(x) if x in group.xs else -1]
 
-    def _parameter(self, key: Any) -> Symbol:
+    def group_of(self, x: Symbol) -> Group:
+        return self._group_of[x]
+
+    def parameter(self, key: Any) -> Symbol:
+        """The parameter that a symbol or a name stands for."""
         found = key if isinstance(key, sp.Symbol) and key in self._group_of else None
         if found is None:
             require_distinct_names(*self.parameters, *[key] * isinstance(key, sp.Symbol))
             found = next((x for x in self.parameters if x.name == key), None)
         if found is None:
-            raise SymbolicError(f"{key} is not a parameter; those are {', '.join(map(str, self.parameters[:20]))}")
+            raise SymbolicError(
+                f"{key} is not a parameter; those are {', '.join(map(str, self.parameters[:20]))}"
+            )
         return found
 
     def _groups(self, symbols: Any) -> list[Group]:
-        return [self.groups[i] for i in sorted({self._rank[self._group_of[x].xs[0]] for x in symbols if x in self._group_of})]
+        return [
+            self.groups[i]
+            for i in sorted({self._rank[self._group_of[x].xs[0]] for x in symbols if x in self._group_of})
+        ]
 
     def linked(self, expr: Any) -> list[Symbol]:
         """The parameters in an expression, and those that they depend on."""
@@ -110,16 +137,26 @@ class Posterior(Shown):
             return type(law)(**law.parameters, spread_first=not law.spread_first)
         choices = [weighted_laws(law) for law, _ in parts]
         if prod(map(len, choices)) > MOST_PIECES:
-            raise SymbolicError(f"together these parameters have more than {MOST_PIECES:,} atoms and components")
+            raise SymbolicError(
+                f"together these parameters have more than {MOST_PIECES:,} atoms and components"
+            )
         places = [own for _, own in parts]
-        return mixed([(sp.Mul(*(w for w, _ in choice)), _flat([law for _, law in choice], places)) for choice in product(*choices)])
+        return mixed(
+            [
+                (sp.Mul(*(w for w, _ in choice)), _flat([law for _, law in choice], places))
+                for choice in product(*choices)
+            ]
+        )
 
     @property
     @limited
     def laws(self) -> dict[Any, Any]:
         """The law of each independent parameter or tuple of them. It serves as the prior of a later model."""
         keys = ([*group.xs, *(a for block in group.blocks for a in block.aliases)] for group in self.groups)
-        return {key[0] if len(key) == 1 else tuple(key): group.law for key, group in zip(keys, self.groups, strict=True)}
+        return {
+            key[0] if len(key) == 1 else tuple(key): group.law
+            for key, group in zip(keys, self.groups, strict=True)
+        }
 
     @limited
     def density(self, *values: Any) -> Expr:
@@ -130,16 +167,22 @@ class Posterior(Shown):
         given = values[0] if len(values) == 1 and isinstance(values[0], Mapping) else None
         values = tuple(listed(values[0])) if len(values) == 1 and given is None else values
         free = [x for x in self.parameters if x not in self.setting.aliases]
-        if given is None and all(isinstance(value, sp.Symbol) and value in self._group_of for value in values):
+        if given is None and all(
+            isinstance(value, sp.Symbol) and value in self._group_of for value in values
+        ):
             given = {x: x for x in values or free}
         elif given is None:
             if len(values) not in (len(free), len(self.parameters)):
-                raise SymbolicError(f"give a value for each of {text(tuple(self.parameters))}, or a dict for some of them")
+                raise SymbolicError(
+                    f"give a value for each of {text(tuple(self.parameters))}, or a dict for some of them"
+                )
             given = dict(zip(free if len(values) == len(free) else self.parameters, values, strict=True))
-        point = {self._parameter(key): exact(value, f"the value of {key}") for key, value in given.items()}
+        point = {self.parameter(key): exact(value, f"the value of {key}") for key, value in given.items()}
         factors = []
         for group in self._groups(point):
-            own = [x for x in (*group.xs, *(a for block in group.blocks for a in block.aliases)) if x in point]
+            own = [
+                x for x in (*group.xs, *(a for block in group.blocks for a in block.aliases)) if x in point
+            ]
             kept = [x for x in own if x in group.xs or len(own) == 1]
             factors.append(self[kept].density([point[x] for x in kept]))
             for alias in (x for x in own if x not in kept and point[x] != x):
@@ -151,7 +194,9 @@ class Posterior(Shown):
     @limited
     def evidence(self) -> Expr:
         """The probability of the data in its order, or its density. An improper prior counts as it was written."""
-        constants = (lik.log_constant(sample) for lik, sample in zip(self.setting.likelihoods, self.data, strict=True))
+        constants = (
+            lik.log_constant(sample) for lik, sample in zip(self.setting.likelihoods, self.data, strict=True)
+        )
         factors = [shielded(written_out(sp.Add(self._log_rest, *constants))), *map(shielded, self._rest)]
         for group in self.groups:
             checkpoint()
@@ -171,7 +216,9 @@ class Posterior(Shown):
     @property
     def proper_when(self) -> Condition:
         """What the results assume of any symbols in the model and the data."""
-        return sp.And(self.given, *(update.law.valid for group in self.groups for update in group.updates if update.law))
+        return sp.And(
+            self.given, *(update.law.valid for group in self.groups for update in group.updates if update.law)
+        )
 
     @cached_property
     @limited
@@ -199,7 +246,9 @@ class Posterior(Shown):
             except Divergent:
                 pass  # The terms' infinities may cancel in their sum.
         own = [x for x in symbols_of(expr) if x in self._group_of]
-        if len(own) == 1 and all(update.law and hasattr(update.law, "parameters") for update in self._group_of[own[0]].updates):
+        if len(own) == 1 and all(
+            update.law and hasattr(update.law, "parameters") for update in self._group_of[own[0]].updates
+        ):
             return shielded(self[own[0]].expectation(expr, own, given))
         law, xs = self.joint_of(expr)
         return shielded(law.expectation(expr, xs, given)) if xs else expr
@@ -233,12 +282,18 @@ class Posterior(Shown):
     @limited
     def derivation(self) -> Derivation:
         steps = [step for group in self.groups[:MOST_SHOWN] for step in _steps(group)]
-        more = f", for the first {MOST_SHOWN} of {len(self.groups)} parameters" * (len(self.groups) > MOST_SHOWN)
-        inside = [group.updates[0].piece.support for group in self.groups[:MOST_SHOWN] if len(group.updates) == 1]
+        more = f", for the first {MOST_SHOWN} of {len(self.groups)} parameters" * (
+            len(self.groups) > MOST_SHOWN
+        )
+        inside = [
+            group.updates[0].piece.support for group in self.groups[:MOST_SHOWN] if len(group.updates) == 1
+        ]
         return Derivation(f"The posterior{more}", steps, sp.And(self.given, *inside))
 
     def __repr__(self) -> str:
-        shown = [f"{text(g.xs[0] if len(g.xs) == 1 else tuple(g.xs))} ~ {g.law}" for g in self.groups[:MOST_SHOWN]]
+        shown = [
+            f"{text(g.xs[0] if len(g.xs) == 1 else tuple(g.xs))} ~ {g.law}" for g in self.groups[:MOST_SHOWN]
+        ]
         return f"Posterior({', '.join(shown + ['...'] * (len(self.groups) > MOST_SHOWN))})"
 
 
@@ -251,7 +306,11 @@ def _apart(weight: Expr, parameters: frozenset[Symbol]) -> Sequence[Expr]:
 def _flat(laws: Sequence[Any], places: Sequence[Sequence[int]]) -> Independent:
     pairs = []
     for law, own in zip(laws, places, strict=True):
-        inner = zip(law.laws, law.places, strict=True) if isinstance(law, Independent) else [(law, range(len(own)))]
+        inner = (
+            zip(law.laws, law.places, strict=True)
+            if isinstance(law, Independent)
+            else [(law, range(len(own)))]
+        )
         pairs += [(part, [own[i] for i in spots]) for part, spots in inner]
     return Independent(*zip(*pairs, strict=True))
 

@@ -32,7 +32,11 @@ def predictive(posterior: Any, likelihood: Likelihood) -> Any:
         return law
     terms = []
     for outer, belief in weighted_laws(joint):
-        parts = zip(belief.laws, belief.places, strict=True) if isinstance(belief, Independent) else [(belief, [0])]
+        parts = (
+            zip(belief.laws, belief.places, strict=True)
+            if isinstance(belief, Independent)
+            else [(belief, [0])]
+        )
         atoms = {thetas[places[0]]: part.at for part, places in parts if isinstance(part, Atom)}
         for inner, part in weighted_laws(law.subs(atoms) if atoms else law):
             share = belief.expectation(inner, thetas, posterior.given)
@@ -53,15 +57,21 @@ def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: 
     measures = []
     for measure in law.reference(xs):
         ends = ((measure.lower, -sp.oo), (measure.upper, sp.oo))
-        measures.append(type(measure)(*(end if symbols_of(end).isdisjoint(thetas) else far for end, far in ends)))
+        measures.append(
+            type(measure)(*(end if symbols_of(end).isdisjoint(thetas) else far for end, far in ends))
+        )
     bounds = [c for x, m in zip(xs, measures, strict=True) for c in between(x, m.lower, m.upper, closed=True)]
     inside = sp.And(*bounds) if law.discrete else interior(fixed)
     whole = [sp.Contains(x, sp.S.Integers) for x in xs if law.discrete]
     # The name is found with symbols in place of large or intricate parameters.
     belief, meanings = belief.generic(keep=is_plain)
-    density, _ = belief.average(restricted(weight * law.formula(xs), moving), thetas, sp.And(given, inside, *whole))
+    density, _ = belief.average(
+        restricted(weight * law.formula(xs), moving), thetas, sp.And(given, inside, *whole)
+    )
     facts = Facts(given, belief.valid)
-    closed = not density.has(sp.Integral, sp.Piecewise) and not any(symbols_of(s) & set(xs) for s in density.atoms(sp.Sum))
+    closed = not density.has(sp.Integral, sp.Piecewise) and not any(
+        symbols_of(s) & set(xs) for s in density.atoms(sp.Sum)
+    )
     found = closed and recognise(density, xs, inside, facts, law.discrete, [Lomax])
     if found:
         return found.subs(meanings)

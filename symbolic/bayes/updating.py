@@ -31,7 +31,7 @@ from symbolic.integration.single import attempt
 from symbolic.laws.discrete import Bernoulli, Categorical
 from symbolic.laws.law import Law, coordinates, interior, is_plain, quotient
 from symbolic.laws.mixture import mixed
-from symbolic.laws.recognition import recognise
+from symbolic.laws.recognition import LAWS, recognise
 from symbolic.laws.seen import bounds_of
 from symbolic.laws.unnamed import Truncated, Unnamed, together
 from symbolic.printing.text import text
@@ -61,7 +61,15 @@ class Product:
 
 
 @sp.cacheit
-def _product(density: Expr, log: Expr, xs: tuple[Symbol, ...], support: Condition, facts: Facts, discrete: bool | None, prefer: tuple[type, ...]) -> Product:
+def _product(
+    density: Expr,
+    log: Expr,
+    xs: tuple[Symbol, ...],
+    support: Condition,
+    facts: Facts,
+    discrete: bool | None,
+    prefer: tuple[type, ...],
+) -> Product:
     inside = facts.assuming(support)
     terms = separated(logarithm(density, inside) + normal(log, inside), xs)
     constant = terms.pop(sp.S.One, sp.S.Zero)
@@ -70,7 +78,19 @@ def _product(density: Expr, log: Expr, xs: tuple[Symbol, ...], support: Conditio
     return Product(constant, shape, law)
 
 
-def _named(kernel: Expr, xs: Sequence[Symbol], support: Condition, facts: Facts, discrete: bool, prefer: Sequence[type]) -> Any:
+@sp.cacheit
+def _log_constant(kernel: Expr, xs: tuple[Symbol, ...], inside: Condition) -> Expr:
+    return separated(logarithm(kernel, Facts(inside)), xs).get(sp.S.One, sp.S.Zero)
+
+
+def _named(
+    kernel: Expr,
+    xs: Sequence[Symbol],
+    support: Condition,
+    facts: Facts,
+    discrete: bool,
+    prefer: Sequence[type],
+) -> Any:
     support = sp.And(*(part for part in sp.And.make_args(support) if not isinstance(part, sp.Contains)))
     simple = kernel.count(sp.Basic) < 2000 and not kernel.has(sp.Piecewise)
     return recognise(kernel, xs, support, facts, discrete, prefer) if simple else None
@@ -82,19 +102,28 @@ class Update:
     def __init__(self, piece: Piece, information: Information, facts: Facts) -> None:
         self.piece, self.facts, self.xs = piece, facts, tuple(piece.ranges)
         self.values = {_statistic(i): value for i, (_, value) in enumerate(information.terms) if value != 1}
-        log = sp.Add(*(weight * (_statistic(i) if value != 1 else 1) for i, (weight, value) in enumerate(information.terms)))
+        log = sp.Add(
+            *(
+                weight * (_statistic(i) if value != 1 else 1)
+                for i, (weight, value) in enumerate(information.terms)
+            )
+        )
         self.law = None
         condition = substitute(information.condition, piece.atoms)
         factors = [piece.density, *(substitute(factor, piece.atoms) for factor in information.factors)]
         if piece.atoms:
             # Powers, unlike logs, have a value where a probability is zero.
-            fixed = sp.Add(*(term for term in sp.Add.make_args(log) if not symbols_of(term).isdisjoint(piece.atoms)))
+            fixed = sp.Add(
+                *(term for term in sp.Add.make_args(log) if not symbols_of(term).isdisjoint(piece.atoms))
+            )
             factors.append(substitute(written_out(fixed), {**self.values, **piece.atoms}))
             log -= fixed
         self.density, inside = formula_and_support(build(sp.Mul, *map(shielded, factors)))
         self.log, self.condition = log, decided(sp.And(condition, inside), facts)
         if self.density.has(sp.nan, sp.zoo):
-            raise SymbolicError(f"the likelihood is infinite or undefined at the prior's atom {text(tuple(piece.atoms.values()))}")
+            raise SymbolicError(
+                f"the likelihood is infinite or undefined at the prior's atom {text(tuple(piece.atoms.values()))}"
+            )
         self.is_possible = self.condition is not sp.false and self.density != 0
         if self.is_possible and self.xs:
             self._find_law()
@@ -109,8 +138,12 @@ class Update:
         self.prefer = tuple(type(getattr(law, "law", law)) for law in self.piece.laws)
         renaming = stand_ins(self.xs)
         self.back = {new: old for old, new in renaming.items()} | self.values
-        density, log, support = (substitute(part, renaming) for part in (self.density, self.log, self.support))
-        self.product = _product(density, log, tuple(renaming.values()), support, self.facts, self.discrete, self.prefer)
+        density, log, support = (
+            substitute(part, renaming) for part in (self.density, self.log, self.support)
+        )
+        self.product = _product(
+            density, log, tuple(renaming.values()), support, self.facts, self.discrete, self.prefer
+        )
         self.law = self._specific() or self._recognised() or self._unnamed()
 
     def _specific(self) -> Any:
@@ -130,20 +163,25 @@ class Update:
         """A name that only these values of the statistics give, or that of a wider law cut short."""
         if self.discrete is None:
             return None
-        if self.values and (law := _named(self.shape, self.xs, self.support, self.facts, self.discrete, self.prefer)):
+        if self.values and (
+            law := _named(self.shape, self.xs, self.support, self.facts, self.discrete, self.prefer)
+        ):
             return law
         if len(self.xs) > 1 or (bounds := self._bounds) is None:
             return None
         (x,) = coordinates(1)
         shape, one = substitute(self.shape, {self.xs[0]: x}), sp.S.One
         wider = [(0, sp.oo)] if self.discrete else [(0, one), (0, sp.oo), (-sp.oo, sp.oo), (bounds[0], sp.oo)]
-        for ends in wider:
-            support = sp.And(*between(x, *ends, closed=self.discrete))
-            if ends != bounds and self.facts.assuming(substitute(self.support, {self.xs[0]: x})).proves(support):
-                law = _named(shape, [x], support, self.facts, self.discrete, self.prefer)
-                if law is not None and self.facts.proves(law.valid):
-                    return Truncated(law, *bounds)
-        return None
+        inside = self.facts.assuming(substitute(self.support, {self.xs[0]: x}))
+        supports = (sp.And(*between(x, *ends, closed=self.discrete)) for ends in wider if ends != bounds)
+        laws = [
+            _named(shape, [x], s, self.facts, self.discrete, self.prefer)
+            for s in supports
+            if inside.proves(s)
+        ]
+        laws = [law for law in laws if law is not None and self.facts.proves(law.valid)]
+        best = min(laws, key=lambda law: (*self.prefer, *LAWS).index(type(law)), default=None)
+        return best and Truncated(best, *bounds)
 
     @cached_property
     def _bounds(self) -> tuple[Expr, Expr] | None:
@@ -159,7 +197,9 @@ class Update:
             axes, rest = axes_over(self.support, self.xs, self.facts)
             measures = [parts[0] for _, parts in axes]
         fixed = [part for part in sp.And.make_args(self.condition) if symbols_of(part).isdisjoint(self.xs)]
-        return Unnamed(restricted(self.shape, rest), self.xs, measures, sp.And(*self.facts.conditions, *fixed))
+        return Unnamed(
+            restricted(self.shape, rest), self.xs, measures, sp.And(*self.facts.conditions, *fixed)
+        )
 
     def require_proper(self) -> None:
         """Raise `Divergent` if the piece has no finite mass, and note the condition under which it has."""
@@ -167,25 +207,37 @@ class Update:
             whole = self.law.integral(sp.S.One, self.xs)
             finite = attempt(lambda: whole.finite_when)
             if finite is sp.false:
-                raise Divergent(f"the posterior is improper: {text(self.shape)} has no finite integral. Give more data, or a proper prior")
+                raise Divergent(
+                    f"the posterior is improper: {text(self.shape)} has no finite integral. Give more data, or a proper prior"
+                )
             self.law.valid &= sp.true if finite is None else finite
 
     @cached_property
     def mass(self) -> Expr:
         """The integral of prior times likelihood."""
         if not self.xs:
-            return restricted(shielded(build(sp.Mul, self.density, substitute(written_out(self.log), self.values))), self.condition)
-        fixed = sp.And(*(part for part in sp.And.make_args(self.condition) if symbols_of(part).isdisjoint(self.xs)))
+            return restricted(
+                shielded(build(sp.Mul, self.density, substitute(written_out(self.log), self.values))),
+                self.condition,
+            )
+        fixed = sp.And(
+            *(part for part in sp.And.make_args(self.condition) if symbols_of(part).isdisjoint(self.xs))
+        )
         scale = substitute(self.product.log_constant, self.back)
         if isinstance(self.law, Unnamed):
             whole = self.law.normalizer
         elif self.discrete:
-            whole = mass_of(self.shape, dict(zip(self.xs, self.law.reference(self.xs), strict=True)), self.law.valid)
+            whole = mass_of(
+                self.shape, dict(zip(self.xs, self.law.reference(self.xs), strict=True)), self.law.valid
+            )
         else:
             # The shape and the law's kernel differ by a constant, as recognition has verified.
-            law, meanings = self.law.generic(keep=is_plain)
-            inside = Facts(law.valid, *self.facts.conditions, interior(law.support(self.xs)))
-            own = separated(logarithm(law.kernel(*self.xs), inside), self.xs).get(sp.S.One, sp.S.Zero)
+            law, meanings = (
+                self.law.generic(keep=is_plain) if isinstance(self.law, Truncated) else self.law.generic()
+            )
+            own = _log_constant(
+                law.kernel(*(xs := coordinates(len(self.xs)))), xs, law.valid & interior(law.support(xs))
+            )
             scale, whole = scale - substitute(own, meanings), substitute(law.normalizer, meanings)
         return restricted(shielded(build(sp.Mul, written_out(scale), whole)), fixed)
 
@@ -193,7 +245,9 @@ class Update:
 class Group:
     """The posterior of some parameters that are independent of all the others."""
 
-    def __init__(self, blocks: Sequence[Block], information: Information, given: Condition, bounded: bool) -> None:
+    def __init__(
+        self, blocks: Sequence[Block], information: Information, given: Condition, bounded: bool
+    ) -> None:
         """`bounded` says that the likelihood is at most one, so that a proper prior has a proper posterior."""
         self.blocks, self.information = blocks, information
         self.xs = [x for block in blocks for x in block.xs]
@@ -207,7 +261,9 @@ class Group:
                     update.require_proper()
                 self.updates.append(update)
         if not self.updates:
-            raise Impossible("the data has probability zero wherever the prior has mass, so there is no posterior")
+            raise Impossible(
+                "the data has probability zero wherever the prior has mass, so there is no posterior"
+            )
 
     @cached_property
     def mass(self) -> Expr:
@@ -225,5 +281,9 @@ class Group:
         if isinstance(prior, Bernoulli | Categorical):
             found = {law.at: weight for law, weight in zip(laws, weights, strict=True)}
             masses = [found.get(value, sp.S.Zero) for value in range(prior.bounds[1] + 1)]
-            return Bernoulli(masses[1]) if isinstance(prior, Bernoulli) else Categorical([*masses[:-1], 1 - sp.Add(*masses[:-1])])
+            return (
+                Bernoulli(masses[1])
+                if isinstance(prior, Bernoulli)
+                else Categorical([*masses[:-1], 1 - sp.Add(*masses[:-1])])
+            )
         return mixed(list(zip(weights, laws, strict=True)))

@@ -95,7 +95,11 @@ class _Bell(NamedLaw):
 
     @classmethod
     def completed(cls, square: Expr, linear: Expr) -> Guess:
-        return {cls.positional[0]: -linear / (2 * square), "variance": -1 / (2 * square)} if square != 0 else None
+        return (
+            {cls.positional[0]: -linear / (2 * square), "variance": -1 / (2 * square)}
+            if square != 0
+            else None
+        )
 
 
 class Normal(_Bell):

@@ -100,13 +100,21 @@ class BetaBinomial(Discrete):
         return count(self.n)
 
     def kernel(self, x: Expr) -> Expr:
-        return sp.binomial(self.n, x) * sp.beta(self.a + x, self.b + self.n - x) / Beta(self.a, self.b).normalizer
+        return (
+            sp.binomial(self.n, x)
+            * sp.beta(self.a + x, self.b + self.n - x)
+            / Beta(self.a, self.b).normalizer
+        )
 
     @classmethod
     def guess(cls, seen: Any) -> Guess:
         # This is (n + b - 1 - x)/(n + a + b - 1).
         line = seen.polynomial(1 / (1 + seen.ratio * (seen.x + 1) / (seen.upper - seen.x)), 1)
-        return {"n": seen.upper, "a": (line[0] - 1) / line[1], "b": 1 - seen.upper - line[0] / line[1]} if line else None
+        return (
+            {"n": seen.upper, "a": (line[0] - 1) / line[1], "b": 1 - seen.upper - line[0] / line[1]}
+            if line
+            else None
+        )
 
 
 class Poisson(Discrete):

@@ -44,7 +44,17 @@ _SCIPY: dict[str, Callable[..., Any]] = {
 _SYMPY: dict[str, Callable[..., Any]] = {
     **{
         kind: lambda s, name, *parameters, kind=kind: getattr(s, kind)(name, *parameters)
-        for kind in ("Beta", "Exponential", "BetaPrime", "Uniform", "Pareto", "Lomax", "Cauchy", "Laplace", "Nakagami")
+        for kind in (
+            "Beta",
+            "Exponential",
+            "BetaPrime",
+            "Uniform",
+            "Pareto",
+            "Lomax",
+            "Cauchy",
+            "Laplace",
+            "Nakagami",
+        )
         + ("Bernoulli", "Binomial", "BetaBinomial", "Poisson")
     },
     "Gamma": lambda s, name, shape, rate: s.Gamma(name, shape, 1 / rate),
@@ -56,7 +66,9 @@ _SYMPY: dict[str, Callable[..., Any]] = {
     "InverseGaussian": lambda s, name, mean, shape: s.GaussianInverse(name, mean, shape),
     "Dirichlet": lambda s, name, alpha: s.MultivariateBeta(name, list(alpha)),
     "Multinomial": lambda s, name, n, p: s.Multinomial(name, n, list(p)),
-    "MultivariateNormal": lambda s, name, mean, rows: s.MultivariateNormal(name, list(mean), list(map(list, rows))),
+    "MultivariateNormal": lambda s, name, mean, rows: s.MultivariateNormal(
+        name, list(mean), list(map(list, rows))
+    ),
 }
 
 
@@ -66,7 +78,9 @@ def to_scipy(law: Law) -> Any:
     from symbolic.laws.numerical import numerical
 
     if symbols := sorted(map(str, law.free_symbols)):
-        raise SymbolicError(f"this needs numbers in place of {', '.join(symbols)}; put them in with .subs({{...}})")
+        raise SymbolicError(
+            f"this needs numbers in place of {', '.join(symbols)}; put them in with .subs({{...}})"
+        )
     if isinstance(law, NamedLaw) and (make := _SCIPY.get(type(law).__name__)):
         return make(stats, *(mapped(float, value) for value in law.parameters.values()))
     if law.dimension > 1:

@@ -65,7 +65,9 @@ class Dirichlet(Shares):
 
     @classmethod
     def guess(cls, seen: Any) -> Guess:
-        powers = [seen.along(x).power(x) for x in seen.xs] + [seen.along(seen.xs[0]).power(1 - sp.Add(*seen.xs))]
+        powers = [seen.along(x).power(x) for x in seen.xs] + [
+            seen.along(seen.xs[0]).power(1 - sp.Add(*seen.xs))
+        ]
         return {"alpha": tuple(power + 1 for power in powers)}
 
 
@@ -125,7 +127,9 @@ class _NormalWithSpread(NamedLaw):
         centre, spread = self.ordered(xs)
         precision = self.precision(spread)
         bell = sp.exp(-self.count * precision * (centre - self.location) ** 2 / 2)
-        return precision.as_base_exp()[0] ** (precision.as_base_exp()[1] / 2) * bell * self.spread.kernel(spread)
+        return (
+            precision.as_base_exp()[0] ** (precision.as_base_exp()[1] / 2) * bell * self.spread.kernel(spread)
+        )
 
     @cached_property
     def normalizer(self) -> Expr:
@@ -159,7 +163,13 @@ class _NormalWithSpread(NamedLaw):
         power = along.power(spread) * precision.as_base_exp()[1]
         shape = power + sp.S.Half if precision == spread else power - sp.Rational(3, 2)
         size = (square[0] - square[2] * location**2) / 2
-        return {"location": location, "count": square[2], "shape": shape, cls.keywords[0]: size, "spread_first": spread_first}
+        return {
+            "location": location,
+            "count": square[2],
+            "shape": shape,
+            cls.keywords[0]: size,
+            "spread_first": spread_first,
+        }
 
 
 class NormalGamma(_NormalWithSpread):
@@ -208,14 +218,20 @@ class MultivariateNormal(NamedLaw):
         size, rows = self.dimension, self.covariance
         if {len(rows), *map(len, rows)} != {size}:
             raise SymbolicError(f"a mean of length {size} needs a {size} by {size} covariance")
-        symmetric = [relation(sp.cancel(rows[i][j] - rows[j][i]), ZERO) for i in range(size) for j in range(i)]
+        symmetric = [
+            relation(sp.cancel(rows[i][j] - rows[j][i]), ZERO) for i in range(size) for j in range(i)
+        ]
         return symmetric + [positive(sp.Matrix(rows)[:k, :k].det()) for k in range(1, size + 1)]
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         places = range(self.dimension)
         mean = [rename("mean", value, False) for value in self.parameters["mean"]]
-        half = {(i, j): rename("covariance", self.covariance[i][j], i == j) for i in places for j in places[i:]}
-        return MultivariateNormal(mean, covariance=[[half[min(i, j), max(i, j)] for j in places] for i in places])
+        half = {
+            (i, j): rename("covariance", self.covariance[i][j], i == j) for i in places for j in places[i:]
+        }
+        return MultivariateNormal(
+            mean, covariance=[[half[min(i, j), max(i, j)] for j in places] for i in places]
+        )
 
     def ranges(self, xs: Sequence[Expr]) -> list[Bounds]:
         return [LINE] * self.dimension
@@ -223,14 +239,18 @@ class MultivariateNormal(NamedLaw):
     def kernel(self, *xs: Expr) -> Expr:
         offset = sp.Matrix(xs) - sp.Matrix(self.parameters["mean"])
         inverse, size = _inverse(self.covariance), self.dimension
-        return sp.exp(-sp.Add(*(inverse[i][j] * offset[i] * offset[j] for i in range(size) for j in range(size))) / 2)
+        return sp.exp(
+            -sp.Add(*(inverse[i][j] * offset[i] * offset[j] for i in range(size) for j in range(size))) / 2
+        )
 
     @cached_property
     def normalizer(self) -> Expr:
         return Normal(0, variance=1).normalizer ** self.dimension * sp.sqrt(sp.Matrix(self.covariance).det())
 
     def marginals(self) -> list[Any]:
-        return [Normal(mean, variance=self.covariance[i][i]) for i, mean in enumerate(self.parameters["mean"])]
+        return [
+            Normal(mean, variance=self.covariance[i][i]) for i, mean in enumerate(self.parameters["mean"])
+        ]
 
     @classmethod
     def guess(cls, seen: Any) -> Guess:
@@ -240,7 +260,10 @@ class MultivariateNormal(NamedLaw):
         if sp.Tuple(*precision).has(*seen.xs) or sp.cancel(sp.Matrix(precision).det()) == 0:
             return None
         covariance = _inverse(precision)
-        mean = (sp.Add(*(c * slope.xreplace(zero) for c, slope in zip(row, slopes, strict=True))) for row in covariance)
+        mean = (
+            sp.Add(*(c * slope.xreplace(zero) for c, slope in zip(row, slopes, strict=True)))
+            for row in covariance
+        )
         return {"mean": tuple(mean), "covariance": covariance}
 
 
@@ -274,4 +297,8 @@ class BilateralPareto(NamedLaw):
         if len(seen.xs) != 2:
             return None
         a, b = seen.xs
-        return {"lower": seen.along(a).upper, "upper": seen.along(b).lower, "shape": -seen.along(a).power(b - a) - 2}
+        return {
+            "lower": seen.along(a).upper,
+            "upper": seen.along(b).lower,
+            "shape": -seen.along(a).power(b - a) - 2,
+        }

@@ -21,6 +21,7 @@ from symbolic.algebra.building import (
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, listed, require_distinct_names
 from symbolic.algebra.normal import decided
+from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint, limited
@@ -99,7 +100,9 @@ class Law(Measure):
         return set(symbols_of(sp.Tuple(self.kernel(*xs), *self.ranges(xs), self.valid))) - set(xs)
 
     def _point(self, values: Sequence[Any]) -> list[Expr]:
-        xs = [exact(value, "a law's argument") for value in (listed(values[0]) if len(values) == 1 else values)]
+        xs = [
+            exact(value, "a law's argument") for value in (listed(values[0]) if len(values) == 1 else values)
+        ]
         if len(xs) != self.dimension:
             raise SymbolicError(f"{self} is a law of {self.dimension} variables, not {len(xs)}")
         return xs
@@ -126,7 +129,9 @@ class Law(Measure):
     def density(self, *x: Any) -> Expr:
         """The density, or a discrete law's probability, at a symbol or a number. It is zero off the support."""
         inside = decided(self.support(*x), Facts())
-        return sp.S.Zero if inside is sp.false else piecewise([(self.formula(*x), inside), (sp.S.Zero, sp.true)])
+        return (
+            sp.S.Zero if inside is sp.false else piecewise([(self.formula(*x), inside), (sp.S.Zero, sp.true)])
+        )
 
     def reference(self, xs: Sequence[Symbol]) -> list[Any]:
         """Lebesgue or counting measure on the support."""
@@ -159,21 +164,16 @@ class Law(Measure):
         """The expectation of f, and the condition under which it exists."""
         # Large or intricate parameters enter afterwards, once the normaliser has cancelled.
         law, meanings = self.generic(keep=is_plain)
-        result = law.integral(f, xs, given)
-        try:
-            exists = sp.true if indicated(f) is not None else result.finite_when
-        except Undecided:
-            checkpoint()
-            # The integral stays unevaluated, so it claims nothing where it diverges.
-            if not result.value.has(sp.Integral, sp.Sum):
-                raise
-            exists = sp.true
-        if exists is sp.false:
-            return sp.nan, exists
-        value = tidy(quotient(result.value, law.normalizer), Facts(law.valid, given, exists))
-        if meanings:
+        value, exists = (_remembered_average if meanings and hasattr(law, "parameters") else _average)(
+            law, f, tuple(xs), given
+        )
+        if meanings and exists is not sp.false:
             exists = decided(substitute(exists, meanings), Facts(self.valid, given))
-            value = sp.nan if exists is sp.false else tidy(substitute(value, meanings), Facts(self.valid, given, exists))
+            value = (
+                sp.nan
+                if exists is sp.false
+                else tidy(substitute(value, meanings), Facts(self.valid, given, exists))
+            )
         return value, exists
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
@@ -206,7 +206,9 @@ class Law(Measure):
         return self._existing(*self.average(f, own, given), given)
 
     def _existing(self, value: Expr, exists: Condition, given: Condition = True) -> Expr:
-        exists = decided(exists, Facts(self.valid, given))
+        exists = decided(exists, facts := Facts(self.valid, given))
+        if exists is not sp.true:
+            exists = simplify_condition(exists, facts)
         if exists is sp.false:
             raise Divergent(f"the expectation does not exist under {self}: its integral diverges")
         return piecewise([(value, exists)])
@@ -225,13 +227,19 @@ class Law(Measure):
     @limited
     def mean(self) -> Any:
         """The mean; a list for a joint law. Raises `Divergent` if there is none."""
-        return [law.mean for law in self.marginals()] if self.dimension > 1 else self._existing(*self.moment(1))
+        return (
+            [law.mean for law in self.marginals()] if self.dimension > 1 else self._existing(*self.moment(1))
+        )
 
     @property
     @limited
     def variance(self) -> Any:
         """The variance; for a joint law, that of each variable."""
-        return [law.variance for law in self.marginals()] if self.dimension > 1 else self._existing(*self.moment(2))
+        return (
+            [law.variance for law in self.marginals()]
+            if self.dimension > 1
+            else self._existing(*self.moment(2))
+        )
 
     def moment(self, order: int, given: Condition = True) -> tuple[Expr, Condition]:
         """The mean or, for order 2, the variance, and the condition under which it exists."""
@@ -253,7 +261,9 @@ class Law(Measure):
         """The interval that holds this much mass and leaves equal tails."""
         level = exact(level, "the level")
         if not (level.is_number and 0 < level < 1):
-            raise SymbolicError(f"the level of an interval lies between 0 and 1, as 0.95 does; {level} does not")
+            raise SymbolicError(
+                f"the level of an interval lies between 0 and 1, as 0.95 does; {level} does not"
+            )
         return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
 
     def to_scipy(self) -> Any:
@@ -284,3 +294,21 @@ class Law(Measure):
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {latex(self)}$"
+
+
+def _average(law: Law, f: Expr, xs: tuple[Symbol, ...], given: Condition) -> tuple[Expr, Condition]:
+    result = law.integral(f, xs, given)
+    try:
+        exists = sp.true if indicated(f) is not None else result.finite_when
+    except Undecided:
+        checkpoint()
+        # The integral stays unevaluated, so it claims nothing where it diverges.
+        if not result.value.has(sp.Integral, sp.Sum):
+            raise
+        exists = sp.true
+    if exists is sp.false:
+        return sp.nan, exists
+    return tidy(quotient(result.value, law.normalizer), Facts(law.valid, given, exists)), exists
+
+
+_remembered_average = sp.cacheit(_average)

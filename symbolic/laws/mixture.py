@@ -112,7 +112,9 @@ class Mixture(Law):
             terms = [(weight, law) for weight, law in self.terms if law.continuous_count == count]
             value = build(sp.Add, *(build(sp.Mul, weight, law.density(*xs)) for weight, law in terms))
             last = count == levels[-1]
-            branches.append((value, sp.true if last else decided(sp.Or(*(law.support(*xs) for _, law in terms)), Facts())))
+            branches.append(
+                (value, sp.true if last else decided(sp.Or(*(law.support(*xs) for _, law in terms)), Facts()))
+            )
         return piecewise(branches)
 
     formula = kernel  # pyright: ignore[reportAssignmentType]
@@ -156,7 +158,10 @@ def mixed(terms: list[tuple[Expr, Any]]) -> Any:
     found: dict[str, list[Any]] = {}
     for weight, law in (inner for outer, law in terms for inner in weighted_laws(law, outer)):
         if weight != 0:
-            entry = found.setdefault(repr(law) if isinstance(law, Atom) or hasattr(law, "parameters") else str(len(found)), [0, law])
+            entry = found.setdefault(
+                repr(law) if isinstance(law, Atom) or hasattr(law, "parameters") else str(len(found)),
+                [0, law],
+            )
             entry[0] += weight
     weights, laws = zip(*found.values(), strict=True)
     return laws[0] if len(laws) == 1 else Mixture(weights, laws, scaled=True)
@@ -182,4 +187,6 @@ def _is_same_mixture(first: Any, second: Any) -> bool:
         return alike and same(one[0], other[0])
 
     mine, theirs = weighted_laws(first), weighted_laws(second)
-    return len(mine) == len(theirs) and all(any(matches(a, b) for b in side) for terms, side in ((mine, theirs), (theirs, mine)) for a in terms)
+    return len(mine) == len(theirs) and all(
+        any(matches(a, b) for b in side) for terms, side in ((mine, theirs), (theirs, mine)) for a in terms
+    )

@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
-from symbolic.algebra.building import positive, substitute
+from symbolic.algebra.building import positive, substitute, symbols_of
 from symbolic.algebra.domain import defined_when
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, require_distinct_names
 from symbolic.algebra.normal import decided, is_zero
+from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import limited
 from symbolic.errors import SymbolicError
@@ -54,7 +55,9 @@ class NamedLaw(Law):
         counted = len(given) == len(arguments) + len(named) == len(set(usual))
         if not counted or {*usual, *self.defaults} != set(names):
             raise BadParameters(f"write {self.usage()}")
-        self._given = {name: self._exact(name, value, self.lists.get(name, 0)) for name, value in given.items()}
+        self._given = {
+            name: self._exact(name, value, self.lists.get(name, 0)) for name, value in given.items()
+        }
         require_distinct_names(*leaves(tuple(self._given.values())))
         found = {name: sp.S(value) for name, value in self.defaults.items()}
         for name, (spelling, value) in zip(usual, self._given.items(), strict=True):
@@ -64,7 +67,11 @@ class NamedLaw(Law):
         self.parameters: dict[str, Any] = {name: found[name] for name in names}
         signed = [v for name, v in self._given.items() if name in self.positive or name in self.spellings]
         defined = map(defined_when, leaves(tuple(self._given.values())))
-        self.valid = valid if valid is not None else self._require([*defined, *map(positive, leaves(tuple(signed))), *self.conditions()])
+        self.valid = (
+            valid
+            if valid is not None
+            else self._require([*defined, *map(positive, leaves(tuple(signed))), *self.conditions()])
+        )
 
     def _exact(self, name: str, value: Any, depth: int) -> Any:
         role = f"`{name}` of {type(self).__name__}"
@@ -80,7 +87,9 @@ class NamedLaw(Law):
         facts = Facts()
         valid = sp.And(*(decided(sp.S(condition), facts) for condition in conditions))
         if valid is sp.false:
-            general = [f"{name} > 0" for name in self._given if name in self.positive or name in self.spellings]
+            general = [
+                f"{name} > 0" for name in self._given if name in self.positive or name in self.spellings
+            ]
             raise SymbolicError(f"{text(self)} is not a law: it needs {' and '.join(general + self.needs)}")
         return valid
 
@@ -94,7 +103,9 @@ class NamedLaw(Law):
     @classmethod
     def usage(cls) -> str:
         keywords = [
-            " or ".join(f"{spelling}=" for spelling in (name, *(s for s, v in cls.spellings.items() if v[0] == name)))
+            " or ".join(
+                f"{spelling}=" for spelling in (name, *(s for s, v in cls.spellings.items() if v[0] == name))
+            )
             for name in cls.keywords
         ]
         return f"{cls.__name__}({', '.join([*cls.positional, *keywords])})"
@@ -113,13 +124,19 @@ class NamedLaw(Law):
             return self._given[name] if name in self._given else back(parameters[usual])
         raise AttributeError(f"{type(self).__name__} has no {name!r}")
 
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set().union(*map(symbols_of, leaves(tuple(self._given.values()))))
+
     def remade(self, **parameters: Any) -> Any:
         """A law of the same family and form."""
         return type(self)(**parameters)
 
     def subs(self, point: Any) -> Any:
         point = {old: exact(new) for old, new in dict(point).items()}
-        return self.remade(**{name: mapped(lambda v: substitute(v, point), v) for name, v in self._given.items()})
+        return self.remade(
+            **{name: mapped(lambda v: substitute(v, point), v) for name, v in self._given.items()}
+        )
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         return self.remade(
@@ -150,7 +167,9 @@ class NamedLaw(Law):
             return f"[{', '.join(map(shown, value))}]" if isinstance(value, tuple) else printer._print(value)
 
         first = [shown(self._given[name]) for name in self.positional if name in self._given]
-        return first + [keyword.format(name, shown(v)) for name, v in self._given.items() if name not in self.positional]
+        return first + [
+            keyword.format(name, shown(v)) for name, v in self._given.items() if name not in self.positional
+        ]
 
     def __eq__(self, other: Any) -> bool:
         if type(other) is not type(self) or other.dimension != self.dimension:

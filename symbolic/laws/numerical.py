@@ -33,16 +33,25 @@ def numerical(law: Any) -> Any:
         for part in parts:
             masses[float(part.at)] = masses.get(float(part.at), 0) + float(evaluate(part.weight))
         return stats.rv_discrete(values=(list(masses), list(masses.values())))()
-    shares = [(float(evaluate(weight)), _Single(part) if part is law or isinstance(part, Atom) else part.to_scipy()) for weight, part in terms]
+    shares = [
+        (float(evaluate(weight)), _Single(part) if part is law or isinstance(part, Atom) else part.to_scipy())
+        for weight, part in terms
+    ]
     lower, upper = min(float(p.bounds[0]) for _, p in terms), max(float(p.bounds[1]) for _, p in terms)
 
     def total(method: str) -> Any:
-        return lambda _, x: sum(weight * getattr(part, method if hasattr(part, method) else "pmf")(x) for weight, part in shares)
+        return lambda _, x: sum(
+            weight * getattr(part, method if hasattr(part, method) else "pmf")(x) for weight, part in shares
+        )
 
     members = {"_cdf": total("cdf"), "_pmf" if law.discrete else "_pdf": total("pdf")}
-    members["_munp"] = lambda _, order: float(evaluate(law.expectation(coordinates(1)[0] ** int(order), coordinates(1))))
+    members["_munp"] = lambda _, order: float(
+        evaluate(law.expectation(coordinates(1)[0] ** int(order), coordinates(1)))
+    )
     if not law.discrete:
-        members["_ppf"] = lambda self, q: np.vectorize(_inverse, excluded=[0, 2])(self._cdf, q, (lower, upper))
+        members["_ppf"] = lambda self, q: np.vectorize(_inverse, excluded=[0, 2])(
+            self._cdf, q, (lower, upper)
+        )
     kind: Any = type("Law", (stats.rv_discrete if law.discrete else stats.rv_continuous,), members)
     return kind(a=lower, b=upper, name="law")()
 
@@ -85,14 +94,18 @@ class _Single:
     def _between(self) -> Callable[[float, float], Any]:
         """The kernel's mass over a range, by quadrature alone: its convergence is known already."""
         kernel, compiler = self.law.kernel(self.x), Numerical(BITS)
-        jumps = attempt(lambda: cases(lambda here: smooth_pieces(kernel, self.x, self.law.bounds, here), Facts()))
+        jumps = attempt(
+            lambda: cases(lambda here: smooth_pieces(kernel, self.x, self.law.bounds, here), Facts())
+        )
         cuts = [piece[0] for _, piece in jumps[0].result[1:]] if jumps and not self.law.discrete else []
 
         def mass(lower: float, upper: float) -> Any:
             first, last = (sp.Rational(end) if math.isfinite(end) else sp.S(end) for end in (lower, upper))
             ends = [first, *(cut for cut in cuts if first < cut < last), last]
             head = sp.Sum if self.law.discrete else sp.Integral
-            whole = sp.Add(*(unevaluated(head, kernel, (self.x, *pair)) for pair in pairwise(ends)), evaluate=False)
+            whole = sp.Add(
+                *(unevaluated(head, kernel, (self.x, *pair)) for pair in pairwise(ends)), evaluate=False
+            )
             with ctx.workprec(BITS + 60):
                 return arb(compiler.compile(whole)({}))
 

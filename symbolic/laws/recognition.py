@@ -27,8 +27,23 @@ CONTINUOUS = (
     *(c.Laplace, c.LogNormal, c.LogitNormal, c.GeneralizedInverseGaussian, c.Nakagami, c.Weibull),
     *(c.LogGamma, c.LogisticBeta, c.Exponential, c.Cauchy, c.InverseGaussian),
 )
-DISCRETE = (d.Bernoulli, d.Binomial, d.Poisson, d.NegativeBinomial, d.BetaBinomial, d.Categorical, d.Geometric)
-JOINT = (j.Dirichlet, j.NormalGamma, j.NormalInverseGamma, j.MultivariateNormal, j.BilateralPareto, j.Multinomial)
+DISCRETE = (
+    d.Bernoulli,
+    d.Binomial,
+    d.Poisson,
+    d.NegativeBinomial,
+    d.BetaBinomial,
+    d.Categorical,
+    d.Geometric,
+)
+JOINT = (
+    j.Dirichlet,
+    j.NormalGamma,
+    j.NormalInverseGamma,
+    j.MultivariateNormal,
+    j.BilateralPareto,
+    j.Multinomial,
+)
 LAWS = (*CONTINUOUS, *DISCRETE, *JOINT)
 # The names to prefer for the law of an observation.
 SPECIAL_CASES = (c.Exponential, c.Uniform, c.Lomax, c.Cauchy, c.InverseGaussian, c.Weibull, d.Geometric)
@@ -78,9 +93,13 @@ def _verified(kind: Any, seen: Seen) -> NamedLaw | None:
     if guess is None or line and not seen.discrete and not line.is_used_up:
         return None
     options = {name: guess.pop(name) for name in list(guess) if isinstance(guess[name], bool)}
-    if sp.Tuple(*guess.values()).has(sp.nan, sp.zoo, *seen.xs) or any(v in (sp.oo, -sp.oo) for v in guess.values()):
+    if sp.Tuple(*guess.values()).has(sp.nan, sp.zoo, *seen.xs) or any(
+        v in (sp.oo, -sp.oo) for v in guess.values()
+    ):
         return None
-    law = kind(**{name: mapped(lambda v: neat(v, seen.outer), value) for name, value in guess.items()}, **options)
+    law = kind(
+        **{name: mapped(lambda v: neat(v, seen.outer), value) for name, value in guess.items()}, **options
+    )
     if any(map(seen.outer.refutes, sp.And.make_args(law.valid))):
         return None
     return law if _same_support(law, seen) and _proportional(law, seen) else None

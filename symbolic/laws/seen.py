@@ -45,7 +45,15 @@ def bounds_of(support: Condition, x: Symbol, facts: Facts, discrete: bool) -> tu
         way = sum(signs if facts.positive(line[1]) else flipped(signs))
         end = -line[0] / line[1]
         if discrete and not facts.is_integer(end):
-            end = sp.ceiling(end) if way > 0 and 0 in signs else sp.floor(end) + 1 if way > 0 else sp.floor(end) if 0 in signs else sp.ceiling(end) - 1
+            end = (
+                sp.ceiling(end)
+                if way > 0 and 0 in signs
+                else sp.floor(end) + 1
+                if way > 0
+                else sp.floor(end)
+                if 0 in signs
+                else sp.ceiling(end) - 1
+            )
         elif discrete and 0 not in signs:
             end += way
         ends[way].append(end)
@@ -56,7 +64,9 @@ def bounds_of(support: Condition, x: Symbol, facts: Facts, discrete: bool) -> tu
 class Seen:
     """A density of the variables xs. The facts confine them to the support."""
 
-    def __init__(self, density: Expr, xs: Sequence[Symbol], support: Condition, facts: Facts, discrete: bool) -> None:
+    def __init__(
+        self, density: Expr, xs: Sequence[Symbol], support: Condition, facts: Facts, discrete: bool
+    ) -> None:
         self.density, self.xs, self.support, self.discrete = density, tuple(xs), support, discrete
         self.outer = facts
         self.whole = facts.assuming(*(sp.Contains(x, sp.S.Integers) for x in xs if discrete))

@@ -25,7 +25,12 @@ class Unnamed(Law):
     closed = True
 
     def __init__(
-        self, kernel: Expr, xs: Sequence[Symbol], measures: Sequence[Any], valid: Condition = True, mass: Expr = None
+        self,
+        kernel: Expr,
+        xs: Sequence[Symbol],
+        measures: Sequence[Any],
+        valid: Condition = True,
+        mass: Expr = None,
     ) -> None:
         """`mass` is the kernel's integral, if that is known."""
         self.shape, self.xs = build(sp.Mul, sp.S(kernel), *(m.weight for m in measures)), tuple(xs)
@@ -53,13 +58,18 @@ class Unnamed(Law):
         point = {old: exact(new) for old, new in dict(point).items() if old not in self.xs}
         if (valid := decided(substitute(self.valid, point), Facts())) is sp.false:
             raise SymbolicError(f"{self} is not a law at these values")
-        return Unnamed(substitute(self.shape, point), self.xs, [m.with_values(point) for m in self.measures], valid)
+        return Unnamed(
+            substitute(self.shape, point), self.xs, [m.with_values(point) for m in self.measures], valid
+        )
 
     def marginals(self) -> list[Any]:
         return [self] if self.dimension == 1 else [marginal(self, place) for place in range(self.dimension)]
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
-        shown = (self.shape, interior(self.support(self.xs)) if self.continuous_count else self.support(self.xs))
+        shown = (
+            self.shape,
+            interior(self.support(self.xs)) if self.continuous_count else self.support(self.xs),
+        )
         return [printer._print(part) for part in shown if part is not sp.true]
 
     def __eq__(self, other: Any) -> bool:
@@ -103,7 +113,10 @@ def marginal(law: Any, place: int) -> Any:
     own, kernel = measures.pop(place), law.kernel(*xs)
     others = [other for other in xs if other != x]
     # A bound that moves with another variable becomes part of the integrand.
-    lower, upper = (end if symbols_of(end).isdisjoint(others) else far for end, far in ((own.lower, -sp.oo), (own.upper, sp.oo)))
+    lower, upper = (
+        end if symbols_of(end).isdisjoint(others) else far
+        for end, far in ((own.lower, -sp.oo), (own.upper, sp.oo))
+    )
     if (lower, upper) != (own.lower, own.upper):
         kernel = restricted(kernel, Unnamed(1, [x], [own]).support(x))
     own = type(own)(lower, upper)
@@ -111,7 +124,9 @@ def marginal(law: Any, place: int) -> Any:
     inside = Unnamed(sp.S.One, [x], [own]).support(x) if discrete else less(lower, x) & less(x, upper)
     inside = sp.And(*(part for part in sp.And.make_args(inside) if not part.has(sp.oo, -sp.oo)))
     shape = integrate(kernel, measures, others, given=law.valid & inside).value
-    found = not shape.has(sp.Integral, sp.Sum, sp.Piecewise) and recognise(shape, [x], inside, Facts(law.valid), discrete)
+    found = not shape.has(sp.Integral, sp.Sum, sp.Piecewise) and recognise(
+        shape, [x], inside, Facts(law.valid), discrete
+    )
     return found or Unnamed(shape, [x], [own], law.valid, vars(law).get("normalizer"))
 
 
@@ -131,7 +146,9 @@ class Truncated(Law):
             lower, upper = sp.ceiling(lower), sp.floor(upper)
         facts = Facts(law.valid)
         ends = sp.Max(lower, law.bounds[0]), sp.Min(upper, law.bounds[1])
-        self.bounds = lower, upper = tuple(normal(e, facts) if isinstance(e, sp.Max | sp.Min) else e for e in ends)
+        self.bounds = lower, upper = tuple(
+            normal(e, facts) if isinstance(e, sp.Max | sp.Min) else e for e in ends
+        )
         self.law = law.law if isinstance(law, Truncated) else law
         self.discrete = law.discrete
         self.valid = law.valid & decided(less(lower, upper + int(law.discrete)), facts)
@@ -143,14 +160,20 @@ class Truncated(Law):
 
     def support(self, *x: Any) -> Condition:
         within = Unnamed(1, coordinates(1), self.reference(coordinates(1))).support(*x)
-        return sp.And(within, *(c for c in sp.And.make_args(self.law.support(*x)) if not Facts(within).proves(c)))
+        return sp.And(
+            within, *(c for c in sp.And.make_args(self.law.support(*x)) if not Facts(within).proves(c))
+        )
 
     def subs(self, point: Any) -> Any:
         point = {old: exact(new) for old, new in dict(point).items()}
         return Truncated(self.law.subs(point), *(substitute(end, point) for end in self.bounds))
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
-        return Truncated(self.law.renamed(rename), *self.bounds) if isinstance(type(self.law).bounds, tuple) else self
+        return (
+            Truncated(self.law.renamed(rename), *self.bounds)
+            if isinstance(type(self.law).bounds, tuple)
+            else self
+        )
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
         return [printer._print(part) for part in (self.law, *self.bounds)]
@@ -195,7 +218,11 @@ class Independent(Law):
         from symbolic.integration.integral import integrate
 
         pairs = self.split(xs)
-        measures = [m for law, own in pairs for m in ([Dirac(law.at)] if isinstance(law, Atom) else law.reference(own))]
+        measures = [
+            m
+            for law, own in pairs
+            for m in ([Dirac(law.at)] if isinstance(law, Atom) else law.reference(own))
+        ]
         order = [x for _, own in pairs for x in own]
         return integrate(f * self.kernel(*xs), measures, order, given=sp.And(self.valid, given))
 
@@ -207,7 +234,12 @@ class Independent(Law):
             law, own = (used or [(Atom(0), listed(coordinates(1)))])[0]
             return law.average(f, own, given)
         order = [x for _, own in used for x in own]
-        return Law.average(Independent([law for law, _ in used], [list(map(order.index, own)) for _, own in used]), f, order, given)
+        return Law.average(
+            Independent([law for law, _ in used], [list(map(order.index, own)) for _, own in used]),
+            f,
+            order,
+            given,
+        )
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         return Independent([law.renamed(rename) for law in self.laws], self.places)
@@ -221,4 +253,7 @@ class Independent(Law):
         return [found[i] for i in range(self.dimension)]
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
-        return [printer._print(law) for _, law in sorted(zip(self.places, self.laws, strict=True), key=lambda p: p[0])]
+        return [
+            printer._print(law)
+            for _, law in sorted(zip(self.places, self.laws, strict=True), key=lambda p: p[0])
+        ]

@@ -114,6 +114,8 @@ class Latex(LatexPrinter):
         return " ".join(pieces)
 
     def _print_Mul(self, expr: Expr) -> str:
+        if expr.is_Mul and (extreme := order.least(expr)) is not None:
+            return self.operator(r"\min", extreme)
         above, below = order.fraction(expr)
         sign = "-" * order.is_negative(expr)
         if not below:

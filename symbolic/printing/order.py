@@ -21,6 +21,14 @@ def indicated(expr: Expr) -> Condition | None:
     return None
 
 
+def least(expr: Expr) -> Expr | None:
+    """max(f), if the expression is -max(-f) over a range, and so the minimum of f."""
+    inner = expr.args[-1]
+    if expr.args == (-1, inner) and type(inner).__name__ == "Largest" and is_negative(inner.function):
+        return inner.func(-inner.function, *inner.limits)
+    return None
+
+
 def is_negative(term: Expr) -> bool:
     """Whether the term is written with a leading minus."""
     if term.is_Mul:

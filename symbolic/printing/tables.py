@@ -18,14 +18,20 @@ def _words(value: Any) -> Any:
 
 
 def as_text(rows: Rows) -> str:
-    blocks = ([name, *(f"  {column:<13}{text(_words(value))}" for column, value in row.items())] for name, row in rows.items())
+    blocks = (
+        [name, *(f"  {column:<13}{text(_words(value))}" for column, value in row.items())]
+        for name, row in rows.items()
+    )
     return "\n\n".join(map("\n".join, blocks))
 
 
 def as_markdown(rows: Rows) -> str:
     columns = ["family", *next(iter(rows.values()))]
     # A bar would end the cell.
-    cells = [[name, *(f"${latex(_words(v))}$".replace("|", r"\vert ") for v in row.values())] for name, row in rows.items()]
+    cells = [
+        [name, *(f"${latex(_words(v))}$".replace("|", r"\vert ") for v in row.values())]
+        for name, row in rows.items()
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in (columns, ["---"] * len(columns), *cells))
 
 
@@ -40,5 +46,7 @@ def as_latex(rows: Rows) -> str:
             lines += [rf"\makebox[6em][l]{{${label}$}} & {first}", *(rf"& \quad {line}" for line in others)]
         body = " \\\\\n".join(lines)
         heading = rf"\hrule\smallskip\textbf{{{name.capitalize()}}}\par\smallskip"
-        blocks.append(f"\\par\\noindent\\begin{{minipage}}{{\\linewidth}}{heading}\n$\\begin{{aligned}}\n{body}\n\\end{{aligned}}$\n\\end{{minipage}}\\par\\medskip")
+        blocks.append(
+            f"\\par\\noindent\\begin{{minipage}}{{\\linewidth}}{heading}\n$\\begin{{aligned}}\n{body}\n\\end{{aligned}}$\n\\end{{minipage}}\\par\\medskip"
+        )
     return "\n".join(blocks)

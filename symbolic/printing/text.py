@@ -59,6 +59,8 @@ class Text(StrPrinter):
         return self.call("", expr) if expr.is_Add else self._print(expr)
 
     def _print_Mul(self, expr: Expr) -> str:
+        if expr.is_Mul and (extreme := order.least(expr)) is not None:
+            return self.call("min", *extreme.args)
         above, below = order.fraction(expr)
         top = "-" * order.is_negative(expr) + ("*".join(map(self._factor, above)) or "1")
         if len(below) == 1:

@@ -182,7 +182,9 @@ class _Parser:
     def measure(self) -> Measure:
         value = self.nested(self.sum, measure=True)
         if not isinstance(value, Measure):
-            self.fail("expected a measure: dirac(a), lebesgue(a, b), counting(a, b) or a law like Beta(a, b)", -1)
+            self.fail(
+                "expected a measure: dirac(a), lebesgue(a, b), counting(a, b) or a law like Beta(a, b)", -1
+            )
         return value
 
     def sum(self) -> Any:
@@ -196,7 +198,11 @@ class _Parser:
         return MeasureSum(tuple(terms)) if len(terms) > 1 else terms[0]
 
     def real(self, value: Expr) -> Expr:
-        if value.has(sp.nan, sp.zoo, sp.I, sp.AccumBounds) or value.is_number and value.is_extended_real is False:
+        if (
+            value.has(sp.nan, sp.zoo, sp.I, sp.AccumBounds)
+            or value.is_number
+            and value.is_extended_real is False
+        ):
             self.fail("this has no real value", -1)
         return words.checked(value)
 
@@ -224,7 +230,11 @@ class _Parser:
         return token in _CLOSERS or token == "|" and not self.in_bars or token[:1].isalpha() and not word
 
     def expression(self, value: Any) -> Expr:
-        return self.fail("a measure can only be added, or given a weight", -1) if isinstance(value, Measure) else value
+        return (
+            self.fail("a measure can only be added, or given a weight", -1)
+            if isinstance(value, Measure)
+            else value
+        )
 
     def signed(self) -> Any:
         negative = False
@@ -279,7 +289,9 @@ class _Parser:
             return sp.Piecewise((1, self.statement()), (0, True))
         if words.is_function(name):
             if name in self.symbols:
-                self.fail(f"{name} is both a symbol and a function here; for a product write {name}*(...)", -1)
+                self.fail(
+                    f"{name} is both a symbol and a function here; for a product write {name}*(...)", -1
+                )
             arguments, keywords = self.arguments()
             if keywords or any(isinstance(argument, list) for argument in arguments):
                 self.fail(f"{name} takes plain arguments here", -1)
