@@ -74,9 +74,9 @@ def _accumulate(settler: Settler, head: type, body: Expr, limit: Limit, scope: S
         except Undecided:
             checkpoint()
     if finite is sp.false:
-        raise Diverges(
-            f"{text(settler.sums.restored(whole))} diverges", _cannot_oscillate(body, head, limit, facts)
-        )
+        signed = _cannot_oscillate(body, head, limit, facts)
+        fault = "diverges" if signed else "does not converge absolutely"
+        raise Diverges(f"{text(settler.sums.restored(whole))} {fault}", signed)
     if finite is not None:
         settler.require(finite, scope)
     elif not ends:

@@ -37,6 +37,12 @@ class Claim:
     def assuming(self, *conditions: Condition) -> Claim:
         return replace(self, given=(*self.given, *conditions))
 
+    def is_one_element(self, x: Expr) -> bool:
+        """Whether a variable such as theta[j] is one element, and not theta[j] for every j."""
+        return isinstance(x, sp.Indexed) and set(variables_of(*x.indices)) <= free_in(
+            sp.Tuple(self.left, self.right)
+        )
+
     def general_indices(self, condition: Condition) -> tuple[Symbol, ...]:
         """The indices that a condition holds for all values of: i in x[i] > 0, but not a sample size n."""
         free, counts = free_in(condition), _counts([self.left, self.right, *self.given])
@@ -58,7 +64,7 @@ def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, E
 
 
 def _counts(expressions: Iterable[Expr]) -> set[Symbol]:
-    return {symbol for *_, upper in _ranges(expressions) for symbol in free_in(upper)}
+    return {s for *_, upper in _ranges(expressions) if not upper.has(sp.Indexed) for s in free_in(upper)}
 
 
 def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:
@@ -188,6 +194,7 @@ def prepared(claim: Claim) -> Claim:
     """The claim with its definitions written out, and with what goes without saying added to `given`."""
     given = [part for whole in claim.given for part in sp.And.make_args(whole) if part is not sp.true]
     given += [c for s in variables_of(claim.left, claim.right, *given) for c in declarations(s, s)]
+    claim = replace(claim, wrt=tuple(_variable(x, claim) for x in claim.wrt))
     sides, defined = [claim.left, claim.right], dict(claim.defined)
     given += _unspoken(sides, given)
     for place in range(len(given)):
@@ -206,6 +213,15 @@ def prepared(claim: Claim) -> Claim:
             )
     given = [part for whole in given for part in sp.And.make_args(whole) if part is not sp.true]
     return replace(claim, left=sides[0], right=sides[1], given=tuple(dict.fromkeys(given)), defined=defined)
+
+
+def _variable(x: Expr, claim: Claim) -> Expr:
+    """A sequence, or its name where that is no number of the claim, stands for all of its elements."""
+    sides = sp.Tuple(claim.left, claim.right)
+    if isinstance(x, sp.Indexed) or x in free_in(sides):
+        return x
+    same = (element for element in elements(sides) if element.base.name == x.name)
+    return next((e.base[tuple(sp.Dummy("i", real=True) for _ in e.indices)] for e in same), x)
 
 
 def _may_fail(expr: Expr) -> bool:
@@ -231,11 +247,10 @@ def _unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
     ranges = list(_ranges([*sides, *given]))
     for _, _, lower, upper in ranges:
         ends = [worked_out(lower), worked_out(upper)]
-        loose = [
-            s
-            for s in variables_of(*ends)
-            if s in free and s not in whole and not sp.Tuple(*ends).has(sp.floor)
-        ]
+        plain = not sp.Tuple(*ends).has(sp.floor, sp.Indexed)
+        loose = [s for s in variables_of(*ends) if s in free and s not in whole and plain]
+        if isinstance(upper, sp.Indexed) and not any(condition.has(upper.base) for condition in given):
+            found += [written(sp.Contains, upper, sp.S.Integers), relation(upper, NONNEGATIVE, lower)]
         found += [written(sp.Contains, symbol, sp.S.Integers) for symbol in loose]
         if loose and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
             found.append(relation(ends[1], NONNEGATIVE, ends[0]))

@@ -162,9 +162,9 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
 
 
 def _decide(claim: Claim) -> Verdict:
-    if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
-        _require_variables(claim)
     inquiry = Inquiry(claim)
+    if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
+        _require_variables(inquiry.claim)
     proof = inquiry.proof()
     if proof and proof.complete:
         if inquiry.claim.given and not _is_consistent(inquiry):
@@ -207,8 +207,9 @@ def _require_variables(claim: Claim) -> None:
     if not claim.wrt:
         raise SymbolicError("a ∝ needs its variables: name them with wrt")
     present = free_in(sp.Tuple(claim.left, claim.right, *(c for c in claim.given if isinstance(c, sp.Eq))))
-    if not any((x.base.label if isinstance(x, sp.Indexed) else x) in present for x in claim.wrt):
-        raise SymbolicError(f"the claim does not mention {', '.join(map(text, claim.wrt))}, which wrt names")
+    for x in claim.wrt:
+        if (x.base.label if isinstance(x, sp.Indexed) else x) not in present:
+            raise SymbolicError(f"the claim does not mention {text(x)}, which wrt names")
 
 
 def reading(claim: Claim) -> str:

@@ -217,9 +217,13 @@ class Point:
     def moved(self, variables: Sequence[Expr], seed: int) -> Point | None:
         """Another point, which differs from this one only in the variables."""
         other = Point(self.space, self.style, seed + 7919)
-        sequences = {x.base for x in variables if isinstance(x, sp.Indexed)}
+        single = [x for x in variables if self.space.claim.is_one_element(x)]
+        places = {(x.base, tuple(int(self.space.value(i, self.values).p) for i in x.indices)) for x in single}
+        sequences = {x.base for x in variables if isinstance(x, sp.Indexed) and x not in single}
         other.values |= {x: v for x, v in self.values.items() if x not in variables and x is not DATA}
-        other.data = {place: v for place, v in self.data.items() if place[0] not in sequences}
+        other.data = {
+            place: v for place, v in self.data.items() if place[0] not in sequences and place not in places
+        }
         fixed = dict(other.values), dict(other.data)
         valid = other.complete()
         kept = fixed[0].items() <= other.values.items() and fixed[1].items() <= other.data.items()
@@ -235,7 +239,7 @@ class Space:
     """The points of a claim, narrowed by any further conditions."""
 
     def __init__(self, claim: Claim, evaluator: Evaluator, *further: Condition) -> None:
-        self.evaluator = evaluator
+        self.claim, self.evaluator = claim, evaluator
         self.general: list[tuple[tuple[Symbol, ...], Condition]] = []
         self.scalar: list[tuple[Condition, set[Symbol]]] = []
         self.on_data: list[Condition] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import sympy as sp
 
@@ -32,6 +33,7 @@ from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided
 from symbolic.proving.claims import EQUAL, INEQUALITIES, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.proving.settling import Scope, Settler
+from symbolic.proving.written import free_in
 
 
 class Contradictory(SymbolicError):
@@ -193,8 +195,28 @@ class Prover:
 
     def varies(self, expr: Expr) -> bool:
         """Whether the expression changes with the variables of the ∝."""
-        symbols = symbols_of(self.sums.restored(expr))
-        return any((x.base.label if isinstance(x, sp.Indexed) else x) in symbols for x in self.claim.wrt)
+        expr = self.sums.restored(expr)
+        if fixed := [e for e in elements(expr) if self._is_another_element(e)]:
+            expr = substitute(expr, {element: sp.Dummy() for element in fixed})
+        return not self._moving.isdisjoint(symbols_of(expr))
+
+    def _is_another_element(self, element: Expr) -> bool:
+        same = [x for x in self.claim.wrt if isinstance(x, sp.Indexed) and x.base == element.base]
+        return (
+            bool(same)
+            and all(i.is_Integer for e in (element, *same) for i in e.indices)
+            and element not in same
+        )
+
+    @cached_property
+    def _moving(self) -> set[Expr]:
+        """The variables, and whatever an equation ties to them."""
+        moving = {x.base.label if isinstance(x, sp.Indexed) else x for x in self.claim.wrt}
+        equations = [free_in(c) for c in self.claim.given if isinstance(c, sp.Eq) and c.lhs != c.rhs]
+        for symbols in equations * len(equations):
+            if not moving.isdisjoint(symbols):
+                moving |= {s for s in symbols if s.is_Symbol and not self.facts.is_integer(s)}
+        return moving
 
     def constant(self, left: Expr, right: Expr, facts: Facts, kind: str) -> Expr | None:
         """The positive ratio, or for UP_TO_A_CONSTANT the difference, if it is free of the variables."""

@@ -24,7 +24,7 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
-from symbolic.algebra.domain import own_domain
+from symbolic.algebra.domain import defined_when, own_domain
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
 from symbolic.algebra.normal import decided
@@ -41,6 +41,8 @@ from symbolic.proving.claims import Claim
 from symbolic.proving.written import UNKNOWN, Notation, Slope, written
 
 MOST_UNROLLED = 64
+LARGEST_EXPONENT = 10_000
+_GROWING = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.polygamma)
 _TOTAL = (sp.Add, sp.Mul, sp.Max, sp.Min, sp.Tuple, sp.Pow, sp.cot, sp.sec, sp.csc, sp.Heaviside)
 
 
@@ -155,6 +157,10 @@ class Settler:
         checkpoint()
         if isinstance(expr, Notation):
             return self.settle(expr.args[0], scope)
+        if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma) and expr.has(sp.I):
+            modulus = written(sp.Abs, sp.gamma(substitute(expr.args[0].args[0], scope.values).expand()))
+            self.require(defined_when(modulus), scope)
+            return modulus
         if expr.is_Piecewise:
             return self._cases(expr, scope)
         if isinstance(expr, sp.Sum | sp.Product | Largest):
@@ -178,6 +184,8 @@ class Settler:
             raise Undecided("infinity is not a number")
         if not (expr.is_Add or expr.is_Mul):
             operation = written(expr.func, *args)
+            if expr.is_Pow or isinstance(expr, _GROWING):
+                _require_small(*args[expr.is_Pow :])
             if not isinstance(expr, _TOTAL) and not known(operation):
                 raise Undecided(f"nothing is known of the function {expr.func.__name__}")
             self.require(own_domain(operation), scope, natural_domain(operation))
@@ -227,6 +235,7 @@ class Settler:
         inner = Scope(in_range(scope.facts, [limit]), {**scope.values, index: i}, (*scope.indices, i))
         body = self.settle(expr.function, inner)
         facts = self.known(scope.facts, lower, upper)
+        _require_small(lower, *[upper] * (not body.is_rational_function(i)))
         data = any(i in symbols_of(e) for e in elements(self.sums.restored(body))) or not self.sums.depends(
             body, i
         )
@@ -247,6 +256,15 @@ class Settler:
             signs |= ZERO if not facts.nonnegative(upper - lower) else set()
             self.sums.lemmas.append((frozenset(facts.conditions), relation(value, signs)))
         return value
+
+
+def _require_small(*values: Expr) -> None:
+    """SymPy would write out a power or a factorial of such a number digit by digit."""
+    for part in subexpressions(sp.Tuple(*values)):
+        if part.is_Rational and abs(part) > LARGEST_EXPONENT:
+            raise Undecided(
+                f"in a proof, an exponent, a factorial or the start of a sum is at most {LARGEST_EXPONENT:,}"
+            )
 
 
 def natural_domain(operation: Expr) -> Condition | None:

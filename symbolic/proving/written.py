@@ -64,6 +64,8 @@ def free_in(expr: Expr) -> frozenset[Expr]:
     """The free symbols, sequences and elements. SymPy's `free_symbols` would work a sum's terms out first."""
     if expr.is_Symbol:
         return frozenset([expr])
+    if isinstance(expr, Notation):
+        return free_in(expr.args[0])
     parts = [free_in(arg) for arg in expr.args]
     if isinstance(expr, BINDERS):
         bound, *ends = expr.limits[0]
@@ -108,7 +110,9 @@ def minus(term: Expr) -> Expr:
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
-    return written(sp.Pow, base, sp.S(exponent))
+    exponent = sp.S(exponent)
+    # An unevaluated 1/0 breaks SymPy's assumptions.
+    return sp.zoo if base == 0 and exponent.is_Number and exponent < 0 else written(sp.Pow, base, exponent)
 
 
 def over(top: Expr, bottom: Expr) -> Expr:

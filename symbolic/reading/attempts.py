@@ -19,13 +19,13 @@ from symbolic.proving.strategies import by_induction
 from symbolic.proving.verdict import Verdict
 from symbolic.proving.written import BINDERS, UNKNOWN, Notation, free_in, worked_out
 from symbolic.reading import densities
-from symbolic.reading.context import View, names_in
 from symbolic.reading.doubts import Link
 from symbolic.reading.forks import Fork
 from symbolic.reading.meaning import Meaning, Setting
 from symbolic.reading.relations import claim_of
 from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import Node
+from symbolic.reading.view import View
 
 
 class Attempt:
@@ -44,38 +44,25 @@ class Attempt:
         self.meaning = meaning = Meaning(setting, choices)
         nodes = [link.left.node, link.right.node]
         if any(part.kind == "integral" and not part.args[1] for node in nodes for part in node.walk()):
-            setting.facts = self._stated(names_in(*nodes))
+            setting.facts = self._stated(view.section.keys(*nodes))
         variables = [meaning.sequence_or_value(node) for node in view.subjects[wrt]] if view.subjects else []
         claim = claim_of(meaning, nodes[0], link.relation, nodes[1], variables)
         self.bare = claim
-        letters = {
-            f"\\{part}" if len(part) > 1 else part
-            for s in free_in(sp.Tuple(claim.left, claim.right))
-            for part in s.name.split("_")[:1]
-        }
-        stated = self._stated(letters | names_in(*nodes) | {letter.upper() for letter in letters})
+        keys = {symbol.name for symbol in free_in(sp.Tuple(claim.left, claim.right)) if symbol.is_Symbol}
+        stated = self._stated(keys | view.section.keys(*nodes))
         extra = [Meaning(setting, choices).condition(node) for node in premises]
         self.claim = claim.assuming(
             *_consistent([*stated, *_of_densities(claim.left), *_of_densities(claim.right)]), *extra
         )
 
-    def _stated(self, letters: set[str]) -> list[Condition]:
-        """The conditions on these letters, the surest first."""
-        view, found = self.view, []
-        hints, others = ([s.node for s in view.statements if s.hinted == hinted] for hinted in (True, False))
-        for node in dict.fromkeys(
-            [
-                *view.chain.conditions,
-                *hints,
-                *others,
-                *view.section.densities.get(view.chain.position.block, ()),
-            ]
-        ):
-            subject = node.items[0] if node.kind == "relation" else node
+    def _stated(self, keys: set[str]) -> list[Condition]:
+        """The conditions on these names, and on X where x is among them, the surest first."""
+        found = []
+        for node in self.view.conditions(keys | {key.upper() for key in keys}):
             if (
-                letters.isdisjoint(names_in(node))
-                or node.marks == (r"\in",)
-                and str(subject) in view.glossary.indices
+                node.marks == (r"\in",)
+                and str(node.items[0]) in self.view.glossary.indices
+                and node.is_index_range
             ):
                 continue
             meaning = Meaning(self.setting, self.choices)

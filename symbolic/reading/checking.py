@@ -19,9 +19,9 @@ from symbolic.proving.verdict import Verdict
 from symbolic.reading import densities
 from symbolic.reading.clauses import Side, clauses, statements
 from symbolic.reading.forks import MOST_READINGS, Fork, other_ways
-from symbolic.reading.glossary import Definition, Glossary
+from symbolic.reading.glossary import Definition, Glossary, mentions
 from symbolic.reading.grammar import parse
-from symbolic.reading.meaning import Meaning, Setting
+from symbolic.reading.meaning import IMAGINARY, Meaning, Setting
 from symbolic.reading.relations import RELATION_OF, claim_of
 from symbolic.reading.spellings import checked_conventions
 from symbolic.reading.tokens import GREEK, Token, Unreadable, scan, tokenise
@@ -225,8 +225,10 @@ class _Problem:
                     )
         except Unreadable as error:
             return Verdict("unreadable", str(_BadText(error, text, "the claim")))
-        if first.status == "refuted" and meaning.doubts:
-            return Verdict("undecided", f"it fails as read, but {meaning.doubts[0]}", reading=first.reading)
+        is_real = any(mentions(node, Node("name", "i")) for _, node in self.stated)
+        doubts = [doubt for doubt in meaning.doubts if not (is_real and doubt == IMAGINARY)]
+        if first.status == "refuted" and doubts:
+            return Verdict("undecided", f"it fails as read, but {doubts[0]}", reading=first.reading)
         return first
 
 

@@ -144,6 +144,9 @@ def clauses(tokens: list[Token]) -> list[Clause]:
                 found.append(_clause(piece, lead.strip(), first))
                 piece, lead, first = [], "", False
             lead += f" {token.text}" * (token.text != r"\quad" and place < len(row))
+            first &= token.kind != "prose"
+        # Words at the end of a row are a remark on it.
+        lead = " ".join(word for word in lead.split() if word in (",", r"\implies", r"\iff"))
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from symbolic.algebra.building import SIGNS_OF, is_infinity, negation, relation
 from symbolic.algebra.types import Condition, Expr
 from symbolic.proving.written import worked_out, written
 from symbolic.reading.tokens import Unreadable
-from symbolic.reading.tree import Node
+from symbolic.reading.tree import Node, related
 
 if TYPE_CHECKING:
     from symbolic.reading.meaning import Meaning
@@ -68,11 +69,20 @@ def listed_conditions(items: tuple[Node, ...] | list[Node]) -> list[Node]:
             waiting.append(item)
             continue
         last = conditions[-1] if conditions else item
+        if (
+            waiting
+            and is_dots(waiting[-1])
+            and item.kind == "relation"
+            and item.items[0].is_name
+            and item.items[0].args
+        ):
+            if waiting[0].text == item.items[0].text:
+                item, waiting = replace(item, args=(for_every_index(item.items[0]), *item.args[1:])), []
         if waiting and last is not item and last.marks == ("=",) and not _are_names(waiting):
             members = [last.items[1], *waiting]
             commas = [part for member in members for part in (member, Node("mark", ","))]
             choices = Node("group", r"\{ \}", tuple(commas[:-1]), last.at)
-            conditions[-1] = Node("relation", "", (last.items[0], Node("mark", r"\in"), choices), last.at)
+            conditions[-1] = related(last.items[0], r"\in", choices)
         elif waiting and (item.kind != "relation" or any(not name.is_name for name in waiting)):
             raise Unreadable("expected a condition, such as x > 0", waiting[0].at)
         elif item.kind == "relation":
@@ -87,6 +97,11 @@ def listed_conditions(items: tuple[Node, ...] | list[Node]) -> list[Node]:
         waiting = []
         conditions += [item] * (item.kind != "end")
     return conditions
+
+
+def for_every_index(last: Node) -> Node:
+    r"""x_i, for the x_n that ends `x_1, \dots, x_n`."""
+    return replace(last, args=(*last.args[:-1], Node("name", "i")))
 
 
 def _are_names(nodes: list[Node]) -> bool:

@@ -1,22 +1,21 @@
-"""What a document says about its names, as seen from one of its chains."""
+"""What a document says about its names, section by section."""
 
 from __future__ import annotations
 
 import bisect
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symbolic.reading.clauses import Side, statements
 from symbolic.reading.glossary import PROBABILITIES, Definition, Glossary, call_of, calls_in, name_and_power
-from symbolic.reading.meaning import Setting
-from symbolic.reading.outline import Chain, Outline, Statement, chain_node, is_assignment, is_number
+from symbolic.reading.outline import Chain, Outline, Statement, is_assignment
 from symbolic.reading.relations import has_constant
 from symbolic.reading.spellings import spelling_of
-from symbolic.reading.tokens import GREEK, scan, tokenise
-from symbolic.reading.tree import Node, term
+from symbolic.reading.tokens import scan, tokenise
+from symbolic.reading.tree import Node, related, term
 
 MOST_CANDIDATES = 5
 _SHARES = {"Dir": 0, "Dirichlet": 0, "Mult": -1, "Multinomial": -1, "Cat": -1, "Categorical": -1}
@@ -122,7 +121,7 @@ class Section:
         found = self.entries.get(key, [])
         split = bisect.bisect_left(found, order, key=lambda pair: pair[0].order)
         near = [
-            *found[:split][: -MOST_CANDIDATES - 1 : -1],
+            *reversed(found[max(split - MOST_CANDIDATES, 0) : split]),
             *found[:1],
             *found[split : split + 2 * MOST_CANDIDATES],
             *found[-1:],
@@ -143,23 +142,55 @@ class Section:
             definition for entry, definition in pairs if rank((entry, definition))[:2] == rank(pairs[0])[:2]
         ]
 
+    def key(self, name: Node) -> str:
+        """The name of a symbol, or of the sequence that it is an element of."""
+        element = self.glossary.element(name)
+        return str(element.sequence if element else name)
+
+    def keys(self, *nodes: Node) -> set[str]:
+        return {self.key(part) for node in nodes for part in node.walk() if part.is_name}
+
     @cached_property
-    def densities(self) -> dict[int, list[Node]]:
-        """By block, a law for the argument of each density whose parameters are plain names."""
-        found: dict[int, dict[Node, Node]] = defaultdict(dict)
-        for _, chain in self.context.chains[self.number]:
+    def said_of(self) -> dict[str, list[Statement]]:
+        """The statements that mention each name, in order."""
+        found = defaultdict(list)
+        for statement in sorted([*dict.fromkeys(self.statements), *self._densities()], key=lambda s: s.order):
+            for key in self.keys(statement.node):
+                found[key].append(statement)
+        return found
+
+    @cached_property
+    def laws(self) -> dict[Node, list[Statement]]:
+        found = defaultdict(list)
+        for statement in sorted(dict.fromkeys(self.statements), key=lambda s: s.order):
+            if statement.node.marks == (r"\sim",):
+                found[statement.node.items[0]].append(statement)
+        return found
+
+    @cached_property
+    def hints(self) -> list[Statement]:
+        return sorted(
+            (s for s in dict.fromkeys(self.statements) if s.source == "hint"), key=lambda s: s.order
+        )
+
+    @cached_property
+    def assignments(self) -> dict[str, list[tuple[int, Chain]]]:
+        found = defaultdict(list)
+        for order, chain in self.context.chains[self.number]:
+            if is_assignment(chain):
+                found[self.key(chain.sides[0].node.core)].append((order, chain))
+        return found
+
+    def _densities(self) -> Iterator[Statement]:
+        """A law for the argument of each density whose parameters are plain names."""
+        for order, chain in self.context.chains[self.number]:
             for name, brackets in (call for side in chain.sides for call in calls_in(side.node)):
-                if (
-                    brackets.marks[:1] in ((";",), ("|",))
-                    and spelling_of(name.text)
-                    and all(map(name_and_power, brackets.items))
-                ):
+                plain = brackets.marks[:1] in ((";",), ("|",)) and all(map(name_and_power, brackets.items))
+                if plain and spelling_of(name.text):
                     law = term([name, replace(brackets, args=brackets.args[2:])])
-                    found[chain.position.block].setdefault(
-                        brackets.items[0],
-                        Node("relation", "", (brackets.items[0], Node("mark", r"\sim"), law)),
+                    yield Statement(
+                        related(brackets.items[0], r"\sim", law), chain.position, order, "density"
                     )
-        return {block: list(laws.values()) for block, laws in found.items()}
 
     @cached_property
     def uses(self) -> dict[str, list[Chain]]:
@@ -213,7 +244,7 @@ class Context:
         self.formulas: dict[int, list[Node]] = defaultdict(list)
         self.chains: dict[int, list[tuple[int, Chain]]] = defaultdict(list)
         self._headed: dict[str, list[tuple[int, Chain]]] = defaultdict(list)
-        self._stated: dict[str, dict[Node, list[Statement]]] = defaultdict(lambda: defaultdict(list))
+        self._stated: dict[str, list[Statement]] = defaultdict(list)
         self._sections: dict[int, Section] = {}
         for position, node in outline.formulas:
             self.formulas[position.section] += [node] if node else []
@@ -223,140 +254,28 @@ class Context:
                 self._headed[name[0].text].append((order, chain))
         for statement in outline.statements:
             for letter in names_in(statement.node):
-                self._stated[letter][statement.node].append(statement)
+                self._stated[letter].append(statement)
 
     def headed_by(self, letter: str, section: int) -> list[tuple[int, Chain]]:
         found = self._headed.get(letter, [])
-        return found[: bisect.bisect_left(found, section, key=lambda pair: pair[1].position.section)][-1:]
+        end = bisect.bisect_left(found, section, key=lambda pair: pair[1].position.section)
+        return found[max(end - 1, 0) : end]
 
     def stated_of(self, letter: str, section: int) -> list[Statement]:
-        """What this section says of a letter, and the last things that were said of it before."""
-        found = [
+        """What this section says of a letter, or else the last things that were said of it; and opening hints."""
+        found = self._stated.get(letter, [])
+        first, start, end = (
+            bisect.bisect_left(found, n, key=lambda s: s.position.section) for n in (1, section, section + 1)
+        )
+        earlier = [
             s
-            for copies in self._stated.get(letter, {}).values()
-            for s in copies
-            if s.position.section <= section
+            for s in found[max(start - 3, 0) : start]
+            if s.source != "hint" and s.position.section == found[start - 1].position.section
         ]
-        own = [s for s in found if s.position.section == section or s.hinted and s.position.section == 0]
-        earlier = sorted((s for s in found if s not in own and not s.hinted), key=lambda s: s.order)
-        return [
-            *own,
-            *(s for s in earlier[-3:] if not own and s.position.section == earlier[-1].position.section),
-        ]
+        return [*(found[start:end] or earlier), *(s for s in found[:first] if s.source == "hint")]
 
     def section(self, chain: Chain) -> Section:
         number = chain.position.section
         if number not in self._sections:
             self._sections = {number: Section(self, number)}
         return self._sections[number]
-
-
-class View:
-    """The context of one chain."""
-
-    def __init__(self, context: Context, chain: Chain, order: int) -> None:
-        self.context, self.chain, self.order = context, chain, order
-        self.section = context.section(chain)
-        self.glossary = self.section.glossary
-
-    @cached_property
-    def statements(self) -> list[Statement]:
-        """Hints first, then the rest by nearness. Of several laws for a variable, only the nearest holds."""
-        usable = [
-            s
-            for s in dict.fromkeys(self.section.statements)
-            if s.order <= self.order or not s.hinted and s.position.block == self.chain.position.block
-        ]
-        usable = [s for s in usable if s.display in (None, self.chain.display)]
-        usable.sort(key=lambda s: (not s.hinted, s.order > self.order, abs(self.order - s.order)))
-        found, laws = [], {}
-        for statement in usable:
-            subject = statement.node.items[0] if statement.node.marks == (r"\sim",) else None
-            if subject is None or laws.setdefault(subject, statement.order) == statement.order:
-                found.append(statement)
-        return found
-
-    @cached_property
-    def laws(self) -> dict[str, Node]:
-        found: dict[str, set[Node]] = defaultdict(set)
-        for statement in self.statements:
-            if statement.node.marks == (r"\sim",) and statement.position.section == self.section.number:
-                found[str(statement.node.items[0])].add(statement.node.items[1])
-        return {name: next(iter(nodes)) for name, nodes in found.items() if len(nodes) == 1}
-
-    @cached_property
-    def hinted(self) -> dict[str, Definition]:
-        nodes = [s.node for s in reversed(self.statements) if s.hinted and s.node.marks in (("=",), (":=",))]
-        return {
-            key: found
-            for node in nodes
-            for key, found in self.glossary.definitions(*node.items)
-            if found.power == 1
-        }
-
-    @cached_property
-    def subjects(self) -> list[list[Node]]:
-        """The variables that a ∝ in this chain may be meant in, the likeliest first."""
-        head = self.chain.sides[0].node
-        calls = [call for call in calls_in(head) if call[0].text not in ("log", "ln", "exp", r"\Gamma", "B")]
-        if not calls:
-            return []
-        brackets = calls[0][1]
-        bar = next((n + 1 for n, mark in enumerate(brackets.marks) if mark != ","), len(brackets.items))
-        items = [item for call in calls for item in call[1].items if name_and_power(item)]
-        first = [item for item in brackets.items[:bar] if name_and_power(item)]
-        greek = [item for item in first if item.core.text in GREEK]
-        if len(calls) == 1 and greek and (len(greek) == len(first) or bar == len(brackets.items)):
-            return [greek]
-        others = [item for item in dict.fromkeys(items) if item not in first]
-        options = [first, others, *([item] for item in dict.fromkeys(items))]
-        return [option for place, option in enumerate(options) if option and option not in options[:place]]
-
-    def setting(self, *, symbols: bool, values: Sequence[Node] = ()) -> Setting:
-        """With `symbols`, names such as a_n are replaced by what defines them; functions always are."""
-        own = str(self.chain.sides[0].node)
-        assigned = {key: d for node in values for key, d in self.glossary.definitions(*node.items)}
-
-        def definitions(key: str) -> list[Definition]:
-            if fixed := assigned.get(key) or self.hinted.get(key):
-                return [fixed]
-            found = self.section.candidates(key, self.chain, self.order)
-            return [d for d in found if (symbols or not d.is_of_a_symbol) and str(d.head) != own]
-
-        conventions = {
-            law: name
-            for order, chosen in self.context.outline.conventions
-            if order <= self.order
-            for law, name in chosen.items()
-        }
-        subject = self.subjects[0][0] if self.subjects and len(self.subjects[0]) == 1 else None
-        return Setting(self.glossary, definitions, self.laws, conventions, document=True, subject=subject)
-
-    def assignments(self, letters: Iterable[str]) -> list[Node]:
-        """The latest numerical value that the section gives to each letter, outside any finished case."""
-        found: dict[Node, Node] = {}
-        here, letters = self.chain.position, set(letters)
-        for order, chain in self.context.chains[self.section.number]:
-            near = order < self.order and (
-                chain.position.passage == here.passage or chain.position.part != "proof"
-            )
-            if (
-                (near or chain.display == self.chain.display and not chain.inline)
-                and chain is not self.chain
-                and chain.sides[0].node.core.text in letters
-                and is_assignment(chain)
-            ):
-                found[chain.sides[0].node] = chain_node(chain)
-        return list(found.values())
-
-    def was_seen(self, name: str) -> bool:
-        """Whether a symbol stands in any other chain of the section."""
-        return any(chain is not self.chain for chain in self.section.uses.get(name, ()))
-
-    @property
-    def local_values(self) -> list[Node]:
-        return [
-            c
-            for c in self.chain.conditions
-            if c.marks == ("=",) and c.items[0].core.is_name and is_number(c.items[1])
-        ]

@@ -13,10 +13,12 @@ from symbolic.algebra.types import Expr
 from symbolic.proving.claims import EQUAL, Claim, variables_of
 from symbolic.proving.written import Label, Notation, Slope, free_in, worked_out
 from symbolic.reading.clauses import Side
-from symbolic.reading.context import Entry, View, is_special_case
+from symbolic.reading.context import Entry, is_special_case
 from symbolic.reading.glossary import Definition, call_of, mentions, name_and_power
 from symbolic.reading.outline import Chain, is_assignment, is_number
+from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tree import Node
+from symbolic.reading.view import View
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -36,7 +38,10 @@ _NEW_CASE = _words(
     r"if\b case instead another other\b similar likewise second suppos consider let\b when\b for_\$"
 )
 _ROUGH = _words(
-    r"approx up_to ignor drop omit neglect large asymptot standard_normal unit_variance zero.mean symmetr without_loss wlog special_case flat_prior uniform_prior stirling taylor first.order wrong incorrect mistake erroneous false\b tempting"
+    r"approx up_to ignor drop omit neglect large asymptot bits\b standard_normal unit_variance zero.mean symmetr without_loss wlog special_case flat_prior uniform_prior stirling taylor first.order wrong incorrect mistake erroneous false\b tempting"
+)
+_PARTICULAR = _words(
+    r"under null limit informative since because when\b if\b case assum suppos tend equal coincid cancel"
 )
 _CONSTANT_LIKE = re.compile(r"[cCKZ](_\w+)?'*|\w*_(hat|bar|tilde)\w*|.*[*'].*|[A-Za-z]{3,}(?<!eta)")
 _GREEK = re.compile(
@@ -62,8 +67,8 @@ def _labels(expr: Expr) -> set[str]:
 
 def solves_for(view: View, link: Link) -> Node | None:
     """The unknown that a later row of the display gives the value of."""
-    for _, chain in view.context.chains[view.section.number]:
-        if chain.display == view.chain.display and chain.at > view.chain.at and not chain.inline:
+    for chain in view.rows:
+        if chain.at > view.chain.at:
             found = name_and_power(chain.sides[0].node)
             if (
                 found
@@ -100,6 +105,8 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
         and full.relation == EQUAL
     ):
         return "a factor is known only up to a constant"
+    if reason := _about_a_law(view, link, full):
+        return reason
     if link.earlier:
         if link.earlier.chain.display == chain.display and not _about_joining(view, link, link.earlier.chain):
             return ""
@@ -109,6 +116,35 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
     else:
         reason = _about_an_equation(view, link, full) if link.first else _about_a_value(link, full)
     return reason or _about_strangers(view, full)
+
+
+def _about_a_law(view: View, link: Link, claim: Claim) -> str:
+    """E(X) and its kin are worked out from a law, which the text may have left behind."""
+    shown = [
+        str(part.args[1])
+        for part in subexpressions(sp.Tuple(claim.left, claim.right))
+        if isinstance(part, Notation)
+    ]
+    if any(map(re.compile("Uniform").match, shown)) and re.search(
+        r"discrete\W+uniform", view.context.outline.words, re.IGNORECASE
+    ):
+        return "the uniform law may be the discrete one"
+    call = call_of(link.left.node)
+    if (
+        link.first
+        and isinstance(claim.left, Notation)
+        and call
+        and not spelling_of(call[0].text)
+        and view.laws
+    ):
+        passages = {s.position.passage for said in view.section.laws.values() for s in said}
+        if (
+            view.chain.position.passage not in passages
+            or _NEW_CASE.search(view.chain.sentence)
+            and "$" not in view.chain.sentence
+        ):
+            return f"{link.left.node} may be meant under another law"
+    return ""
 
 
 def _about_solving(unknown: Node, plain: Claim, full: Claim, used: list[Definition]) -> str:
@@ -154,16 +190,14 @@ def _about_joining(view: View, link: Link, earlier: Chain) -> str:
     if (earlier.position.part, chain.position.part) == ("statement", "proof"):
         return doubt if head.is_name and len(str(head)) == 1 and _NEW_MEANING.search(chain.sentence) else ""
     bare = bool(name_and_power(head)) and not re.search("_", str(head))
+    start = link.earlier.order if link.earlier else view.order
     between = (
         c.before
-        for _, c in view.context.chains[view.section.number]
-        if earlier.display < c.display <= chain.display and not c.inline
+        for c in view.context.outline.chains[start + 1 : view.order + 1]
+        if earlier.display < c.display and not c.inline
     )
     changed = any(map((_NEW_CASE if chain.position.part == "proof" else _NEW_MEANING).search, between))
-    laws = any(
-        s.node.marks == (r"\sim",) and link.earlier and link.earlier.order < s.order <= view.order
-        for s in view.section.statements
-    )
+    laws = any(start < s.order <= view.order for said in view.section.laws.values() for s in said)
     return doubt if bare or changed or laws or earlier.position.passage != chain.position.passage else ""
 
 
@@ -232,11 +266,7 @@ def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
             )
             else ""
         )
-    rows = [
-        c
-        for _, c in view.context.chains[view.section.number]
-        if c.display == chain.display and c.lead in (r"\implies", r"\iff")
-    ]
+    rows = [row for row in view.rows if row.lead in (r"\implies", r"\iff")]
     if cue and len(chain.sides) == 2 or rows or any("hat" in name or "*" in name for name in left | right):
         return doubt
     if left != right and (len(chain.sides) == 2 or cue):
@@ -270,6 +300,18 @@ def _about_strangers(view: View, claim: Claim) -> str:
     ]
     fresh = [name for name in new if name not in primitive and gone and not view.was_seen(name)]
     data = [s.name for s in claim.left.atoms(Label) ^ claim.right.atoms(Label) if s.name not in primitive]
+    if sp.Tuple(claim.left, claim.right).has(sp.Indexed):
+        # A statistic of the data is tied to them, even where it stands on both sides.
+        data += [
+            n
+            for n in left & right
+            if re.search("_(bar|hat)", n)
+            or n in outline.described
+            and n not in primitive
+            and n not in view.glossary.counts
+        ]
+    if gone and not new and (any("_" in name for name in gone) or _PARTICULAR.search(view.chain.sentence)):
+        return f"{gone[0]} may have a particular value here"
     suspect = next(iter(suspects + (spoken[1] if spoken[0] else []) + fresh + sorted(data)), None)
     return f"{suspect} may stand for something that no formula defines" if suspect else ""
 

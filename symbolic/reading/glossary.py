@@ -1,5 +1,6 @@
 """What the names in a text are used as. Only this tells `n(1-\\theta)` from `A(\\theta)`."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,6 +11,7 @@ from symbolic.reading.tree import NOTHING, Node
 # These name a different function for each list of arguments: p(x) and p(y) are unrelated.
 PROBABILITIES = ("p", "P", "Pr", "q", r"\pi", r"\mathbb{P}")
 EXPECTATIONS = ("E", r"\mathbb{E}", "Var", "var", "V", r"\mathbb{V}")
+_FUNCTION_LETTER = re.compile(r"[fghA-JL-MO-W]|\\(ell|phi|varphi|psi|Phi|Psi|Lambda|mathcal)")
 _ONE = Node("number", "1")
 
 
@@ -169,7 +171,8 @@ class Glossary:
             rest = node.args[place + 1 :] if node.kind == "term" else ()
             if arg.is_name and rest and is_bracket(rest[0].core):
                 inside = rest[0].core
-                if inside.marks or any(item.kind == "relation" for item in inside.items):
+                plain = inside.args[0].is_name and not inside.spaced and inside is rest[0]
+                if plain or inside.marks or any(item.kind == "relation" for item in inside.items):
                     self.functions.add(str(arg))
             elif (
                 arg.is_name
@@ -229,10 +232,10 @@ class Glossary:
             and str(name) not in self.variables
         ):
             return True
-        if brackets.args[0].kind == "add":
-            usual = name.text.rstrip("'") in ("f", "g", "h", "F", "G", "H") or str(name) in self.functions
-            return usual and str(name) not in self.variables
-        return True
+        inside, usual = brackets.args[0], _FUNCTION_LETTER.match(name.text) or str(name) in self.functions
+        if inside.kind == "number" or name_and_power(inside):
+            return bool(usual) or not brackets.spaced
+        return bool(usual) and (str(name) not in self.variables or inside.kind != "add")
 
 
 def signature(name: Node, brackets: Node) -> str:

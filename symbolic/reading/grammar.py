@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symbolic.reading.tokens import MAX_DEPTH, Token, Unreadable, spelled
+from symbolic.reading.tokens import INDICATOR, MAX_DEPTH, Token, Unreadable, spelled
 from symbolic.reading.tree import ANGLES, NOTHING, Node, term
 
 MAX_TOKENS = 20_000
@@ -214,6 +214,8 @@ class _Parser:
             elif token.text == "^" and not exponent:
                 self.pop()
                 node, exponent = self.superscript(node, self.script())
+            elif self.take(r"\%"):
+                node = Node("frac", "", (node, Node("number", "100")), node.at)
             elif self.take("!"):
                 if self.peek().text == "!":
                     raise self.trouble()
@@ -251,6 +253,8 @@ class _Parser:
     def atom(self) -> Node:
         token = self.peek()
         text, at = token.text, token.at
+        if text == "1" and self.peek(1).text == "_":
+            return Node("word", INDICATOR, at=self.pop().at)
         if token.kind == "digit" or text == "." and self.peek(1).kind == "digit":
             return self.number()
         if spelled(self.tokens[self.next : self.next + 3]) == "{}_" or text == "_":
@@ -335,6 +339,8 @@ class _Parser:
         return node
 
     def item(self) -> Node:
+        if self.peek().text in ("+", "-") and self.peek(1).text in (*CLOSING, *_SEPARATORS):
+            return Node("label", self.peek().text, at=self.pop().at)
         return NOTHING if self.peek().text == ";" else self.condition()
 
     def fraction(self, at: int) -> Node:

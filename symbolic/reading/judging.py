@@ -17,12 +17,12 @@ from symbolic.proving.deciding import Inquiry, reading
 from symbolic.proving.verdict import Verdict
 from symbolic.proving.written import Slope, written
 from symbolic.reading.attempts import Attempt
-from symbolic.reading.context import View, names_in
 from symbolic.reading.doubts import Link, doubt_about
 from symbolic.reading.forks import other_ways
 from symbolic.reading.outline import is_number
 from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import Node
+from symbolic.reading.view import View
 
 MOST_READINGS = 40
 NO_IDENTITY = "it is not an identity as read"
@@ -75,14 +75,19 @@ class Judge:
             inside = {
                 label for n in definition.body.walk() if n.is_name for label in (str(n), n.text.lstrip("\\"))
             }
-            if definition.is_of_a_symbol and str(definition.head) not in names and names & inside:
+            if (
+                definition.is_of_a_symbol
+                and str(definition.head) not in names
+                and names & inside
+                and not inside & {"epsilon", "varepsilon"}
+            ):
                 return f"it holds only if {definition.head} is held fixed"
         return ""
 
     def _special_readings(self) -> Iterator[tuple[Attempt, str]]:
         """The step for the numbers that the text has given, or under one of its equations."""
         view, link, full = self.view, self.link, self.full
-        letters = names_in(link.left.node, link.right.node, *(d.body for d in full.meaning.used))
+        letters = view.section.keys(link.left.node, link.right.node, *(d.body for d in full.meaning.used))
         if values := [node for node in view.assignments(letters) if node not in view.local_values]:
             numeric = is_number(link.left.node) or is_number(link.right.node)
             caveat = f"it holds for {', '.join(map(str, values))}, but not in general"
@@ -90,7 +95,8 @@ class Judge:
             with suppress(Unreadable):
                 yield Attempt(view, link, setting, {}), "" if numeric else caveat
         premises = [*(Premise(node, True) for node in view.section.totals), *self.premises]
-        for premise in [p for p in premises if names_in(p.node.items[0]) - set("ijkn") <= letters][-6:]:
+        keys = [(p, view.section.keys(p.node.items[0]) or view.section.keys(p.node)) for p in premises]
+        for premise in [p for p, own in keys if own & letters and own - set("ijkn") <= letters][-6:]:
             caveat = f"it holds only given an earlier equation, {premise.node}"
             with suppress(Unreadable):
                 yield (

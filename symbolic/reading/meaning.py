@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import sympy as sp
 
-from symbolic.algebra.building import piecewise
+from symbolic.algebra.building import NONNEGATIVE, piecewise, relation
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.proving.written import (
@@ -19,10 +19,12 @@ from symbolic.proving.written import (
     free_in,
     indicator,
     minus,
+    notation,
     over,
     plus,
     power,
     times,
+    worked_out,
     written,
 )
 from symbolic.reading import calls, operators, quantities, sequences
@@ -30,12 +32,14 @@ from symbolic.reading.conditions import condition_of, is_condition
 from symbolic.reading.forks import Fork
 from symbolic.reading.glossary import Definition, Glossary, bound_names, is_bracket, mentions, name_and_power
 from symbolic.reading.scopes import Row, is_prefix
-from symbolic.reading.tokens import Unreadable
+from symbolic.reading.tokens import INDICATOR, Unreadable
 from symbolic.reading.tree import ANGLES, NOTHING, Node, term
 
 T = TypeVar("T")
 MAX_DIGITS = 1000
 MAX_NODES = 50_000
+IMAGINARY = "i may be the imaginary unit"
+_I = Node("name", "i")
 _FENCES = {"| |": sp.Abs, r"\lfloor \rfloor": sp.floor, r"\lceil \rceil": sp.ceiling}
 
 
@@ -128,7 +132,7 @@ class Meaning:
             case "frac":
                 return over(*map(self.value, node.args))
             case "root":
-                return power(self.value(node.args[0]), over(sp.S.One, self.value(node.args[1])))
+                return _root(*map(self.value, node.args))
             case "factorial":
                 return written(sp.factorial, self.value(node.args[0]))
             case "binom" if node.args[1].marks[:1] == (",",):
@@ -155,6 +159,8 @@ class Meaning:
         key, element = str(node), self.glossary.element(node)
         if key in self.bound:
             return _raised(self.bound[key], exponent)
+        if node.text in (INDICATOR, "I", r"\chi") and any(map(is_condition, node.walk())):
+            return indicator(self.condition(node.args[0]))
         if element and (alias := self._aliases.get(element.sequence)):
             with self.aliasing({element.sequence: NOTHING}):
                 return self._name(replace(alias, args=(*alias.args, *element.indices)), exponent)
@@ -251,6 +257,8 @@ class Meaning:
 
     def _power(self, base: Node, exponent: Node) -> Expr:
         value = self.value(exponent)
+        if base == _I and "i" not in self.bound:
+            self.doubts.append(IMAGINARY)
         if base.is_name and value.is_Integer and value != 0 and not is_prefix(base):
             return self._name(base, Fraction(int(value)))
         base_value = self.value(base)
@@ -264,6 +272,14 @@ class Meaning:
             return quantities.angled(self, node, NOTHING)
         if is_condition(inner) and node.text == "[ ]":
             return indicator(self.condition(inner))
+        if (
+            node.text == "| |"
+            and inner.factors[0].text == r"\Gamma"
+            and "i" not in self.bound
+            and mentions(inner, _I)
+        ):
+            with self.binding({"i": sp.I}):
+                return written(sp.Abs, worked_out(self.value(inner)))
         if node.text in ("( ]", "[ )"):
             raise Unreadable("these brackets do not match", node.at)
         if node.text == "{ }" and (inner.kind == "add" or inner.text == "-"):
@@ -302,12 +318,16 @@ class Meaning:
         if any(factor.is_mark(r"\dots") for factor in factors):
             return sequences.elided(self, sp.Product, [f for f in factors if not f.is_mark(r"\cdot")])
         units = sequences.with_indices(self, self._with_calls(factors))
+        if "i" not in self.bound and any(unit.core == _I for unit in units):
+            self.doubts.append(IMAGINARY)
         row, values, start = Row(units, self.either, self.setting.document), [], 0
         while start < len(units):
             unit, end = units[start], start + 1
             if not unit.is_mark(r"\cdot"):
                 end = row.end(start)
                 operand = units[start + 1 : end]
+                if unit.is_mark("/") and not values:
+                    raise Unreadable("something is missing before this `/`", unit.at)
                 if unit.is_mark("/"):
                     values.append(over(values.pop(), self.product(operand)))
                 else:
@@ -327,7 +347,11 @@ class Meaning:
             brackets, name = factor.core, units[-1] if units else None
             if name is not None and (joined := sequences.dot_product(self, name, factor)):
                 units[-1] = joined
-            elif name is not None and is_bracket(brackets) and calls.is_call(self, name, brackets):
+            elif (
+                name is not None
+                and is_bracket(brackets)
+                and calls.is_call(self, name, replace(brackets, spaced=factor.spaced))
+            ):
                 call = Node("call", "", (name.core, brackets), name.at, name.spaced)
                 if name.kind == "power" and str(name.args[1]) == "-1":
                     name = replace(name.core, text=f"{name.core.text}^-1")
@@ -343,6 +367,16 @@ def _around(outer: Node, core: Node) -> Node:
     if outer.kind not in ("power", "factorial"):
         return core
     return Node(outer.kind, "", (_around(outer.args[0], core), *outer.args[1:]), core.at, core.spaced)
+
+
+def _root(x: Expr, degree: Expr) -> Expr:
+    root = power(x, over(sp.S.One, degree))
+    if not degree.is_odd:
+        return root
+    below_zero = minus(power(minus(x), 1 / degree))
+    return notation(
+        piecewise([(root, relation(x, NONNEGATIVE)), (below_zero, sp.true)]), "root({}, {})", x, degree
+    )
 
 
 def _raised(base: Expr, exponent: Fraction) -> Expr:

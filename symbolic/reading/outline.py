@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from symbolic.reading.clauses import Clause, Side, clauses, statements
-from symbolic.reading.conditions import is_condition, listed_conditions
+from symbolic.reading.conditions import for_every_index, is_condition, is_dots, listed_conditions
 from symbolic.reading.pieces import Piece
 from symbolic.reading.spellings import checked_conventions
 from symbolic.reading.tokens import Token, Unreadable
-from symbolic.reading.tree import NOTHING, Node
+from symbolic.reading.tree import NOTHING, Node, related
 
 _EQUALITIES = ("=", ":=", "=:", r"\propto")
 _QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|given|forall|unless)\b", re.IGNORECASE)
@@ -66,7 +66,7 @@ class Statement:
     node: Node
     position: Position
     order: int
-    hinted: bool = False
+    source: Literal["text", "hint", "density"] = "text"
     # The display that it is confined to, as the hypothesis of an implication.
     display: int | None = None
 
@@ -124,7 +124,9 @@ class Outline:
         self._prose, self._pending, self._open = "", [], []
 
     def _state(self, node: Node, hinted: bool = False, display: int | None = None) -> None:
-        self.statements.append(Statement(node, self._position, len(self.chains), hinted, display))
+        self.statements.append(
+            Statement(node, self._position, len(self.chains), "hint" if hinted else "text", display)
+        )
 
     def _hint(self, piece: Piece) -> None:
         word, *rest = piece.text.split(maxsplit=1) or [""]
@@ -212,6 +214,8 @@ class Outline:
             if run and clause.lead != ",":
                 flush()
             if marks[-1:] == [r"\sim"] and not clause.continues:
+                if place and is_dots(found[place - 1].node) and clause.sides[0].node.is_name:
+                    clause.sides[0] = replace(clause.sides[0], node=for_every_index(clause.sides[0].node))
                 supposed = any(later.lead.endswith(r"\implies") for later in found[place + 1 :])
                 self._law(
                     clause, found[place - 1].node if clause.lead == ":" and place else NOTHING, supposed
@@ -235,7 +239,7 @@ class Outline:
 
     def _law(self, clause: Clause, label: Node, supposed: bool) -> None:
         if clause.sides[0].node and clause.sides[-1].node:
-            node = Node("relation", "", (clause.sides[0].node, Node("mark", r"\sim"), clause.sides[-1].node))
+            node = related(clause.sides[0].node, r"\sim", clause.sides[-1].node)
             self.formulas.append((self._position, node))
             self._state(node, display=self._display if supposed else None)
             if label.is_name:
@@ -247,7 +251,7 @@ class Outline:
         if clause.continues:
             return False
         if not marks:
-            return not (following and following[0].continues)
+            return not (following and following[0].continues and clause.starts_row)
         if marks & set(_EQUALITIES):
             listing = bool(following) and following[0].lead == "," and not following[0].relations
             return (
@@ -303,7 +307,7 @@ class Outline:
 
 
 def chain_node(chain: Chain) -> Node:
-    return Node("relation", "", (chain.sides[0].node, Node("mark", "="), chain.sides[-1].node), chain.at)
+    return related(chain.sides[0].node, "=", chain.sides[-1].node)
 
 
 def is_number(node: Node) -> bool:

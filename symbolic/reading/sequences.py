@@ -16,7 +16,7 @@ from symbolic.proving.written import indicator, minus, notation, over, plus, tim
 from symbolic.reading.conditions import compared, is_dots
 from symbolic.reading.glossary import mentions
 from symbolic.reading.tokens import Unreadable
-from symbolic.reading.tree import NOTHING, Node, term
+from symbolic.reading.tree import NOTHING, Node, related, term
 
 if TYPE_CHECKING:
     from symbolic.reading.meaning import Meaning
@@ -75,7 +75,7 @@ def dot_product(meaning: Meaning, left: Node, right: Node) -> Node | None:
     ends, index = range_of(meaning, right), Node("name", "i")
     if ends is None or ends != range_of(meaning, left.args[0]):
         return None
-    below = Node("relation", "", (index, Node("mark", "="), ends[0]))
+    below = related(index, "=", ends[0])
     total = term(
         [Node("operator", r"\sum", (below, ends[1])), member(left.args[0], index), member(right, index)]
     )

@@ -128,3 +128,7 @@ def term(factors: tuple[Node, ...] | list[Node], sign: str = "+") -> Node:
     if len(factors) == 1 and sign == "+" and factors[0].kind not in ("operator", "mark"):
         return factors[0]
     return Node("term", sign, tuple(factors), factors[0].at)
+
+
+def related(left: Node, sign: str, right: Node) -> Node:
+    return Node("relation", "", (left, Node("mark", sign), right), left.at)

@@ -9,14 +9,15 @@ from symbolic.errors import SymbolicError
 from symbolic.proving.deciding import ALGEBRA_FAILURES
 from symbolic.proving.verdict import Verdict
 from symbolic.reading.attempts import is_known
-from symbolic.reading.context import Context, Entry, View, entries_of, is_special_case
+from symbolic.reading.context import Context, Entry, entries_of, is_special_case
 from symbolic.reading.doubts import Link, solves_for
 from symbolic.reading.glossary import name_and_power
 from symbolic.reading.judging import NO_IDENTITY, Judge, Premise
 from symbolic.reading.outline import Chain, is_assignment, is_number
 from symbolic.reading.relations import RELATION_OF
 from symbolic.reading.tokens import Unreadable
-from symbolic.reading.tree import Node
+from symbolic.reading.tree import Node, related
+from symbolic.reading.view import View
 
 _HOLDS = ("proved", "conditional")
 _SETTLED = (*_HOLDS, "refuted")
@@ -121,7 +122,7 @@ class Walk:
     def _keep(self, view: View, link: Link, verdict: Verdict) -> None:
         chain = view.chain
         if verdict.reason.startswith(NO_IDENTITY) and link.relation == "=" and not link.earlier:
-            node = Node("relation", "", (link.left.node, Node("mark", "="), link.right.node))
+            node = related(link.left.node, "=", link.right.node)
             stated = chain.inline or chain.lead in ("where", "with")
             self._premises[view.section.number].append(Premise(node, stated))
         if verdict.status == "refuted" and link.first and solves_for(view, link):
