@@ -20,9 +20,13 @@ _RELATIONS = {
 }
 SIGNS_OF = {kind: signs for signs, kind in _RELATIONS.items()}
 
+_NOT_FINITE = (sp.nan, sp.zoo, sp.oo, -sp.oo)
 LARGEST_FACTORIAL = 2_000
+LONGEST_SUM = 64
 LARGEST_POWER_BITS = 40_000
 _FACTORIAL_LIKE = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.ff)
+# Given a symbol or a sum, these have nothing to evaluate, and SymPy is slow to find that out.
+_IDLE = (sp.gamma, sp.loggamma, sp.log, sp.Pow)
 # SymPy expands these term by term at whole numbers, which is slow and hides the function.
 _KEPT = (sp.polygamma, sp.uppergamma, sp.lowergamma, sp.zeta, sp.expint, sp.polylog, sp.lerchphi)
 
@@ -99,7 +103,12 @@ def _is_held(expr: Expr) -> bool:
 
 def build(head: Expr, *args: Expr) -> Expr:
     """head(*args), but a huge factorial or power stays unevaluated."""
-    if head is sp.Pow:
+    args = tuple(sp.Integer(arg) if type(arg) is int else arg for arg in args)
+    if head is sp.Pow and args[0] is sp.E:
+        return build(sp.exp, args[1])
+    if head in _IDLE and all(arg.is_Symbol or (arg.is_Add and symbols_of(arg)) for arg in args[:1]) and not args[-1].is_number:
+        held = not any(arg.has(*_NOT_FINITE) for arg in args)
+    elif head is sp.Pow:
         held = is_huge_power(*args) or _is_held(args[0])
     elif head is sp.Mul or head is sp.Add:
         held = any(map(_is_held, args))
@@ -116,7 +125,9 @@ def build(head: Expr, *args: Expr) -> Expr:
     elif head in _KEPT:
         held = not all(arg.is_Rational and abs(arg) <= 20 for arg in args)
     elif head is sp.exp:
-        held = any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0]))
+        # With no log in it there is nothing to evaluate, and SymPy's looking is slow.
+        plain = args[0].is_Mul and symbols_of(args[0]) and not args[0].has(sp.log, *_NOT_FINITE)
+        held = plain or any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0]))
     else:
         # SymPy takes a plain symbol under Abs for complex, and writes erfc(-z) as 2 - erfc(z), which cancels.
         held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (head is sp.erfc and args[0].could_extract_minus_sign() and args[0].is_finite is not False)
@@ -183,6 +194,11 @@ def symbols_of(expr: Expr) -> frozenset[Symbol]:
             found = found.difference(bound).union(*map(symbols_of, ends or [variable]))
         return found
     return frozenset().union(*map(symbols_of, expr.args))
+
+
+def is_long(expr: Expr) -> bool:
+    """Whether it holds a sum of so many terms that no algebra will make it readable, or match it to a table."""
+    return len(expr.args) > LONGEST_SUM and expr.is_Add or any(map(is_long, expr.args))
 
 
 def depends(expr: Expr, x: Symbol) -> bool:

@@ -87,9 +87,10 @@ class Facts:
     def nonzero(self, expr: Expr) -> bool:
         return 0 not in self.signs(expr)
 
-    def evident_signs(self, expr: Expr) -> Signs:
-        """What the quick methods say, for choices that bear only on how a result looks."""
-        return self._signs.get(expr) or self._by_rows(expr) & self._by_structure(expr)
+    def _stated_signs(self, expr: Expr) -> Signs:
+        form = linear_form(expr)
+        stated = self._stated.get(linear.direction(form), ANY_SIGN)
+        return stated if linear.leads_upward(form) else flipped(stated)
 
     def is_integer(self, expr: Expr) -> bool:
         expr = sp.S(expr)
@@ -104,7 +105,7 @@ class Facts:
     def proves(self, condition: Condition) -> bool:
         """True only if the condition holds wherever the facts do."""
         condition = sp.S(condition)
-        if condition is sp.true or condition in self.conditions:
+        if condition is sp.true or condition in self._condition_set:
             return True
         if isinstance(condition, sp.And):
             return all(map(self.proves, condition.args))
@@ -162,7 +163,7 @@ class Facts:
         if not symbols_of(expr) and len(signs := _constant_signs(expr)) == 1:
             return signs
         signs = ANY_SIGN
-        methods = (self._by_rows, self._by_structure) if expr.is_Add else (self._by_structure, self._by_rows)
+        methods = (self.linear_signs, self._by_structure) if expr.is_Add else (self._by_structure, self.linear_signs)
         for method in (*methods, self._by_rewriting):
             signs = self._signs[expr] = signs & method(expr)
             if len(signs) <= 1:
@@ -221,16 +222,17 @@ class Facts:
         signs = inside.signs(expr.function)
         return ANY_SIGN if signs >= NONZERO else signs | ZERO if empty else signs
 
-    def _by_rows(self, expr: Expr) -> Signs:
+    def linear_signs(self, expr: Expr) -> Signs:
+        """What linear reasoning alone shows: quick, and enough where only the look of a result is at stake."""
+        if len(stated := self._stated_signs(expr)) == 1:
+            return stated
         form = linear_form(expr)
         rows = linear.connected(self._rows, form.terms)
         if not rows and not expr.is_Add:
             signs = ANY_SIGN
         else:
             signs = linear.possible_signs(self._with_term_rows(rows, tuple(form.terms)), form)
-        if 0 in signs and any(_proportional(form, other) for other in self._nonzero_forms):
-            return signs - ZERO
-        return signs
+        return signs & stated
 
     def _by_rewriting(self, expr: Expr) -> Signs:
         if not expr.is_Add:
@@ -278,6 +280,10 @@ class Facts:
         return self if len(kept) == len(self.conditions) else _shared(kept, frozenset())
 
     @cached_property
+    def _condition_set(self) -> frozenset[Condition]:
+        return frozenset(self.conditions)
+
+    @cached_property
     def _forms(self) -> list[tuple[Row, Signs]]:
         relations = (c for c in self.conditions if type(c) in SIGNS_OF and not any(map(is_infinity, c.args)))
         return [(linear_form(_difference(c)), SIGNS_OF[type(c)]) for c in relations]
@@ -292,6 +298,15 @@ class Facts:
         factors = [f for product in strict if product.is_Mul or product.is_Pow for f in sp.Mul.make_args(product)]
         bases = (f.base if f.is_Pow and f.exp.is_Rational else f for f in factors if not f.is_number)
         return [*(form for form, signs in self._forms if signs == NONZERO), *map(linear_form, bases)]
+
+    @cached_property
+    def _stated(self) -> dict[object, Signs]:
+        """The signs that the facts give outright, by the direction of a linear form."""
+        found: dict[object, Signs] = {}
+        for form, signs in (*self._forms, *((form, NONZERO) for form in self._nonzero_forms)):
+            key = linear.direction(form)
+            found[key] = found.get(key, ANY_SIGN) & (signs if linear.leads_upward(form) else flipped(signs))
+        return found
 
     @cached_property
     def _integers(self) -> set[Expr]:
@@ -318,7 +333,27 @@ class Facts:
             if not term.is_Symbol and (bounds := number_bounds(term)):
                 found += [Row({term: fmpq(1)}, -bounds[0]), Row({term: fmpq(-1)}, bounds[1])]
             else:
-                found += linear.rows_for(alone, self._by_structure(term), self._is_whole)
+                signs = solver.declared_signs(term) if term.is_Symbol else self._of_term(term)
+                found += linear.rows_for(alone, signs, self._is_whole)
+        return found
+
+    def _of_term(self, term: Expr) -> Signs:
+        """The signs of a monomial from the bounds on each of its symbols, without a search."""
+        if term.is_Symbol:
+            return self._bounded.get(term, ANY_SIGN) & solver.declared_signs(term)
+        if term.is_Mul:
+            return reduce(times, map(self._of_term, term.args))
+        if term.is_Pow and term.exp.is_Integer and term.base.is_Symbol:
+            return raised(self._of_term(term.base), term.exp.p)
+        return self._by_structure(term)
+
+    @cached_property
+    def _bounded(self) -> dict[Expr, Signs]:
+        found: dict[Expr, Signs] = {}
+        for row in self._rows:
+            if len(row.terms) == 1:
+                (term,) = row.terms
+                found[term] = found.get(term, ANY_SIGN) & linear.possible_signs([row], Row({term: fmpq(1)}, fmpq(0)))
         return found
 
     @cached_property
@@ -366,6 +401,7 @@ def _shared(conditions: tuple[Condition, ...], bound: frozenset[Symbol]) -> Fact
     return Facts(*conditions, bound=bound)
 
 
+@sp.cacheit
 def _difference(condition: Condition) -> Expr:
     left, right = condition.args
     return left if right is sp.S.Zero or is_infinity(left) else -right if is_infinity(right) else left - right
@@ -381,13 +417,6 @@ def _constant_signs(expr: Expr) -> Signs:
         if ball != 0 or ball.is_zero():
             return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ZERO
     return ANY_SIGN
-
-
-def _proportional(first: Row, second: Row) -> bool:
-    if not first.terms or first.terms.keys() != second.terms.keys():
-        return False
-    term = next(iter(first.terms))
-    return first.scaled(second.terms[term] / first.terms[term]) == second
 
 
 def times(first: Signs, second: Signs) -> Signs:

@@ -8,8 +8,9 @@ import sympy as sp
 from flint import fmpq
 
 from symbolic.algebra.building import ANY_SIGN, Signs
-from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.polynomials import expanded, in_order
 from symbolic.algebra.types import Expr
+from symbolic.deadline import checkpoint
 
 MOST_ROWS = 300
 _VALUE = object()
@@ -33,7 +34,21 @@ def linear_form(expr: Expr) -> Row:
         number, rest = term.as_coeff_Mul(rational=True)
         terms[rest] = terms.get(rest, 0) + fmpq(number.p, number.q)
     constant = terms.pop(sp.S.One, fmpq(0))
-    return Row({term: c for term, c in terms.items() if c != 0}, constant)
+    return Row({term: terms[term] for term in sorted(terms, key=in_order) if terms[term] != 0}, constant)
+
+
+def _lead(form: Row) -> fmpq:
+    return next(iter(form.terms.values()), form.constant) or fmpq(1)
+
+
+def leads_upward(form: Row) -> bool:
+    return _lead(form) > 0
+
+
+def direction(form: Row) -> object:
+    """A key that a form shares with its multiples."""
+    scale = _lead(form)
+    return tuple(form.terms), tuple(str(c / scale) for c in (*form.terms.values(), form.constant))
 
 
 def rows_for(form: Row, signs: Signs, is_integer: Callable[[Expr], bool]) -> list[Row]:
@@ -85,22 +100,26 @@ def eliminated(rows: list[Row], keep: object = None) -> list[Row]:
         if one_sided:
             rows = [row for row in rows if one_sided.isdisjoint(row.terms)]
         else:
-            # Dropping rows loses strength, never soundness.
-            rows = without(rows, min(counts, key=lambda t: counts[t][0] * counts[t][1]))[:MOST_ROWS]
+            rows = without(rows, min(counts, key=lambda t: counts[t][0] * counts[t][1]))
 
 
 def without(rows: list[Row], term: Expr) -> list[Row]:
     """The projection of the rows along one term."""
     lower = [row.scaled(1 / row.terms[term]) for row in rows if row.terms.get(term, 0) > 0]
     upper = [row.scaled(-1 / row.terms[term]) for row in rows if row.terms.get(term, 0) < 0]
-    result = [row for row in rows if term not in row.terms]
-    for first in lower:
+    result, seen = [row for row in rows if term not in row.terms], set()
+    checkpoint()
+    # Leaving out the rows past the limit loses strength, never soundness.
+    for first in lower[:MOST_ROWS]:
         for second in upper:
             terms = dict(first.terms)
             for other, coefficient in second.terms.items():
                 terms[other] = terms.get(other, 0) + coefficient
             terms = {t: c for t, c in terms.items() if c != 0}
             constant = first.constant + second.constant
-            if terms or constant <= 0:
-                result.append(Row(terms, constant, first.strict or second.strict))
+            row = Row(terms, constant, first.strict or second.strict)
+            key = frozenset((t, str(c)) for t, c in terms.items()), str(constant), row.strict
+            if (terms or constant <= 0) and key not in seen and len(result) < MOST_ROWS:
+                result.append(row)
+                seen.add(key)
     return result

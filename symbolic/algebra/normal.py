@@ -171,15 +171,15 @@ def _normal_product(expr: Expr, facts: Facts) -> Expr:
             plain.append(normal(factor, facts))
         else:
             base, exponent = normal(factor.base, facts), normal(factor.exp, facts)
-            if exponent.is_Integer or base.is_zero:
+            if exponent.is_Integer or base == 0:
                 plain.append(sp.S.Zero if base == 0 and facts.positive(exponent) else build(sp.Pow, base, exponent))
             elif exponent.is_Rational and base.is_Rational:
                 plain.append(factor if base == factor.base and exponent == factor.exp else build(sp.Pow, base, exponent))
             elif _splits(base, exponent, facts):
-                logs.append(exponent * logarithm(base, facts))
+                logs.append(build(sp.Mul, exponent, logarithm(base, facts)))
             elif facts.negative(base) and facts.is_integer(exponent):
                 plain.append(sp.Pow(-1, expanded(exponent)))
-                logs.append(exponent * logarithm(base, facts))
+                logs.append(build(sp.Mul, exponent, logarithm(base, facts)))
             else:
                 plain.append(_unsplit_power(base, expanded(exponent), facts))
     return build(sp.Mul, *plain, *([exponential(sp.Add(*logs))] if logs else []))
@@ -211,8 +211,8 @@ def exponential(exponent: Expr) -> Expr:
         if len(logs) == 1:
             factors.append(build(sp.Pow, logs[0].args[0], sp.Mul(*(p for p in parts if p is not logs[0]))))
         else:
-            factors.append(sp.exp(term))
-    return build(sp.Mul, *factors)
+            factors.append(build(sp.exp, term))
+    return factors[0] if len(factors) == 1 else build(sp.Mul, *factors)
 
 
 @remembered
@@ -229,7 +229,7 @@ def logarithm(expr: Expr, facts: Facts) -> Expr:
     if expr.is_Mul:
         return sp.Add(*(logarithm(factor, facts) for factor in expr.args))
     if expr.is_Pow and (expr.exp.is_Rational or facts.nonzero(expr.base) or facts.nonzero(expr.exp)):
-        return normal(expr.exp, facts) * logarithm(expr.base, facts)
+        return build(sp.Mul, normal(expr.exp, facts), logarithm(expr.base, facts))
     coefficient, factors = factored(normal(expr, facts))
     terms = [_log_rational(abs(coefficient))]
     for factor, power in factors:

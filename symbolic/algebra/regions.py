@@ -54,15 +54,20 @@ def simplify_condition(condition: Condition, facts: Facts, variables: tuple[Symb
 
 def in_stages(conditions: list[Condition], facts: Facts, variables: tuple[Symbol, ...] = ()) -> Condition:
     """The conjunction, simplified, where each condition need only be defined once the earlier ones hold."""
-    found = sp.true
+    stages: list[list[Condition]] = []
     for condition in conditions:
-        step = simplify_condition(condition, facts.assuming(found), variables)
-        if found is sp.true or step is sp.true:
-            found = step if found is sp.true else found
-        else:
-            found = sp.And(found, step)
-    simple = len(conditions) < 2 or any(map(requirements, relations_in(found)))
-    return found if simple else simplify_condition(found, facts, variables)
+        needs = set(requirements(condition))
+        # The earliest stage by which all that it needs is assumed; the last, if that is not plain.
+        ready = max((place + 1 for place, stage in enumerate(stages) if needs & set(stage)), default=0)
+        place = ready if needs <= {part for stage in stages for part in stage} else len(stages)
+        stages[place:] = [[*sum(stages[place : place + 1], []), condition], *stages[place + 1 :]]
+    found = []
+    for stage in stages:
+        step = simplify_condition(sp.And(*stage), facts.assuming(*found), variables)
+        found += [step] * (step is not sp.true)
+    whole = sp.And(*found)
+    simple = len(found) < 2 or any(map(requirements, relations_in(whole)))
+    return whole if simple else simplify_condition(whole, facts, variables)
 
 
 def relations_in(condition: Condition) -> list[Condition]:

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import NEGATIVE, POSITIVE, Signs, build, depends, negation, piecewise, subexpressions, substitute, symbols_of
+from symbolic.algebra.building import NEGATIVE, POSITIVE, Signs, build, depends, is_long, negation, piecewise, subexpressions, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.gammas import aligned
 from symbolic.algebra.kernel import log_terms
@@ -43,7 +43,7 @@ def compact(expr: Expr, facts: Facts) -> Expr:
 
 
 def _sign(expr: Expr, facts: Facts) -> Signs:
-    return facts.signs(expr) if size(expr) < 10 else facts.evident_signs(expr)
+    return facts.signs(expr) if size(expr) < 12 and not expr.is_polynomial() else facts.linear_signs(expr)
 
 
 @remembered
@@ -57,7 +57,7 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
             branches.append((tidy(value, facts.assuming(condition)), condition))
             facts = facts.assuming(negation(condition))
         return piecewise(branches)
-    if expr.has(sp.oo, sp.nan, sp.zoo, sp.Integral, sp.Sum, sp.Product):
+    if is_long(expr) or expr.has(sp.oo, sp.nan, sp.zoo, sp.Integral, sp.Sum, sp.Product):
         return expr
     form = normal(expr, facts)
     # The lowest Gamma may stand in a case that is not taken, and have a pole.
@@ -73,6 +73,8 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
 
 def tidy_log(expr: Expr, facts: Facts) -> Expr:
     """A readable log(expr), for positive expr."""
+    if is_long(expr):
+        return sp.log(expr, evaluate=False)
     log = logarithm(expr, facts)
     if (closer := aligned(log)) != log:
         log = normal(closer, facts)

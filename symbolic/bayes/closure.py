@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.balls import enclose
-from symbolic.algebra.building import substitute, symbols_of, unevaluated
+from symbolic.algebra.building import is_long, substitute, symbols_of, unevaluated
 from symbolic.algebra.domain import defined_when, requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, one_or_list, vector
@@ -28,6 +28,8 @@ from symbolic.printing.text import text
 from symbolic.proving.verdict import Counterexample, Verdict
 
 MOST_ATOMS = 30
+# Past so many statistics, the normalised posterior is no more use to a reader than its kernel.
+MOST_SHOWN = 8
 _PROPER = "by Tonelli's theorem a proper prior has a proper posterior for h-almost every observation"
 
 
@@ -48,7 +50,7 @@ class Closure:
         self.facts = self.partition.inside.assuming(*prior.facts.conditions, *support)
         # Where A has cases or no closed form, the proof holds for it as an unknown function.
         A = self.partition.A
-        self.A = sp.Function("A")(*self.family.thetas) if A.has(sp.Piecewise, sp.Integral, sp.Sum) else A
+        self.A = sp.Function("A")(*self.family.thetas) if A.has(sp.Piecewise, sp.Integral, sp.Sum) or is_long(A) else A
         self.count, self.totals = self._updated()
 
     def _updated(self) -> tuple[Expr, list[Expr]]:
@@ -138,14 +140,16 @@ class Closure:
             Step(conditional("q", thetas, xs), product, "prior times likelihood", "∝"),
             Step(None, kernel, "the prior's kernel, updated"),
         ]
+        if not self.prior.has_closed_form or len(totals) > MOST_SHOWN:
+            return steps
         # Stand-ins keep the data's sums from the engine, to which they are just numbers.
         names = {part: sp.Dummy(real=True) for total in totals for part in total.atoms(sp.Sum)}
         back = {name: part for part, name in names.items()}
         after = type(self.prior)(self.family, count, [substitute(total, names) for total in totals])
-        if self.prior.has_closed_form and after.has_closed_form and not after.normalizer.has(sp.Integral, sp.Sum):
+        if after.has_closed_form and not after.normalizer.has(sp.Integral, sp.Sum):
             density = sp.Mul(kernel, sp.Pow(substitute(after.normalizer, back), -1, evaluate=False), evaluate=False)
             steps.append(Step(conditional("q", thetas, xs), density, "normalise", detail=True))
-        if self.prior.has_closed_form and after.distribution is not None:
+        if after.distribution is not None:
             steps.append(Step(conditioned(thetas, xs), after.distribution.subs(back), "normalise", "~"))
         return steps
 

@@ -11,6 +11,8 @@ from symbolic.algebra.types import Expr, Symbol
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Counting, Dirac, MeasureSum, Range
 
+MOST_WEIGHTS = 20
+
 
 def _as_range(x: Symbol, parts: tuple[Any, ...]) -> Any:
     """A measure as one weight on one range, or None."""
@@ -20,6 +22,8 @@ def _as_range(x: Symbol, parts: tuple[Any, ...]) -> Any:
         return None
     masses = {part.at: substitute(part.weight, {x: part.at}) for part in parts}
     if len(masses) != len(parts) or max(masses) - min(masses) + 1 != len(parts):
+        return None
+    if len(set(masses.values())) > MOST_WEIGHTS:
         return None
     *first, last = [(mass, relation(x, ZERO, at)) for at, mass in masses.items()]
     return Counting(min(masses), max(masses), piecewise([*(case for case in first if case[0] != last[0]), (last[0], sp.true)]))

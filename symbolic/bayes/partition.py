@@ -50,7 +50,7 @@ class Partition:
             return Solution([], facts)
         found = solve(self.integrand, self.axes, facts, self.theta)
         positive = [c if c.result.value != 0 else replace(c, result=replace(c.result, finite=sp.false)) for c in found.cases]
-        return Solution(positive, facts, self.theta)
+        return Solution(positive, facts, self.theta, raw=True)
 
     @cached_property
     def domain(self) -> Condition:

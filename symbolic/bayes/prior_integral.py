@@ -7,7 +7,7 @@ from itertools import islice, permutations
 
 import sympy as sp
 
-from symbolic.algebra.building import depends, symbols_of, unevaluated
+from symbolic.algebra.building import depends, is_long, symbols_of, unevaluated
 from symbolic.algebra.cases import Case, cases
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
@@ -71,10 +71,10 @@ class PriorIntegral:
     def _over_piece(self, A: Expr, piece: Interval, facts: Facts) -> Outcome:
         (theta,) = self.theta
         inside = facts.within(theta, *piece)
-        log = normal(self.log_kernel(A), inside)
-        kernel = written_out(log)
+        log = self.log_kernel(A) if is_long(A) else normal(self.log_kernel(A), inside)
+        kernel = sp.exp(log, evaluate=False) if is_long(A) else written_out(log)
         # Factors that change sign, as about a removable singularity, are in none of the table's shapes.
-        plain = not any(depends(part, theta) for part in kernel.atoms(sp.Abs, sp.Piecewise))
+        plain = not is_long(A) and not any(depends(part, theta) for part in kernel.atoms(sp.Abs, sp.Piecewise))
         closed = attempt(lambda: closed_form(kernel, theta, piece, facts)) if plain else None
 
         def tails() -> Condition:

@@ -22,6 +22,7 @@ from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
+from symbolic.integration.joint import joint_outcome
 from symbolic.integration.measures import Counting, Dirac, Part, Range
 from symbolic.integration.outcome import INFINITE, Move, Outcome, total
 from symbolic.integration.single import FEW_TERMS, at_point, over_integers, over_interval, term_count
@@ -45,8 +46,9 @@ class Branch:
 class Solution:
     """An integral in all the cases of its parameters."""
 
-    def __init__(self, found: list[Case[Outcome]], facts: Facts, variables: tuple[Symbol, ...] = ()) -> None:
-        self.cases, self.facts, self.variables = found, facts, variables
+    def __init__(self, found: list[Case[Outcome]], facts: Facts, variables: tuple[Symbol, ...] = (), raw: bool = False) -> None:
+        """`raw` spares the tidying of a lone value, for a caller that will rewrite it anyway."""
+        self.cases, self.facts, self.variables, self.raw = found, facts, variables, raw
 
     @cached_property
     def finite_when(self) -> Condition:
@@ -65,7 +67,7 @@ class Solution:
             facts = case.facts if finite is None else case.facts.assuming(finite)
             if finite is sp.false or (finite is not sp.true and facts.contradictory):
                 continue
-            value = case.result.value if finite is None else tidy(case.result.value, facts)
+            value = case.result.value if finite is None or self.raw and len(self.cases) == 1 else tidy(case.result.value, facts)
             branch = Branch(sp.And(*case.conditions), facts, value, case.result.moves, bool(_equalities(case)))
             if (group := next((g for g in groups if _serves(g[0].value, branch)), None)) is not None:
                 group.append(branch)
@@ -106,8 +108,8 @@ def solve(f: Expr, axes: list[Axis], facts: Facts, variables: tuple[Symbol, ...]
 
 def outcome(f: Expr, axes: list[Axis], facts: Facts) -> Outcome:
     if len(axes) > 1 and len(groups := _independent(f, axes)) > 1:
-        return product_of([_iterated(factor, group, facts) for factor, group in groups])
-    return _iterated(f, axes, facts)
+        return product_of([outcome(factor, group, facts) for factor, group in groups])
+    return (len(axes) > 1 and joint_outcome(f, axes, facts)) or _iterated(f, axes, facts)
 
 
 def product_of(found: list[Outcome]) -> Outcome:
@@ -143,7 +145,7 @@ def _iterated(f: Expr, axes: list[Axis], facts: Facts) -> Outcome:
     (x, parts), inner = axes[0], axes[1:]
     found = []
     for part in parts:
-        weighted = f * part.weight
+        weighted = f if part.weight is sp.S.One else build(sp.Mul, f, part.weight)
         if inner and (atoms := _few_atoms(part)) is not None:
             found += [_iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts) for at in atoms]
         else:

@@ -14,6 +14,7 @@ from symbolic.algebra.building import (
     relation,
     subexpressions,
     substitute,
+    symbols_of,
     unevaluated,
 )
 from symbolic.algebra.cases import has_sign, sign_of, truth
@@ -102,7 +103,7 @@ def completed(closed: Closed | None, whole: Expr, tails: Callable[[], Condition]
         return Outcome(finite, sp.oo, (Move("the tails"),))
     if closed is None:
         # Where a single value of a parameter is all that is left, the table is tried again at that value.
-        if finite is not None and isinstance(point := simplify_condition(finite, facts), sp.Eq):
+        if finite is not None and finite.has(sp.Eq) and len(symbols_of(finite)) == 1 and isinstance(point := simplify_condition(finite, facts), sp.Eq):
             return Outcome(sp.true, whole) if truth(point, facts) else INFINITE
         return Outcome(finite, whole)
     if finite is not None and facts.assuming(finite).proves(closed.valid):
@@ -124,7 +125,7 @@ def over_integers(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) ->
         found = total([at_point(f, x, lower + j, facts) for j in range(count or 0)])
         return Outcome(found.finite, found.value, (Move("a finite sum"),))
 
-    if count is not None and count <= FEW_TERMS:
+    if count is not None and count <= (MOST_TERMS if len(f.atoms(sp.Piecewise, sp.KroneckerDelta)) > 2 else FEW_TERMS):
         return directly()
     if lower is -sp.oo:
         if upper is sp.oo:

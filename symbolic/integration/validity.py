@@ -26,7 +26,7 @@ def nonnegative_when(axes: list[Axis], facts: Facts) -> Condition:
     for x, parts in axes:
         for part in parts:
             if isinstance(part, Range) and not any(map(is_infinity, (part.lower, part.upper))):
-                if facts.negative(part.upper - part.lower) and xs.isdisjoint(symbols_of(part.upper - part.lower)):
+                if xs.isdisjoint(symbols_of(part.upper - part.lower)) and facts.negative(part.upper - part.lower):
                     raise SymbolicError(f"the bounds {part.lower} and {part.upper} are reversed; give the lower one first")
             condition = sp.true if part.weight is sp.S.One else _valid_when(part, x, xs, facts)
             if condition is sp.false:
