@@ -150,6 +150,9 @@ class Point:
         if whole:
             found = [fmpq(value.floor()) + k for value in found for k in (0, 1)]
             found = [*self.random.sample(found[:8], len(found[:8])), *found[8:]]
+            if self.style == "plain":
+                # Data that are all alike would hide an error.
+                found.sort(key=list(self.data.values()).count)
         return list(dict.fromkeys(found))
 
     def complete(self) -> bool:

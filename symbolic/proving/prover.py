@@ -14,6 +14,7 @@ from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
     build,
+    flipped,
     positive,
     relation,
     subexpressions,
@@ -25,13 +26,13 @@ from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.gammas import aligned
 from symbolic.algebra.normal import is_zero, logarithm, normal
-from symbolic.algebra.polynomials import cancelled, expanded
+from symbolic.algebra.polynomials import cancelled, coefficients, expanded
 from symbolic.algebra.statistics import elements, in_range
 from symbolic.algebra.sums import whole_values
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided
-from symbolic.proving.claims import EQUAL, INEQUALITIES, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
+from symbolic.proving.claims import EQUAL, INEQUALITIES, PROPORTIONAL, UP_TO_A_CONSTANT, Claim, variables_of
 from symbolic.proving.settling import Scope, Settler
 from symbolic.proving.written import free_in
 
@@ -87,7 +88,7 @@ class Prover:
             others = [other for other in needed if other is not condition]
             if self.facts.assuming(*others).proves(condition):
                 needed = others
-        return tuple(map(self.sums.restored, needed))
+        return tuple(self.sums.restored(_solved(condition)) for condition in needed)
 
     def known(self, *expressions: Expr) -> Facts:
         return self.settler.known(self.facts, *expressions)
@@ -260,6 +261,20 @@ class Prover:
                 if is_zero(left - ratio * right, facts):
                     return ratio
         return None
+
+
+def _solved(condition: Condition) -> Condition:
+    """1 - p > 0 as p < 1."""
+    symbols = variables_of(condition)
+    line = (
+        type(condition) in SIGNS_OF
+        and len(symbols) == 1
+        and coefficients(condition.lhs - condition.rhs, symbols[0], 1)
+    )
+    if not line or not line[1].is_Rational or line[1] == 0:
+        return condition
+    signs = SIGNS_OF[type(condition)]
+    return relation(symbols[0], signs if line[1] > 0 else flipped(signs), -line[0] / line[1])
 
 
 def _listed_values(unknown: Expr, facts: Facts) -> list[Expr]:

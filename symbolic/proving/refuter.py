@@ -17,9 +17,9 @@ from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, Undefined
 from symbolic.proving.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Claim, variables_of
+from symbolic.proving.domains import natural_domain
 from symbolic.proving.numbers import DATA, Evaluator, rational
 from symbolic.proving.points import Point, Space
-from symbolic.proving.settling import natural_domain
 from symbolic.proving.verdict import Counterexample
 from symbolic.proving.written import Slope
 

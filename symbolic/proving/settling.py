@@ -10,17 +10,13 @@ import sympy as sp
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONZERO,
-    POSITIVE,
     SIGNS_OF,
     ZERO,
-    Signs,
     build,
     is_infinity,
     negation,
     piecewise,
-    positive,
     relation,
-    subexpressions,
     substitute,
     symbols_of,
 )
@@ -28,7 +24,7 @@ from symbolic.algebra.domain import defined_when, own_domain
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
 from symbolic.algebra.normal import decided
-from symbolic.algebra.polynomials import coefficients, expanded, factored
+from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.statistics import Largest, elements, in_range
 from symbolic.algebra.sums import Sums
@@ -38,10 +34,16 @@ from symbolic.errors import Undecided
 from symbolic.printing.text import text
 from symbolic.proving import calculus
 from symbolic.proving.claims import Claim
+from symbolic.proving.domains import (
+    consequences,
+    has_few_zeros,
+    natural_domain,
+    require_small,
+    with_whole_numbers,
+)
 from symbolic.proving.written import UNKNOWN, Notation, Slope, written
 
 MOST_UNROLLED = 64
-LARGEST_EXPONENT = 10_000
 _GROWING = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.polygamma)
 _TOTAL = (sp.Add, sp.Mul, sp.Max, sp.Min, sp.Tuple, sp.Pow, sp.cot, sp.sec, sp.csc, sp.Heaviside)
 
@@ -93,7 +95,7 @@ class Settler:
                 if own and elements(part):
                     self.sums.general.append((own, part))
                 elif not own:
-                    facts = self.sums.informed(facts.assuming(part, *_solved(part, facts)), part)
+                    facts = self.sums.informed(facts.assuming(part, *consequences(part, facts)), part)
         return facts
 
     def known(self, facts: Facts, *expressions: Expr) -> Facts:
@@ -108,7 +110,7 @@ class Settler:
         if natural is not None and facts.proves(natural):
             return
         exact = self._trusting or natural is None or facts.refutes(natural)
-        if facts.proves(_with_whole_numbers(condition, facts)):
+        if facts.proves(with_whole_numbers(condition, facts)):
             self.on_an_edge |= not exact and isinstance(natural, sp.Gt)
             if (
                 exact
@@ -126,7 +128,7 @@ class Settler:
         if (
             moving
             and isinstance(condition, sp.Ne)
-            and _has_few_zeros(condition.lhs - condition.rhs, moving[0], facts)
+            and has_few_zeros(condition.lhs - condition.rhs, moving[0], facts)
         ):
             return
         indices = tuple(i for i in scope.indices if self.sums.depends(condition, i))
@@ -185,7 +187,7 @@ class Settler:
         if not (expr.is_Add or expr.is_Mul):
             operation = written(expr.func, *args)
             if expr.is_Pow or isinstance(expr, _GROWING):
-                _require_small(*args[expr.is_Pow :])
+                require_small(*args[expr.is_Pow :])
             if not isinstance(expr, _TOTAL) and not known(operation):
                 raise Undecided(f"nothing is known of the function {expr.func.__name__}")
             self.require(own_domain(operation), scope, natural_domain(operation))
@@ -235,7 +237,7 @@ class Settler:
         inner = Scope(in_range(scope.facts, [limit]), {**scope.values, index: i}, (*scope.indices, i))
         body = self.settle(expr.function, inner)
         facts = self.known(scope.facts, lower, upper)
-        _require_small(lower, *[upper] * (not body.is_rational_function(i)))
+        require_small(lower, *[upper] * (not body.is_rational_function(i)))
         data = any(i in symbols_of(e) for e in elements(self.sums.restored(body))) or not self.sums.depends(
             body, i
         )
@@ -256,74 +258,3 @@ class Settler:
             signs |= ZERO if not facts.nonnegative(upper - lower) else set()
             self.sums.lemmas.append((frozenset(facts.conditions), relation(value, signs)))
         return value
-
-
-def _require_small(*values: Expr) -> None:
-    """SymPy would write out a power or a factorial of such a number digit by digit."""
-    for part in subexpressions(sp.Tuple(*values)):
-        if part.is_Rational and abs(part) > LARGEST_EXPONENT:
-            raise Undecided(
-                f"in a proof, an exponent, a factorial or the start of a sum is at most {LARGEST_EXPONENT:,}"
-            )
-
-
-def natural_domain(operation: Expr) -> Condition | None:
-    """Where authors take an operation to be defined, if that is less than where it is."""
-    if operation.is_Pow and not operation.exp.is_Rational:
-        return positive(operation.base)
-    if isinstance(operation, sp.gamma | sp.polygamma):
-        return positive(operation.args[-1])
-    if isinstance(operation, sp.factorial | sp.binomial):
-        return relation(operation.args[0], NONNEGATIVE)
-    root = operation.is_Pow and not operation.exp.is_Integer and operation.base.is_Mul
-    if isinstance(operation, sp.log) or root or operation.is_Pow and operation.exp < 0:
-        signs = NONZERO if operation.is_Pow and operation.exp.is_Integer else POSITIVE
-        if operation.args[0].as_coeff_Mul()[0] > 0 or signs == NONZERO:
-            return sp.And(*(_natural_factor(factor, signs) for factor in sp.Mul.make_args(operation.args[0])))
-    return None
-
-
-def _natural_factor(factor: Expr, signs: Signs) -> Condition:
-    if isinstance(factor, sp.exp) or factor.is_number:
-        return sp.true if isinstance(factor, sp.exp) else relation(factor, signs)
-    if not factor.is_Pow:
-        return relation(factor, signs)
-    return relation(
-        factor.base, POSITIVE if not factor.exp.is_Integer else signs if factor.exp % 2 else NONZERO
-    )
-
-
-def _with_whole_numbers(condition: Condition, facts: Facts) -> Condition:
-    """A domain asks whether z is whole as sin(pi z) = 0."""
-    sines = [part for part in subexpressions(condition) if isinstance(part, sp.sin) and part.has(sp.pi)]
-    zeros = {sine: sp.S.Zero for sine in sines if facts.is_integer(expanded(sine.args[0] / sp.pi))}
-    return substitute(condition, zeros) if zeros else condition
-
-
-def _has_few_zeros(expr: Expr, x: Symbol, facts: Facts) -> bool:
-    """Whether the zeros in x are too few to matter to an integral."""
-    for factor, _ in factored(expr)[1]:
-        while isinstance(factor, sp.Abs) or factor.is_Pow and factor.exp.is_positive:
-            factor = factor.args[0]
-        terms = coefficients(factor, x, 8)
-        if not facts.nonzero(factor) and not (terms and any(map(facts.nonzero, terms))):
-            return False
-    return True
-
-
-def _solved(condition: Condition, facts: Facts) -> list[Condition]:
-    """An equation such as tau * sigma**2 = 1, solved for a symbol; and from sigma**2 > 0, that sigma is not 0."""
-    if (
-        isinstance(condition, sp.Gt)
-        and condition.rhs == 0
-        and condition.lhs.is_Pow
-        and condition.lhs.exp.is_Integer
-    ):
-        return [relation(condition.lhs.base, NONZERO)]
-    gap = condition.lhs - condition.rhs if isinstance(condition, sp.Eq) else sp.S.Zero
-    if facts.assuming(condition).solved == facts.solved:
-        for x in sorted((s for s in symbols_of(gap) if s.is_Symbol), key=str):
-            line = coefficients(gap, x, 1)
-            if line and facts.assuming(condition).nonzero(line[1]):
-                return [relation(x, ZERO, -line[0] / line[1])]
-    return []

@@ -51,8 +51,9 @@ class Attempt:
         keys = {symbol.name for symbol in free_in(sp.Tuple(claim.left, claim.right)) if symbol.is_Symbol}
         stated = self._stated(keys | view.section.keys(*nodes))
         extra = [Meaning(setting, choices).condition(node) for node in premises]
+        conditions = [*stated, *_of_densities(claim.left), *_of_densities(claim.right)]
         self.claim = claim.assuming(
-            *_consistent([*stated, *_of_densities(claim.left), *_of_densities(claim.right)]), *extra
+            *_consistent(_bearing_on(conditions, claim.left, claim.right, *extra)), *extra
         )
 
     def _stated(self, keys: set[str]) -> list[Condition]:
@@ -152,7 +153,7 @@ class Attempt:
             return None
         if _has_regions(sides) and any(t.outcome == "agrees" for t in trials + self.trials(16, "wide")):
             return None
-        return next(t for t in [*self.trials(3, "small"), *trials] if t.outcome == "differs")
+        return next(t for t in [*self.trials(6, "small"), *trials] if t.outcome == "differs")
 
 
 def _has_regions(expr: Expr) -> bool:
@@ -191,6 +192,15 @@ def _of_densities(expr: Expr) -> Iterator[Condition]:
             bound in element.indices for element in elements(condition)
         ):
             yield condition
+
+
+def _bearing_on(conditions: list[Condition], *expressions: Expr) -> list[Condition]:
+    """The conditions that are linked to the expressions by shared symbols."""
+    reached, size = set(free_in(sp.Tuple(*expressions))), -1
+    while size != len(reached):
+        size = len(reached)
+        reached.update(*(free_in(c) for c in conditions if not reached.isdisjoint(free_in(c))))
+    return [condition for condition in conditions if not reached.isdisjoint(free_in(condition))]
 
 
 def _consistent(conditions: list[Condition]) -> list[Condition]:

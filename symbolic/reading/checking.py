@@ -17,11 +17,12 @@ from symbolic.proving.claims import INEQUALITIES, PROPORTIONAL, Claim, imported,
 from symbolic.proving.deciding import decide
 from symbolic.proving.verdict import Verdict
 from symbolic.reading import densities
+from symbolic.reading.arithmetic import IMAGINARY, LETTER_I
 from symbolic.reading.clauses import Side, clauses, statements
 from symbolic.reading.forks import MOST_READINGS, Fork, other_ways
 from symbolic.reading.glossary import Definition, Glossary, mentions
 from symbolic.reading.grammar import parse
-from symbolic.reading.meaning import IMAGINARY, Meaning, Setting
+from symbolic.reading.meaning import Meaning, Setting
 from symbolic.reading.relations import RELATION_OF, claim_of
 from symbolic.reading.spellings import checked_conventions
 from symbolic.reading.tokens import GREEK, Token, Unreadable, scan, tokenise
@@ -225,7 +226,7 @@ class _Problem:
                     )
         except Unreadable as error:
             return Verdict("unreadable", str(_BadText(error, text, "the claim")))
-        is_real = any(mentions(node, Node("name", "i")) for _, node in self.stated)
+        is_real = any(mentions(node, LETTER_I) for _, node in self.stated)
         doubts = [doubt for doubt in meaning.doubts if not (is_real and doubt == IMAGINARY)]
         if first.status == "refuted" and doubts:
             return Verdict("undecided", f"it fails as read, but {doubts[0]}", reading=first.reading)

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from symbolic.reading.chains import Chain, Statement, is_assignment
 from symbolic.reading.clauses import Side, statements
 from symbolic.reading.glossary import PROBABILITIES, Definition, Glossary, call_of, calls_in, name_and_power
-from symbolic.reading.outline import Chain, Outline, Statement, is_assignment
+from symbolic.reading.outline import Outline
 from symbolic.reading.relations import has_constant
 from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tokens import scan, tokenise

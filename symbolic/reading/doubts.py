@@ -12,42 +12,14 @@ from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Expr
 from symbolic.proving.claims import EQUAL, Claim, variables_of
 from symbolic.proving.written import Label, Notation, Slope, free_in, worked_out
+from symbolic.reading import cues
+from symbolic.reading.chains import Chain, is_assignment, is_number
 from symbolic.reading.clauses import Side
 from symbolic.reading.context import Entry, is_special_case
 from symbolic.reading.glossary import Definition, call_of, mentions, name_and_power
-from symbolic.reading.outline import Chain, is_assignment, is_number
 from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tree import Node
 from symbolic.reading.view import View
-
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b({pattern.replace(' ', '|').replace('_', ' ')})", re.IGNORECASE)
-
-
-_PREMISE = _words(
-    r"solv solution set(ting|s)?\b equat(e|ing) root zero suppos assum requir constrain condition\b if\b iff\b when\b "
-    r"such_that satisf must demand impos match want need let\b substitut defin choos find fixed.point stationary "
-    r"maximi[sz] minimi[sz] implie equivalent rearrang multiply divid"
-)
-_NEW_MEANING = _words(
-    r"let\b suppos consider if\b for\b now\b instead case example defin another other similar likewise alternativ "
-    r"second next assum substitut take choos put\b replac under with_a reparam when\b while whereas updat new\b"
-)
-_NEW_CASE = _words(
-    r"if\b case instead another other\b similar likewise second suppos consider let\b when\b for_\$"
-)
-_ROUGH = _words(
-    r"approx up_to ignor drop omit neglect large asymptot bits\b standard_normal unit_variance zero.mean symmetr without_loss wlog special_case flat_prior uniform_prior stirling taylor first.order wrong incorrect mistake erroneous false\b tempting"
-)
-_PARTICULAR = _words(
-    r"under null limit informative since because when\b if\b case assum suppos tend equal coincid cancel"
-)
-_CONSTANT_LIKE = re.compile(r"[cCKZ](_\w+)?'*|\w*_(hat|bar|tilde)\w*|.*[*'].*|[A-Za-z]{3,}(?<!eta)")
-_GREEK = re.compile(
-    r"(alpha|gamma|delta|epsilon|iota|kappa|lambda|rho|sigma|tau|phi|chi|psi|omega|ell|var\w+)$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -90,7 +62,7 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
         _labels(full.left) and _labels(full.right)
     ):
         return "its decimals may be rounded"
-    if rough := _ROUGH.search(f"{chain.sentence} {chain.lead} {chain.after}"):
+    if rough := cues.NOT_EXACT.search(f"{chain.sentence} {chain.lead} {chain.after}"):
         return f'the text says "{rough[0]}..."'
     for definition in used:
         origin = view.section.origins.get(id(definition))
@@ -140,7 +112,7 @@ def _about_a_law(view: View, link: Link, claim: Claim) -> str:
         passages = {s.position.passage for said in view.section.laws.values() for s in said}
         if (
             view.chain.position.passage not in passages
-            or _NEW_CASE.search(view.chain.sentence)
+            or cues.NEW_CASE.search(view.chain.sentence)
             and "$" not in view.chain.sentence
         ):
             return f"{link.left.node} may be meant under another law"
@@ -162,7 +134,7 @@ def _about_solving(unknown: Node, plain: Claim, full: Claim, used: list[Definiti
     others = (_labels(plain.left) | _labels(plain.right)) - given
     return (
         "it is an equation being solved, with other unknowns"
-        if any(map(_looks_derived, others)) or "lambda" in others
+        if any(map(cues.looks_derived, others)) or "lambda" in others
         else ""
     )
 
@@ -188,7 +160,9 @@ def _about_joining(view: View, link: Link, earlier: Chain) -> str:
     ):
         return doubt
     if (earlier.position.part, chain.position.part) == ("statement", "proof"):
-        return doubt if head.is_name and len(str(head)) == 1 and _NEW_MEANING.search(chain.sentence) else ""
+        return (
+            doubt if head.is_name and len(str(head)) == 1 and cues.NEW_MEANING.search(chain.sentence) else ""
+        )
     bare = bool(name_and_power(head)) and not re.search("_", str(head))
     start = link.earlier.order if link.earlier else view.order
     between = (
@@ -196,7 +170,9 @@ def _about_joining(view: View, link: Link, earlier: Chain) -> str:
         for c in view.context.outline.chains[start + 1 : view.order + 1]
         if earlier.display < c.display and not c.inline
     )
-    changed = any(map((_NEW_CASE if chain.position.part == "proof" else _NEW_MEANING).search, between))
+    changed = any(
+        map((cues.NEW_CASE if chain.position.part == "proof" else cues.NEW_MEANING).search, between)
+    )
     laws = any(start < s.order <= view.order for said in view.section.laws.values() for s in said)
     return doubt if bare or changed or laws or earlier.position.passage != chain.position.passage else ""
 
@@ -251,21 +227,14 @@ def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
         and right <= left
         and claim.left.atoms(Label) == claim.right.atoms(Label)
     )
-    cue = _PREMISE.search(f"{chain.sentence} {chain.lead}") or re.search(r"solv|solution", chain.after)
+    solved = re.search(r"solv|solution", chain.after)
+    cue = solved or cues.PREMISE.search(f"{chain.sentence} {chain.lead}")
     if chain.inline or chain.lead in (r"\implies", r"\iff") and not (named or closes):
         return doubt
     if claim.relation != EQUAL or not left | right:
         return ""
     if named or closes:
-        return (
-            doubt
-            if cue
-            and re.match(
-                r"solv|solution|set|equat|requir|constrain|satisf|must|demand|impos|match|choos|suppos|such",
-                cue[0].lower(),
-            )
-            else ""
-        )
+        return doubt if cues.DEMAND.search(f"{chain.sentence} {chain.lead}") or solved else ""
     rows = [row for row in view.rows if row.lead in (r"\implies", r"\iff")]
     if cue and len(chain.sides) == 2 or rows or any("hat" in name or "*" in name for name in left | right):
         return doubt
@@ -279,10 +248,6 @@ def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
     return doubt if linear and linear[1] != 0 and len(chain.sides) == 2 and not sides.has(sp.Pow) else ""
 
 
-def _looks_derived(name: str) -> bool:
-    return bool(_CONSTANT_LIKE.fullmatch(name)) and not _GREEK.match(name) or name.endswith(("_n", "_N"))
-
-
 def _about_strangers(view: View, claim: Claim) -> str:
     """A symbol on one side only may stand for something that the prose explains."""
     outline, primitive = view.context.outline, view.section.primitive
@@ -291,12 +256,13 @@ def _about_strangers(view: View, claim: Claim) -> str:
         left, right = (_labels(sp.Tuple(*_varying(side, claim))) for side in (claim.left, claim.right))
     gone, new = sorted(left - right), sorted(right - left)
     spoken = [
-        [name for name in names if name in outline.mentioned or _looks_derived(name)] for names in (gone, new)
+        [name for name in names if name in outline.mentioned or cues.looks_derived(name)]
+        for names in (gone, new)
     ]
     suspects = [
         n
         for n in gone + new
-        if _looks_derived(n) or n not in primitive and (n in outline.described or n in spoken[1])
+        if cues.looks_derived(n) or n not in primitive and (n in outline.described or n in spoken[1])
     ]
     fresh = [name for name in new if name not in primitive and gone and not view.was_seen(name)]
     data = [s.name for s in claim.left.atoms(Label) ^ claim.right.atoms(Label) if s.name not in primitive]
@@ -310,7 +276,11 @@ def _about_strangers(view: View, claim: Claim) -> str:
             and n not in primitive
             and n not in view.glossary.counts
         ]
-    if gone and not new and (any("_" in name for name in gone) or _PARTICULAR.search(view.chain.sentence)):
+    if (
+        gone
+        and not new
+        and (any("_" in name for name in gone) or cues.PARTICULAR.search(view.chain.sentence))
+    ):
         return f"{gone[0]} may have a particular value here"
     suspect = next(iter(suspects + (spoken[1] if spoken[0] else []) + fresh + sorted(data)), None)
     return f"{suspect} may stand for something that no formula defines" if suspect else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,10 +15,11 @@ from symbolic.proving.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.proving.deciding import Inquiry, reading
 from symbolic.proving.verdict import Verdict
 from symbolic.proving.written import Slope, written
+from symbolic.reading import cues
 from symbolic.reading.attempts import Attempt
+from symbolic.reading.chains import is_number
 from symbolic.reading.doubts import Link, doubt_about
 from symbolic.reading.forks import other_ways
-from symbolic.reading.outline import is_number
 from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import Node
 from symbolic.reading.view import View
@@ -120,6 +120,9 @@ class Judge:
                     attempt, verdict = self.full, better
             verdict = replace(verdict, reading=reading(attempt.bare))
             if verdict.status in ("proved", "conditional"):
+                numbers = [d for d in attempt.meaning.used if d.is_of_a_symbol and is_number(d.body)]
+                if values := ", ".join(dict.fromkeys(f"{d.head} = {d.body}" for d in numbers)):
+                    verdict = replace(verdict, reason=f"{verdict.reason}, with {values}")
                 return verdict
             unsettled.append(verdict)
             if attempt is self.full and verdict.status == "supported":
@@ -153,7 +156,7 @@ class Judge:
             if e.base.name in tuple("xyzXYZtI") and not any(c.has(e.base) for c in claim.given)
         ]
         guesses = []
-        if binary and re.search(r"binary|bernoulli|indicator|coin|one-hot|zero or one", words, re.IGNORECASE):
+        if binary and cues.BINARY.search(words):
             guesses.append(
                 ("for data that are 0 or 1", claim.assuming(*(sp.Eq(e, 0) | sp.Eq(e, 1) for e in binary)))
             )
@@ -165,7 +168,7 @@ class Judge:
             if e.indices[0] == part.limits[0][0]
         }
         for element, span in list(spans.items())[:4]:
-            centred = re.search(r"cent(e?r|re)ed|zero mean|mean zero|standardi", words, re.IGNORECASE)
+            centred = cues.CENTRED.search(words)
             for total in [1] * (element.base.name not in tuple("xyXY")) + [0] * bool(centred):
                 condition = written(sp.Eq, written(sp.Sum, element, span), sp.Integer(total))
                 guesses.append((f"if the {element} add up to {total}", claim.assuming(condition)))

@@ -47,7 +47,8 @@ def _letter(text: str) -> str:
         return _letter(accent[2] + accent[3])
     if ornament := re.fullmatch(r"(.+?)(?:\^(.+)|('+))", text):
         return _tag("msup", _letter(ornament[1]), _leaf("mo", ornament[2] or "′" * len(ornament[3])))
-    return _leaf("mi", text)
+    upright = text in _SIGNS and text[1:2].isupper()
+    return f'<mi mathvariant="normal">{_SIGNS[text]}</mi>' if upright else _leaf("mi", text)
 
 
 def _fenced(opening: str, inner: str, closing: str) -> str:
@@ -65,7 +66,7 @@ def _drawn(node: Node) -> str:
         case "name" | "word":
             pieces = [part for part, arg in zip(parts, node.args, strict=True) if arg.text != "^"]
             name = _tag("msub", _letter(node.text), _tag("mrow", *pieces)) if pieces else _letter(node.text)
-            return _tag("mrow", thin, name, thin) if node.kind == "word" else name
+            return _tag("mrow", thin, name, thin) if node.kind == "word" and node.text.isalpha() else name
         case "number" | "label" | "mark":
             return _leaf({"number": "mn", "label": "mtext", "mark": "mo"}[node.kind], node.text)
         case "add":

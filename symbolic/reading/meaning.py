@@ -21,25 +21,23 @@ from symbolic.proving.written import (
     minus,
     notation,
     over,
-    plus,
     power,
     times,
     worked_out,
     written,
 )
-from symbolic.reading import calls, operators, quantities, sequences
+from symbolic.reading import analysis, arithmetic, calls, quantities, sequences
+from symbolic.reading.arithmetic import IMAGINARY, LETTER_I
 from symbolic.reading.conditions import condition_of, is_condition
 from symbolic.reading.forks import Fork
-from symbolic.reading.glossary import Definition, Glossary, bound_names, is_bracket, mentions, name_and_power
-from symbolic.reading.scopes import Row, is_prefix
+from symbolic.reading.glossary import Definition, Glossary, mentions, name_and_power
+from symbolic.reading.scopes import is_prefix
 from symbolic.reading.tokens import INDICATOR, Unreadable
-from symbolic.reading.tree import ANGLES, NOTHING, Node, term
+from symbolic.reading.tree import ANGLES, NOTHING, Node
 
 T = TypeVar("T")
 MAX_DIGITS = 1000
 MAX_NODES = 50_000
-IMAGINARY = "i may be the imaginary unit"
-_I = Node("name", "i")
 _FENCES = {"| |": sp.Abs, r"\lfloor \rfloor": sp.floor, r"\lceil \rceil": sp.ceiling}
 
 
@@ -121,7 +119,7 @@ class Meaning:
             case "name" | "word":
                 return self._name(node)
             case "add":
-                return self._sum(node.args)
+                return arithmetic.added(self, node.args)
             case "term":
                 value = self.product(node.args)
                 return minus(value) if node.text == "-" else value
@@ -145,11 +143,11 @@ class Meaning:
             case "call":
                 return calls.call(self, *node.args)
             case "integral":
-                return operators.integral(self, node)
+                return analysis.integral(self, node)
             case "at":
-                return operators.evaluated(self, node)
+                return analysis.evaluated(self, node)
             case "derivative" if node.args[0]:
-                return operators.derivative(self, node.args[0], node.args[1:])
+                return analysis.derivative(self, node.args[0], node.args[1:])
             case "transpose":
                 raise Unreadable("vectors and matrices are not checked", node.at)
         what = "a condition" if is_condition(node) else f"`{node.text or node.kind}`"
@@ -257,7 +255,7 @@ class Meaning:
 
     def _power(self, base: Node, exponent: Node) -> Expr:
         value = self.value(exponent)
-        if base == _I and "i" not in self.bound:
+        if base == LETTER_I and "i" not in self.bound:
             self.doubts.append(IMAGINARY)
         if base.is_name and value.is_Integer and value != 0 and not is_prefix(base):
             return self._name(base, Fraction(int(value)))
@@ -276,7 +274,7 @@ class Meaning:
             node.text == "| |"
             and inner.factors[0].text == r"\Gamma"
             and "i" not in self.bound
-            and mentions(inner, _I)
+            and mentions(inner, LETTER_I)
         ):
             with self.binding({"i": sp.I}):
                 return written(sp.Abs, worked_out(self.value(inner)))
@@ -286,87 +284,8 @@ class Meaning:
             raise Unreadable("braces do not show in print, so this needs brackets", node.at)
         return written(_FENCES[node.text], self.value(inner)) if node.text in _FENCES else self.value(inner)
 
-    def _sum(self, terms: Sequence[Node]) -> Expr:
-        if any(part.factors[-1].is_mark(r"\dots") and len(part.factors) == 1 for part in terms):
-            return sequences.elided(self, sp.Sum, terms)
-        values, place = [], 0
-        while place < len(terms):
-            node, place = self._with_stray_terms(terms, place)
-            values.append(self.value(node))
-        return plus(*values)
-
-    def _with_stray_terms(self, terms: Sequence[Node], start: int) -> tuple[Node, int]:
-        r"""In `\sum_i a_i + b_i` the index shows that the sum goes on."""
-        first = terms[start]
-        signs = [n for n, unit in enumerate(first.args) if unit.text == r"\sum" and first.kind == "term"]
-        indices = (
-            [name for name in bound_names(first.args[signs[-1]]) if str(name) not in self.bound]
-            if signs
-            else []
-        )
-        strays = [n for n in range(start + 1, len(terms)) if any(mentions(terms[n], i) for i in indices)]
-        if not strays or signs[-1] == len(first.args) - 1:
-            return first, start + 1
-        end = self.either(terms[strays[-1]], list(dict.fromkeys([strays[-1] + 1, len(terms)])))
-        cut = signs[-1] + 1
-        if first.text == "-" or cut > len(signs):
-            self.doubts.append("a sum has no brackets around its terms")
-        body = Node("add", "", (term(first.args[cut:]), *terms[start + 1 : end]))
-        return replace(first, args=(*first.args[:cut], Node("group", "( )", (body,), first.at))), end
-
     def product(self, factors: Sequence[Node]) -> Expr:
-        if any(factor.is_mark(r"\dots") for factor in factors):
-            return sequences.elided(self, sp.Product, [f for f in factors if not f.is_mark(r"\cdot")])
-        units = sequences.with_indices(self, self._with_calls(factors))
-        if "i" not in self.bound and any(unit.core == _I for unit in units):
-            self.doubts.append(IMAGINARY)
-        row, values, start = Row(units, self.either, self.setting.document), [], 0
-        while start < len(units):
-            unit, end = units[start], start + 1
-            if not unit.is_mark(r"\cdot"):
-                end = row.end(start)
-                operand = units[start + 1 : end]
-                if unit.is_mark("/") and not values:
-                    raise Unreadable("something is missing before this `/`", unit.at)
-                if unit.is_mark("/"):
-                    values.append(over(values.pop(), self.product(operand)))
-                else:
-                    values.append(operators.prefixed(self, unit, operand) if operand else self.value(unit))
-                    self._refuse_mixed_number(units, start)
-            start = end
-        return times(*values)
-
-    def _refuse_mixed_number(self, units: Sequence[Node], place: int) -> None:
-        if place and units[place - 1].kind == "number" and units[place].kind == "number":
-            raise Unreadable("two numbers stand side by side", units[place].at)
-
-    def _with_calls(self, factors: Sequence[Node]) -> list[Node]:
-        """The factors, with each function joined to its brackets and each dot product written out."""
-        units: list[Node] = []
-        for factor in factors:
-            brackets, name = factor.core, units[-1] if units else None
-            if name is not None and (joined := sequences.dot_product(self, name, factor)):
-                units[-1] = joined
-            elif (
-                name is not None
-                and is_bracket(brackets)
-                and calls.is_call(self, name, replace(brackets, spaced=factor.spaced))
-            ):
-                call = Node("call", "", (name.core, brackets), name.at, name.spaced)
-                if name.kind == "power" and str(name.args[1]) == "-1":
-                    name = replace(name.core, text=f"{name.core.text}^-1")
-                    call = replace(call, args=(name, brackets))
-                units[-1] = _around(factor, _around(name, call))
-            else:
-                units.append(factor)
-        return units
-
-
-def _around(outer: Node, core: Node) -> Node:
-    """The powers and factorials of `outer`, on another core."""
-    if outer.kind not in ("power", "factorial"):
-        return core
-    return Node(outer.kind, "", (_around(outer.args[0], core), *outer.args[1:]), core.at, core.spaced)
+        return arithmetic.multiplied(self, factors)
 
 
 def _root(x: Expr, degree: Expr) -> Expr:

@@ -3,76 +3,18 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
 
-from symbolic.reading.clauses import Clause, Side, clauses, statements
+from symbolic.reading import cues
+from symbolic.reading.chains import Chain, Position, Statement, chain_node, is_assignment, last_sentence
+from symbolic.reading.clauses import Clause, clauses, statements
 from symbolic.reading.conditions import for_every_index, is_condition, is_dots, listed_conditions
 from symbolic.reading.pieces import Piece
 from symbolic.reading.spellings import checked_conventions
-from symbolic.reading.tokens import Token, Unreadable
+from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import NOTHING, Node, related
 
 _EQUALITIES = ("=", ":=", "=:", r"\propto")
-_QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|given|forall|unless)\b", re.IGNORECASE)
-_SUPPOSES = re.compile(
-    r"\b(if|for|when|whenever|unless|case|cases|either|or|otherwise|iff|only|at|as)\b", re.IGNORECASE
-)
-_ASSUMES = re.compile(
-    r"\b(let|assume|assuming|suppose|where|with|parameters?|given|throughout|since)\b", re.IGNORECASE
-)
-
-
-@dataclass(frozen=True)
-class Position:
-    """A block is a theorem with its proof, an example or a subsection. A passage ends at any list item too."""
-
-    section: int = 0
-    block: int = 0
-    passage: int = 0
-    part: Literal["text", "statement", "proof"] = "text"
-
-
-@dataclass(eq=False)
-class Chain:
-    """`sides[0] relations[0] sides[1] ...`. `before` is the prose since the last display, `after` the next words."""
-
-    sides: list[Side]
-    relations: list[Token]
-    position: Position
-    display: int
-    inline: bool
-    before: str
-    lead: str = ""
-    after: str = ""
-    conditions: list[Node] = field(default_factory=list)
-    skipped: bool = False
-    # Whether mathematics stands beside it that could be part of it.
-    ragged: bool = False
-
-    @property
-    def at(self) -> int:
-        return self.sides[0].at
-
-    @property
-    def sentence(self) -> str:
-        return last_sentence(self.before)
-
-
-@dataclass(frozen=True)
-class Statement:
-    """A condition, a law or a hint, which holds beyond the display that it stands by."""
-
-    node: Node
-    position: Position
-    order: int
-    source: Literal["text", "hint", "density"] = "text"
-    # The display that it is confined to, as the hypothesis of an implication.
-    display: int | None = None
-
-
-def last_sentence(prose: str) -> str:
-    return re.split(r"(?<=[a-z$)]{2})[.?!]\s+(?=\S)|(?<=\$)\.\s+(?=\S)", prose)[-1]
 
 
 class Outline:
@@ -164,12 +106,16 @@ class Outline:
             for chain in self._open
             if re.match(r"\W*(where|with|for|if|when|provided|as long as|and)\b", chain.after)
         ]
-        supposed = _SUPPOSES.search(sentence) and not _ASSUMES.search(sentence[-60:])
+        supposed = cues.SUPPOSES.search(sentence) and not cues.ASSUMES.search(sentence[-60:])
         for node in conditions + [chain_node(c) for c in chains if is_assignment(c)]:
             for chain in trailing:
                 chain.conditions.append(node)
             self._pending += [] if trailing else [node]
-            if not supposed and not (trailing and _SUPPOSES.search(trailing[0].after)) and node in conditions:
+            if (
+                not supposed
+                and not (trailing and cues.SUPPOSES.search(trailing[0].after))
+                and node in conditions
+            ):
                 self._state(node)
         self._add_prose("$")
 
@@ -180,6 +126,10 @@ class Outline:
             self.troubles.append(piece.error)
         found = clauses(piece.tokens)
         self.formulas += [(self._position, side.node) for clause in found for side in clause.sides]
+        hidden = (c.sides[0] for c in found if not c.relations and c.starts_row and not skipped)
+        self.troubles += [
+            side.error for side in hidden if side.error and any(t.text == "=" for t in side.tokens)
+        ]
         known = len(self.chains)
         conditions, chains = self._sorted(found, self._prose, inline=False, skipped=skipped)
         for chain in self.chains[known:]:
@@ -226,7 +176,7 @@ class Outline:
                     owner = None
                     continue
             if self._is_condition(found, place, bool(run), inline):
-                owner = owner if not clause.starts_row or _QUALIFIES.search(clause.lead) else None
+                owner = owner if not clause.starts_row or cues.QUALIFIES.search(clause.lead) else None
                 if chains and not marks and not clause.lead and clause.node.kind != "word":
                     chains[-1].ragged = True
                 run.append(clause.node)
@@ -257,7 +207,7 @@ class Outline:
             return (
                 listing
                 and clause.sides[0].node.is_name
-                or bool(_QUALIFIES.search(clause.lead))
+                or bool(cues.QUALIFIES.search(clause.lead))
                 and not clause.starts_row
             )
         simple = all(side.node.core.is_name or side.node.kind == "number" for side in clause.sides)
@@ -304,23 +254,3 @@ class Outline:
             chain.ragged = previous.ragged = True
         self.chains.append(chain)
         return chain
-
-
-def chain_node(chain: Chain) -> Node:
-    return related(chain.sides[0].node, "=", chain.sides[-1].node)
-
-
-def is_number(node: Node) -> bool:
-    return bool(node) and all(
-        not part.is_name or part.text in ("e", r"\pi", "log", "ln") for part in node.walk()
-    )
-
-
-def is_assignment(chain: Chain) -> bool:
-    """Whether it gives a symbol a numerical value, which is more often a special case than a definition."""
-    head = chain.sides[0].node
-    return (
-        head.core.is_name
-        and {token.text for token in chain.relations} == {"="}
-        and all(is_number(side.node) for side in chain.sides[1:])
-    )

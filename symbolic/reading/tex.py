@@ -99,12 +99,15 @@ class TexReader:
     def read(self, path: Path) -> None:
         text = self.document.read(path)
         self.open.append(path.resolve())
-        walker = latexwalker.LatexWalker(text, latex_context=self.context, tolerant_parsing=True)
         try:
-            self.walk(walker.get_latex_nodes()[0], text, self.document.register(text, path))
+            self.parse(text, self.document.register(text, path))
         except RecursionError:
             raise SymbolicError(f"{path} nests its braces or environments too deeply to read") from None
         self.open.pop()
+
+    def parse(self, text: str, offset: int) -> None:
+        walker = latexwalker.LatexWalker(text, latex_context=self.context, tolerant_parsing=True)
+        self.walk(walker.get_latex_nodes()[0], text, offset)
 
     def walk(self, nodes: list[Any], text: str, offset: int) -> None:
         document, resume = self.document, 0
@@ -118,8 +121,13 @@ class TexReader:
                 document.comment(node.comment.lstrip("%"), offset + start + 1)
             elif isinstance(node, latexwalker.LatexMathNode):
                 opening, closing = node.delimiters
-                body = text[start + len(opening) : end].removesuffix(closing)
+                body, rest = text[start + len(opening) : end].removesuffix(closing), ""
+                if body.count("{") > body.count("}"):
+                    # An open brace has swallowed the end of the formula, and what follows.
+                    body, _, rest = text[start + len(opening) : end].partition(closing)
                 document.formula(node.displaytype, body, offset + start + len(opening))
+                if rest:
+                    self.parse(rest, offset + end - len(rest))
             elif isinstance(node, latexwalker.LatexMacroNode):
                 resume = self.macro(node, text, offset)
             elif isinstance(node, latexwalker.LatexEnvironmentNode):

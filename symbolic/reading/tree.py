@@ -132,3 +132,9 @@ def term(factors: tuple[Node, ...] | list[Node], sign: str = "+") -> Node:
 
 def related(left: Node, sign: str, right: Node) -> Node:
     return Node("relation", "", (left, Node("mark", sign), right), left.at)
+
+
+def unbraced(node: Node) -> Node:
+    while node.kind == "group" and node.text == "{ }" and len(node.args) == 1:
+        node = node.args[0]
+    return node

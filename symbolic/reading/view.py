@@ -6,10 +6,10 @@ import bisect
 from collections.abc import Sequence
 from functools import cached_property
 
+from symbolic.reading.chains import Chain, Statement, chain_node, is_number
 from symbolic.reading.context import Context
 from symbolic.reading.glossary import Definition, calls_in, name_and_power
 from symbolic.reading.meaning import Setting
-from symbolic.reading.outline import Chain, Statement, chain_node, is_number
 from symbolic.reading.tokens import GREEK
 from symbolic.reading.tree import Node
 

@@ -9,11 +9,11 @@ from symbolic.errors import SymbolicError
 from symbolic.proving.deciding import ALGEBRA_FAILURES
 from symbolic.proving.verdict import Verdict
 from symbolic.reading.attempts import is_known
+from symbolic.reading.chains import Chain, is_assignment, is_number
 from symbolic.reading.context import Context, Entry, entries_of, is_special_case
 from symbolic.reading.doubts import Link, solves_for
 from symbolic.reading.glossary import name_and_power
 from symbolic.reading.judging import NO_IDENTITY, Judge, Premise
-from symbolic.reading.outline import Chain, is_assignment, is_number
 from symbolic.reading.relations import RELATION_OF
 from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import Node, related
