@@ -67,10 +67,8 @@ class Scene:
             inside = sp.betainc_regularized(law.a, law.b, 0, _LEVEL)
             return piecewise([(sp.S.Zero, ~positive(_LEVEL)), (inside, less(_LEVEL, 1)), (sp.S.One, sp.true)])
         if varying == self.xs and isinstance(law, Gamma) and law.shape.is_Rational and law.shape > 20:
-            above = sp.uppergamma(shape := Exact(law.shape), law.rate * _LEVEL, evaluate=False) / sp.gamma(
-                shape
-            )
-            return restricted(1 - above, positive(_LEVEL))
+            below = sp.lowergamma(shape := Exact(law.shape), law.rate * _LEVEL, evaluate=False)
+            return restricted(below / shielded(sp.gamma(shape)), positive(_LEVEL))
         return shielded(
             law.probability(sp.And(*(less(mean, _LEVEL) for mean in varying)), self.xs, self.given)
         )

@@ -137,12 +137,19 @@ class Data:
         return sp.And(*remaining)
 
     def _first_break(self, condition: Condition) -> int | None:
+        options = sp.Or.make_args(condition)
+        atoms = {
+            c: (c.lhs, fmpq(c.rhs.p, c.rhs.q))
+            for c in options
+            if isinstance(c, sp.Eq) and c.lhs in self.xs and c.rhs.is_Rational
+        }
+        listed, condition = set(atoms.values()), sp.Or(*(c for c in options if c not in atoms))
         if len(self.counts) > 200 and self._box.proves(condition):
             return None
         holds = Compiler().compile(condition)
         for row, point in enumerate(columns.points(self.xs, self.columns)):
             try:
-                if not holds(point):
+                if not (listed and not listed.isdisjoint(point.items()) or holds(point)):
                     return row
             except Undefined:
                 return row

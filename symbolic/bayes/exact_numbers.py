@@ -14,6 +14,7 @@ from symbolic.algebra.balls import Compiler, enclose
 from symbolic.algebra.building import substitute, symbols_of, unevaluated
 from symbolic.algebra.types import Expr
 from symbolic.bayes.columns import EXACT, points
+from symbolic.deadline import checkpoint
 
 MOST_BITS = 8_000
 
@@ -21,8 +22,25 @@ MOST_BITS = 8_000
 class _Number(sp.AtomicExpr):
     is_commutative = is_number = is_real = is_finite = True  # pyright: ignore[reportAssignmentType]
 
+    _balls: dict[int, arb]
+    _digest: str
+
     def __getstate__(self) -> None:
         return None
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self._digest,)
+
+    def _enclosed(self, bits: int) -> arb:
+        raise NotImplementedError
+
+    def _ball(self) -> arb:
+        """An enclosure at the working precision, or a finer one."""
+        bits = max(256, 1 << (ctx.prec - 1).bit_length())
+        if bits not in self._balls:
+            with ctx.workprec(bits + 64):
+                self._balls[bits] = self._enclosed(bits)
+        return self._balls[bits]
 
     def sort_key(self, order: Any = None) -> Any:
         return self.class_key(), (1, self._hashable_content()), sp.S.One.sort_key(), sp.S.One
@@ -39,20 +57,18 @@ class Exact(_Number):
     """A constant such as 3**500000/factorial(10**6), which SymPy would try to compute. It prints rounded."""
 
     recipe: Any
-    _digest: str
 
     def __new__(cls, recipe: Any) -> Any:
         self = super().__new__(cls)
         self.recipe, self._digest = recipe, hashlib.blake2b(_spelled(recipe).encode()).hexdigest()
+        self._balls = {}
         return self
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return (self.recipe,)
 
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (self._digest,)
-
-    def _ball(self) -> arb:
+    def _enclosed(self, bits: int) -> arb:
+        checkpoint()
         return arb(Compiler().compile(_rebuilt(self.recipe))({}))
 
     def _sympystr(self, printer: Any) -> str:
@@ -134,8 +150,6 @@ class LongSum(_Number):
 
     term: Expr
     data: Any
-    _digest: str
-    _balls: dict[int, arb]
 
     def __new__(cls, term: Expr, data: Any) -> Any:
         self = super().__new__(cls)
@@ -146,16 +160,9 @@ class LongSum(_Number):
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self.term, self.data
 
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (self._digest,)
-
-    def _ball(self) -> arb:
-        """An enclosure at the working precision."""
-        bits = max(256, 1 << (ctx.prec - 1).bit_length())
-        if bits not in self._balls:
-            with ctx.workprec(bits + 64):
-                self._balls[bits] = self._log_product(bits) or self._added()
-        return self._balls[bits]
+    def _enclosed(self, bits: int) -> arb:
+        product = self._log_product(bits)
+        return self._added() if product is None else product
 
     def _added(self) -> arb:
         values = map(arb, map(Compiler().compile(self.term), points(self.data.xs, self.data.columns)))

@@ -137,10 +137,10 @@ def _cancellation(rounds: Rounds, chance: Expr, thetas: list[Any], inside: Condi
         return likelihood * prior / unevaluated(sp.Integral, likelihood * prior, (nu,))
 
     steps = [
-        Step(conditional("f", history, nu), both, "each round, the policy picks an arm and the arm pays"),
+        Step(conditional("f", history, nu), both, "the policy picks, the arm pays"),
         Step(None, sp.Mul(policies, rewards, evaluate=False), "separate the factors"),
-        Step(conditional("q", nu, history), bayes(both), "Bayes' rule, where the denominator is not zero"),
-        Step(None, bayes(rewards), "the policy is free of the environment, so it cancels"),
+        Step(conditional("q", nu, history), bayes(both), "Bayes' rule"),
+        Step(None, bayes(rewards), "the policy cancels"),
     ]
     return Verdict(
         "proved",

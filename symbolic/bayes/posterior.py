@@ -317,13 +317,14 @@ def _flat(laws: Sequence[Any], places: Sequence[Sequence[int]]) -> Independent:
 
 def _steps(group: Group) -> Iterator[Step]:
     data, told = sp.Symbol("data"), group.information
+    name = next((n for n in "pqf" if all(x.name != n for x in group.xs)), "p")
     (first, *others), xs = group.updates, group.xs
     if not others and not first.piece.atoms:
         likelihood = build(sp.Mul, written_out(substitute(first.log, first.values)), *told.factors)
         if told.condition is not sp.true:
             likelihood *= indicator(told.condition)
         shown = [factor for factor in (shielded(first.piece.density), shielded(likelihood)) if factor != 1]
-        yield Step(conditional("p", xs, data), sp.Mul(*shown, evaluate=False), "prior times likelihood", "∝")
+        yield Step(conditional(name, xs, data), sp.Mul(*shown, evaluate=False), "prior times likelihood", "∝")
         yield Step(None, first.shape * indicator(told.condition), "collect the factors", "∝")
     reason = "normalise" if not others else "weigh each part by its evidence"
     yield Step(conditioned(xs, data), group.law, reason, "~")

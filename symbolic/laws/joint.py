@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import ZERO, build, less, positive, relation
+from symbolic.algebra.building import NONNEGATIVE, POSITIVE, ZERO, build, less, positive, relation
 from symbolic.algebra.inputs import exact, listed
 from symbolic.algebra.types import Condition, Expr
 from symbolic.errors import SymbolicError
@@ -34,9 +34,12 @@ class Shares(NamedLaw):
         return super()._point([xs[:-1] if len(xs) == self.dimension + 1 else xs])
 
     def support(self, *x: Any) -> Condition:
-        xs = listed(x[0]) if len(x) == 1 else x
-        adds_up = relation(sp.Add(*map(exact, xs)), ZERO, self.total) if len(xs) > self.dimension else sp.true
-        return super().support(*x) & adds_up
+        given = listed(x[0]) if len(x) == 1 else x
+        xs = self._point(x)
+        found = [relation(share, NONNEGATIVE if self.discrete else POSITIVE) for share in self.completed(xs)]
+        found += [sp.Contains(share, sp.S.Integers) for share in xs if self.discrete]
+        adds_up = [relation(sp.Add(*map(exact, given)), ZERO, self.total)] * (len(given) > len(xs))
+        return sp.And(*found, *adds_up)
 
 
 class Dirichlet(Shares):
@@ -84,7 +87,10 @@ class Multinomial(Shares):
         return count(self.n) + shares(self.p)
 
     def kernel(self, *xs: Expr) -> Expr:
-        factors = (p**x / sp.factorial(x) for x, p in zip(self.completed(xs), self.p, strict=True))
+        factors = (
+            p**x / (1 if self.n == 1 else sp.factorial(x))
+            for x, p in zip(self.completed(xs), self.p, strict=True)
+        )
         return sp.Mul(build(sp.factorial, self.n), *factors)
 
     def marginals(self) -> list[Any]:

@@ -8,6 +8,7 @@ import sympy as sp
 
 from symbolic.algebra.building import symbols_of
 from symbolic.algebra.facts import Facts
+from symbolic.algebra.kernel import log_terms
 from symbolic.algebra.normal import is_zero, logarithm
 from symbolic.algebra.polynomials import collected
 from symbolic.algebra.regions import solved_for
@@ -121,7 +122,17 @@ def _same_support(law: NamedLaw, seen: Seen) -> bool:
         return all(mine == theirs or is_zero(mine - theirs, facts) for mine, theirs in pairs)
     whole = [sp.Contains(x, sp.S.Integers) for x in seen.xs if seen.discrete]
     own = law.support(seen.xs) if seen.discrete else interior(law.support(seen.xs))
-    return facts.assuming(own).proves(seen.support) and facts.assuming(seen.support, *whole).proves(own)
+    return _implies(own, seen.support, facts) and _implies(seen.support, own, facts.assuming(*whole))
+
+
+def _implies(first: Condition, second: Condition, facts: Facts) -> bool:
+    """Bounds that both conditions state need no proof."""
+
+    def gap(part: Condition) -> Any:
+        return (part.gts - part.lts, "=" in part.rel_op) if hasattr(part, "gts") else part
+
+    stated = set(map(gap, sp.And.make_args(first)))
+    return all(gap(part) in stated or facts.assuming(first).proves(part) for part in sp.And.make_args(second))
 
 
 def _proportional(law: NamedLaw, seen: Seen) -> bool:
@@ -133,4 +144,7 @@ def _proportional(law: NamedLaw, seen: Seen) -> bool:
         own = Seen(law.kernel(*xs), xs, seen.support, seen.outer.assuming(interior(law.valid)), True)
         return is_zero(own.along(xs[0]).ratio - seen.along(xs[0]).ratio, facts)
     difference = seen.log - logarithm(law.kernel(*xs), facts)
+    powers, rest = log_terms(difference)
+    if symbols_of(sp.Tuple(rest, *powers, *powers.values())).isdisjoint(xs):
+        return True
     return all(is_zero(weight, facts) for x in xs for g, weight in collected(difference, x).items() if g != 1)

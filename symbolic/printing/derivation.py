@@ -114,14 +114,20 @@ class Derivation:
 
     def _hints(self, printer: Latex) -> list[str]:
         """What a reader of the LaTeX must be told: `given`, and what the symbols were declared to be."""
-        symbols = {s for expr in contents(self) for s in expr.free_symbols if isinstance(s, sp.Symbol)}
+        symbols = {
+            s for expr in contents(self) for s in expr.free_symbols if isinstance(s, sp.Symbol | sp.Indexed)
+        }
+        symbols -= {s.base.label for s in symbols if isinstance(s, sp.Indexed)}
         hints = []
         for symbol in sorted(symbols, key=printer.doprint):
             signs = [sign for name, sign in _SIGNS.items() if getattr(symbol, f"is_{name}")]
             facts = signs[:1] + [r"\in \mathbb{Z}"] * bool(symbol.is_integer)
             hints += [f"{printer.doprint(symbol)} {fact}" for fact in facts]
         parts = [] if self.given is sp.true else order.chains(self.given)
-        return hints + [finished(printer.clause(part)) for part in parts]
+        return hints + [
+            finished(printer.clause(part) if isinstance(part, tuple) else printer.doprint(part))
+            for part in parts
+        ]
 
     def _displays(self, printer: Latex, level: str) -> list[str]:
         """Chains share a display, and so an alignment, for as long as they fit side by side."""
@@ -187,7 +193,7 @@ def _rows(chain: list[Step], printer: Latex) -> list[_Row]:
     heading = []
     if width(left) > 18 or chain[0].right is None:
         heading, left = _continued("", broken(left, PAGE - 8)), ""
-    room = PAGE - 8 - width(left)
+    room = PAGE - 5 - width(left)
     beside, under = [], []
     for step in chain:
         rows, heading = heading, []
@@ -195,14 +201,20 @@ def _rows(chain: list[Step], printer: Latex) -> list[_Row]:
             first, *others = broken(printer.doprint(step.right), room)
             rows += _continued(finished(left), [f"{RELATIONS[step.relation]} {first}", *others])
         left = ""
-        remarks = [prose(line) for line in textwrap.wrap(step.reason, int(room))]
+        remarks = [prose(line) for line in textwrap.wrap(step.reason, int(room) - 6)]
         if sp.And(step.condition) is not sp.true:
-            remarks += broken(prose("for ") + printer.doprint(step.condition), room)
-            if len(remarks) == 2 and width("".join(remarks)) < room:
+            remarks += broken(prose("for ") + printer.doprint(step.condition), room - 6)
+            if len(remarks) == 2 and width("".join(remarks)) < room - 8:
                 remarks = [remarks[0] + prose(", ") + remarks[1]]
         beside += [*rows[:-1], *(replace(row, remark=r" \ ".join(remarks)) for row in rows[-1:])]
-        under += rows + [_Row("", rf"\qquad {remark}") for remark in remarks]
+        under += rows + [_Row("", rf"\qquad {remark}") for remark in _bracketed(remarks)]
     return beside if _span(beside) <= PAGE else under
+
+
+def _bracketed(lines: list[str]) -> list[str]:
+    """A reason that stands under its line is set in square brackets."""
+    joined = prose("[") + "\n".join(lines) + prose("]")
+    return joined.replace(r"\text{[}\text{", r"\text{[").split("\n") if lines else []
 
 
 def _continued(left: str, lines: list[str]) -> list[_Row]:

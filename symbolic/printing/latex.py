@@ -22,7 +22,7 @@ _NAMED |= {"Max": r"\max", "Min": r"\min", "sign": r"\operatorname{sgn}", "Dirac
 _ORDERED = {"besselk": "K", "besseli": "I", "besselj": "J", "bessely": "Y", "expint": "E"}
 _ORDERED |= {"polylog": r"\operatorname{Li}"}
 _FENCES = {"Abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
-_TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)(?![a-z])")
+_TALL = re.compile(r"\\(frac|sum|prod|max_|min_|int|binom|begin|left)(?![a-z])")
 
 
 def latex(thing: Any) -> str:
@@ -116,6 +116,13 @@ class Latex(LatexPrinter):
     def _print_Mul(self, expr: Expr) -> str:
         if expr.is_Mul and (extreme := order.least(expr)) is not None:
             return self.operator(r"\min", extreme)
+        if order.is_grouped(expr):
+            parts = (
+                self.fenced(tex) if part.is_Add or tex[0] == "-" else tex
+                for part in expr.args
+                if (tex := self._print(part))
+            )
+            return rf"{BETWEEN_FACTORS}\cdot ".join(parts)
         above, below = order.fraction(expr)
         sign = "-" * order.is_negative(expr)
         if not below:

@@ -40,12 +40,25 @@ def _atom(tokens: list[str]) -> float:
     if token in (r"\frac", r"\binom"):
         return max(_atom(tokens), _atom(tokens)) + (0.6 if token == r"\frac" else 3)
     if token in "^_":
-        return 0.72 * _atom(tokens)
+        tokens.append(token)
+        return _scripts(tokens)
     if token == r"\text":
         start = len(tokens)
         _atom(tokens)
         return 0.95 * (start - len(tokens) - 2)
+    if token in (r"\sum", r"\prod", r"\max", r"\min"):
+        # Limits stand above and below, but beside it in a fraction.
+        return max(_WIDE[token], 1.2 * _scripts(tokens))
     return _WIDE.get(token, 1.6 if token.lstrip("\\")[:1].isupper() else 1.15)
+
+
+def _scripts(tokens: list[str]) -> float:
+    """A subscript and a superscript share their space."""
+    widest = 0.0
+    while tokens and tokens[-1] in "^_":
+        tokens.pop()
+        widest = max(widest, 0.75 * _atom(tokens))
+    return widest
 
 
 def finished(tex: str) -> str:

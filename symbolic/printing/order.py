@@ -29,6 +29,16 @@ def least(expr: Expr) -> Expr | None:
     return None
 
 
+def is_grouped(expr: Expr) -> bool:
+    """Whether this is a product of products that was left so on purpose, as prior times likelihood is."""
+    plain = (
+        not part.is_Number and not (part.is_Pow and part.exp.is_Rational and part.exp < 0)
+        for part in expr.args
+    )
+    ends_open = any(part.has(*BIG_OPERATORS) for part in expr.args[:-1])
+    return expr.is_Mul and any(part.is_Mul for part in expr.args) and all(plain) and not ends_open
+
+
 def is_negative(term: Expr) -> bool:
     """Whether the term is written with a leading minus."""
     if term.is_Mul:

@@ -61,6 +61,10 @@ class Text(StrPrinter):
     def _print_Mul(self, expr: Expr) -> str:
         if expr.is_Mul and (extreme := order.least(expr)) is not None:
             return self.call("min", *extreme.args)
+        if order.is_grouped(expr):
+            return " * ".join(
+                self.call("", part) if order.is_negative(part) else self._factor(part) for part in expr.args
+            )
         above, below = order.fraction(expr)
         top = "-" * order.is_negative(expr) + ("*".join(map(self._factor, above)) or "1")
         if len(below) == 1:

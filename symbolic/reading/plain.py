@@ -283,6 +283,8 @@ class _Parser:
             arguments, keywords = self.arguments()
             try:
                 return make(*arguments, **keywords)
+            except SymbolicError:
+                raise
             except TypeError:
                 self.fail(f"these are not the parameters of {name}", -1)
         if name in ("indicator", "I") and self.holds((*_RELATIONS, "in")):
