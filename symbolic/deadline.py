@@ -1,15 +1,17 @@
 """Time limits. Searches poll a deadline, which works in any thread and on any platform."""
 
 import functools
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from symbolic.errors import OutOfTime, SymbolicError
+from symbolic.errors import OutOfTime, SymbolicError, Undecided
 
-DEFAULT_SECONDS = 20.0
+DEFAULT_SECONDS = 10.0
+_LATE = "the time limit passed; allow more with timeout= or `with time_limit(seconds):`"
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -33,6 +35,8 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     token = _deadline.set(end)
     try:
         yield
+    except RecursionError:
+        raise Undecided("the expression is nested too deeply") from None
     finally:
         _deadline.reset(token)
 
@@ -45,7 +49,36 @@ def seconds_left() -> float:
 def checkpoint() -> None:
     """Raise `OutOfTime` if the deadline has passed."""
     if seconds_left() < 0:
-        raise OutOfTime("the time limit passed; allow more with timeout= or `with time_limit(seconds):`")
+        raise OutOfTime(_LATE)
+
+
+def attempt(compute: Callable[[], R], share: float | None = None) -> R | None:
+    """The result, or None if it cannot be decided, in all the time left or in a share of it."""
+    try:
+        if share is None:
+            return compute()
+        with time_limit(max(seconds_left() * share, 1e-6)):
+            return compute()
+    except Undecided:
+        checkpoint()
+        return None
+
+
+def costly(method: Callable[[Any], R]) -> Callable[[Any], R]:
+    """Once the method has run out of time, fail at once on later calls that bring no more of it."""
+
+    @functools.wraps(method)
+    def run(self: Any) -> R:
+        key, seconds = f"_{method.__name__}_took", seconds_left()
+        if seconds < 1.5 * vars(self).get(key, -math.inf):
+            raise OutOfTime(_LATE)
+        try:
+            return method(self)
+        except OutOfTime:
+            vars(self)[key] = seconds
+            raise
+
+    return run
 
 
 def limited(method: Callable[P, R]) -> Callable[P, R]:

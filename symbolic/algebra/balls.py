@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-from symbolic.algebra.building import LARGEST_POWER_BITS, SIGNS_OF, symbols_of
+from symbolic.algebra.building import LARGEST_POWER_BITS, SIGNS_OF, opened, symbols_of
 from symbolic.algebra.domain import own_domain
 from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr, Point
@@ -151,7 +151,7 @@ class Compiler:
             inner = self.compile(condition.args[0])
             return lambda values: not inner(values)
         if isinstance(condition, sp.ITE | sp.Implies):
-            return self.compile(condition.to_nnf(simplify=False))
+            return self.compile(opened(condition))
         if not isinstance(condition, sp.And | sp.Or):
             return lambda _: _fail(Undecided, f"there is no numerical rule for {condition}")
         deciding, parts = isinstance(condition, sp.Or), [self.compile(arg) for arg in condition.args]

@@ -68,6 +68,19 @@ def negation(condition: Condition) -> Condition:
     return sp.Not(condition)
 
 
+def opened(condition: Condition) -> Condition:
+    """The condition with its outermost connective as And or Or, where it is a negation or an implication."""
+    if isinstance(condition, sp.Not):
+        inner = condition.args[0]
+        return negation(opened(inner)) if isinstance(inner, Relational | sp.And | sp.Or | sp.ITE | sp.Implies) else condition
+    if isinstance(condition, sp.Implies):
+        return sp.Or(negation(condition.args[0]), condition.args[1])
+    if isinstance(condition, sp.ITE):
+        test, then, otherwise = condition.args
+        return sp.Or(sp.And(test, then), sp.And(negation(test), otherwise))
+    return condition
+
+
 def flipped(signs: Signs) -> Signs:
     return frozenset(-sign for sign in signs)
 

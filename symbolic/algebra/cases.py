@@ -16,6 +16,7 @@ from symbolic.algebra.building import (
     Signs,
     flipped,
     is_infinity,
+    opened,
     relation,
     symbols_of,
 )
@@ -130,8 +131,7 @@ def compare(left: Expr, right: Expr, facts: Facts) -> int:
 
 def truth(condition: Condition, facts: Facts) -> bool:
     """Whether a condition holds; asks for a case split if that is open."""
-    if isinstance(condition, sp.ITE | sp.Not | sp.Implies):
-        condition = condition.to_nnf(simplify=False)
+    condition = opened(condition)
     if condition is sp.true or condition is sp.false:
         return bool(condition)
     if isinstance(condition, sp.And):

@@ -7,6 +7,7 @@ import sympy as sp
 from flint import acb, arb
 
 from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, less, positive, relation
+from symbolic.algebra.incomplete import incomplete_beta, lower_gamma
 from symbolic.algebra.types import Condition, Expr
 
 
@@ -124,10 +125,6 @@ def _polylog(s: Expr, z: Expr) -> Expr:
     return _real(acb(z).polylog(acb(s))) if z < 1 else arb("nan")
 
 
-def _incomplete_beta(a: Expr, b: Expr, lower: Expr, upper: Expr, regularized: int = 0) -> Expr:
-    return upper.beta_lower(a, b, regularized) - lower.beta_lower(a, b, regularized)
-
-
 def _incomplete_beta_domain(a: Expr, b: Expr, *ends: Expr) -> Condition:
     return sp.And(positive(a), positive(b), *(_at_least(end) & _at_least(1, end) for end in ends))
 
@@ -190,8 +187,8 @@ KNOWN: dict[Expr, Known] = {
         lambda a, b: positive(a) & positive(b),
         _always_positive,
     ),
-    sp.betainc: Known(_incomplete_beta, _incomplete_beta_domain, lambda a, b, low, high: (sp.true, high - low)),
-    sp.betainc_regularized: Known(lambda *args: _incomplete_beta(*args, regularized=1), _incomplete_beta_domain),
+    sp.betainc: Known(incomplete_beta, _incomplete_beta_domain, lambda a, b, low, high: (sp.true, high - low)),
+    sp.betainc_regularized: Known(lambda *args: incomplete_beta(*args, regularized=1), _incomplete_beta_domain),
     sp.polygamma: Known(
         lambda n, z: z.digamma() if n == 0 else _real(acb(z).polygamma(acb(n))),
         lambda n, z: _no_pole(z),
@@ -203,7 +200,7 @@ KNOWN: dict[Expr, Known] = {
         lambda s, z: _positive_if(z),
     ),
     sp.lowergamma: Known(
-        lambda s, z: z.gamma_lower(s),
+        lower_gamma,
         lambda s, z: (positive(z) & _no_pole(s)) | (positive(s) & (_at_least(z) | _whole(s))),
         lambda s, z: _positive_if(s, z),
     ),

@@ -9,14 +9,18 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.building import symbols_of
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
+
+DEEPEST = 100
 
 
 def exact(value: Any, role: str = "a value", *, infinite: bool = False) -> Expr:
     """A real SymPy expression with no floats: 0.1 becomes 1/10. Text is refused, never evaluated."""
     if isinstance(value, sp.Expr):
         expr: Expr = value
+        _require_shallow(expr, role)
         if floats := expr.atoms(sp.Float):
             expr = expr.xreplace({number: _decimal(number) for number in floats})
     elif isinstance(value, numbers.Integral) or type(value).__name__ in ("bool", "bool_"):
@@ -32,6 +36,14 @@ def exact(value: Any, role: str = "a value", *, infinite: bool = False) -> Expr:
     if expr.is_Number and not expr.is_Rational and not infinite:
         raise SymbolicError(f"{role} is infinite; give a finite value")
     return expr
+
+
+def _require_shallow(expr: Expr, role: str) -> None:
+    layer = [expr]
+    for _ in range(DEEPEST):
+        if not (layer := list({id(arg): arg for part in layer for arg in part.args}.values())):
+            return
+    raise SymbolicError(f"{role} is nested more than {DEEPEST} deep")
 
 
 def _decimal(number: Any) -> Expr:
@@ -84,7 +96,7 @@ def require_distinct_names(*expressions: Expr) -> None:
     """SymPy treats Symbol("x") and Symbol("x", real=True) as unrelated, which is never what was meant."""
     seen: dict[str, Symbol] = {}
     for expr in expressions:
-        for symbol in expr.free_symbols:
+        for symbol in symbols_of(expr):
             if type(symbol) is sp.Symbol and seen.setdefault(symbol.name, symbol) != symbol:
                 raise SymbolicError(
                     f"two different symbols are both named {symbol.name}: they were made with different "

@@ -15,6 +15,7 @@ from symbolic.algebra.building import (
     build,
     negation,
     piecewise,
+    opened,
     relation,
     substitute,
 )
@@ -151,8 +152,7 @@ def _normal_piecewise(expr: Expr, facts: Facts) -> Expr:
 
 def decided(condition: Condition, facts: Facts) -> Condition:
     """The condition, less the parts that the facts settle."""
-    if isinstance(condition, sp.ITE | sp.Not | sp.Implies):
-        condition = condition.to_nnf(simplify=False)
+    condition = opened(condition)
     if isinstance(condition, sp.And | sp.Or):
         return condition.func(*(decided(part, facts) for part in condition.args))
     if type(condition) in SIGNS_OF and facts.solved:

@@ -15,6 +15,7 @@ from symbolic.algebra.building import (
     flipped,
     is_infinity,
     negation,
+    opened,
     relation,
     substitute,
     symbols_of,
@@ -147,8 +148,7 @@ class _TooManyCells(Exception):  # noqa: N818
 
 
 def _cells(condition: Condition, facts: Facts) -> list[Cell]:
-    if isinstance(condition, sp.ITE | sp.Not | sp.Implies):
-        condition = condition.to_nnf(simplify=False)
+    condition = opened(condition)
     if condition is sp.true or condition is sp.false:
         return [{}] if condition else []
     if isinstance(condition, sp.Or):

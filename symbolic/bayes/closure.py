@@ -21,7 +21,8 @@ from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
 from symbolic.integration.integral import on_support
 from symbolic.integration.measures import Counting, Dirac
 from symbolic.integration.regions import almost_everywhere
-from symbolic.integration.single import attempt, term_count
+from symbolic.deadline import attempt
+from symbolic.integration.single import term_count
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text

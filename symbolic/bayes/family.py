@@ -22,7 +22,7 @@ from symbolic.errors import SymbolicError
 from symbolic.integration.integral import axes_of, chained, mentioned, on_support, steps_of
 from symbolic.integration.measures import Measure, MeasureSum
 from symbolic.integration.regions import restricted
-from symbolic.integration.single import attempt
+from symbolic.deadline import attempt
 from symbolic.printing.derivation import Derivation, Shown, Step
 from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
@@ -237,6 +237,12 @@ class ExponentialFamily(Shown):
     def jeffreys_prior(self) -> Any:
         """The root of the Fisher determinant on the domain: a named law, else a measure, which may be improper."""
         return self._moments.jeffreys_prior()
+
+    def plot(self, window: tuple[float, float] | None = None, ax: Any = None) -> Any:
+        """Draw A over its domain. Needs matplotlib."""
+        from symbolic.bayes.pictures import plot_family
+
+        return plot_family(self, window, ax)
 
     @cached_property
     @limited

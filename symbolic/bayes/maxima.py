@@ -23,7 +23,7 @@ from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.evaluation import evaluate
 from symbolic.integration.regions import declared_range
-from symbolic.integration.single import attempt
+from symbolic.deadline import attempt
 from symbolic.printing.text import text
 
 DIGITS = 15

@@ -12,11 +12,12 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.regions import in_stages, simplify_condition, solved_for
 from symbolic.algebra.tidying import tidy_log
 from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.deadline import costly
 from symbolic.errors import Divergent
 from symbolic.integration.integral import as_written, on_support
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Dirac, Lebesgue
-from symbolic.integration.single import attempt
+from symbolic.deadline import attempt
 from symbolic.integration.validity import nonnegative_when, nonzero_when
 
 
@@ -44,6 +45,7 @@ class Partition:
         return in_stages([ask for ask in dict.fromkeys(asks) if ask is not sp.true], self.facts, self.theta)
 
     @cached_property
+    @costly
     def solution(self) -> Solution:
         facts = self.facts.assuming(self.real)
         if self.real is sp.false:

@@ -20,12 +20,12 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.naming import named_law, unnamed_law
 from symbolic.bayes.partition import Partition, pairing
 from symbolic.bayes.prior_integral import PriorIntegral
-from symbolic.deadline import limited, time_limit
+from symbolic.deadline import costly, limited, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, Undefined
 from symbolic.integration.integral import axes_of, chained, on_support, steps_of
 from symbolic.integration.iterated import Branch, Solution, assembled
 from symbolic.integration.regions import measures_on, restricted
-from symbolic.integration.single import attempt
+from symbolic.deadline import attempt
 from symbolic.printing.derivation import Derivation, Shown, Step
 from symbolic.printing.text import text
 
@@ -42,7 +42,9 @@ class GenericPrior:
         self.integral = PriorIntegral(partition, self.count, self.totals)
 
     @cached_property
+    @costly
     def solution(self) -> Solution | None:
+        """None if it cannot be decided, however much time there is."""
         return attempt(self.integral.solve)
 
     def at(self, count: Expr, totals: list[Expr]) -> dict[Symbol, Expr]:
@@ -115,7 +117,7 @@ class ConjugatePrior(Shown):
 
     @cached_property
     def _solution(self) -> Solution | None:
-        generic = self._generic.solution
+        generic = attempt(lambda: self._generic.solution, share=0.8)
         if generic is not None:
             return generic
         # Numbers or assumptions may settle what free parameters left open.
@@ -286,6 +288,24 @@ class ConjugatePrior(Shown):
             raise self._improper()
         with time_limit(timeout):
             return Closure(self, update, n).verdict()
+
+    def plot(self, data: Any = None, ax: Any = None) -> Any:
+        """Draw the prior and, given data, the likelihood and the posterior. Needs matplotlib."""
+        from symbolic.bayes.pictures import plot_prior
+
+        return plot_prior(self, data, ax)
+
+    def plot_proper(self, n0: tuple[float, float] = (-3, 5), x0: tuple[float, float] = (-2, 3), ax: Any = None) -> Any:
+        """Draw the region of (n0, x0) where the prior is proper. Needs matplotlib."""
+        from symbolic.bayes.pictures import plot_proper
+
+        return plot_proper(self, n0, x0, ax)
+
+    def explore(self) -> Any:
+        """Sliders for n0 and x0 that keep to the proper region, for Jupyter. Needs ipywidgets."""
+        from symbolic.bayes.pictures import explore
+
+        return explore(self)
 
     @cached_property
     @limited

@@ -24,7 +24,8 @@ from symbolic.integration.laplace import log_sizes
 from symbolic.integration.outcome import INFINITE, Outcome, total
 from symbolic.integration.regions import almost_everywhere, axes_over, declared_range, measures_on, restricted
 from symbolic.integration.search import closed_form
-from symbolic.integration.single import attempt, completed
+from symbolic.deadline import attempt
+from symbolic.integration.single import completed
 from symbolic.integration.smoothing import single_formulas
 from symbolic.integration.tails import integrable_near, limit
 
@@ -75,7 +76,7 @@ class PriorIntegral:
         kernel = sp.exp(log, evaluate=False) if is_long(A) else written_out(log)
         # Factors that change sign, as about a removable singularity, are in none of the table's shapes.
         plain = not is_long(A) and not any(depends(part, theta) for part in kernel.atoms(sp.Abs, sp.Piecewise))
-        closed = attempt(lambda: closed_form(kernel, theta, piece, facts)) if plain else None
+        closed = attempt(lambda: closed_form(kernel, theta, piece, facts), share=0.5) if plain else None
 
         def tails() -> Condition:
             ends = []

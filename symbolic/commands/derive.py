@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=["text", "latex", "markdown", "json"], default="text")
     add("--level", choices=["brief", "full"], help="show the steps at this level of detail (LaTeX and Markdown always do)")
     add("--document", action="store_true", help="with --format latex, a complete file")
-    add("--timeout", type=float, metavar="SECONDS", help="the time for everything (default: 20 for each result)")
+    add("--timeout", type=float, metavar="SECONDS", help="the time for everything (default: 10 for each result)")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -8,7 +8,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from symbolic.algebra.balls import Compiler, Program, Values
-from symbolic.algebra.building import depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import SIGNS_OF, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, require_distinct_names
 from symbolic.algebra.normal import is_zero
@@ -19,7 +19,7 @@ from symbolic.errors import Divergent, OutOfTime, SymbolicError, Undecided, Unde
 from symbolic.integration import quadrature
 from symbolic.integration.iterated import solve
 from symbolic.integration.measures import Counting, Lebesgue
-from symbolic.integration.single import attempt
+from symbolic.deadline import attempt
 from symbolic.printing.text import text
 
 MOST_DIGITS = 1_000
@@ -76,8 +76,8 @@ def _number(expr: Expr, point: Point, digits: int) -> Expr:
         except Undecided as error:
             trouble = error
             # A tie in a condition, or a pole, is plain once the point is put in exactly.
-            if point and factor > 1:
-                return _number(substitute(expr, point), {}, digits)
+            if factor > 1 and (plain := _without_ties(substitute(expr, point))) != expr:
+                return _number(plain, {}, digits)
             if numerical:
                 break
             continue
@@ -91,6 +91,11 @@ def _number(expr: Expr, point: Point, digits: int) -> Expr:
             mantissa, exponent = value.mid().man_exp()
             return sp.Float(sp.Float(int(mantissa), digits + 10) * sp.Float(2, digits + 50) ** int(exponent), digits)
     raise trouble
+
+
+def _without_ties(expr: Expr) -> Expr:
+    relations = (part for part in subexpressions(expr) if type(part) in SIGNS_OF)
+    return substitute(expr, {r: sp.S(0 in SIGNS_OF[type(r)]) for r in relations if is_zero(r.lhs - r.rhs, Facts())})
 
 
 def _prepared(expr: Expr) -> Expr:

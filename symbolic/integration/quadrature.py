@@ -174,8 +174,11 @@ def integral(f: Function, lower: End, upper: End, bits: int, hints: list[Any], r
     return sum(integral(f, a, b, bits, hints, reach, depth + 1) for a, b in zip(ends, ends[1:], strict=False))  # pyright: ignore[reportReturnType]
 
 
-def series(f: Function, lower: int | None, upper: int | None, bits: int, hints: list[Any], reach: int) -> arb:
-    """Terms near the ends and at narrow peaks are added up; smooth stretches are integrated."""
+def series(f: Function, lower: int | None, upper: int | None, bits: int, hints: list[Any], reach: int, beside: Any = 0) -> arb:
+    """Terms near the ends and at narrow peaks are added up; smooth stretches are integrated.
+
+    `beside` is the size of what this sum will be added to.
+    """
     if lower is None:
         mirrored = series(lambda k: f(-k), 1 if upper is None else -upper, None, bits, [-h for h in hints], reach)
         return mirrored + (series(f, 0, None, bits, hints, reach) if upper is None else 0)
@@ -198,11 +201,13 @@ def series(f: Function, lower: int | None, upper: int | None, bits: int, hints: 
         x, slope = line.x(peak.place)
         if slope * peak.width < 6 and x > first + 8 and (last is None or x < last - 8):
             cut = max(_nearest(x) - BLOCK // 2, first)
-            return total + series(f, first, cut - 1, bits, hints, reach) + series(f, cut, upper, bits, hints, reach)
+            total += series(f, cut, upper, bits, hints, reach, abs(total) + beside)
+            return total + series(f, first, cut - 1, bits, hints, reach, abs(total) + beside)
     total += integral(f, *ends, bits, hints, reach)
     if last is not None and upper is not None:
-        total += series(f, last + 1, upper, bits, hints, reach) + _gregory(f, last, -1, total * tolerance)
-    return total + _gregory(f, first, 1, total * tolerance)
+        total += series(f, last + 1, upper, bits, hints, reach)
+        total += _gregory(f, last, -1, (abs(total) + beside) * tolerance)
+    return total + _gregory(f, first, 1, (abs(total) + beside) * tolerance)
 
 
 def _nearest(x: Any) -> int:

@@ -17,7 +17,7 @@ from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Lebesgue, Measure
-from symbolic.integration.single import attempt
+from symbolic.deadline import attempt
 
 
 def declared_range(x: Symbol) -> Interval:

@@ -24,8 +24,7 @@ from symbolic.algebra.normal import decided, logarithm, normal
 from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, Undecided
+from symbolic.deadline import attempt, checkpoint
 from symbolic.integration.outcome import INFINITE, NOTHING, Closed, Move, Outcome, total
 from symbolic.integration.search import closed_form, split_constant
 from symbolic.integration.smoothing import single_formulas, smooth_pieces
@@ -35,16 +34,6 @@ from symbolic.integration.tails import integrable, integrable_near
 FEW_TERMS = 12
 MOST_TERMS = 10_000
 _UNDEFINED = (sp.nan, sp.zoo, sp.oo, -sp.oo)
-
-
-def attempt(compute: Callable[[], Expr]) -> Expr:
-    """The result, or None if it cannot be decided in the time left."""
-    try:
-        return compute()
-    except OutOfTime:
-        raise
-    except Undecided:
-        return None
 
 
 def _is_undefined(f: Expr) -> bool:
@@ -83,7 +72,7 @@ def over_interval(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Outco
 def _over_piece(f: Expr, x: Symbol, piece: Interval, facts: Facts) -> Outcome:
     if f == 0:
         return NOTHING
-    closed = attempt(lambda: closed_form(f, x, piece, facts))
+    closed = attempt(lambda: closed_form(f, x, piece, facts), share=0.5)
     whole = unevaluated(sp.Integral, f, (x, *piece))
     return completed(closed, whole, lambda: integrable(f, x, piece, facts), facts.within(x, *piece), facts)
 
