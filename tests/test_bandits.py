@@ -193,7 +193,7 @@ def test_any_number_of_arms_and_rounds(arm, prior):
     )
 
     def written_out(total, number):
-        (u, *_), terms = total.limits[0], []
+        terms = []
         for played_arm, reward in zip(played, rewards, strict=True):
             values = {
                 e: played_arm if e.base.name == "a" else reward for e in total.function.atoms(sp.Indexed)

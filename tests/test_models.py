@@ -265,6 +265,23 @@ def test_symbolic_n_agrees_with_a_list():
             assert float(first.subs({a: 2, b: 3})) == pytest.approx(float(second.subs({a: 2, b: 3})))
 
 
+def test_the_german_tank_problem():
+    post = Model(sy.Counting(1, q), {q: sy.Counting(1, 20)}).posterior([3, 7, 2])
+    assert post.evidence == sum(R(1, k**3) for k in range(7, 21)) / 20
+
+
+def test_a_hierarchy_of_plain_measures_is_scaled_as_a_whole():
+    post = Model(Bernoulli(q), {p: Beta(1, 1), q: Lebesgue(0, p)}).posterior([1])
+    assert (post.evidence, post.expectation(p)) == (R(1, 6) / R(1, 2), R(3, 4))
+
+
+def test_symbolic_data_that_may_be_impossible():
+    evidence = Model(Uniform(0, p), {p: Uniform(0, 1)}).posterior([x1]).evidence
+    assert (number(evidence.subs(x1, 0.5)), evidence.subs(x1, 2)) == (pytest.approx(math.log(2)), 0)
+    with pytest.raises(sy.Undecided, match="x1 < 1"):
+        Model(Uniform(0, p), {p: Uniform(0, 1) + Pareto(scale=1, shape=2)}).posterior([x1])[p]
+
+
 def test_a_posterior_serves_as_a_prior():
     prior = {p: Dirac(0.5) + Beta(2, 1) + Uniform(0, 0.5)}
     later = Model(Bernoulli(p), Model(Bernoulli(p), prior).posterior([1, 0]).laws).posterior([1, 1])
@@ -313,6 +330,16 @@ def test_much_data_builds_no_huge_number():
             lambda: Model(Uniform(0, p), {p: Pareto(scale=1, shape=1)}).posterior([1]).expectation(p**2),
             sy.Divergent,
             "does not exist",
+        ),
+        (
+            lambda: Model(Bernoulli(q), {q: sy.Counting(0, 1)}).posterior([0, 1]),
+            sy.Divergent,
+            "observation 2",
+        ),
+        (
+            lambda: Model(Dirac(p - 1) + Dirac(p + 1), {p: Beta(1, 1)}).posterior([1.5]),
+            sy.Divergent,
+            "probability zero",
         ),
     ],
 )

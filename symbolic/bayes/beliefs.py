@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, between, build, relation, substitute, symbols_of
+from symbolic.algebra.building import NONNEGATIVE, between, build, less, relation, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import variables
 from symbolic.algebra.normal import decided
@@ -21,6 +22,7 @@ from symbolic.integration.measures import Counting, Dirac, Measure
 from symbolic.laws.joint import Shares
 from symbolic.laws.law import Law
 from symbolic.laws.mixture import Atom, weighted_laws
+from symbolic.laws.seen import bounds_of
 from symbolic.laws.unnamed import Independent
 from symbolic.printing.text import text
 
@@ -96,7 +98,17 @@ def pieces_of(measure: Any, xs: Sequence[Symbol]) -> list[Piece]:
 def _of_part(part: Any, x: Symbol) -> Piece:
     if isinstance(part, Dirac):
         return Piece(substitute(part.weight, {x: part.at}), {x: part.at})
-    return Piece(part.weight, {}, {x: replace(part, weight=1)})
+    formula, inside = formula_and_support(part.weight)
+    whole = Piece(part.weight, {}, {x: replace(part, weight=1)})
+    if inside is sp.true or any(
+        x not in symbols_of(c) or c.has(sp.Contains) for c in sp.And.make_args(inside)
+    ):
+        return whole
+    # A weight that is zero outside an interval narrows the range.
+    bounds = bounds_of(whole.support & inside, x, Facts(), isinstance(part, Counting))
+    if bounds is None or not Facts().proves(less(*bounds)):
+        return whole
+    return Piece(formula, {}, {x: type(part)(*bounds)})
 
 
 class Block:
@@ -168,8 +180,6 @@ def _symbols(piece: Piece) -> frozenset[Symbol]:
 
 def in_order(blocks: Sequence[Block]) -> list[Block]:
     """The blocks, each after those whose parameters it mentions."""
-    from graphlib import CycleError, TopologicalSorter
-
     owner = {x: place for place, block in enumerate(blocks) for x in (*block.xs, *block.aliases)}
     needs = {
         i: sorted({owner[s] for s in block.symbols if s in owner} - {i}) for i, block in enumerate(blocks)

@@ -16,11 +16,10 @@ from flint import fmpq_poly
 
 from symbolic.algebra.building import ZERO, less, piecewise, positive, relation, substitute, symbols_of
 from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import decided
-from symbolic.algebra.polynomials import cancelled, coefficients
+from symbolic.algebra.normal import decided, is_zero
+from symbolic.algebra.polynomials import cancelled, collected
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.bayes.exact_numbers import Exact, shielded
-from symbolic.bayes.updating import readable
+from symbolic.bayes.exact_numbers import Exact, readable, shielded
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided
 from symbolic.integration.integral import as_written
@@ -129,8 +128,9 @@ def _share(scene: Scene, label: Hashable, mean: Expr, rivals: list[list[Scene]],
     factors += [sp.Add(*(rival.beaten_by(mean, tie, inside) for rival in team)) for team in rivals]
     rest = sp.Mul(*factors)
     if not scene.varies(mean):
-        powers = coefficients(rest, u, len(factors) + sum(len(team[0].means) for team in rivals)) or []
-        tied = sp.Add(*(coefficient / (power + twins + 1) for power, coefficient in enumerate(powers)))
+        tied = sp.Add(
+            *(weight / (sp.degree(power, u) + twins + 1) for power, weight in collected(rest, u).items())
+        )
         return tied * (scene.law.expectation(ahead, scene.xs, scene.given) if moving and tied != 0 else 1)
     special = rest.atoms(sp.Function, sp.Integral) - rest.atoms(sp.Piecewise, sp.log, sp.exp)
     if not special and len(rivals) < 4 and all(abs(number) <= 200 for number in rest.atoms(sp.Rational)):
@@ -190,6 +190,15 @@ def _scenes(means: dict[Hashable, Expr], posterior: Any) -> list[Scene]:
         common = dict(zip(free, coordinates(len(free)), strict=True))
         for share, point in points:
             here = {label: cancelled(substitute(mean, point | common)) for label, mean in means.items()}
+            # Equal means are written alike, so that they are seen to tie.
+            facts, distinct = (
+                Facts(posterior.given, interior(rest.support(list(common.values())))),
+                list(dict.fromkeys(here.values())),
+            )
+            here = {
+                label: next(m for m in distinct if m == mean or is_zero(m - mean, facts))
+                for label, mean in here.items()
+            }
             scene = Scene(share, here, rest, list(common.values()), posterior.given)
             if any(
                 scene.varies(mean) and mean.has(sp.Piecewise, sp.Max, sp.Min, sp.Abs, sp.floor, sp.sign)

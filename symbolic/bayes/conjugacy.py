@@ -13,6 +13,7 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.bayes.model import Model
 from symbolic.bayes.spans import refutation
+from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, OutOfTime, SymbolicError
 from symbolic.laws import continuous, joint
 from symbolic.laws.mixture import Atom, weighted_laws
@@ -143,10 +144,9 @@ def _of_named(model: Model, laws: dict[Any, Any], n: Any) -> Conjugacy:
                 )
             if found is not None:
                 return found
-    except OutOfTime:
-        raise
     except SymbolicError:
-        pass  # Some members of the family do not suit the likelihood; the prior as given may still refute.
+        # Some members of the family do not suit the likelihood; the prior as given may still refute.
+        checkpoint()
     for prior in candidates:
         if (found := refutation(likelihood, prior, generic, xs, constants)) is not None:
             return Conjugacy("refuted", *found)

@@ -32,11 +32,11 @@ from symbolic.algebra.polynomials import collected
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes import columns
 from symbolic.bayes.exact_numbers import LongSum
-from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.measures import Counting, Dirac, Measure
 from symbolic.printing.text import text
 
-# Up to this many distinct observations, a sum such as log(2) + 3*log(5) is written out.
+# Up to this many distinct observations of a few digits each, a sum such as log(2) + 3*log(5) is written out.
 MOST_WRITTEN = 60
 # A term that mixes data and parameters must be written out, once for each distinct observation.
 MOST_MIXED = 5_000
@@ -153,8 +153,6 @@ class Data:
                     return row
             except Undefined:
                 return row
-            except OutOfTime:
-                raise
             except Undecided:
                 if Facts().refutes(substitute(condition, self.point(row))):
                     return row
@@ -198,6 +196,13 @@ class Data:
         self.require(sp.And(*domain), f"the domain of {text(statistic)}" if domain else "")
         return sp.Add(*(weight * self._sum(term) for term, weight in separated(statistic, self.xs).items()))
 
+    @cached_property
+    def _is_short(self) -> bool:
+        if len(self.counts) > MOST_WRITTEN:
+            return False
+        ratios = (value.as_integer_ratio() for column in self.columns for value in column)
+        return sum(top.bit_length() + bottom.bit_length() for top, bottom in ratios) <= 25 * MOST_WRITTEN
+
     def _sum(self, term: Expr) -> Expr:
         if term == 1 or not self.size:
             return sp.Integer(self.size)
@@ -209,7 +214,7 @@ class Data:
                     values = column if values is None else map(operator.mul, values, column)
             with decimal.localcontext(columns.EXACT):
                 return columns.as_sympy(sum(values))
-        if self.is_rational and len(self.counts) > MOST_WRITTEN and symbols_of(term) <= set(self.xs):
+        if self.is_rational and not self._is_short and symbols_of(term) <= set(self.xs):
             if not _is_piecewise_polynomial(term):
                 return LongSum(term, self)
             total = sum(

@@ -12,6 +12,8 @@ from mpmath.libmp import from_man_exp
 
 from symbolic.algebra.balls import Compiler, enclose
 from symbolic.algebra.building import substitute, symbols_of, unevaluated
+from symbolic.algebra.facts import Facts
+from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Expr
 from symbolic.bayes.columns import EXACT, points
 from symbolic.deadline import checkpoint
@@ -116,6 +118,14 @@ def is_huge(expr: Expr) -> bool:
 
 def shielded(expr: Expr) -> Expr:
     """The expression with each huge constant as an `Exact`, so that arithmetic on it is safe."""
+    whole = (
+        f
+        for f in expr.atoms(sp.beta)
+        if all(a.is_Integer and a > 0 for a in f.args) and sum(f.args) < MOST_BITS // 2
+    )
+    expr = substitute(
+        expr, {f: sp.Rational(1, int(f.args[0]) * math.comb(sum(f.args) - 1, f.args[0])) for f in whole}
+    )
     found: dict[Expr, Expr] = {}
 
     def gather(part: Expr) -> None:
@@ -137,6 +147,11 @@ def shielded(expr: Expr) -> Expr:
     long = (f for f in expr.atoms(sp.lowergamma, sp.uppergamma) if f.args[0].is_Rational and f.args[0] > 20)
     held = {f: f.func(Exact(f.args[0]), f.args[1], evaluate=False) for f in long}
     return _swapped(expr, held) if held else expr
+
+
+def readable(expr: Expr, facts: Facts) -> Expr:
+    """A tidy form, or with huge numbers a safe one."""
+    return shielded(expr if is_huge(expr) or expr.count(sp.Basic) > 400 else tidy(expr, facts))
 
 
 def _swapped(expr: Expr, swaps: dict[Expr, Expr]) -> Expr:

@@ -7,21 +7,28 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import ZERO, between, build, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    ZERO,
+    between,
+    build,
+    relation,
+    substitute,
+    symbols_of,
+)
+from symbolic.algebra.domain import defined_when
 from symbolic.algebra.facts import Facts
-from symbolic.algebra.inputs import listed, variables
+from symbolic.algebra.gammas import aligned
+from symbolic.algebra.inputs import listed
 from symbolic.algebra.normal import logarithm, normal
-from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.data import Data, separated
+from symbolic.bayes.scaling import as_law
 from symbolic.errors import SymbolicError
-from symbolic.integration.integral import integrate
-from symbolic.integration.measures import Dirac, Measure
+from symbolic.integration.measures import Measure
 from symbolic.laws.joint import Shares
 from symbolic.laws.law import Law, coordinates, interior, quotient
-from symbolic.laws.mixture import Atom, Mixture, weighted_laws
+from symbolic.laws.mixture import Atom, Mixture
 from symbolic.laws.named_law import NamedLaw
-from symbolic.laws.unnamed import Unnamed
 from symbolic.printing.text import text
 
 # Shares that were rounded to floats add up to one only this closely.
@@ -65,41 +72,10 @@ class Likelihood:
             raise SymbolicError(
                 f"a likelihood is a law such as Bernoulli(p), or a measure with a weight; not {source!r}"
             )
-        self.law = source if isinstance(source, Law) else self._as_law(source, x, given)
+        self.law = source if isinstance(source, Law) else as_law(source, x, parameters, given)
         self.law = self.law.subs(aliases) if not self.law.free_symbols.isdisjoint(aliases) else self.law
         self.xs = coordinates(self.law.dimension + isinstance(self.law, Shares))
         self.names = [s.name for s in (listed(x) if x is not None else self.xs)]
-
-    def _as_law(self, measure: Measure, x: Any, given: Condition) -> Law:
-        terms = weighted_laws(measure)
-        if x is None:
-            loose = [sp.Tuple(weight, 1 if isinstance(part, Law) else part.weight) for weight, part in terms]
-            others = sorted(symbols_of(sp.Tuple(*loose)) - self.parameters, key=str)
-            raw = not all(isinstance(part, Law) for _, part in terms)
-            others = [s for s in others if s.name == "x"] or others * raw
-            if len(others) > 1:
-                raise SymbolicError(f"say which of {', '.join(map(str, others))} is observed, with x=")
-            x = others[0] if others else coordinates(1)[0]
-        (x,) = variables(x, "x")
-        if x in self.parameters:
-            raise SymbolicError(f"{x} is both the observation and a parameter")
-        masses, laws = [], []
-        for weight, law in terms:
-            if isinstance(law, Law) and x not in symbols_of(weight):
-                masses.append(weight)
-                laws.append(law)
-                continue
-            for part in (law * weight).parts(x):
-                if isinstance(part, Dirac):
-                    masses.append(substitute(part.weight, {x: part.at}))
-                    laws.append(Atom(part.at))
-                else:
-                    whole = integrate(1, part, x, given=given)
-                    # A case of its own on the boundary is one where the mass vanishes.
-                    valid = interior(whole.finite_when) if whole.value.is_Piecewise else whole.finite_when
-                    masses.append(tidy(normal(whole.value, facts := Facts(given, valid)), facts))
-                    laws.append(Unnamed(1, [x], [part], valid, masses[-1]))
-        return laws[0] if len(laws) == 1 else Mixture(masses, laws)
 
     @cached_property
     def _template(self) -> tuple[Expr, Condition, Condition]:
@@ -154,6 +130,8 @@ class Likelihood:
             return Information((), self._factors(data), condition)
         terms = []
         for term, weight in self._terms.items():
+            if not isinstance(self.law, NamedLaw) and symbols_of(term).isdisjoint(self.parameters):
+                data.require(defined_when(term), facts=facts)
             if not symbols_of(term).isdisjoint(self.parameters):
                 terms.append((weight * data.total(term), sp.S.One))
             elif varying := [
@@ -174,7 +152,7 @@ class Likelihood:
                 raise SymbolicError(
                     f"{data.place(row)} is {shown}, which has probability zero under {self.law}"
                 )
-            factors.append(build(sp.Pow, value, sp.Integer(count)))
+            factors += [build(sp.Pow, factor, sp.Integer(count)) for factor in sp.Mul.make_args(value)]
         return tuple(factors)
 
     def log_constant(self, data: Any) -> Expr:
@@ -215,6 +193,8 @@ def _log_terms(
     if any(power.base == 0 for power in formula.atoms(sp.Pow)):
         return None
     log = logarithm(formula, facts)
+    if log.has(sp.gamma) and (closer := aligned(log)) != log:
+        log = normal(closer, facts)
     return None if log.has(sp.zoo, sp.nan) else separated(log, xs)
 
 

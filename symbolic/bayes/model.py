@@ -11,14 +11,17 @@ import sympy as sp
 from symbolic.algebra.building import substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import assumptions, listed, require_distinct_names
-from symbolic.algebra.types import Condition
+from symbolic.algebra.regions import simplify_condition
+from symbolic.algebra.types import Condition, Symbol
 from symbolic.bayes.beliefs import Block, in_order, products
+from symbolic.bayes.groups import Impossible
 from symbolic.bayes.indexed import IndexedData
 from symbolic.bayes.likelihood import Likelihood, stand_ins
 from symbolic.bayes.posterior import Posterior
-from symbolic.bayes.updating import Impossible
 from symbolic.deadline import limited, time_limit
 from symbolic.errors import Divergent, SymbolicError
+from symbolic.integration.measures import Lebesgue
+from symbolic.integration.regions import almost_everywhere
 from symbolic.laws.law import interior
 from symbolic.printing.derivation import Derivation, Shown, Step
 from symbolic.printing.text import text
@@ -75,9 +78,13 @@ class Setting(Shown):
         ordered = sorted(blocks.values(), key=lambda block: str(block.xs))
         for piece in products(block.pieces for block in ordered) if blocks else ():
             renaming = {**stand_ins(list(piece.ranges)), **piece.atoms}
+            smooth = tuple(renaming[x] for x, part in piece.ranges.items() if isinstance(part, Lebesgue))
             inside, possible, asked = (substitute(c, renaming) for c in (piece.support, support, valid))
             if not _follows(
-                self.given & inside, possible if law.continuous_count == 0 else interior(possible), asked
+                self.given & inside,
+                possible if getattr(law, "discrete", True) else interior(possible),
+                asked,
+                smooth,
             ):
                 raise SymbolicError(
                     f"{text(law)} needs {text(valid)}, which the prior does not ensure. "
@@ -112,12 +119,12 @@ class Setting(Shown):
 
 
 @sp.cacheit
-def _follows(known: Condition, support: Condition, asked: Condition) -> bool:
-    return (
-        Facts(known).proves(asked)
-        or Facts(known, support).proves(asked)
-        or Facts(known, support).contradictory
-    )
+def _follows(known: Condition, support: Condition, asked: Condition, smooth: tuple[Symbol, ...]) -> bool:
+    """Whether `asked` holds wherever something can be observed, but for points of the `smooth` variables."""
+    facts = Facts(known)
+    if facts.proves(asked) or facts.proves(almost_everywhere(simplify_condition(asked, facts), smooth)):
+        return True
+    return facts.assuming(support).proves(asked) or facts.assuming(support).contradictory
 
 
 class Model(Setting):

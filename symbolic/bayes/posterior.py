@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
+from numbers import Real
 from typing import Any
 
 import sympy as sp
@@ -17,9 +18,9 @@ from symbolic.algebra.kernel import written_out
 from symbolic.algebra.tidying import tidy_log
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.beliefs import MOST_PIECES, grouped
-from symbolic.bayes.exact_numbers import is_huge, shielded
+from symbolic.bayes.exact_numbers import is_huge, readable, shielded
+from symbolic.bayes.groups import Group
 from symbolic.bayes.likelihood import Information
-from symbolic.bayes.updating import Group, readable
 from symbolic.deadline import checkpoint, limited
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.laws.law import indicator, quotient
@@ -200,9 +201,8 @@ class Posterior(Shown):
         factors = [shielded(written_out(sp.Add(self._log_rest, *constants))), *map(shielded, self._rest)]
         for group in self.groups:
             checkpoint()
-            prior = sp.Mul(*(block.mass for block in group.blocks if block.mass is not None))
-            factors.append(quotient(group.mass, prior))
-        return readable(build(sp.Mul, *factors), Facts(self.proper_when))
+            factors.append(quotient(group.mass, group.prior_mass))
+        return readable(build(sp.Mul, *factors), self._facts)
 
     @cached_property
     @limited
@@ -210,8 +210,14 @@ class Posterior(Shown):
         """The log of `evidence`, which stays of ordinary size however much data there is."""
         evidence = self.evidence
         if evidence.is_Rational or is_huge(evidence) or evidence.has(sp.Integral, sp.Piecewise):
-            return shielded(sp.log(evidence))
-        return tidy_log(evidence, Facts(self.proper_when))
+            return shielded(sp.log(evidence, evaluate=bool(evidence.is_Rational)))
+        return tidy_log(evidence, self._facts)
+
+    @property
+    def _facts(self) -> Facts:
+        """What the evidence may assume. It is zero, not undefined, where symbolic data is impossible."""
+        possible = all(u.possible_when is sp.true for group in self.groups for u in group.updates)
+        return Facts(self.proper_when if possible else self.given)
 
     @property
     def proper_when(self) -> Condition:
@@ -266,6 +272,8 @@ class Posterior(Shown):
 
     def credible_interval(self, parameter: Any = None, level: Any = 0.95) -> tuple[float, float]:
         """The interval that holds a parameter with probability `level`, and leaves equal tails."""
+        if isinstance(parameter, Real):
+            parameter, level = None, parameter
         return self._only(parameter).credible_interval(level)
 
     def to_scipy(self, parameter: Any = None) -> Any:

@@ -21,7 +21,8 @@ from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.data import separated
 from symbolic.bayes.model import Model
 from symbolic.bayes.witnesses import points_in
-from symbolic.errors import OutOfTime, SymbolicError
+from symbolic.deadline import checkpoint
+from symbolic.errors import SymbolicError
 from symbolic.laws.law import interior
 from symbolic.printing.text import text
 from symbolic.proving.verdict import Counterexample
@@ -54,9 +55,8 @@ def refutation(
         try:
             model = Model(likelihood.law.subs(point), {key: law.subs(point) for key, law in prior.items()})
             reason = _why_outside(model.posterior([[point[x] for x in xs]]), family)
-        except OutOfTime:
-            raise
         except SymbolicError:
+            checkpoint()
             continue
         if reason:
             return (

@@ -1,4 +1,4 @@
-"""Bayes' rule for one group of parameters: multiply, normalise, name.
+"""Bayes' rule for one piece of a prior: multiply, normalise, name.
 
 The algebra is done with a symbol for each statistic, so its cost does not depend on the data.
 """
@@ -12,43 +12,31 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import between, build, substitute, symbols_of
+from symbolic.algebra.building import between, build, less, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import written_out
 from symbolic.algebra.normal import decided, logarithm, normal
 from symbolic.algebra.regions import solved_for
-from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.bayes.beliefs import Block, Piece, mass_of, products
+from symbolic.bayes.beliefs import Piece, mass_of
 from symbolic.bayes.data import separated
-from symbolic.bayes.exact_numbers import is_huge, shielded
+from symbolic.bayes.exact_numbers import shielded
 from symbolic.bayes.likelihood import Information, formula_and_support, stand_ins
-from symbolic.deadline import checkpoint
-from symbolic.errors import Divergent, OutOfTime, SymbolicError
+from symbolic.deadline import attempt, checkpoint
+from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.measures import Counting
 from symbolic.integration.regions import axes_over, restricted
-from symbolic.integration.single import attempt
 from symbolic.laws.discrete import Bernoulli, Categorical
-from symbolic.laws.law import Law, coordinates, interior, is_plain, quotient
-from symbolic.laws.mixture import mixed
+from symbolic.laws.law import coordinates, interior, is_plain
 from symbolic.laws.recognition import LAWS, recognise
 from symbolic.laws.seen import bounds_of
-from symbolic.laws.unnamed import Truncated, Unnamed, together
+from symbolic.laws.unnamed import Truncated, Unnamed
 from symbolic.printing.text import text
-
-
-class Impossible(Divergent):
-    """The data has probability zero wherever the prior has mass."""
 
 
 @sp.cacheit
 def _statistic(place: int) -> Symbol:
     return sp.Dummy(f"s{place}", real=True)
-
-
-def readable(expr: Expr, facts: Facts) -> Expr:
-    """A tidy form, or with huge numbers a safe one."""
-    return shielded(expr) if is_huge(expr) or expr.count(sp.Basic) > 400 else shielded(tidy(expr, facts))
 
 
 @dataclass(frozen=True)
@@ -93,7 +81,10 @@ def _named(
 ) -> Any:
     support = sp.And(*(part for part in sp.And.make_args(support) if not isinstance(part, sp.Contains)))
     simple = kernel.count(sp.Basic) < 2000 and not kernel.has(sp.Piecewise)
-    return recognise(kernel, xs, support, facts, discrete, prefer) if simple else None
+    # Any table of masses is categorical, so that name says nothing.
+    return (
+        recognise(kernel, xs, support, facts, discrete, prefer, (Bernoulli, Categorical)) if simple else None
+    )
 
 
 class Update:
@@ -144,15 +135,17 @@ class Update:
         self.product = _product(
             density, log, tuple(renaming.values()), support, self.facts, self.discrete, self.prefer
         )
+        self.is_possible = not self.product.log_constant.has(sp.zoo, sp.nan)
         self.law = self._specific() or self._recognised() or self._unnamed()
+        if isinstance(self.law, Unnamed):
+            self.law.valid &= self.possible_when
+            self.is_possible &= self.law.shape != 0
 
     def _specific(self) -> Any:
         try:
             law = self.product.law and self.product.law.subs(self.values)
-        except OutOfTime:
-            raise
         except SymbolicError:
-            return None
+            return checkpoint()
         return None if law is None or self.facts.refutes(law.valid) else law
 
     @cached_property
@@ -196,21 +189,40 @@ class Update:
         elif self.discrete is False and rest is not sp.true:
             axes, rest = axes_over(self.support, self.xs, self.facts)
             measures = [parts[0] for _, parts in axes]
-        fixed = [part for part in sp.And.make_args(self.condition) if symbols_of(part).isdisjoint(self.xs)]
-        return Unnamed(
-            restricted(self.shape, rest), self.xs, measures, sp.And(*self.facts.conditions, *fixed)
-        )
+        return Unnamed(restricted(self.shape, rest), self.xs, measures, sp.And(*self.facts.conditions))
 
-    def require_proper(self) -> None:
-        """Raise `Divergent` if the piece has no finite mass, and note the condition under which it has."""
-        if isinstance(self.law, Unnamed):
-            whole = self.law.integral(sp.S.One, self.xs)
-            finite = attempt(lambda: whole.finite_when)
-            if finite is sp.false:
-                raise Divergent(
-                    f"the posterior is improper: {text(self.shape)} has no finite integral. Give more data, or a proper prior"
-                )
-            self.law.valid &= sp.true if finite is None else finite
+    @property
+    def _fixed(self) -> Condition:
+        """The part of the condition that is about symbols in the data alone."""
+        return sp.And(*(c for c in sp.And.make_args(self.condition) if symbols_of(c).isdisjoint(self.xs)))
+
+    @cached_property
+    def possible_when(self) -> Condition:
+        """What symbols in the data must meet for the piece to keep any mass."""
+        if len(self.xs) != 1 or self.condition is sp.true:
+            return self._fixed
+        lower, upper = self.law.bounds
+        return self._fixed & decided(less(lower, upper + int(self.law.discrete)), self.facts)
+
+    def weigh(self, is_finite: bool) -> None:
+        """Raise `Divergent` if the piece has infinite mass, and note if it has none, or when it has either."""
+        if (
+            not isinstance(self.law, Unnamed)
+            or is_finite
+            and not self.discrete
+            and not self.law.shape.has(sp.Piecewise)
+        ):
+            return
+        whole = self.law.integral(sp.S.One, self.xs)
+        finite = sp.true if is_finite else attempt(lambda: whole.finite_when)
+        if finite is sp.false:
+            raise Divergent(
+                f"the posterior is improper: {text(self.shape)} has no finite integral. "
+                "Give more data, or a proper prior"
+            )
+        self.law.valid &= sp.true if finite is None else finite
+        self.law.normalizer = shielded(whole.value)
+        self.is_possible = whole.value != 0
 
     @cached_property
     def mass(self) -> Expr:
@@ -220,9 +232,6 @@ class Update:
                 shielded(build(sp.Mul, self.density, substitute(written_out(self.log), self.values))),
                 self.condition,
             )
-        fixed = sp.And(
-            *(part for part in sp.And.make_args(self.condition) if symbols_of(part).isdisjoint(self.xs))
-        )
         scale = substitute(self.product.log_constant, self.back)
         if isinstance(self.law, Unnamed):
             whole = self.law.normalizer
@@ -239,51 +248,4 @@ class Update:
                 law.kernel(*(xs := coordinates(len(self.xs)))), xs, law.valid & interior(law.support(xs))
             )
             scale, whole = scale - substitute(own, meanings), substitute(law.normalizer, meanings)
-        return restricted(shielded(build(sp.Mul, written_out(scale), whole)), fixed)
-
-
-class Group:
-    """The posterior of some parameters that are independent of all the others."""
-
-    def __init__(
-        self, blocks: Sequence[Block], information: Information, given: Condition, bounded: bool
-    ) -> None:
-        """`bounded` says that the likelihood is at most one, so that a proper prior has a proper posterior."""
-        self.blocks, self.information = blocks, information
-        self.xs = [x for block in blocks for x in block.xs]
-        self.facts = Facts(given)
-        self.updates = []
-        for piece in products(block.pieces for block in blocks):
-            checkpoint()
-            update = Update(piece, information, self.facts)
-            if update.is_possible:
-                if not (bounded and all(isinstance(block.measure, Law) for block in blocks)):
-                    update.require_proper()
-                self.updates.append(update)
-        if not self.updates:
-            raise Impossible(
-                "the data has probability zero wherever the prior has mass, so there is no posterior"
-            )
-
-    @cached_property
-    def mass(self) -> Expr:
-        return shielded(build(sp.Add, *(update.mass for update in self.updates)))
-
-    @cached_property
-    def law(self) -> Any:
-        laws = [together(self.xs, update.piece.atoms, update.law) for update in self.updates]
-        prior = self.blocks[0].measure if len(self.blocks) == 1 else None
-        if len(laws) == 1 and not isinstance(prior, Bernoulli | Categorical):
-            return laws[0]
-        facts = self.facts.assuming(*(law.valid for law in laws))
-        shares = [quotient(update.mass, self.mass) for update in self.updates]
-        weights = [readable(share, facts) if len(laws) <= 10 else shielded(share) for share in shares]
-        if isinstance(prior, Bernoulli | Categorical):
-            found = {law.at: weight for law, weight in zip(laws, weights, strict=True)}
-            masses = [found.get(value, sp.S.Zero) for value in range(prior.bounds[1] + 1)]
-            return (
-                Bernoulli(masses[1])
-                if isinstance(prior, Bernoulli)
-                else Categorical([*masses[:-1], 1 - sp.Add(*masses[:-1])])
-            )
-        return mixed(list(zip(weights, laws, strict=True)))
+        return restricted(shielded(build(sp.Mul, written_out(scale), whole)), self.possible_when)

@@ -14,7 +14,7 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, require_distinct_names
 from symbolic.algebra.normal import decided, is_zero
 from symbolic.algebra.tidying import tidy
-from symbolic.algebra.types import Condition, Expr
+from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import limited
 from symbolic.errors import SymbolicError
 from symbolic.laws.law import Law, coordinates, interior

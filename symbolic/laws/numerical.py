@@ -14,10 +14,10 @@ from scipy import optimize, stats
 from symbolic.algebra.building import unevaluated
 from symbolic.algebra.cases import cases
 from symbolic.algebra.facts import Facts
+from symbolic.deadline import attempt
 from symbolic.errors import Undefined
 from symbolic.integration.evaluation import Numerical, evaluate
 from symbolic.integration.measures import Dirac
-from symbolic.integration.single import attempt
 from symbolic.integration.smoothing import smooth_pieces
 from symbolic.laws.law import coordinates
 from symbolic.laws.mixture import Atom, weighted_laws

@@ -1,7 +1,6 @@
 """Naming a density. Each law guesses its parameters, and one check, the same for all, verifies the guess."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import sympy as sp
@@ -14,7 +13,8 @@ from symbolic.algebra.polynomials import collected
 from symbolic.algebra.regions import solved_for
 from symbolic.algebra.tidying import compact, size, tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import OutOfTime, SymbolicError
+from symbolic.deadline import checkpoint
+from symbolic.errors import SymbolicError
 from symbolic.laws import continuous as c
 from symbolic.laws import discrete as d
 from symbolic.laws import joint as j
@@ -57,10 +57,12 @@ def recognise(
     facts: Facts,
     discrete: bool = False,
     prefer: Sequence[type] = (),
+    avoid: Sequence[type] = (),
 ) -> Any:
     """The named law whose density is proportional to a positive kernel on a support, or None.
 
-    The law's `valid` says which values of any symbols it needs. The laws in `prefer` are tried first.
+    The law's `valid` says which values of any symbols it needs. The laws in `prefer` are tried first,
+    and those in `avoid` are not tried.
 
     >>> x, a = sp.symbols("x a", real=True)
     >>> recognise(3 * x**a / sp.exp(2 * x), [x], x > 0, Facts(a > 0))
@@ -75,14 +77,11 @@ def recognise(
     candidates: Any = JOINT if len(xs) > 1 else (*CONTINUOUS, *DISCRETE)
     for kind in sorted(candidates, key=lambda kind: prefer.index(kind) if kind in prefer else len(prefer)):
         try:
-            with suppress(NoMatch):
-                if kind.discrete == discrete and (law := _verified(kind, seen)) is not None:
-                    return law
-        except OutOfTime:
-            raise
-        except SymbolicError:
+            if kind.discrete == discrete and kind not in avoid and (law := _verified(kind, seen)) is not None:
+                return law
+        except (NoMatch, SymbolicError):
             # The guess was not a valid law, or could not be verified.
-            continue
+            checkpoint()
     return None
 
 

@@ -15,7 +15,7 @@ from symbolic.algebra.polynomials import cancelled, coefficients, expanded
 from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
 
-MOST_CATEGORIES = 1000
+MOST_CATEGORIES = 100
 
 
 class NoMatch(Exception):  # noqa: N818 - an answer, not a failure

@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from symbolic.algebra.building import symbols_of
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.evaluation import Numerical
 from symbolic.laws.mixture import Atom, weighted_laws
 from symbolic.printing.latex import latex
@@ -75,8 +75,6 @@ def function(expr: Expr, xs: Sequence[Symbol]) -> Callable[..., Any]:
                     {x: fmpq(*float(at).as_integer_ratio()) for x, at in zip(xs, point, strict=True)}
                 )
                 return found if isinstance(found, bool) else arb(found)
-        except OutOfTime:
-            raise
         except (Undecided, Undefined):
             return None
 

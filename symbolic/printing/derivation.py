@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from symbolic.algebra.types import Condition
 from symbolic.errors import SymbolicError
@@ -74,10 +75,17 @@ class Derivation:
                 chains[-1].append(step)
         return chains
 
+    @property
+    def _assumed(self) -> Condition:
+        """What is given, less what a step derives."""
+        stated = (step.left for step in self.steps if step.right is None and not step.detail)
+        derived = {part for left in stated if isinstance(left, Boolean) for part in sp.And.make_args(left)}
+        return sp.And(*(part for part in sp.And.make_args(self.given) if part not in derived))
+
     def text(self, level: str = "brief") -> str:
         """The steps as plain text, each with its reason."""
         show = Text(self).doprint
-        lines = [self.title] + [f"  given {show(self.given)}"] * (self.given is not sp.true)
+        lines = [self.title] + [f"  given {show(self._assumed)}"] * (self._assumed is not sp.true)
         for chain in self.chains(level):
             left = "" if chain[0].left is None else show(chain[0].left)
             if len(left) > 40 and chain[0].right is not None:
@@ -132,8 +140,8 @@ class Derivation:
     def _displays(self, printer: Latex, level: str) -> list[str]:
         """Chains share a display, and so an alignment, for as long as they fit side by side."""
         chains = self.chains(level)
-        if self.given is not sp.true:
-            chains.insert(0, [Step(self.given, None, "assumed")])
+        if self._assumed is not sp.true:
+            chains.insert(0, [Step(self._assumed, None, "assumed")])
         displays: list[list[_Row]] = []
         for chain in chains:
             rows = _rows(chain, printer)
