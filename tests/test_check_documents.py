@@ -40,10 +40,13 @@ def test_lecture_notes_have_exactly_their_planted_errors_refuted():
 @pytest.mark.parametrize(
     "display",
     [
-        "\\begin{equation}\\label{a}\\begin{split} (a+b)^2 &= (a+b)(a+b) \\\\\n &= a^2 + b^2 \\end{split}\\end{equation}",
-        "\\begin{align*} (a+b)^2 &\\overset{(1)}{=} (a+b)(a+b) \\tag{1} \\\\[2pt] % so\n &= a^2 + b^2. \\end{align*}",
+        "\\begin{equation}\\label{a}\\begin{split} (a+b)^2 &= (a+b)(a+b) \\\\\n"
+        " &= a^2 + b^2 \\end{split}\\end{equation}",
+        "\\begin{align*} (a+b)^2 &\\overset{(1)}{=} (a+b)(a+b) \\tag{1} \\\\[2pt] % so\n"
+        " &= a^2 + b^2. \\end{align*}",
         "\\begin{eqnarray} (a+b)^2 &=& (a+b)(a+b) \\nonumber \\\\\n &=& a^2 + b^2 \\end{eqnarray}",
-        "\\begin{multline} (a+b)^2 = (a+b) \\times \\\\ \\times (a+b) \\\\\n = a^2 \\\\ + b^2 \\end{multline}",
+        "\\begin{multline} (a+b)^2 = (a+b) \\times \\\\ \\times (a+b) \\\\\n"
+        " = a^2 \\\\ + b^2 \\end{multline}",
         "\\begin{gather} (a+b)^2 = (a+b)(a+b) \\\\\n = a^2 + b^2, \\end{gather}",
         "\\[ (a+b)^2 = \\left(a + \\right. \\\\ \\left. b\\right)(a+b) \\] so\n$$ = a^2 + b^2 $$",
     ],
@@ -60,7 +63,7 @@ def test_a_theorem_that_disagrees_with_its_proof_is_refuted(checked):
         r"""\begin{theorem} The posterior mean is
         \[ m(y) = \frac{a_n}{a + b + n + 1}, \] where $a_n = a + y$. \end{theorem}
         \begin{proof} Now
-        \[ m(y) = \frac{\mathrm{B}(a_n + 1, b + n - y)}{\mathrm{B}(a_n, b + n - y)} = \frac{a + y}{a + b + n}. \]
+        \[ m(y) = \frac{B(a_n + 1, b + n - y)}{B(a_n, b + n - y)} = \frac{a + y}{a + b + n}. \]
         \end{proof}"""
     )
     assert statuses(report) == ["definition", "refuted", "conditional"]
@@ -117,7 +120,7 @@ def test_the_row_that_its_own_solution_fails_is_the_one_refuted(checked):
         r"A discrete uniform $X \sim \mathcal{U}(a, b)$ has \[ \mathrm{Var}(X) = \frac{(b-a+1)^2 - 1}{12} \]",
         r"Put $z = x - 1$, so that $x = z + 1$. Then \[ x z = z (z + 1) = z^2 + z \]",
         r"\[ d = \sqrt{(a-b)^2} = a - b \]",
-        r"\[ L(\lambda) = \prod_{i=1}^n \left(\frac{1}{y_i!}\right) \lambda^n = \frac{\lambda^n}{\prod_{i=1}^n y_i!} \]",
+        r"\[ L = \prod_{i=1}^n \left(\frac{1}{y_i!}\right) t^n = \frac{t^n}{\prod_{i=1}^n y_i!} \]",
     ],
     ids=range(15),
 )
@@ -143,7 +146,8 @@ def test_code_is_skipped(checked):
     tex = (
         "\\begin{verbatim}\n\\[ 1 = 2 \\]\n\\end{verbatim} \\verb|$$1=2$$| % \\[ 1 = 2 \\]\n\\[ 1 + 1 = 2 \\]"
     )
-    markdown = "$$\n1 + 1 = 2\n$$ {#eq-a}\n\n```{r}\n$$1=2$$\n```\n\n    $$1=2$$\n\n`$$1=2$$` <!-- $$1=2$$ --> for $5."
+    markdown = "$$\n1 + 1 = 2\n$$ {#eq-a}\n\n```{r}\n$$1=2$$\n```\n\n"
+    markdown += "    $$1=2$$\n\n`$$1=2$$` <!-- $$1=2$$ --> for $5."
     assert statuses(checked(tex)) == statuses(checked(markdown, "notes.qmd")) == ["proved"]
 
 
@@ -157,7 +161,8 @@ def test_a_notebook_step_has_its_cell_and_line(checked):
 
 
 def test_line_ends_a_bom_and_accents_change_nothing(checked, tmp_path):
-    text = "Voilà, d'après Poincaré:\n\\begin{align}\n(a+b)^2 &= (a+b)(a+b) % é\n\\\\ &= a^2 + b^2\n\\end{align}\n"
+    text = "Voilà, d'après Poincaré:\n"
+    text += "\\begin{align}\n(a+b)^2 &= (a+b)(a+b) % é\n\\\\ &= a^2 + b^2\n\\end{align}\n"
     clean = checked(text).text(everything=True)
     (tmp_path / "notes.tex").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert sy.check_file(tmp_path / "notes.tex").text(everything=True) == clean

@@ -183,11 +183,12 @@ class Statistics:
 
     def _ordered(self, first: Symbol, second: Symbol, facts: Facts) -> Iterator[Condition]:
         a, b = self.meanings[first], self.meanings[second]
-        if isinstance(a, sp.Sum) and isinstance(b, sp.Sum) and a.limits == b.limits:
-            if not any(map(is_infinity, a.limits[0])) and all(_is_linear(s.function) for s in (a, b)):
-                gap = sp.factor_terms(a.function - b.function)
-                if not (signs := self.signs_inside(gap, a.limits, facts)) >= NONZERO:
-                    yield relation(first, signs | ZERO, second)
+        if not (a.func is b.func is sp.Sum and a.limits == b.limits) or any(map(is_infinity, a.limits[0])):
+            return
+        if _is_linear(a.function) and _is_linear(b.function):
+            signs = self.signs_inside(sp.factor_terms(a.function - b.function), a.limits, facts)
+            if not signs >= NONZERO:
+                yield relation(first, signs | ZERO, second)
 
 
 def _is_count(body: Expr, facts: Facts) -> bool:

@@ -69,7 +69,7 @@ class Sums(Statistics):
 
     def separated(self, expr: Expr, i: Symbol) -> dict[Expr, Expr]:
         """expr as a sum of weight * g, by g, where only g depends on i."""
-        hidden = {s: sp.Function(f"_{s.name}", real=True)(i) for s in self.among(expr) if self.depends(s, i)}  # pyright: ignore[reportCallIssue]
+        hidden = {s: sp.Function(f"_{s.name}", real=True)(i) for s in self.among(expr) if self.depends(s, i)}
         terms = collected(substitute(expr, hidden) if hidden else expr, i)
         if any(f.is_Pow and f.base.is_Add and f.exp.is_negative for g in terms for f in sp.Mul.make_args(g)):
             terms = collected(sp.Add(*(weight * expanded(g) for g, weight in terms.items())), i)
@@ -125,15 +125,15 @@ class Sums(Statistics):
         plain = i not in symbols_of(
             substitute(self.restored(g), dict.fromkeys(elements(self.restored(g)), _MARK))
         )
-        if not top.is_zero and shift != 0 and abs(shift) <= MOST_PEELED:
+        near = not top.is_zero and 0 < abs(shift) <= MOST_PEELED and (plain or shift > 0)
+        if near and facts.nonnegative(top - lower + 1):
             # The sum to n + 1 is that to n, and one term more.
-            if (plain or shift > 0) and facts.nonnegative(top - lower + 1):
-                extra = [self.at(g, i, top + k, facts) for k in range(min(shift, 0) + 1, max(shift, 0) + 1)]
-                return self._of_monomial(g, (i, lower, top), facts) + sp.sign(shift) * sp.Add(*extra)
+            extra = [self.at(g, i, top + k, facts) for k in range(min(shift, 0) + 1, max(shift, 0) + 1)]
+            return self._of_monomial(g, (i, lower, top), facts) + sp.sign(shift) * sp.Add(*extra)
         if lower == 0 and facts.nonnegative(upper):
             return self.at(g, i, lower, facts) + self._of_monomial(g, (i, sp.S.One, upper), facts)
         if plain and lower != 1 and facts.positive(lower):
-            if lower.is_Integer and lower <= MOST_PEELED:
+            if sp.S(lower).is_Integer and lower <= MOST_PEELED:
                 before = sp.Add(*(self.at(g, i, sp.Integer(k), facts) for k in range(1, lower)))
             else:
                 before = self._of_monomial(g, (i, sp.S.One, lower - 1), facts)
@@ -144,7 +144,7 @@ class Sums(Statistics):
         """The one term that an indicator of i = e picks out."""
         i, lower, upper = limit
         for factor in sp.Mul.make_args(g):
-            test = factor.args[0].cond if factor.is_Piecewise else None
+            test = factor.args[0].cond if factor.is_Piecewise else sp.true
             line = isinstance(test, sp.Eq) and coefficients(test.lhs - test.rhs, i, 1)
             if line and abs(line[1]) == 1 and not self.depends(line[0], i):
                 place = -line[0] / line[1]
@@ -160,7 +160,7 @@ class Sums(Statistics):
         """A sum of sums, which is the same in either order."""
         i = limit[0]
         for factor in sp.Mul.make_args(g):
-            inner = self.meanings.get(factor)
+            inner = self.meanings.get(factor, factor)
             if isinstance(inner, sp.Sum) and not any(
                 i in symbols_of(ends) or ends.has(sp.oo) for ends in inner.limits
             ):
@@ -204,7 +204,7 @@ class Sums(Statistics):
         value = self.reduced(substitute(expr.function, fresh), in_range(facts, limits))
         rule = {sp.Sum: self.total, sp.Product: self.product, Largest: self.largest}[expr.func]
         for place, limit in enumerate(limits):
-            value = rule(value, limit, in_range(facts, limits[place + 1 :]))  # pyright: ignore[reportArgumentType]
+            value = rule(value, limit, in_range(facts, limits[place + 1 :]))
         return value
 
     def largest(self, body: Expr, limit: Limit, facts: Facts) -> Expr:

@@ -114,7 +114,7 @@ def _documents(arguments: argparse.Namespace, options: dict) -> tuple["Report", 
 
 
 def _progress(file: Path) -> Callable[[int, int], None]:
-    """A counter on standard error once a file has taken a while: in place on a terminal, else now and then."""
+    """A counter, once a file has taken a while: in place on a terminal, else now and then."""
     terminal, due = sys.stderr.isatty(), time.monotonic() + QUIET_SECONDS
 
     def show(done: int, total: int) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -158,7 +159,7 @@ def limit(settler: Settler, expr: Expr, scope: Scope) -> Expr:
         body = settler.settle(function, replace(scope.with_value(variable, x), facts=facts))
         if any(settler.sums.depends(symbol, x) for symbol in settler.sums.among(body)):
             raise Undecided("the limit of a sum over data is not checked")
-        found = cases(lambda here: tails.limit(body, x, point, side, here), settler.known(scope.facts, body))  # noqa: B023
+        found = cases(partial(tails.limit, body, x, point, side), settler.known(scope.facts, body))
         finite = [(case.result, sp.And(*case.conditions)) for case in found if not is_infinity(case.result)]
         if not finite:
             raise Diverges(f"the limit of {text(body)} is infinite", signed=True)
@@ -224,7 +225,7 @@ def differentiated(function: Expr, x: Expr, closed: Callable[[Expr], Expr]) -> t
         if not expr.args or not expr.has(x.base if isinstance(x, sp.Indexed) else x):
             return expr
         if isinstance(expr, Slope):
-            inner, inner_smooth = differentiated(*expr.args[:2], closed)
+            inner, inner_smooth = differentiated(expr.args[0], expr.args[1], closed)
             moved = {expr.args[1]: expr.args[2]}
             smooth.extend(replaced(condition, moved) for condition in inner_smooth)
             return ready(replaced(inner, moved))

@@ -30,7 +30,7 @@ class Claim:
     relation: str = EQUAL
     given: tuple[Condition, ...] = ()
     wrt: tuple[Symbol, ...] = ()
-    # Symbols that are no longer in the claim, with their values, and the caller's own symbol for each of ours.
+    # The values of symbols that were written out, and the caller's own symbol for each of ours.
     defined: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)
     originals: Mapping[Symbol, Symbol] = field(default_factory=dict, compare=False)
 
@@ -60,7 +60,7 @@ def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, E
     for expr in expressions:
         for part in subexpressions(expr):
             if isinstance(part, sp.Sum | sp.Product | Largest):
-                yield from ((part.function, *limit) for limit in part.limits)  # pyright: ignore[reportReturnType]
+                yield from ((part.function, *limit) for limit in part.limits)
 
 
 def _counts(expressions: Iterable[Expr]) -> set[Symbol]:

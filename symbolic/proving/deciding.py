@@ -81,11 +81,11 @@ class Inquiry:
     def proof(self) -> Proof | None:
         """The best proof: with closed forms of integrals, or failing that with their linearity alone."""
         proof = self._proof(closed_forms=True)
-        if proof is None and self.prover and any("table" in method for method in self.prover.settler.methods):
-            if all(side.has(sp.Integral, sp.Sum) for side in (self.claim.left, self.claim.right)):
-                first = self.prover
-                proof = self._proof(closed_forms=False)
-                self.prover = self.prover if proof else first
+        first, sides = self.prover, (self.claim.left, self.claim.right)
+        used_a_table = first and any("table" in method for method in first.settler.methods)
+        if proof is None and used_a_table and all(side.has(sp.Integral, sp.Sum) for side in sides):
+            proof = self._proof(closed_forms=False)
+            self.prover = self.prover if proof else first
         return proof
 
     def _proof(self, closed_forms: bool) -> Proof | None:
@@ -189,9 +189,7 @@ def _decide(claim: Claim) -> Verdict:
         and outcomes["unknown"] <= outcomes["agrees"] / 4
         and not proof
     ):
-        return Verdict(
-            "supported", f"it holds at {outcomes['agrees']} points, to 30 digits or more, but {why}"
-        )
+        return Verdict("supported", f"it holds at {outcomes['agrees']} points, to 30 digits, but {why}")
     return Verdict("undecided", why)
 
 

@@ -78,14 +78,7 @@ def has_few_zeros(expr: Expr, x: Symbol, facts: Facts) -> bool:
 
 
 def consequences(condition: Condition, facts: Facts) -> list[Condition]:
-    """An equation such as tau * sigma**2 = 1, solved for a symbol; and from sigma**2 > 0, that sigma is not 0."""
-    if (
-        isinstance(condition, sp.Gt)
-        and condition.rhs == 0
-        and condition.lhs.is_Pow
-        and condition.lhs.exp.is_Integer
-    ):
-        return [relation(condition.lhs.base, NONZERO)]
+    """An equation such as tau * sigma**2 = 1, solved for a symbol."""
     gap = condition.lhs - condition.rhs if isinstance(condition, sp.Eq) else sp.S.Zero
     if facts.assuming(condition).solved == facts.solved:
         for x in sorted((s for s in symbols_of(gap) if s.is_Symbol), key=str):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations
+from operator import setitem
 from typing import Any
 
 import sympy as sp
@@ -33,7 +35,7 @@ STYLES = {
     "small": (_numbers("1 2 3 1/2 1/3 1/4 2/3"), _numbers("1 2 2 3")),
     "plain": (
         _numbers("2/7 3/7 5/11 7/11 4/13 9/13 1/17 2/19 13/7 17/7 23/11 37/11 19/13 43/13"),
-        _numbers("2 3 4 5 7"),
+        _numbers("2 3 4 5 6 9"),
     ),
     "edge": (_numbers("0 0 1 1 -1 -1 2 -2 1/2 -1/2 3 -3"), _numbers("0 0 1 1 2 3 -1 -2")),
     "wide": (_numbers("-7/3 -10 -2/5 1/100 99/100 3/5 4/3 7/2 12 60 1/10"), _numbers("0 1 3 4 5 6 8 13 -3")),
@@ -73,7 +75,7 @@ class Point:
                 isinstance(c, sp.Contains) and getattr(c.args[0], "base", None) == sequence for c, _ in checks
             )
             try:
-                self._draw(lambda value: self.data.__setitem__(place, value), checks, whole)
+                self._draw(partial(setitem, self.data, place), checks, whole)
             except BaseException:
                 self.data.pop(place, None)
                 raise
@@ -163,7 +165,7 @@ class Point:
                 if x not in self.values:
                     ready = [c for c, needs in space.scalar if x in needs and needs <= {x, *self.values}]
                     checks = [(condition, self.values) for condition in ready]
-                    self._draw(lambda value: self.values.__setitem__(x, value), checks, x in space.whole)  # noqa: B023
+                    self._draw(partial(setitem, self.values, x), checks, x in space.whole)
             for condition in space.on_data:
                 if not self.satisfies(condition) and not self._mended(condition):
                     return False
@@ -178,7 +180,7 @@ class Point:
             *((self.values, x) for x in variables_of(condition)),
         ]:
             before = store[key]
-            assign = lambda value: store.__setitem__(key, value)  # noqa: B023, E731
+            assign = partial(setitem, store, key)
             for candidate in self._near_boundaries(
                 assign, [(condition, self.values)], key in self.space.whole
             )[:12]:

@@ -253,13 +253,9 @@ class Prover:
         guesses = [lambda: fixed[0] / fixed[1], lambda: cancelled(aligned(normal(left / right, facts)))]
         for guess in guesses if not is_zero(right, facts) else ():
             ratio = guess()
-            if (
-                not self.varies(ratio)
-                and all(map(facts.proves, requirements(ratio)))
-                and facts.positive(ratio)
-            ):
-                if is_zero(left - ratio * right, facts):
-                    return ratio
+            is_constant = not self.varies(ratio) and all(map(facts.proves, requirements(ratio)))
+            if is_constant and facts.positive(ratio) and is_zero(left - ratio * right, facts):
+                return ratio
         return None
 
 
@@ -308,7 +304,7 @@ def _one_case(expr: Expr, facts: Facts) -> Expr:
         return next(a for a in args if all(has_sign(way * (a - b), NONNEGATIVE, facts) for b in args))
     if expr.is_Pow and not args[1].is_Integer and sign_of(args[0], facts) == 0:
         return sp.S.Zero if has_sign(args[1], POSITIVE, facts) else sp.S.One
-    if isinstance(expr, sp.binomial) and all(map(facts.is_integer, args)) and facts.nonnegative(args[0]):
-        if not (has_sign(args[1], NONNEGATIVE, facts) and has_sign(args[0] - args[1], NONNEGATIVE, facts)):
-            return sp.S.Zero
+    counts = isinstance(expr, sp.binomial) and all(map(facts.is_integer, args)) and facts.nonnegative(args[0])
+    if counts and not all(has_sign(part, NONNEGATIVE, facts) for part in (args[1], args[0] - args[1])):
+        return sp.S.Zero
     return expr if isinstance(expr, sp.Contains) else build(expr.func, *args)

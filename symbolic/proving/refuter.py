@@ -86,7 +86,7 @@ class Refuter:
         return any(next(space.points(style, 1), None) for style in ("small", "edge", "wide"))
 
     def search(self, suspects: tuple[Condition, ...]) -> Iterator[Trial]:
-        """Simple points; then those where a condition that the proof needed fails; then edges and extremes."""
+        """Simple points; then those that break a condition of the proof; then edges and extremes."""
         yield from self.trials("small", 3)
         for suspect in suspects:
             yield from self.trials("small", 3, negation(suspect))
@@ -112,7 +112,8 @@ class Refuter:
         except Undefined as error:
             return error
 
-    def _sides(self, point: Point) -> list[Number | Undefined]:
+    def _sides(self, point: Point) -> list[Number]:
+        """The value of each side, or the `Undefined` that says why it has none."""
         return [self._side(side, point) for side in (self.claim.left, self.claim.right)]
 
     def _trial(self, point: Point, seed: int) -> Trial:
@@ -209,7 +210,7 @@ def _differ(left: Number, right: Number) -> bool:
     gap = left - right
     if gap != 0:
         return True
-    if not isinstance(gap, fmpq) and not gap.rad() <= (abs(arb(left)) + 1) * arb(2) ** -100:
+    if not isinstance(gap, fmpq) and not arb(gap).rad() <= (abs(arb(left)) + 1) * arb(2) ** -100:
         raise Undecided("the sides could not be bounded closely")
     return False
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from symbolic.algebra.types import Condition, Expr
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from symbolic.printing.derivation import Derivation
 
 Status = Literal["refuted", "unreadable", "undecided", "supported", "conditional", "proved", "definition"]
-WORST_FIRST: tuple[Status, ...] = Status.__args__  # pyright: ignore[reportAttributeAccessIssue]
+WORST_FIRST: tuple[Status, ...] = get_args(Status)
 
 
 class Counterexample(dict[Any, Expr]):

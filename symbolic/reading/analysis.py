@@ -52,7 +52,7 @@ def integral(meaning: Meaning, node: Node) -> Expr:
     x = meaning.variable(name) if exponent == 1 else sp.Dummy(str(name), real=True)
     with meaning.binding({str(name): x if exponent == 1 else power(x, 1 / sp.Rational(exponent))}):
         integrand = meaning.value(body)
-    _doubt_a_dependent_variable(meaning, name, integrand)
+    _doubt_a_dependent_variable(meaning, name, integrand, meaning.glossary.integrated)
     if below and above:
         return written(sp.Integral, integrand, (x, meaning.value(below), meaning.value(above)))
     if below.kind == "word" and below.text.startswith(r"\mathbb{R}") and not above:
@@ -72,7 +72,7 @@ def integral(meaning: Meaning, node: Node) -> Expr:
 
 
 def _whole_range(meaning: Meaning, integrand: Expr, x: Symbol) -> tuple[Expr, Expr]:
-    """The range that the text states for x; else that of its density; else that where the integrand is real."""
+    """The stated range of x; else that of its density; else that where the integrand is real."""
     supports = [
         densities.conditions_of(n)[1] for n in integrand.atoms(Notation) if densities.is_density(n, x)
     ]
@@ -100,10 +100,15 @@ def interval(conditions: Sequence[Condition], x: Symbol) -> tuple[Expr, Expr]:
     return sp.Max(*lower), sp.Min(*upper)
 
 
-def _doubt_a_dependent_variable(meaning: Meaning, name: Node, body: Expr) -> bool:
+def _doubt_a_dependent_variable(meaning: Meaning, name: Node, body: Expr, among: Sequence[Node] = ()) -> bool:
+    """Whether a definition ties the variable to another in the body, which then cannot be held fixed."""
     names = {str(symbol) for symbol in free_in(body)} - {str(name)}
     for definition in meaning.setting.definitions(str(name)):
-        if any(str(node) in names for node in definition.body.walk() if node.is_name):
+        if any(
+            str(node) in names and (not among or node in among)
+            for node in definition.body.walk()
+            if node.is_name
+        ):
             meaning.doubts.append(f"{name} is a function of other variables here")
             return True
     return False
@@ -150,7 +155,7 @@ def _at_its_parameter(meaning: Meaning, body: Node, name: Node) -> tuple[Node, N
         meaning.setting.definitions(signature(*call)) if call and not mentions(body, name) else ()
     ):
         for place, parameter in enumerate(definition.parameters):
-            own, given = name_and_power(parameter), name_and_power(call[1].items[place])  # pyright: ignore[reportOptionalSubscript]
+            own, given = name_and_power(parameter), call and name_and_power(call[1].items[place])
             if call and own and given and own[0] == name and own[1] == given[1]:
                 items = list(call[1].args)
                 items[2 * place] = parameter

@@ -130,7 +130,7 @@ class Attempt:
         if outcomes["agrees"] == outcomes.total() >= 6:
             return Verdict(
                 "supported",
-                f"it holds at {outcomes.total()} generic points, to 30 digits or more, but {inquiry.obstacle}",
+                f"it holds at {outcomes.total()} generic points, to 30 digits, but {inquiry.obstacle}",
             )
         return Verdict("undecided", inquiry.obstacle)
 

@@ -59,7 +59,7 @@ _CERTAIN: dict[tuple[str, int], Callable[..., Expr]] = {
     **{(name, 1): _logistic for name in ("sigmoid", "expit", "logistic", "sigm")},
     **{
         (name, 1): _applying(getattr(sp, name))
-        for name in "erf erfc erfi erfinv erfcinv Ei sech csch".split()
+        for name in ("erf", "erfc", "erfi", "erfinv", "erfcinv", "Ei", "sech", "csch")
     },
     **{(name, 1): _applying(getattr(sp, name)) for name in ("asinh", "acosh", "atanh")},
     **{(name, 4): _applying(getattr(sp, name)) for name in ("betainc", "betainc_regularized")},
@@ -177,8 +177,7 @@ def _defined(meaning: Meaning, name: Node, brackets: Node) -> Expr | None:
         ):
             return None
         if name.text in PROBABILITIES and any(
-            b.is_name and not a.args == b.args and not (a.args and b.args)
-            for a, b in zip(own, brackets.items, strict=True)
+            b.is_name and bool(a.args) != bool(b.args) for a, b in zip(own, brackets.items, strict=True)
         ):
             return None
         if any(str(b.core) not in meaning.bound for _, b in renamed):
@@ -252,7 +251,7 @@ def _hypergeometric(meaning: Meaning, name: Node, brackets: Node) -> Expr:
 def _unknown(meaning: Meaning, name: Node, brackets: Node) -> Expr:
     by_name = name.text in (*PROBABILITIES, *EXPECTATIONS) or name.kind == "word" or name.args
     if not by_name and set(brackets.marks) <= {","} and not any(map(is_condition, brackets.items)):
-        return sp.Function(str(name), real=True)(*map(meaning.value, brackets.items))  # pyright: ignore[reportCallIssue]
+        return sp.Function(str(name), real=True)(*map(meaning.value, brackets.items))
     arguments = []
     for node in [*name.args, brackets]:
         for part in (part for part in node.walk() if part.is_name):

@@ -13,17 +13,18 @@ from symbolic.reading.tree import Node, related
 
 @dataclass(frozen=True)
 class Position:
-    """A block is a theorem with its proof, an example or a subsection. A passage ends at any list item too."""
+    """A block is a theorem with its proof, an example or a subsection. A list item ends a passage."""
 
     section: int = 0
     block: int = 0
     passage: int = 0
-    part: Literal["text", "statement", "proof"] = "text"
+    # One of text, statement and proof.
+    part: str = "text"
 
 
 @dataclass(eq=False)
 class Chain:
-    """`sides[0] relations[0] sides[1] ...`. `before` is the prose since the last display, `after` the next words."""
+    """`sides[0] relations[0] sides[1] ...`. `before` is the prose since the last display."""
 
     sides: list[Side]
     relations: list[Token]
@@ -32,6 +33,7 @@ class Chain:
     inline: bool
     before: str
     lead: str = ""
+    # The rest of its sentence.
     after: str = ""
     conditions: list[Node] = field(default_factory=list)
     skipped: bool = False

@@ -96,7 +96,7 @@ class _Problem:
         self.chains = {text: self._chain(text) for text in texts}
         self.stated = [(text, node) for text in given if isinstance(text, str) for node in _statements(text)]
         self.wrt = [_variable(x) if isinstance(x, str) else x for x in wrt]
-        sides = [side.node for chain in self.chains.values() for step in chain for side in step[::2]]
+        sides = [side.node for chain in self.chains.values() for step in chain for side in (step[0], step[2])]
         nodes = [node for _, node in self.stated]
         glossary = Glossary([*sides, *nodes], [node for node in nodes if node.is_index_range])
         self.definitions: dict[str, list[Definition]] = {}
@@ -220,7 +220,7 @@ class _Problem:
             for choices in islice(other_ways(meaning.forks), MOST_READINGS):
                 other, fork = verdict(choices)[0], next(iter(choices))
                 if other.status != first.status:
-                    both = f"as {first.reading} it is {first.status}, and as {other.reading} it is {other.status}"
+                    both = ", and ".join(f"as {one.reading} it is {one.status}" for one in (first, other))
                     raise Unreadable(
                         f"this reads two ways ({both}); add brackets or name the convention", fork.at
                     )

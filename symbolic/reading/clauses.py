@@ -69,10 +69,10 @@ class Clause:
 def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
     """Each token with the number of brackets and environments around it."""
     depth = 0
-    for previous, token in pairwise([None, *tokens]):
+    for previous, token in pairwise([Token("", 0), *tokens]):
         depth = max(0, depth - (token.text in CLOSING or token.text.startswith(r"\end{")))
         yield token, depth
-        paired = token.text == r"\begin{array}" and previous is not None and previous.text == r"\{"
+        paired = token.text == r"\begin{array}" and previous.text == r"\{"
         depth += token.text in OPENING or token.text.startswith(r"\begin{") and not paired
 
 

@@ -69,15 +69,15 @@ def listed_conditions(items: tuple[Node, ...] | list[Node]) -> list[Node]:
             waiting.append(item)
             continue
         last = conditions[-1] if conditions else item
+        subject = item.items[0] if item.kind == "relation" else item
         if (
             waiting
             and is_dots(waiting[-1])
-            and item.kind == "relation"
-            and item.items[0].is_name
-            and item.items[0].args
+            and subject.args
+            and subject.is_name
+            and waiting[0].text == subject.text
         ):
-            if waiting[0].text == item.items[0].text:
-                item, waiting = replace(item, args=(for_every_index(item.items[0]), *item.args[1:])), []
+            item, waiting = replace(item, args=(for_every_index(subject), *item.args[1:])), []
         if waiting and last is not item and last.marks == ("=",) and not _are_names(waiting):
             members = [last.items[1], *waiting]
             commas = [part for member in members for part in (member, Node("mark", ","))]

@@ -41,9 +41,9 @@ def hypergeometric(parser: Parser) -> Node:
 
 def fraction(parser: Parser, at: int) -> Node:
     top, bottom = parser.script(), parser.script()
-    if top and bottom and top[0].text == bottom[0].text and top[0].text in ("d", r"\partial"):
-        if len(bottom) > 1 and bottom[1].text not in ("+", "-", "^", "_"):
-            return _derivative(parser, top, bottom, at)
+    marked = top and len(bottom) > 1 and top[0].text == bottom[0].text in ("d", r"\partial")
+    if marked and bottom[1].text not in ("+", "-", "^", "_"):
+        return _derivative(parser, top, bottom, at)
     return Node("frac", "", (unbraced(parser.inside(top)), unbraced(parser.inside(bottom))), at)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from symbolic.reading.chains import Chain, Statement, is_assignment
 from symbolic.reading.clauses import Side, statements
 from symbolic.reading.glossary import PROBABILITIES, Definition, Glossary, call_of, calls_in, name_and_power
 from symbolic.reading.outline import Outline
+from symbolic.reading.pieces import Place
 from symbolic.reading.relations import has_constant
 from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tokens import scan, tokenise
@@ -109,12 +110,10 @@ class Section:
             key = element.key if element and str(node) not in self.entries else str(node)
             if node == name or element and element.key == getattr(self.glossary.element(name), "key", None):
                 return True
-            if key not in seen and not seen.add(key):
-                if any(
-                    self._leads_to(d.body, name, seen)
-                    for _, d in self.entries.get(key, [])[-MOST_CANDIDATES:]
-                ):
-                    return True
+            further = [] if key in seen else self.entries.get(key, [])[-MOST_CANDIDATES:]
+            seen.add(key)
+            if any(self._leads_to(definition.body, name, seen) for _, definition in further):
+                return True
         return False
 
     def candidates(self, key: str, chain: Chain, order: int) -> list[Definition]:
@@ -194,14 +193,6 @@ class Section:
                     )
 
     @cached_property
-    def uses(self) -> dict[str, list[Chain]]:
-        found = defaultdict(list)
-        for _, chain in self.context.chains[self.number]:
-            for name in {str(node) for side in chain.sides for node in side.node.walk() if node.is_name}:
-                found[name].append(chain)
-        return found
-
-    @cached_property
     def primitive(self) -> set[str]:
         """Symbols that the model is stated in, which no relation in the prose is likely to define."""
         calls = (call for formula in self.context.formulas[self.number] for call in calls_in(formula))
@@ -240,8 +231,8 @@ class Section:
 
 
 class Context:
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
+    def __init__(self, outline: Outline, place: Callable[[int], Place]) -> None:
+        self.outline, self.place = outline, place
         self.formulas: dict[int, list[Node]] = defaultdict(list)
         self.chains: dict[int, list[tuple[int, Chain]]] = defaultdict(list)
         self._headed: dict[str, list[tuple[int, Chain]]] = defaultdict(list)
@@ -263,7 +254,7 @@ class Context:
         return found[max(end - 1, 0) : end]
 
     def stated_of(self, letter: str, section: int) -> list[Statement]:
-        """What this section says of a letter, or else the last things that were said of it; and opening hints."""
+        """What this section says of a letter, or else what was last said of it; and opening hints."""
         found = self._stated.get(letter, [])
         first, start, end = (
             bisect.bisect_left(found, n, key=lambda s: s.position.section) for n in (1, section, section + 1)

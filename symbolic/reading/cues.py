@@ -17,12 +17,13 @@ SUPPOSES = _words("if; for; when; whenever unless case either or; otherwise iff;
 ASSUMES = _words("let; assume assuming suppose where; with; parameter given; throughout since")
 
 _DEMANDS = "solv solution set; sets; setting equate equating requir constrain satisf must demand impos match "
-_DEMANDS += "choos suppos such_that "
-DEMAND = _words(_DEMANDS)
+DEMAND = _words(_DEMANDS + "choos such_that")
 PREMISE = _words(
-    _DEMANDS + "root zero assum condition; if; iff; when; want need let; substitut defin find fixed_point "
-    "stationary maximi[sz] minimi[sz] implie equivalent rearrang multiply divid"
+    _DEMANDS + "choos such_that root zero condition; iff; want need find fixed_point stationary maximi[sz] "
+    "minimi[sz] implie equivalent rearrang both_sides"
 )
+SUPPOSING = _words("if; when; assum suppos let;")
+NAMING = _words("let; where; denot writ defin call substitut put; set; setting")
 _CASES = "if; case instead another other; similar likewise second suppos consider let; when; "
 NEW_CASE = _words(_CASES + r"for_\$")
 NEW_MEANING = _words(
@@ -31,12 +32,12 @@ NEW_MEANING = _words(
 )
 NOT_EXACT = _words(
     "approx up_to ignor drop omit neglect large asymptot stirling taylor first_order bits; standard_normal "
-    "unit_variance zero_mean symmetr without_loss wlog special_case flat_prior uniform_prior wrong incorrect "
-    "mistake erroneous false; tempting"
+    "unit_variance zero_mean symmetr without_loss wlog special_case flat_prior uniform_prior"
 )
 PARTICULAR = _words(
     "under null limit informative since because when; if; case assum suppos tend equal cancel"
 )
+DISCRETE_UNIFORM = _words("discrete_uniform")
 BINARY = _words("binary bernoulli indicator coin one_hot zero_or_one")
 CENTRED = _words("centered centred zero_mean mean_zero standardi")
 

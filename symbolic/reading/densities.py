@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import sympy as sp
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symbolic import laws
 from symbolic.algebra.building import between, is_infinity, positive, substitute
@@ -93,9 +94,7 @@ class WrittenLaw:
 
 
 def _raw_cases(*branches: tuple[Expr, Condition]) -> Expr:
-    return sp.Basic.__new__(
-        sp.Piecewise, *(sp.functions.elementary.piecewise.ExprCondPair(*b) for b in branches)
-    )
+    return sp.Basic.__new__(sp.Piecewise, *(ExprCondPair(*b) for b in branches))
 
 
 def is_density(node: Expr, x: Expr | None = None) -> bool:

@@ -42,7 +42,7 @@ def check_file(
     outline = Outline(document.pieces)
     outline.conventions.insert(0, (0, checked_conventions(conventions or {})))
     with time_limit(timeout):
-        walk = Walk(Context(outline), SECONDS if timeout is None else timeout)
+        walk = Walk(Context(outline, document.place), SECONDS if timeout is None else timeout)
     found = [(error.at, error.at, None, Verdict("unreadable", str(error))) for error in outline.troubles]
     for order, chain in enumerate(outline.chains):
         walk.check(chain, order)

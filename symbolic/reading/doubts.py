@@ -16,6 +16,7 @@ from symbolic.reading import cues
 from symbolic.reading.chains import Chain, is_assignment, is_number
 from symbolic.reading.clauses import Side
 from symbolic.reading.context import Entry, is_special_case
+from symbolic.reading.densities import is_density
 from symbolic.reading.glossary import Definition, call_of, mentions, name_and_power
 from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tree import Node
@@ -82,7 +83,9 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
     if link.earlier:
         if link.earlier.chain.display == chain.display and not _about_joining(view, link, link.earlier.chain):
             return ""
-        reason = _about_joining(view, link, link.earlier.chain) or _about_an_equating(view, plain)
+        reason = _about_joining(view, link, link.earlier.chain) or _about_an_equating(
+            view, full if call_of(chain.sides[0].node) else plain
+        )
     elif link.first and (unknown := solves_for(view, link)):
         return _about_solving(unknown, plain, full, used)
     else:
@@ -92,31 +95,18 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
 
 def _about_a_law(view: View, link: Link, claim: Claim) -> str:
     """E(X) and its kin are worked out from a law, which the text may have left behind."""
-    shown = [
-        str(part.args[1])
-        for part in subexpressions(sp.Tuple(claim.left, claim.right))
-        if isinstance(part, Notation)
-    ]
-    if any(map(re.compile("Uniform").match, shown)) and re.search(
-        r"discrete\W+uniform", view.context.outline.words, re.IGNORECASE
-    ):
+    sentence, call = view.chain.sentence, call_of(link.left.node)
+    parts = subexpressions(sp.Tuple(claim.left, claim.right))
+    laws = [str(part.args[1]).partition("(")[0] for part in parts if is_density(part)]
+    if "Uniform" in laws and cues.DISCRETE_UNIFORM.search(view.context.outline.words):
         return "the uniform law may be the discrete one"
-    call = call_of(link.left.node)
-    if (
-        link.first
-        and isinstance(claim.left, Notation)
-        and call
-        and not spelling_of(call[0].text)
-        and view.laws
-    ):
-        passages = {s.position.passage for said in view.section.laws.values() for s in said}
-        if (
-            view.chain.position.passage not in passages
-            or cues.NEW_CASE.search(view.chain.sentence)
-            and "$" not in view.chain.sentence
-        ):
-            return f"{link.left.node} may be meant under another law"
-    return ""
+    if not (link.first and isinstance(claim.left, Notation) and call and laws) or spelling_of(call[0].text):
+        return ""
+    passages = {s.position.passage for said in view.section.laws.values() for s in said}
+    named = re.search(r"\b" + re.sub("(?<=.)([A-Z])", r".?\1", laws[0]), sentence, re.IGNORECASE)
+    elsewhere = view.chain.position.passage not in passages and not named
+    moved_on = elsewhere or cues.NEW_CASE.search(sentence) and "$" not in sentence
+    return f"{link.left.node} may be meant under another law" if moved_on else ""
 
 
 def _about_solving(unknown: Node, plain: Claim, full: Claim, used: list[Definition]) -> str:
@@ -142,12 +132,7 @@ def _about_solving(unknown: Node, plain: Claim, full: Claim, used: list[Definiti
 def _about_joining(view: View, link: Link, earlier: Chain) -> str:
     chain, head = view.chain, view.chain.sides[0].node
     doubt = f"{head} may have a new meaning here"
-    if (
-        earlier.inline
-        or chain.inline
-        or is_assignment(earlier)
-        or is_number(link.left.node) != is_number(link.right.node)
-    ):
+    if earlier.inline or is_assignment(earlier) or is_number(link.left.node) != is_number(link.right.node):
         return doubt
     if (
         is_special_case(earlier) or is_special_case(chain) or earlier.display == chain.display
@@ -217,24 +202,23 @@ def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
     if reason := _about_a_value(link, claim):
         return reason
     sides = sp.Tuple(claim.left, claim.right)
-    named = (
-        call_of(link.left.node)
-        and view.glossary.could_be_call(*call_of(link.left.node))
-        or claim.left.has(Slope, Notation)
-    )  # pyright: ignore[reportOptionalIterable]
+    call = call_of(link.left.node)
+    named = call and view.glossary.could_be_call(*call) or claim.left.has(Slope, Notation)
     closes = (
         claim.left.has(sp.Integral, sp.Sum, sp.Product)
         and right <= left
         and claim.left.atoms(Label) == claim.right.atoms(Label)
     )
     solved = re.search(r"solv|solution", chain.after)
-    cue = solved or cues.PREMISE.search(f"{chain.sentence} {chain.lead}")
+    words = f"{chain.sentence} {chain.lead}"
+    supposed = not chain.conditions and cues.SUPPOSING.search(words)
+    cue = solved or supposed or cues.PREMISE.search(words)
     if chain.inline or chain.lead in (r"\implies", r"\iff") and not (named or closes):
         return doubt
     if claim.relation != EQUAL or not left | right:
         return ""
     if named or closes:
-        return doubt if cues.DEMAND.search(f"{chain.sentence} {chain.lead}") or solved else ""
+        return doubt if cues.DEMAND.search(words) or solved else ""
     rows = [row for row in view.rows if row.lead in (r"\implies", r"\iff")]
     if cue and len(chain.sides) == 2 or rows or any("hat" in name or "*" in name for name in left | right):
         return doubt
@@ -250,44 +234,33 @@ def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
 
 def _about_strangers(view: View, claim: Claim) -> str:
     """A symbol on one side only may stand for something that the prose explains."""
-    outline, primitive = view.context.outline, view.section.primitive
-    left, right = _labels(claim.left), _labels(claim.right)
-    if claim.relation != EQUAL:
-        left, right = (_labels(sp.Tuple(*_varying(side, claim))) for side in (claim.left, claim.right))
+    outline, primitive, chain = view.context.outline, view.section.primitive, view.chain
+    left, right = (_labels(sp.Tuple(*_varying(side, claim))) for side in (claim.left, claim.right))
     gone, new = sorted(left - right), sorted(right - left)
-    spoken = [
-        [name for name in names if name in outline.mentioned or cues.looks_derived(name)]
-        for names in (gone, new)
-    ]
-    suspects = [
-        n
-        for n in gone + new
-        if cues.looks_derived(n) or n not in primitive and (n in outline.described or n in spoken[1])
-    ]
-    fresh = [name for name in new if name not in primitive and gone and not view.was_seen(name)]
-    data = [s.name for s in claim.left.atoms(Label) ^ claim.right.atoms(Label) if s.name not in primitive]
-    if sp.Tuple(claim.left, claim.right).has(sp.Indexed):
-        # A statistic of the data is tied to them, even where it stands on both sides.
-        data += [
-            n
-            for n in left & right
-            if re.search("_(bar|hat)", n)
-            or n in outline.described
-            and n not in primitive
-            and n not in view.glossary.counts
-        ]
-    if (
-        gone
-        and not new
-        and (any("_" in name for name in gone) or cues.PARTICULAR.search(view.chain.sentence))
-    ):
+    if gone and not new and (any("_" in name for name in gone) or cues.PARTICULAR.search(chain.sentence)):
         return f"{gone[0]} may have a particular value here"
-    suspect = next(iter(suspects + (spoken[1] if spoken[0] else []) + fresh + sorted(data)), None)
-    return f"{suspect} may stand for something that no formula defines" if suspect else ""
+    free = (left | right) - primitive
+    suspects = [name for name in gone + new if cues.looks_derived(name) or name in free & outline.described]
+    replaces = any(name in outline.mentioned for name in gone)
+    introduces = gone and cues.NAMING.search(f"{chain.sentence} {chain.after}")
+    suspects += [name for name in new if name in outline.mentioned and (name in free or replaces)]
+    suspects += [name for name in new if name in free and (introduces or name == "q" or name[0].isupper())]
+    if sp.Tuple(claim.left, claim.right).has(sp.Indexed):
+        suspects += sorted(free & {s.name for s in claim.left.atoms(Label) ^ claim.right.atoms(Label)})
+        # A statistic of the data is tied to them, even where it stands on both sides.
+        described = {
+            name for name in free & outline.described - view.glossary.counts if len(name.split("_")[0]) == 1
+        }
+        suspects += [
+            name for name in sorted(left & right) if re.search("_(bar|hat)", name) or name in described
+        ]
+    return f"{suspects[0]} may stand for something that no formula defines" if suspects else ""
 
 
 def _varying(side: Expr, claim: Claim) -> list[Expr]:
-    """The parts of a side that change with the variables of a ∝."""
+    """The parts of a side that change with the variables of a ∝; for an equality, all of it."""
+    if claim.relation == EQUAL:
+        return [side]
     names = {x.base.name if isinstance(x, sp.Indexed) else x.name for x in claim.wrt}
     parts = sp.Mul.make_args(side) if claim.relation == "∝" else sp.Add.make_args(side)
     return [part for part in parts if _labels(part) & names]

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from symbolic.reading import constructs, scripts
-from symbolic.reading.tokens import INDICATOR, MAX_DEPTH, Token, Unreadable, spelled
+from symbolic.reading.tokens import INDICATOR, MAX_DEPTH, Token, Unreadable, spelled, spellings
 from symbolic.reading.tree import NOTHING, Node, term, unbraced
 
 MAX_TOKENS = 20_000
-RELATIONS = r"= := =: \propto < > \le \ge \ne \in \notin \sim \approx \to \mapsto".split()
+RELATIONS = spellings(r"= := =: \propto < > \le \ge \ne \in \notin \sim \approx \to \mapsto")
 OPENING = {
     r"\langle": [r"\rangle"],
     "(": ")]",

@@ -31,7 +31,7 @@ _OTHER_CONVENTION = "it holds if {} has other parameters than usual; say so with
 
 @dataclass(frozen=True)
 class Premise:
-    """An equation of the document that is no identity. Only one that is `stated` as an assumption proves anything."""
+    """An equation that is no identity. Only one that is `stated` as an assumption proves anything."""
 
     node: Node
     stated: bool
@@ -114,10 +114,10 @@ class Judge:
             verdict = None if attempt.fails else Verdict("undecided", caveat) if caveat else attempt.settled()
             if verdict is None:
                 continue
-            if verdict.status == "conditional" and attempt is self.plain is not self.full:
-                # Definitions may settle the conditions.
-                if better := self.full.settled():
-                    attempt, verdict = self.full, better
+            # Definitions may settle the conditions.
+            improvable = verdict.status == "conditional" and attempt is self.plain is not self.full
+            if improvable and (better := self.full.settled()):
+                attempt, verdict = self.full, better
             verdict = replace(verdict, reading=reading(attempt.bare))
             if verdict.status in ("proved", "conditional"):
                 numbers = [d for d in attempt.meaning.used if d.is_of_a_symbol and is_number(d.body)]
@@ -142,11 +142,18 @@ class Judge:
         if (verdict := full.proved_somewhere()) is not None:
             return verdict
         if full.is_testable and (trial := full.refutation()):
-            return full.inquiry.refuted(trial)
+            verdict = full.inquiry.refuted(trial)
+            return replace(verdict, reason="; ".join([verdict.reason, *self._sources()]))
         return Verdict("undecided", "it fails at some points, which the text may rule out")
 
+    def _sources(self) -> list[str]:
+        """Where the definitions come from, since the slip may be in one of them."""
+        origins = ((d.head, self.view.section.origins.get(id(d))) for d in self.full.meaning.used)
+        lines = {str(head): self.view.context.place(entry.side.at).line for head, entry in origins if entry}
+        return ["with " + ", ".join(f"{head} from line {line}" for head, line in lines.items())] * bool(lines)
+
     def _special_data(self) -> str:
-        """What prose says and formulas do not: that data are binary or centred, or that weights add up to 1."""
+        """What only prose says: that data are binary or centred, or that weights add up to 1."""
         claim, words = self.full.claim, self.view.context.outline.words
         sides = sp.Tuple(claim.left, claim.right)
         data = [e for e in elements(sides) if len(e.indices) == 1 and e.indices[0].is_Symbol]

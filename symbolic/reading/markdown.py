@@ -14,7 +14,8 @@ from symbolic.reading.pieces import BLOCKS, DISPLAYS, STATEMENTS, Document, Kind
 # The block parser finds code and headings, but keeps no offsets inside a paragraph; this pattern does.
 _SPANS = re.compile(
     rf"""<!--(?P<comment>.*?)(?:-->|\Z)
-    | (?P<code>(?P<ticks>`+)(?:[^\n]|\n(?!\n)){{1,2000}}?(?P=ticks) | <(?P<tag>pre|code|script)\b.*?(?:</(?P=tag)>|\Z) | \\\$)
+    | (?P<code>(?P<ticks>`+)(?:[^\n]|\n(?!\n)){{1,2000}}?(?P=ticks)
+        | <(?P<tag>pre|code|script)\b.*?(?:</(?P=tag)>|\Z) | \\\$)
     | \$\$(?P<display>.{{0,50000}}?)\$\$
     | \\\\?\[(?P<bracketed>(?:[^\n]|\n(?!\n)){{0,5000}}?)\\\\?\]
     | (?P<environment>\\begin\{{(?P<name>(?:{DISPLAYS})\*?)\}}.{{0,50000}}?\\end\{{(?P=name)\}})

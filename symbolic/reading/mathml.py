@@ -5,13 +5,15 @@ import re
 
 from symbolic.printing.names import GREEK
 from symbolic.reading.clauses import Side
+from symbolic.reading.tokens import spellings
 from symbolic.reading.tree import Node, in_its_font
 
 _SIGNS = {f"\\{name}": letter for letter, name in reversed(GREEK.items())}
 _SIGNS |= dict(
     zip(
-        r"""\propto \le \ge \ne \in \notin \sim \approx \to \mapsto \cdot \dots \infty \sum \prod \lim \partial \nabla
-        \ell \{ \} \lfloor \rfloor \lceil \rceil \langle \rangle \| - \varrho \varsigma""".split(),
+        spellings(r"""\propto \le \ge \ne \in \notin \sim \approx \to \mapsto \cdot \dots \infty \sum
+        \prod \lim \partial \nabla \ell \{ \} \lfloor \rfloor \lceil \rceil \langle \rangle
+        \| - \varrho \varsigma"""),
         [*"∝≤≥≠∈∉∼≈→↦⋅…∞∑∏", "lim", *"∂∇ℓ{}⌊⌋⌈⌉⟨⟩∥−ϱς"],
         strict=True,
     )

@@ -42,7 +42,8 @@ def prefixed(meaning: Meaning, operator: Node, operand: Sequence[Node]) -> Expr:
     if operator.kind == "name" and len(operator.args) == 1:
         return derivative(meaning, body, operator.args)
     if operator.text == r"\lim" and operator.args[0].marks == (r"\to",):
-        return limit(meaning, body, *operator.args[0].items, operator.args[0].text)
+        variable, point = operator.args[0].items
+        return limit(meaning, body, variable, point, operator.args[0].text)
     if operator.text in (r"\sum", r"\prod", "max", "min"):
         return _accumulated(meaning, operator, bound_names(operator), body)
     raise Unreadable(f"cannot read `{operator.core.text}` here", operator.at)
@@ -67,13 +68,14 @@ def _elementary(meaning: Meaning, operator: Node, body: Node) -> Expr:
         value = written(sp.log, over(x, plus(sp.S.One, minus(x))))
     else:
         value = written(getattr(sp, name), x)
-    if base := operator.core.args:
-        if name != "log" or len(base) > 1:
+    if operator.core.args:
+        base = operator.core.args[0]
+        if name != "log" or len(operator.core.args) > 1:
             raise Unreadable("cannot read this subscript", operator.at)
-        if base[0].is_name and base[0].text != "e" and meaning.setting.document:
-            if str(base[0]) not in meaning.bound and not meaning.setting.definitions(str(base[0])):
-                return unknown(f"log_{base[0]}({body})", variables_of(x))
-        value = over(value, written(sp.log, meaning.value(base[0])))
+        is_open = base.is_name and base.text != "e" and not meaning.setting.definitions(str(base))
+        if is_open and meaning.setting.document and str(base) not in meaning.bound:
+            return unknown(f"log_{base}({body})", variables_of(x))
+        value = over(value, written(sp.log, meaning.value(base)))
     return power(value, meaning.value(exponent)) if exponent else value
 
 

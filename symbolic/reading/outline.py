@@ -62,7 +62,7 @@ class Outline:
         old = self._position
         part = kind if kind in ("statement", "proof") else old.part if kind == "item" else "text"
         block = old.block + (kind in ("section", "block", "statement"))
-        self._position = Position(old.section + (kind == "section"), block, old.passage + 1, part)  # pyright: ignore[reportArgumentType]
+        self._position = Position(old.section + (kind == "section"), block, old.passage + 1, part)
         self._prose, self._pending, self._open = "", [], []
 
     def _state(self, node: Node, hinted: bool = False, display: int | None = None) -> None:
@@ -143,7 +143,7 @@ class Outline:
     def _sorted(
         self, found: list[Clause], before: str, *, inline: bool, skipped: bool = False
     ) -> tuple[list[Node], list[Chain]]:
-        """Files the clauses as chains, laws and conditions. Returns the conditions that are on no chain's row."""
+        """Files the clauses as chains, laws and conditions. Returns the display's conditions and chains."""
         chains: list[Chain] = []
         loose: list[Node] = []
         run: list[Node] = []

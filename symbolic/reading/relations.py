@@ -38,6 +38,13 @@ def _ends_with_c(node: Node) -> bool:
     return node.kind == "add" and node.args[-1] == Node("name", "C")
 
 
+def _up_to_a_constant(meaning: Meaning, sides: Sequence[Node], has_variables: bool) -> bool:
+    """`+ C` counts as `+ const` only in a document that gives C no meaning."""
+    if any(map(_ends_with_c, sides)):
+        return has_variables and meaning.setting.document and not meaning.setting.definitions("C")
+    return any(map(has_constant, sides))
+
+
 def _without_limits(part: Node) -> Node:
     last = part.args[-1] if part.kind == "term" else part
     return last if last.kind == "integral" and not last.args[0] and not last.args[1] else NOTHING
@@ -70,19 +77,10 @@ def claim_of(meaning: Meaning, left: Node, relation: str, right: Node, wrt: Sequ
                 f"{variables[0]} stands both inside and outside an integral over it", variables[0].at
             )
         sides = [_differentiated(side, variables[0]) for side in sides]
-    elif (
-        kind == EQUAL
-        and any(map(has_constant, sides))
-        and (wrt or not all(map(_ends_with_c, filter(has_constant, sides))))
-    ):
-        if not any(
-            _ends_with_c(side) and (meaning.setting.definitions("C") or not meaning.setting.document)
-            for side in sides
-        ):
-            kind = UP_TO_A_CONSTANT
-            sides = [
-                _added([part for part in _terms(side) if part.text not in (*_CONSTANTS, "C")])
-                for side in sides
-            ]
+    elif kind == EQUAL and _up_to_a_constant(meaning, sides, bool(wrt)):
+        kind = UP_TO_A_CONSTANT
+        sides = [
+            _added([part for part in _terms(side) if part.text not in (*_CONSTANTS, "C")]) for side in sides
+        ]
     claim = Claim(meaning.value(sides[0]), meaning.value(sides[1]), kind)
     return replace(claim, wrt=tuple(wrt)) if kind in (PROPORTIONAL, UP_TO_A_CONSTANT) else claim

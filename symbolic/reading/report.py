@@ -108,7 +108,8 @@ class Report:
         others = {status: counts[status] for status in (*_NOT_CHECKED, "skipped") if counts[status]}
         rest = f" ({', '.join(f'{count} {status}' for status, count in others.items())})" * bool(others)
         total = len(self.steps) + self.skipped
-        return f"{total} step{'s' * (total != 1)}: {', '.join(checked)}; {sum(others.values())} not settled{rest}"
+        steps = f"{total} step{'s' * (total != 1)}"
+        return f"{steps}: {', '.join(checked)}; {sum(others.values())} not settled{rest}"
 
     def text(self, everything: bool = False) -> str:
         """A line for each step that is not proved or a definition, or for every step; then the summary."""
@@ -133,7 +134,8 @@ class Report:
         style = resources.files("symbolic.reading").joinpath("report.css").read_text(encoding="utf-8")
         warnings = "".join(f"<p>{html.escape(warning)}</p>" for warning in self.warnings)
         steps = "\n".join(map(_card, self.steps))
-        return f'<div class="symbolic-report"><style>{style}</style><p class="summary">{self.summary()}</p>{warnings}\n{steps}</div>'
+        head = f'<style>{style}</style><p class="summary">{self.summary()}</p>{warnings}'
+        return f'<div class="symbolic-report">{head}\n{steps}</div>'
 
     def html(self) -> str:
         """A page that needs no other file, and runs no script."""
@@ -141,8 +143,10 @@ class Report:
         return (
             '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
             f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-            '<meta name="viewport" content="width=device-width, initial-scale=1"><title>symbolic check</title></head>\n'
-            f'<body style="max-width: 62rem; margin: 2rem auto; padding: 0 1rem">{self._repr_html_()}</body></html>\n'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">'
+            "<title>symbolic check</title></head>\n"
+            '<body style="max-width: 62rem; margin: 2rem auto; padding: 0 1rem">'
+            f"{self._repr_html_()}</body></html>\n"
         )
 
 

@@ -6,12 +6,12 @@ Convention settles most cases. Where it does not, every plausible end is returne
 from collections.abc import Callable, Sequence
 
 from symbolic.reading.glossary import PROBABILITIES, bound_names, is_bracket, mentions
-from symbolic.reading.tokens import Unreadable
+from symbolic.reading.tokens import Unreadable, spellings
 from symbolic.reading.tree import Node
 
-PREFIX_FUNCTIONS = {
-    *"log ln exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan logit sgn sign".split()
-}
+PREFIX_FUNCTIONS = spellings(
+    "log ln exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan logit sgn sign"
+)
 
 
 def is_prefix(unit: Node) -> bool:

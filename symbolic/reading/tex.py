@@ -10,13 +10,15 @@ from typing import Any
 from pylatexenc import latexwalker, macrospec
 
 from symbolic.errors import SymbolicError
-from symbolic.reading.macros import DEFINERS
+from symbolic.reading.macros import DEFINERS, Macros
 from symbolic.reading.pieces import BLOCKS, DISPLAYS, STATEMENTS, Document, Kind
-from symbolic.reading.tokens import Unreadable, scan
+from symbolic.reading.tokens import Unreadable, scan, spellings
 
 LONGEST_DEFINITION = 4000
 MOST_FILES = 500
-_VERBATIM = "verbatim verbatim* Verbatim lstlisting minted comment alltt tikzpicture filecontents Sinput Soutput".split()
+_VERBATIM = spellings(
+    "verbatim verbatim* Verbatim lstlisting minted comment alltt tikzpicture filecontents Sinput Soutput"
+)
 _HEADINGS: dict[str, Kind] = {"part": "section", "chapter": "section", "section": "section", "item": "item"}
 _HEADINGS |= {"subsection": "block", "subsubsection": "block", "paragraph": "item"}
 _INCLUDES = ("input", "include", "subfile", "usepackage")
@@ -38,8 +40,6 @@ class _Definition(macrospec.MacroStandardArgsParser):
     """Passes over a definition, whose braces may hold half an environment."""
 
     def parse_args(self, w: Any, pos: int, parsing_state: Any = None) -> Any:
-        from symbolic.reading.macros import Macros
-
         start = w.s.rindex("\\", 0, pos)
         for length in (200, LONGEST_DEFINITION):
             raw = scan(w.s[start : start + length], start)
@@ -63,7 +63,7 @@ def _context() -> Any:
         "symbolic",
         macros=[
             *(macrospec.MacroSpec(name[1:], _Definition()) for name in DEFINERS),
-            *(macrospec.MacroSpec(name, "[{") for name in _INCLUDES),
+            *(macrospec.std_macro(name, "[{") for name in _INCLUDES),
             *(
                 macrospec.MacroSpec(name, _Skipped(r"\*?(?:\[.*?\])?(?:\{[^\n]*?\}|(.)[^\n]*?\1)"))
                 for name in ("verb", "lstinline")

@@ -18,16 +18,21 @@ class Unreadable(SymbolicError):
 
 
 class Token(NamedTuple):
-    """`kind` is letter, digit, word (an upright name), prose, run (of letters) or mark. `spaced` is after `\\,` and the like."""
+    """`kind` is letter, digit, word (an upright name), prose, run (of letters) or mark."""
 
     text: str
     at: int
     kind: str = "mark"
+    # Whether it follows a thin space or the like.
     spaced: bool = False
 
 
+def spellings(words: str) -> list[str]:
+    return words.split()
+
+
 def _commands(names: str) -> list[str]:
-    return ["\\" + name for name in names.split()]
+    return ["\\" + name for name in spellings(names)]
 
 
 GREEK = _commands(
@@ -36,10 +41,10 @@ GREEK = _commands(
     "Upsilon Phi Psi Omega"
 )
 INDICATOR = r"\mathbb{I}"
-CONNECTIVES = {
-    *"if for and or where with when whenever otherwise else since because as by so then thus hence".split(),
-    *"but not all any each on in at is iff given provided while let from to using of".split(),
-}
+CONNECTIVES = spellings(
+    "if for and or where with when whenever otherwise else since because as by so then thus hence but not "
+    "all any each on in at is iff given provided while let from to using of"
+)
 _OPERATORS = (
     "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min Pr det arg"
 )

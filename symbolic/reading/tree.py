@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 _ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|breve)\{(.*)\}")
@@ -124,7 +124,7 @@ NOTHING = Node("nothing")
 ANGLES = r"\langle \rangle"
 
 
-def term(factors: tuple[Node, ...] | list[Node], sign: str = "+") -> Node:
+def term(factors: Sequence[Node], sign: str = "+") -> Node:
     if len(factors) == 1 and sign == "+" and factors[0].kind not in ("operator", "mark"):
         return factors[0]
     return Node("term", sign, tuple(factors), factors[0].at)

@@ -135,10 +135,6 @@ class View:
                     found[chain.sides[0].node] = chain_node(chain)
         return list(found.values())
 
-    def was_seen(self, name: str) -> bool:
-        """Whether a symbol stands in any other chain of the section."""
-        return any(chain is not self.chain for chain in self.section.uses.get(name, ()))
-
     @property
     def local_values(self) -> list[Node]:
         return [

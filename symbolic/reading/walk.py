@@ -39,8 +39,11 @@ class Walk:
         if chain.skipped:
             return
         view, head = View(self.context, chain, order), chain.sides[0].node
-        shared = head and not is_number(head) and not chain.inline
-        history = self._history[view.section.number, str(head)] if shared else []
+        history = self._history[view.section.number, str(head)] if head and not is_number(head) else []
+        if chain.inline:
+            # Prose may repeat a theorem's definition, such as that of a_n. Otherwise it starts afresh.
+            repeats = head.is_name and head.args and chain.position.part == "proof" and len(chain.sides) == 2
+            history = [r for r in history[-20:] if repeats and r[0].chain.position.part == "statement"]
         entries = list(entries_of(chain, order))
         for place, (relation, right) in enumerate(zip(chain.relations, chain.sides[1:], strict=False)):
             link = Link(chain.sides[place], relation.text, right, first=place == 0)
@@ -100,7 +103,7 @@ class Walk:
         if link.left.error or link.right.error:
             return False
         named = view.glossary.definitions(link.left.node, link.right.node) or link.relation == ":="
-        return bool(named) or known and not self._verdict(view, link).status == "unreadable"
+        return bool(named) or known and self._verdict(view, link).status != "unreadable"
 
     def _verdict(self, view: View, link: Link) -> Verdict:
         if error := link.left.error or link.right.error:
