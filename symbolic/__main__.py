@@ -1,6 +1,6 @@
 """`python -m symbolic` is the `symbolic` command."""
 
-from symbolic.cli import main
+from symbolic.cli import launch
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(launch())

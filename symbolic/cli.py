@@ -1,6 +1,7 @@
 """The `symbolic` command. Nothing here imports SymPy, so that --help is instant."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -31,6 +32,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def launch() -> int:
+    """`main`, for a process of its own. Loading SymPy makes no garbage, so collecting meanwhile is wasted."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def _with_values_attached(argv: Sequence[str], valued: set[str]) -> list[str]:

@@ -9,7 +9,7 @@ import sympy as sp
 import symbolic as sy
 
 KINDS = {"dirac": sy.Dirac, "lebesgue": sy.Lebesgue, "counting": sy.Counting}
-UNDECIDED = {"beta-both", "generalised-inverse-gaussian", "von-mises-both-natural"}
+UNDECIDED = {"beta-both", "generalised-inverse-gaussian"}
 
 
 def cases(name):

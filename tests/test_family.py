@@ -297,3 +297,22 @@ def test_from_density(density, measure, parameter, law):
 def test_from_density_says_why_not(density, measure, cause):
     with pytest.raises(sy.SymbolicError, match=cause):
         sy.ExponentialFamily.from_density(density, measure, x=x, theta=theta)
+
+
+@pytest.mark.parametrize(
+    ("h", "T", "inside", "outside"),
+    [
+        (sy.Lebesgue(0, 1), [x, x**2], ["1/2 1/3", "9/10 41/50"], ["1/2 1/4", "1/2 1/2", "2 5", "-1 2"]),
+        (sy.Lebesgue(-sp.pi, sp.pi), [sp.cos(x), sp.sin(x)], ["0 0", "-1/2 4/5"], ["3/5 4/5", "1 1"]),
+        (sy.Counting(0, 3), [x, x**2], ["1 2", "3/2 13/5"], ["3/2 5/2", "1 3", "1 1"]),
+        (sy.Lebesgue(0, 1), [log(x), log(1 - x)], ["-1 -1", "-9 -1/10"], ["-1/2 -1/2", "1 -1", "-9 0"]),
+        (sy.Lebesgue(0, oo, exp(-(x**2))), [x, exp(-x)], ["1 1/2", "9 9/10"], ["1 1/3", "1 1", "0 1"]),
+    ],
+)
+def test_a_natural_prior_is_proper_inside_the_convex_hull(h, T, inside, outside):
+    natural = family(h, [theta, y], T, theta=[theta, y])
+    for means in inside:
+        assert natural.conjugate_prior(2, list(map(Rational, means.split()))).proper_when is sp.true
+    for means in outside:
+        with pytest.raises(sy.Divergent):
+            natural.conjugate_prior(2, list(map(Rational, means.split())))

@@ -97,7 +97,10 @@ def tidy_exp(log: Expr, facts: Facts) -> Expr:
     powers, rest = log_terms(form)
     if log.has(sp.Piecewise, sp.Integral, sp.Sum) or form.count(sp.Abs) > log.count(sp.Abs):
         return sp.exp(log, evaluate=False)
-    factors = [build(sp.Pow, _recombined(base, facts), compact(power, facts)) for base, power in powers.items()]
+    shared: dict[Expr, list[Expr]] = {}
+    for base, power in powers.items():
+        shared.setdefault(compact(power, facts), []).append(_recombined(base, facts))
+    factors = [_power_of_all(bases, power) for power, bases in shared.items()]
     return build(sp.Mul, *factors, build(sp.exp, _recombined(compact(rest, facts), facts)))
 
 
@@ -163,8 +166,15 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
             shared.setdefault(power, []).append(base)
         else:
             factors.append(build(sp.Pow, base, power))
-    factors += [sp.Pow(sp.Mul(*bases), power, evaluate=len(bases) == 1) for power, bases in shared.items()]
+    factors += [_power_of_all(bases, power) for power, bases in shared.items()]
     return build(sp.Mul, coefficient, *factors)
+
+
+def _power_of_all(bases: list[Expr], power: Expr) -> Expr:
+    """Positive bases under one exponent, as in (2*pi*v)**(-n/2)."""
+    if len(bases) == 1 or not symbols_of(power):
+        return build(sp.Mul, *(build(sp.Pow, base, power) for base in bases))
+    return sp.Pow(sp.Mul(*bases), power, evaluate=False)
 
 
 def _with_constant_logs_joined(terms: list[Expr]) -> list[Expr]:

@@ -19,16 +19,14 @@ from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.partition import pairing
 from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
 from symbolic.integration.integral import on_support
-from symbolic.integration.measures import Counting, Dirac
 from symbolic.integration.regions import almost_everywhere
 from symbolic.deadline import attempt
-from symbolic.integration.single import term_count
+from symbolic.integration.hull import atoms_of
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
 from symbolic.proving.verdict import Counterexample, Verdict
 
-MOST_ATOMS = 30
 # Past so many statistics, the normalised posterior is no more use to a reader than its kernel.
 MOST_SHOWN = 8
 _PROPER = "by Tonelli's theorem a proper prior has a proper posterior for h-almost every observation"
@@ -99,23 +97,12 @@ class Closure:
         known = self.facts.assuming(*map(defined_when, (self.prior.n0, *self.prior.totals, *self.statistics)))
         if all(map(known.proves, asks)) and self._is_free_of_theta(gap, self.facts):
             return True
-        atoms = self._atoms()
+        axes = [(self.fresh.get(x, x), tuple(part.with_values(self.fresh) for part in parts)) for x, parts in self.family.axes]
+        atoms = atoms_of(axes, self.facts)
         return atoms is not None and all(
             all(known.proves(substitute(ask, at)) for ask in asks) and self._is_free_of_theta(substitute(gap, at), self.facts)
             for at in atoms
         )
-
-    def _atoms(self) -> list[Point] | None:
-        """Every possible observation, if there are few."""
-        if len(self.xs) > 1:
-            return None
-        found = []
-        for part in self.family.axes[0][1]:
-            count = term_count(part.lower, part.upper) if isinstance(part, Counting) else None
-            if not isinstance(part, Dirac) and (count is None or count > MOST_ATOMS):
-                return None
-            found += [part.at] if isinstance(part, Dirac) else [part.lower + j for j in range(count or 0)]
-        return [{self.xs[0]: at} for at in found]
 
     def _for_many(self, before: Expr) -> Verdict:
         """The product over n observations, reduced to sums of the statistics."""
@@ -171,7 +158,7 @@ class Closure:
         interior = _strict(almost_everywhere(self.partition.domain, thetas))
         rest = sp.And(proper, *self.partition.facts.conditions, self._support())
         symbols = (symbols_of(sp.Tuple(gap, rest, interior, *self.totals, self.count)) | set(self.xs)) - set(thetas)
-        for point in islice(points_in(rest, symbols), 24):
+        for point in points_in(rest, symbols, 12):
             try:
                 enclose(sp.Add(*(value**2 for value in (self.count, *self.totals)), evaluate=False), point)
             except Undefined:

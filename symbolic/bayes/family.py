@@ -257,9 +257,11 @@ class ExponentialFamily(Shown):
             lead, reason = steps_of(branch, lambda expr: sp.log(expr, evaluate=False))
             last = [Step(None, branch.value, reason, condition=branch.condition)] * (branch.value != definition)
             steps += chained(A, [Step(None, definition, "the definition")] * (not steps) + lead + last)
+        if domain is not None and domain is not sp.true:
+            steps.append(Step(domain, None, "the domain"))
         exponential = sp.exp(pairing(self.etas, self.statistics) - A, evaluate=False)
-        steps.append(Step(conditional("p", self.xs, self.thetas), exponential, "the density with respect to h", detail=True))
-        steps.append(Step(None, self.likelihood, "the density with respect to h"))
+        steps.append(Step(conditional("p", self.xs, self.thetas), exponential, "the definition", detail=True))
+        steps.append(Step(None, self.likelihood, "the density against h"))
         if self.distribution is not None:
             steps.append(Step(conditioned(self.xs, self.thetas), self.distribution, "by its density", "~"))
         return Derivation("The log-partition function", steps, sp.And(self.given, sp.true if domain is None else domain))

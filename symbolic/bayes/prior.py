@@ -121,9 +121,10 @@ class ConjugatePrior(Shown):
         if generic is not None:
             return generic
         # Numbers or assumptions may settle what free parameters left open.
-        several = len(self.family.thetas) > 1
-        free = symbols_of(sp.Tuple(self.n0, *self.totals)) if several else len(Facts().signs(self.n0)) == 3
-        return None if free else attempt(PriorIntegral(self._partition, self.n0, self.totals).solve)
+        if len(Facts().signs(self.n0)) == 3:
+            return None
+        numbers = not symbols_of(sp.Tuple(self.n0, *self.totals))
+        return attempt(lambda: PriorIntegral(self._partition, self.n0, self.totals).solve(search=numbers))
 
     @cached_property
     @limited
@@ -325,7 +326,7 @@ class ConjugatePrior(Shown):
             if condition is not sp.false and not branch.value.has(sp.Integral, sp.Sum):
                 lead, reason = steps_of(branch)
                 lead = [replace(step, right=self._written(step.right), condition=condition) for step in lead]
-                steps += chained(Z, [*chain, *lead, Step(None, self._written(branch.value), reason, condition=condition)])
+                steps += chained(Z, [*chain, *lead, Step(None, self._value(branch, condition), reason, condition=condition)])
                 chain = []
         steps += chained(Z, chain) if chain else []
         if region is not None and region is not sp.true:

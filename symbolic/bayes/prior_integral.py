@@ -7,8 +7,9 @@ from itertools import islice, permutations
 
 import sympy as sp
 
-from symbolic.algebra.building import depends, is_long, symbols_of, unevaluated
-from symbolic.algebra.cases import Case, cases
+from symbolic.algebra.building import POSITIVE, depends, is_long, symbols_of, unevaluated
+from symbolic.algebra.calculus import derivative
+from symbolic.algebra.cases import Case, cases, has_sign
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
 from symbolic.algebra.kernel import written_out
@@ -18,6 +19,7 @@ from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.partition import Partition, pairing
 from symbolic.errors import Undecided
+from symbolic.integration.hull import inside_hull
 from symbolic.integration.integral import as_written
 from symbolic.integration.iterated import Solution, outcome
 from symbolic.integration.laplace import log_sizes
@@ -40,9 +42,13 @@ class PriorIntegral:
     def log_kernel(self, A: Expr) -> Expr:
         return pairing(self.totals, self.partition.eta) - self.count * A
 
-    def solve(self) -> Solution:
+    def solve(self, search: bool = True) -> Solution:
+        """Without `search`, an integral in several parameters is not attempted, only its region."""
         facts = self.partition.constants
-        found = cases(partial(_settled, self._over_line), facts) if len(self.theta) == 1 else self._over_region(facts)
+        if len(self.theta) == 1:
+            found = cases(partial(_settled, self._over_line), facts)
+        else:
+            found = (search and attempt(partial(self._over_region, facts), share=0.6)) or cases(self._by_convexity, facts)
         # A domain of no length has a normaliser of zero.
         return Solution([c if c.result.value != 0 else replace(c, result=INFINITE) for c in found], facts)
 
@@ -111,10 +117,28 @@ class PriorIntegral:
         kernel = written_out(normal(self.log_kernel(A), inside))
         for order in islice(self._orders(kernel, domain), MOST_ORDERS):
             axes, rest = axes_over(domain, order, facts)
-            found = attempt(partial(cases, partial(_settled, partial(outcome, restricted(kernel, rest), axes)), facts))
+            found = attempt(partial(cases, partial(_settled, partial(outcome, restricted(kernel, rest), axes, hasty=True)), facts))
             if found is not None:
                 return found
         raise Undecided("the prior's integral could not be decided in any order of the parameters")
+
+    def _by_convexity(self, facts: Facts) -> Outcome:
+        """Diaconis and Ylvisaker: in the natural parameter, with a positive count, the prior is proper just
+        where its mean of T is interior to the convex hull of T's values.
+        """
+        partition, theta = self.partition, self.theta
+        jacobian = sp.Matrix([[derivative(eta, symbol) for symbol in theta] for eta in partition.eta])
+        natural = jacobian.is_square and symbols_of(sp.Tuple(*jacobian)).isdisjoint(theta) and facts.nonzero(jacobian.det())
+        whole = not partition.restriction and all(len(Facts().signs(symbol)) == 3 for symbol in theta)
+        if not (natural and whole and symbols_of(partition.real).isdisjoint(theta)):
+            raise Undecided("the parameter is not the natural one")
+        if has_sign(self.count, POSITIVE, facts):
+            means = [total / self.count for total in self.totals]
+            return Outcome(inside_hull(partition.axes, partition.T, means, facts), unevaluated(sp.Integral, sp.S.One, theta[:1]))
+        if symbols_of(partition.domain).isdisjoint(theta):
+            # The kernel's log is then convex on the whole space.
+            return INFINITE
+        raise Undecided("where the prior is proper is known only for a positive n0")
 
     def _orders(self, kernel: Expr, domain: Condition) -> Iterator[tuple[Symbol, ...]]:
         """Orders of integration, outermost first: parameters under special functions outside, locations inside."""

@@ -110,7 +110,7 @@ def steps_of(branch: Branch, wrap: Any = lambda expr: expr) -> tuple[list[Step],
         else:
             reason = f"substitute {move.variable[0].name} = {text(move.variable[1])}" if move.variable else move.reason
             steps.append(Step(None, wrap(_tidy_integrand(move.result, branch.facts)), reason, condition=branch.condition, detail=True))
-    return steps, "; ".join(reasons) or "no closed form is known"
+    return steps, "; ".join(dict.fromkeys(reasons)) or "no closed form is known"
 
 
 def _tidy_integrand(expr: Expr, facts: Facts) -> Expr:

@@ -106,10 +106,11 @@ def solve(f: Expr, axes: list[Axis], facts: Facts, variables: tuple[Symbol, ...]
     return Solution(cases(lambda here: outcome(f, axes, here), facts), facts, variables)
 
 
-def outcome(f: Expr, axes: list[Axis], facts: Facts) -> Outcome:
+def outcome(f: Expr, axes: list[Axis], facts: Facts, hasty: bool = False) -> Outcome:
+    """`hasty` gives up at an inner integral with no closed form, past which little is ever decided."""
     if len(axes) > 1 and len(groups := _independent(f, axes)) > 1:
-        return product_of([outcome(factor, group, facts) for factor, group in groups])
-    return (len(axes) > 1 and joint_outcome(f, axes, facts)) or _iterated(f, axes, facts)
+        return product_of([outcome(factor, group, facts, hasty) for factor, group in groups])
+    return (len(axes) > 1 and joint_outcome(f, axes, facts)) or _iterated(f, axes, facts, hasty)
 
 
 def product_of(found: list[Outcome]) -> Outcome:
@@ -141,15 +142,17 @@ def _independent(f: Expr, axes: list[Axis]) -> list[tuple[Expr, list[Axis]]]:
     return list(zip(shares, ordered, strict=True))
 
 
-def _iterated(f: Expr, axes: list[Axis], facts: Facts) -> Outcome:
+def _iterated(f: Expr, axes: list[Axis], facts: Facts, hasty: bool) -> Outcome:
     (x, parts), inner = axes[0], axes[1:]
     found = []
     for part in parts:
         weighted = f if part.weight is sp.S.One else build(sp.Mul, f, part.weight)
         if inner and (atoms := _few_atoms(part)) is not None:
-            found += [_iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts) for at in atoms]
+            found += [_iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts, hasty) for at in atoms]
         else:
-            found.append(_over_part(_inner_integral(weighted, x, part, inner, facts) if inner else weighted, x, part, facts))
+            integrand, reasons = _inner_integral(weighted, x, part, inner, facts, hasty) if inner else (weighted, ())
+            own = _over_part(integrand, x, part, facts)
+            found.append(replace(own, moves=(*reasons, *own.moves)))
         if found and found[-1].finite is sp.false:
             break
     result = total(found)
@@ -167,20 +170,26 @@ def _at(axes: list[Axis], x: Symbol, at: Expr) -> list[Axis]:
     return [(y, tuple(part.with_values({x: at}) for part in parts)) for y, parts in axes]
 
 
-def _inner_integral(f: Expr, x: Symbol, part: Part, inner: list[Axis], facts: Facts) -> Expr:
-    """The integral over the inner variables as a function of x: infinite where it diverges."""
+def _inner_integral(f: Expr, x: Symbol, part: Part, inner: list[Axis], facts: Facts, hasty: bool) -> tuple[Expr, tuple[Move, ...]]:
+    """The integral over the inner variables as a function of x, infinite where it diverges, and its reasons."""
     assert isinstance(part, Range)
     discrete = isinstance(part, Counting)
     inside = facts.assuming(*between(x, part.lower, part.upper, closed=discrete))
     if discrete and not x.is_integer:
         inside = inside.assuming(sp.Contains(x, sp.S.Integers, evaluate=False))
-    solution = solve(f, inner, inside)
-    if any(case.result.finite is None for case in solution.cases):
-        return _Unknown(assembled(solution.branches))
-    if not solution.branches:
-        return sp.oo
+
+    def compute(here: Facts) -> Outcome:
+        found = outcome(f, inner, here, hasty)
+        if hasty and found.value.has(sp.Integral, sp.Sum):
+            raise Undecided("an inner integral has no closed form")
+        return found
+
+    solution = Solution(cases(compute, inside), inside)
     value = assembled(solution.branches)
-    return piecewise([(value, solution.finite_when), (sp.oo, sp.true)])
+    reasons = tuple(move for branch in solution.branches[-1:] for move in branch.moves if move.result is None)
+    if any(case.result.finite is None for case in solution.cases):
+        return _Unknown(value), reasons
+    return piecewise([(value, solution.finite_when), (sp.oo, sp.true)]), reasons
 
 
 class _Unknown(sp.Function):
