@@ -51,7 +51,7 @@ def bernoulli(value, t):
     return stats.bernoulli.pmf(value, t)
 
 
-# A likelihood and a prior, each beside its SciPy form; the data; and the ends of the pieces to integrate over.
+# A likelihood and a prior, each beside its SciPy form; the data; and where to cut the integrals.
 CASES = [
     (
         Bernoulli(theta),

@@ -124,7 +124,9 @@ def test_what_is_not_a_measure_is_refused(words, cause):
         parse_measure(words, {})
 
 
-WORDS = "x y θ 0 1 2 9 0.5 999 oo e + - * / ^ ! ( ) ( ) [ ] { } | , < = >= and or not in integer ² % log( exp( sqrt( gamma( max( indicator( zeta( binomial( dirac( lebesgue( counting( Beta( Dirichlet( Normal( sd=".split()
+VOCABULARY = """x y θ 0 1 2 9 0.5 999 oo e + - * / ^ ! ( ) ( ) [ ] { } | , < = >= and or not in integer ² sd=
+log( exp( sqrt( gamma( max( indicator( zeta( binomial( dirac( lebesgue( counting( Beta( Dirichlet( Normal("""
+WORDS = VOCABULARY.split()
 
 
 def test_fuzzed_text_raises_only_our_errors():

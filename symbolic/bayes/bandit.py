@@ -159,7 +159,7 @@ class BanditPosterior(Posterior):
 
     @limited
     def probability_best(self) -> dict[Hashable, Expr]:
-        """The probability that each arm has the highest mean, ties shared equally: Thompson sampling's policy.
+        """The probability that each arm has the highest mean, ties shared: Thompson sampling's policy.
 
         It is a rational for Beta laws with whole parameters of moderate size, and for finitely many
         environments. Otherwise it may hold an integral, which `evaluate` computes.

@@ -105,7 +105,7 @@ def probability_best(posterior: Any) -> dict[Hashable, Expr]:
     found = dict.fromkeys(means, sp.S.Zero)
     for team in teams:
         rivals = [other for other in teams if other is not team]
-        for scene, (label, mean) in ((scene, item) for scene in team for item in scene.means.items()):
+        for scene, (label, mean) in ((each, item) for each in team for item in each.means.items()):
             checkpoint()
             found[label] += scene.weight * _share(scene, label, mean, rivals, u)
     facts = Facts(posterior.proper_when)
@@ -224,7 +224,7 @@ def _values(law: Any) -> list[tuple[Expr, Expr]]:
 
 
 def _of_betas(means: dict[Hashable, Expr], posterior: Any) -> dict[Hashable, Expr] | None:
-    """Where each mean is a parameter of its own with a Beta law of whole numbers, the integrands are polynomials."""
+    """Where the means have independent Beta laws of whole numbers, the integrands are polynomials."""
     if len(set(means.values())) < len(means) or any(
         posterior.linked(mean) != [mean] for mean in means.values()
     ):

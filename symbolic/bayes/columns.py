@@ -69,7 +69,8 @@ def columns(data: Any, names: Sequence[str], noun: str = "observation") -> list[
             if set(map(len, rows)) != {width}:
                 place = next(i for i, row in enumerate(rows) if len(row) != width)
                 raise SymbolicError(
-                    f"{noun} {place + 1} has {len(rows[place])} values, not the {width} of ({', '.join(names)})"
+                    f"{noun} {place + 1} has {len(rows[place])} values, "
+                    f"not the {width} of ({', '.join(names)})"
                 )
             found = [[row[i] for row in rows] for i in range(width)]
     if len(found) != width:

@@ -158,7 +158,7 @@ def _of_named(model: Model, laws: dict[Any, Any], n: Any) -> Conjugacy:
 def _closed(model: Model, posterior: Any, one: bool) -> Conjugacy | None:
     before, after = model.prior, {}
     for (key, prior), block in zip(before.items(), model.blocks, strict=True):
-        law = next((group.law for group in posterior.groups if group.xs == block.xs), None)
+        law: Any = next((group.law for group in posterior.groups if group.xs == block.xs), None)
         if type(law) is not type(prior) or getattr(law, "spread_first", None) != getattr(
             prior, "spread_first", None
         ):

@@ -62,7 +62,7 @@ class Data:
         place: Callable[[int], str] | None = None,
         names: Sequence[str] = (),
     ) -> None:
-        """`place` names the observation at an index, for errors. `names` are those of a DataFrame's columns, if not the xs'."""
+        """`place` names an index's observation in errors. `names` are a DataFrame's columns, if not xs'."""
         self.xs = tuple(xs)
         self._place = place or _observation
         given = columns.columns(data, names or [x.name for x in xs])
@@ -137,11 +137,11 @@ class Data:
         return sp.And(*remaining)
 
     def _first_break(self, condition: Condition) -> int | None:
-        options = sp.Or.make_args(condition)
+        options: Any = sp.Or.make_args(condition)
         atoms = {
             c: (c.lhs, fmpq(c.rhs.p, c.rhs.q))
             for c in options
-            if isinstance(c, sp.Eq) and c.lhs in self.xs and c.rhs.is_Rational
+            if c.func is sp.Eq and c.lhs in self.xs and c.rhs.is_Rational
         }
         listed, condition = set(atoms.values()), sp.Or(*(c for c in options if c not in atoms))
         if len(self.counts) > 200 and self._box.proves(condition):
@@ -182,7 +182,7 @@ class Data:
     def require_few(self, count: int, expr: Expr) -> None:
         if count > MOST_MIXED:
             raise SymbolicError(
-                f"{text(expr)} has no sufficient statistic, so it takes a term for each distinct observation; "
+                f"{text(expr)} has no sufficient statistic, so each distinct observation is a term; "
                 f"the limit is {MOST_MIXED:,}, and there are {count:,}"
             )
 
@@ -265,7 +265,7 @@ def bound_on_data(condition: Condition, xs: Sequence[Symbol]) -> tuple[Expr, fro
 
 
 def _is_piecewise_polynomial(expr: Expr) -> bool:
-    if isinstance(expr, sp.Piecewise):
+    if expr.is_Piecewise:
         return all(_is_piecewise_polynomial(value) for value, _ in expr.args)
     if expr.is_Pow:
         return expr.exp.is_Integer and expr.exp > 0 and _is_piecewise_polynomial(expr.base)

@@ -110,9 +110,9 @@ def is_huge(expr: Expr) -> bool:
         return max(abs(expr.p), expr.q).bit_length() > MOST_BITS
     if expr.is_Pow and expr.exp.is_Rational and abs(expr.exp) > 500 and expr.base.is_number:
         return True
-    if isinstance(expr, sp.gamma | sp.loggamma | sp.beta | sp.factorial | sp.binomial):
-        if any(arg.is_Rational and abs(arg) > 500 for arg in expr.args):
-            return True
+    grows = expr.func in (sp.gamma, sp.loggamma, sp.beta, sp.factorial, sp.binomial)
+    if grows and any(arg.is_Rational and abs(arg) > 500 for arg in expr.args):
+        return True
     return isinstance(expr, Exact) or any(map(is_huge, expr.args))
 
 
@@ -200,7 +200,7 @@ class LongSum(_Number):
 
     def _shown(self) -> Expr:
         index = sp.Dummy("i")
-        term = self.term.xreplace({x: sp.IndexedBase(x.name)[index] for x in self.data.xs})
+        term = self.term.xreplace({x: sp.Indexed(sp.IndexedBase(x.name), index) for x in self.data.xs})
         return sp.Sum(term, (index, 1, sum(self.data.counts)))
 
     def _latex(self, printer: Any) -> str:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, symbols_of
+from symbolic.algebra.building import build, substitute, symbols_of
 from symbolic.algebra.facts import Facts
+from symbolic.algebra.kernel import written_out
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.beliefs import Block, mass_of, products
 from symbolic.bayes.exact_numbers import readable, shielded
@@ -18,9 +19,11 @@ from symbolic.bayes.updating import Update
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, Undecided
 from symbolic.laws.discrete import Bernoulli, Categorical
-from symbolic.laws.law import Law, quotient
+from symbolic.laws.law import Law, indicator, quotient
 from symbolic.laws.mixture import mixed
 from symbolic.laws.unnamed import together
+from symbolic.printing.derivation import Step
+from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
 
 
@@ -34,7 +37,7 @@ class Group:
     def __init__(
         self, blocks: Sequence[Block], information: Information, given: Condition, bounded: bool
     ) -> None:
-        """`bounded` says that the likelihood is at most one, so that a proper prior has a proper posterior."""
+        """`bounded` says that the likelihood is at most one, so a proper prior has a proper posterior."""
         self.blocks, self.information = blocks, information
         self.xs = [x for block in blocks for x in block.xs]
         self.facts = Facts(given)
@@ -93,3 +96,21 @@ class Group:
                 else Categorical([*masses[:-1], 1 - sp.Add(*masses[:-1])])
             )
         return mixed(list(zip(weights, laws, strict=True)))
+
+    def steps(self) -> Iterator[Step]:
+        data, told = sp.Symbol("data"), self.information
+        name = next((n for n in "pqf" if all(x.name != n for x in self.xs)), "p")
+        (first, *others), xs = self.updates, self.xs
+        if not others and not first.piece.atoms:
+            likelihood = build(sp.Mul, written_out(substitute(first.log, first.values)), *told.factors)
+            if told.condition is not sp.true:
+                likelihood *= indicator(told.condition)
+            shown = [
+                factor for factor in (shielded(first.piece.density), shielded(likelihood)) if factor != 1
+            ]
+            yield Step(
+                conditional(name, xs, data), sp.Mul(*shown, evaluate=False), "prior times likelihood", "∝"
+            )
+            yield Step(None, first.shape * indicator(told.condition), "collect the factors", "∝")
+        reason = "normalise" if not others else "weigh each part by its evidence"
+        yield Step(conditioned(xs, data), self.law, reason, "~")

@@ -39,7 +39,11 @@ from symbolic.proving.verdict import Counterexample, Verdict
 
 
 class Rounds:
-    """The symbols of a history: arm a[u], among 1 to k, gave the reward x[u] in round u, for u from 1 to t."""
+    """A history: arm a[u], among 1 to k, gave the reward x[u] in round u, for u from 1 to t."""
+
+    k: Expr
+    a: Expr
+    x: Expr
 
     def __init__(self, taken: Any, k: Any, t: Any) -> None:
         self.namer = namer = Namer({*taken, *sp.Tuple(k or 1, t or 1).free_symbols})
@@ -69,7 +73,7 @@ class Rounds:
     def _chance(self, policy: Any, labels: Any) -> Expr:
         if policy is None:
             # Whatever the policy and the past, this is some number for each round.
-            return sp.IndexedBase(self.namer.name("pi"), real=True)[self.u]
+            return _array(self.namer.name("pi"))[self.u]
         if isinstance(policy, Mapping):
             if set(policy) != set(labels):
                 raise SymbolicError("a policy that is a dict has a probability for each arm")
@@ -104,7 +108,7 @@ def check_cancellation(bandit: Any, policy: Any) -> Verdict:
 def _cancellation(rounds: Rounds, chance: Expr, thetas: list[Any], inside: Condition) -> Verdict:
     """The environment stands as one variable, and the arms' densities as an unknown function of it."""
     a, x, u, nu = rounds.a, rounds.x, rounds.u, rounds.namer("nu")
-    # A parameter is known by its name, so that a twin made with other assumptions is not taken for a constant.
+    # Names are compared, so that a parameter's twin with other assumptions is not taken for a constant.
     own = {theta.name: theta for theta in thetas}
     if twins := {
         part: own[part.name] for part in chance.atoms(sp.Symbol, sp.IndexedBase) if part.name in own
@@ -114,7 +118,7 @@ def _cancellation(rounds: Rounds, chance: Expr, thetas: list[Any], inside: Condi
         }
         return _dependence(rounds, chance.xreplace(alike), thetas, inside)
     density: Any = sp.Function(rounds.namer.name("p"), real=True)
-    reward, some = density(nu, a[u], x[u]), sp.IndexedBase(rounds.namer.name("c"), real=True)[u]
+    reward, some = density(nu, a[u], x[u]), _array(rounds.namer.name("c"))[u]
     # The policy's probabilities are free of the environment, and not zero for arms that were played.
     checked = check_equal(
         rounds.over_rounds(some * reward),
@@ -179,9 +183,16 @@ def _dependence(rounds: Rounds, chance: Expr, thetas: list[Any], inside: Conditi
                     continue
                 if differs:
                     taking = "".join(f", taking {text(f)} = {text(value)}" for f, value in some.items())
-                    reason = f"{why}, so it does not cancel: its chance of arm {arm} in round 1 is another at {Counterexample(other)}{taking}"
+                    reason = (
+                        f"{why}, so it does not cancel: its chance of arm {arm} in round 1 "
+                        f"is different at {Counterexample(other)}{taking}"
+                    )
                     return Verdict("refuted", reason, Counterexample(point))
     return Verdict("undecided", f"{why}, so it need not cancel")
+
+
+def _array(name: str) -> Expr:
+    return sp.IndexedBase(name, real=True)
 
 
 class _RoundsOfArm(IndexedData):
@@ -219,7 +230,7 @@ def prove_posterior(arm: Any, prior: Any, k: Any, t: Any, policy: Any, given: An
             "give an arm with a scalar reward, and one named law as the prior of its parameters"
         )
     rounds = Rounds(model.symbols, k, t)
-    i, u, arrays = rounds.i, rounds.u, {theta: sp.IndexedBase(theta.name, real=True) for theta in block.xs}
+    i, u, arrays = rounds.i, rounds.u, {theta: _array(theta.name) for theta in block.xs}
     own, played = ({theta: array[index] for theta, array in arrays.items()} for index in (i, rounds.a[u]))
     inside = substitute(interior(block.measure.support(block.xs)), own)
     cancels = _cancellation(rounds, rounds.chance(policy), list(arrays.values()), inside)
@@ -236,7 +247,7 @@ def prove_posterior(arm: Any, prior: Any, k: Any, t: Any, policy: Any, given: An
     before = sp.Mul(
         rounds.over_arms(substitute(block.measure.kernel(*block.xs), own)), rewards, evaluate=False
     )
-    named = {symbol: sp.IndexedBase(symbol.name, real=True)[i] for symbol in data.meanings}
+    named = {symbol: _array(symbol.name)[i] for symbol in data.meanings}
     after = rounds.over_arms(substitute(update.shape, own | data.meanings))
     regrouped = check_proportional(before, after, own.values(), known)
     if not regrouped:

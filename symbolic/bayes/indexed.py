@@ -26,10 +26,8 @@ class IndexedData:
             raise SymbolicError(
                 f"with n=, the data is an IndexedBase for each of the {len(xs)} observed variables"
             )
-        self.xs, self.size = (
-            tuple(xs),
-            sp.Symbol("n", integer=True, positive=True) if n is None else exact(n, "n"),
-        )
+        self.xs: Any = tuple(xs)
+        self.size = sp.Symbol("n", integer=True, positive=True) if n is None else exact(n, "n")
         if self.size.is_integer is False or self.size.is_nonpositive:
             raise SymbolicError(
                 f"n counts the observations, so it is a symbol or a positive whole number, not {n}"

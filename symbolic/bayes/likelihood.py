@@ -74,12 +74,12 @@ class Likelihood:
             )
         self.law = source if isinstance(source, Law) else as_law(source, x, parameters, given)
         self.law = self.law.subs(aliases) if not self.law.free_symbols.isdisjoint(aliases) else self.law
-        self.xs = coordinates(self.law.dimension + isinstance(self.law, Shares))
+        self.xs: Any = coordinates(self.law.dimension + isinstance(self.law, Shares))
         self.names = [s.name for s in (listed(x) if x is not None else self.xs)]
 
     @cached_property
     def _template(self) -> tuple[Expr, Condition, Condition]:
-        """The density, the support and the validity in stand-ins, so that a bandit's like arms share the work."""
+        """The density, the support and the validity in stand-ins, so that like arms share the work."""
         law, xs = self.law.subs(self._renaming) if isinstance(self.law, NamedLaw) else self.law, self.xs
         if isinstance(law, Mixture | Atom):
             return law.density(xs), law.support(xs), law.valid

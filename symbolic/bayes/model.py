@@ -148,7 +148,7 @@ class Model(Setting):
 
     @limited
     def posterior(self, data: Any, n: Any = None) -> Posterior:
-        """The posterior after some observations: numbers or symbols, or an `IndexedBase` with its length `n`."""
+        """The posterior after observations: numbers or symbols, or an `IndexedBase` of length `n`."""
         (likelihood,) = self.likelihoods
         arrays = [data] if isinstance(data, sp.IndexedBase) else listed(data)[: len(likelihood.xs)]
         if n is not None or arrays and isinstance(arrays[0], sp.IndexedBase):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -26,8 +26,7 @@ from symbolic.errors import Divergent, SymbolicError
 from symbolic.laws.law import indicator, quotient
 from symbolic.laws.mixture import mixed, weighted_laws
 from symbolic.laws.unnamed import Independent
-from symbolic.printing.derivation import Derivation, Shown, Step
-from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
 
 MOST_SHOWN = 12
@@ -93,7 +92,7 @@ class Posterior(Shown):
         marginals = group.law.marginals()
         if x not in group.xs and len(marginals) != len(group.xs) + 1:
             raise SymbolicError(
-                f"{x} is {text(self.setting.aliases[x])}, whose law has no name here; use expectation or probability"
+                f"{x} is {text(self.setting.aliases[x])}; use expectation or probability for it"
             )
         return marginals[group.xs.index(x) if x in group.xs else -1]
 
@@ -161,7 +160,7 @@ class Posterior(Shown):
 
     @limited
     def density(self, *values: Any) -> Expr:
-        """The density at values for the parameters, in the prior's order or as a dict. It is zero off the support.
+        """The density at values in the prior's order, or at a dict of them. It is zero off the support.
 
         Given only some of the parameters, as symbols or as a dict's keys, it is the density of those.
         """
@@ -194,7 +193,7 @@ class Posterior(Shown):
     @cached_property
     @limited
     def evidence(self) -> Expr:
-        """The probability of the data in its order, or its density. An improper prior counts as it was written."""
+        """The probability of the data in its order, or its density. An improper prior counts as written."""
         constants = (
             lik.log_constant(sample) for lik, sample in zip(self.setting.likelihoods, self.data, strict=True)
         )
@@ -281,7 +280,7 @@ class Posterior(Shown):
         return self._only(parameter).to_scipy()
 
     def plot(self, parameter: Any = None, ax: Any = None) -> Any:
-        """Draw a parameter's prior, likelihood and posterior, or with several independent ones each posterior."""
+        """Draw a parameter's prior, likelihood and posterior; with several and none named, each posterior."""
         from symbolic.bayes.pictures import plot_posterior
 
         return plot_posterior(self, parameter, ax)
@@ -289,7 +288,7 @@ class Posterior(Shown):
     @cached_property
     @limited
     def derivation(self) -> Derivation:
-        steps = [step for group in self.groups[:MOST_SHOWN] for step in _steps(group)]
+        steps = [step for group in self.groups[:MOST_SHOWN] for step in group.steps()]
         more = f", for the first {MOST_SHOWN} of {len(self.groups)} parameters" * (
             len(self.groups) > MOST_SHOWN
         )
@@ -321,18 +320,3 @@ def _flat(laws: Sequence[Any], places: Sequence[Sequence[int]]) -> Independent:
         )
         pairs += [(part, [own[i] for i in spots]) for part, spots in inner]
     return Independent(*zip(*pairs, strict=True))
-
-
-def _steps(group: Group) -> Iterator[Step]:
-    data, told = sp.Symbol("data"), group.information
-    name = next((n for n in "pqf" if all(x.name != n for x in group.xs)), "p")
-    (first, *others), xs = group.updates, group.xs
-    if not others and not first.piece.atoms:
-        likelihood = build(sp.Mul, written_out(substitute(first.log, first.values)), *told.factors)
-        if told.condition is not sp.true:
-            likelihood *= indicator(told.condition)
-        shown = [factor for factor in (shielded(first.piece.density), shielded(likelihood)) if factor != 1]
-        yield Step(conditional(name, xs, data), sp.Mul(*shown, evaluate=False), "prior times likelihood", "∝")
-        yield Step(None, first.shape * indicator(told.condition), "collect the factors", "∝")
-    reason = "normalise" if not others else "weigh each part by its evidence"
-    yield Step(conditioned(xs, data), group.law, reason, "~")

@@ -76,7 +76,8 @@ def _why_outside(posterior: Any, family: Mapping[Any, Any]) -> str | None:
         if list(update.xs) == own and len(own) == 1 and isinstance(type(law).bounds, tuple):
             lower, upper = update.law.bounds
             if Facts().proves(sp.Or(lower > law.bounds[0], upper < law.bounds[1])):
-                return f"the posterior lives on {text(interior(update.law.support(own)))}, and no {names} law does"
+                where = text(interior(update.law.support(own)))
+                return f"the posterior lives on {where}, and no {names} law does"
     thetas = [theta for update in updates for theta in update.xs]
     support, shape = sp.And(*(u.support for u in updates)), sp.Mul(*(u.shape for u in updates))
     if shape.has(sp.Piecewise, sp.floor, sp.ceiling, sp.sign):
@@ -110,7 +111,7 @@ def _monic(expr: Expr) -> Expr:
     return -primitive if primitive.could_extract_minus_sign() else primitive
 
 
-def _independent(functions: list[Expr], points: list[Point]) -> bool:
+def _independent(functions: list[Expr], points: Sequence[Point]) -> bool:
     if len(points) < len(functions):
         return False
     with ctx.workprec(BITS):

@@ -79,7 +79,8 @@ def _named(
     discrete: bool,
     prefer: Sequence[type],
 ) -> Any:
-    support = sp.And(*(part for part in sp.And.make_args(support) if not isinstance(part, sp.Contains)))
+    whole = [sp.Contains(x, sp.S.Integers) for x in xs if discrete]
+    support = sp.And(*(part for part in sp.And.make_args(support) if part not in whole))
     simple = kernel.count(sp.Basic) < 2000 and not kernel.has(sp.Piecewise)
     # Any table of masses is categorical, so that name says nothing.
     return (
@@ -91,7 +92,8 @@ class Update:
     """One piece of a prior, times a likelihood. `law` is None where the piece is all atoms."""
 
     def __init__(self, piece: Piece, information: Information, facts: Facts) -> None:
-        self.piece, self.facts, self.xs = piece, facts, tuple(piece.ranges)
+        self.piece, self.facts = piece, facts
+        self.xs: Any = tuple(piece.ranges)
         self.values = {_statistic(i): value for i, (_, value) in enumerate(information.terms) if value != 1}
         log = sp.Add(
             *(
@@ -99,7 +101,7 @@ class Update:
                 for i, (weight, value) in enumerate(information.terms)
             )
         )
-        self.law = None
+        self.law: Any = None
         condition = substitute(information.condition, piece.atoms)
         factors = [piece.density, *(substitute(factor, piece.atoms) for factor in information.factors)]
         if piece.atoms:
@@ -113,7 +115,7 @@ class Update:
         self.log, self.condition = log, decided(sp.And(condition, inside), facts)
         if self.density.has(sp.nan, sp.zoo):
             raise SymbolicError(
-                f"the likelihood is infinite or undefined at the prior's atom {text(tuple(piece.atoms.values()))}"
+                f"the likelihood has no finite value at the atom {text(tuple(piece.atoms.values()))}"
             )
         self.is_possible = self.condition is not sp.false and self.density != 0
         if self.is_possible and self.xs:
@@ -205,7 +207,7 @@ class Update:
         return self._fixed & decided(less(lower, upper + int(self.law.discrete)), self.facts)
 
     def weigh(self, is_finite: bool) -> None:
-        """Raise `Divergent` if the piece has infinite mass, and note if it has none, or when it has either."""
+        """Raise `Divergent` if the piece has infinite mass, and note whether it has any."""
         if (
             not isinstance(self.law, Unnamed)
             or is_finite

@@ -147,7 +147,10 @@ class LogitNormal(_Bell):
     @classmethod
     def guess(cls, seen: Any) -> Guess:
         x = seen.x
-        seen.power(1 - x), seen.term(sp.log(1 - x) ** 2), seen.term(sp.log(x) * sp.log(1 - x))
+        # These follow from the others, and are left to the verification.
+        seen.power(1 - x)
+        seen.term(sp.log(1 - x) ** 2)
+        seen.term(sp.log(x) * sp.log(1 - x))
         return cls.completed(seen.term(sp.log(x) ** 2), seen.power(x) + 1)
 
 

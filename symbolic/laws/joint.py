@@ -227,7 +227,9 @@ class MultivariateNormal(NamedLaw):
         symmetric = [
             relation(sp.cancel(rows[i][j] - rows[j][i]), ZERO) for i in range(size) for j in range(i)
         ]
-        return symmetric + [positive(sp.Matrix(rows)[:k, :k].det()) for k in range(1, size + 1)]
+        return symmetric + [
+            positive(sp.Matrix([row[:k] for row in rows[:k]]).det()) for k in range(1, size + 1)
+        ]
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         places = range(self.dimension)

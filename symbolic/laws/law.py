@@ -127,7 +127,7 @@ class Law(Measure):
 
     @limited
     def density(self, *x: Any) -> Expr:
-        """The density, or a discrete law's probability, at a symbol or a number. It is zero off the support."""
+        """The density, or a discrete law's probability, at a symbol or a number; zero off the support."""
         inside = decided(self.support(*x), Facts())
         return (
             sp.S.Zero if inside is sp.false else piecewise([(self.formula(*x), inside), (sp.S.Zero, sp.true)])
@@ -196,7 +196,7 @@ class Law(Measure):
 
     @limited
     def expectation(self, f: Any, x: Any, given: Condition = True) -> Expr:
-        """The expectation of f, an expression in x. If it exists only for some parameters, it is a Piecewise."""
+        """The expectation of f, an expression in x. If it may not exist, it is a Piecewise."""
         f, xs = exact(f, "the expression"), listed(x)
         require_distinct_names(f, *xs, *self.free_symbols)
         own = coordinates(self.dimension)
@@ -217,7 +217,7 @@ class Law(Measure):
         """The probability of a condition on x."""
         if not isinstance(event, bool | sp.logic.boolalg.Boolean) or isinstance(event, sp.Symbol):
             raise SymbolicError(f"an event is a condition such as p > 1/2, not {event!r}")
-        return self.expectation(indicator(sp.S(event)), x, given)
+        return self.expectation(indicator(sp.And(event)), x, given)
 
     def marginals(self) -> list[Any]:
         """The law of each variable on its own."""

@@ -156,7 +156,7 @@ class Mixture(Law):
 def mixed(terms: list[tuple[Expr, Any]]) -> Any:
     """The mixture with these weights, which add up to one: each law once, and a lone law as itself."""
     found: dict[str, list[Any]] = {}
-    for weight, law in (inner for outer, law in terms for inner in weighted_laws(law, outer)):
+    for weight, law in (inner for outer, whole in terms for inner in weighted_laws(whole, outer)):
         if weight != 0:
             entry = found.setdefault(
                 repr(law) if isinstance(law, Atom) or hasattr(law, "parameters") else str(len(found)),

@@ -66,7 +66,9 @@ def _inverse(cdf: Any, q: float, bounds: tuple[float, float]) -> Any:
         step *= 4 if math.isinf(lower) == (trial < start) else 1
     if cdf(lower) >= q:
         return lower
-    return optimize.brentq(lambda x: cdf(x) - q, lower, upper, xtol=1e-300, rtol=1e-11, maxiter=2000)
+    return optimize.brentq(
+        lambda x: cdf(x) - q, lower, upper, xtol=1e-300, rtol=np.float64(1e-11), maxiter=2000
+    )
 
 
 class _Single:
@@ -100,7 +102,9 @@ class _Single:
         cuts = [piece[0] for _, piece in jumps[0].result[1:]] if jumps and not self.law.discrete else []
 
         def mass(lower: float, upper: float) -> Any:
-            first, last = (sp.Rational(end) if math.isfinite(end) else sp.S(end) for end in (lower, upper))
+            first, last = (
+                sp.Rational(end) if math.isfinite(end) else sp.Float(end) for end in (lower, upper)
+            )
             ends = [first, *(cut for cut in cuts if first < cut < last), last]
             head = sp.Sum if self.law.discrete else sp.Integral
             whole = sp.Add(

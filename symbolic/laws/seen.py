@@ -23,14 +23,15 @@ class NoMatch(Exception):  # noqa: N818 - an answer, not a failure
 
 
 def bounds_of(support: Condition, x: Symbol, facts: Facts, discrete: bool) -> tuple[Expr, Expr] | None:
-    """The ends of the interval that a conjunction of linear bounds leaves for x; None for any other region."""
+    """The ends of the interval that a conjunction of linear bounds leaves for x; else None."""
     ends: dict[int, list[Expr]] = {1: [], -1: []}
     declared = [relation(x, signs)] if len(signs := Facts().signs(x)) < 3 else []
-    for part in (*sp.And.make_args(support), *declared):
-        if not depends(part, x) or isinstance(part, sp.Contains):
+    parts: Any = (*sp.And.make_args(support), *declared)
+    for part in parts:
+        if not depends(part, x) or discrete and part == sp.Contains(x, sp.S.Integers):
             continue
-        if isinstance(part, sp.Or) and discrete:
-            points = [c.rhs if isinstance(c, sp.Eq) and c.lhs == x else x for c in part.args]
+        if part.func is sp.Or and discrete:
+            points = [c.rhs if c.func is sp.Eq and c.lhs == x else x for c in part.args]
             if not all(point.is_Integer for point in points) or max(points) - min(points) + 1 != len(points):
                 return None
             ends[1].append(min(points))
@@ -44,18 +45,10 @@ def bounds_of(support: Condition, x: Symbol, facts: Facts, discrete: bool) -> tu
             return None
         way = sum(signs if facts.positive(line[1]) else flipped(signs))
         end = -line[0] / line[1]
-        if discrete and not facts.is_integer(end):
-            end = (
-                sp.ceiling(end)
-                if way > 0 and 0 in signs
-                else sp.floor(end) + 1
-                if way > 0
-                else sp.floor(end)
-                if 0 in signs
-                else sp.ceiling(end) - 1
-            )
-        elif discrete and 0 not in signs:
-            end += way
+        if discrete:
+            inwards, outwards = (sp.ceiling, sp.floor)[::way]
+            whole = facts.is_integer(end)
+            end = (end if whole else inwards(end)) if 0 in signs else (end if whole else outwards(end)) + way
         ends[way].append(end)
     lower, upper = sp.Max(-sp.oo, *ends[1]), sp.Min(sp.oo, *ends[-1])
     return tuple(normal(end, facts) if len(ends[way]) > 1 else end for end, way in ((lower, 1), (upper, -1)))  # pyright: ignore[reportReturnType]

@@ -19,7 +19,7 @@ STEP = Decimal("0.05")
 def explorer(
     start: Mapping[Symbol, float], region: Condition, show: Callable[[dict[Symbol, Expr], Any], Any]
 ) -> Any:
-    """A widget with a slider for each symbol. `show(point, ax)` draws, and returns what to write beside the plot."""
+    """A slider for each symbol. `show(point, ax)` draws, and returns what to write beside the plot."""
     widgets, figures = library("ipywidgets"), library("matplotlib.figure")
     sliders = {
         symbol: widgets.FloatSlider(

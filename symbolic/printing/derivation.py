@@ -125,7 +125,7 @@ class Derivation:
         symbols = {
             s for expr in contents(self) for s in expr.free_symbols if isinstance(s, sp.Symbol | sp.Indexed)
         }
-        symbols -= {s.base.label for s in symbols if isinstance(s, sp.Indexed)}
+        symbols -= {s.args[0].args[0] for s in symbols if isinstance(s, sp.Indexed)}
         hints = []
         for symbol in sorted(symbols, key=printer.doprint):
             signs = [sign for name, sign in _SIGNS.items() if getattr(symbol, f"is_{name}")]

@@ -7,13 +7,15 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from symbolic.algebra.types import Condition, Expr
+from symbolic.algebra.types import Expr
 from symbolic.printing import order
+from symbolic.printing.conditions import Conditions
 from symbolic.printing.lines import BETWEEN_FACTORS, finished, width
 from symbolic.printing.names import Names, braced, prose, typeset
 
-_OPERATORS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
-_ELEMENTARY = {name: rf"\{name}" for name in "log sin cos tan cot sec csc sinh cosh tanh coth".split()}
+_ELEMENTARY = {
+    name: rf"\{name}" for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
+}
 _ELEMENTARY |= {f"a{name}": rf"\arc{name}" for name in ("sin", "cos", "tan")}
 _NAMED = {"gamma": r"\Gamma", "uppergamma": r"\Gamma", "lowergamma": r"\gamma", "loggamma": r"\log \Gamma"}
 _NAMED |= {"beta": r"\mathrm{B}", "digamma": r"\psi", "zeta": r"\zeta", "hyperu": "U", "LambertW": "W"}
@@ -40,8 +42,12 @@ def _varied(name: str, attempt: int) -> str:
     return accented if attempt == 1 else f"{name}_{attempt - 1}"
 
 
-class Latex(LatexPrinter):
+class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
     """Prints the things in `scope` with one name for each symbol. Nothing unbreakable passes `room`."""
+
+    words = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
+    words |= {word: rf" \text{{ {word} }} " for word in ("and", "or")}
+    words |= {"not": prose("not "), "always": prose("always"), "never": prose("never")}
 
     def __init__(self, scope: Any, room: float | None = None) -> None:
         super().__init__()
@@ -163,9 +169,8 @@ class Latex(LatexPrinter):
                 piece = self.call(_ELEMENTARY[type(factor).__name__], *factor.args)
             else:
                 piece = self._print(factor)
-            if factor.is_Add or piece.startswith("-") or followed and hasattr(factor, "limits"):
-                piece = self.fenced(piece)
-            elif followed and isinstance(factor, sp.Derivative):
+            runs_on = hasattr(factor, "limits") or isinstance(factor, sp.Derivative)
+            if factor.is_Add or piece.startswith("-") or followed and runs_on:
                 piece = self.fenced(piece)
             if tex:
                 numeric = piece[0].isdigit() or piece.startswith(r"\frac")
@@ -266,35 +271,6 @@ class Latex(LatexPrinter):
         below = " ".join(rf"\partial {self._print(v)}{power(count)}" for v, count in expr.variable_count)
         operand = self.call("", expr.expr) if expr.expr.is_Mul else self._operand(expr.expr)
         return rf"\frac{{\partial{power(expr.derivative_count)}}}{{{below}}} {operand}"
-
-    def _print_Relational(self, expr: Condition) -> str:
-        left, operator, right = order.oriented(expr)
-        return f"{self._print(left)} {_OPERATORS[operator]} {self._print(right)}"
-
-    def clause(self, part: Any) -> str:
-        """One of the parts that `order.chains` gives."""
-        if not isinstance(part, tuple):
-            return self.call("", part) if isinstance(part, sp.Or) else self._print(part)
-        lower, upper = part
-        first, second = (r"\le" if "=" in bound.rel_op else "<" for bound in part)
-        return f"{self._print(lower.lts)} {first} {self._print(lower.gts)} {second} {self._print(upper.gts)}"
-
-    def _print_And(self, e: Condition) -> str:
-        return r" \text{ and } ".join(map(self.clause, order.chains(e)))
-
-    def _print_Or(self, e: Condition) -> str:
-        parts = order.alternatives(e)
-        return r" \text{ or } ".join(
-            self.call("", p) if len(order.chains(p)) > 1 else self._print(p) for p in parts
-        )
-
-    def _print_Not(self, e: Condition) -> str:
-        return self.call(prose("not "), e.args[0])
-
-    def _print_BooleanTrue(self, e: Any) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return prose("always" if e else "never")
-
-    _print_BooleanFalse = _print_bool = _print_BooleanTrue  # pyright: ignore[reportAssignmentType]
 
     def _print_tuple(self, expr: Any) -> str:
         return self.call("", *expr)

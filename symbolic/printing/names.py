@@ -11,15 +11,10 @@ import sympy as sp
 
 from symbolic.algebra.types import Symbol
 
-GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωϑϕϵΓΔΘΛΞΠΣΥΦΨΩ",
-        """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
-        phi chi psi omega vartheta varphi varepsilon Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi
-        Omega""".split(),
-        strict=True,
-    )
-)
+GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"}
+GREEK |= {"λ": "lambda"}
+GREEK |= {letter: GREEK[letter.lower()].capitalize() for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"}
+GREEK |= {"ϑ": "vartheta", "ϕ": "varphi", "ϵ": "varepsilon"}
 _LETTERS = {name: rf"\{name}" for name in (*GREEK.values(), "ell")}
 _LETTERS |= {letter: _LETTERS[name] for letter, name in GREEK.items()}
 _LETTERS |= dict.fromkeys(("lam", "lamda"), r"\lambda")
@@ -28,15 +23,21 @@ _LETTERS |= dict.fromkeys(("lam", "lamda"), r"\lambda")
 _SIGNS = {character: rf"\{character}" for character in "%&#_${}"}
 _SIGNS |= {letter: rf"{{\{name}}}" for letter, name in GREEK.items()}
 _SIGNS |= {character: f"{{{character}}}" for character in "<>|*"}
-_SIGNS |= {
-    character: f"{{{command}}}"
-    for character, command in zip(
-        '\\~^`"∝∞≤≥≠∫∑∏·×−→↦⟺∈ℝ∇∂²√',
-        r"""\backslash \sim \wedge \prime \prime\prime \propto \infty \le \ge \ne \int \sum \prod \cdot \times -
-        \to \mapsto \iff \in \mathbb{R} \nabla \partial {}^2 \surd""".split(),
-        strict=True,
-    )
+_COMMANDS = {"\\": "backslash", "~": "sim", "^": "wedge", "`": "prime", '"': r"prime\prime", "√": "surd"}
+_COMMANDS |= {
+    "∝": "propto",
+    "∞": "infty",
+    "≤": "le",
+    "≥": "ge",
+    "≠": "ne",
+    "∫": "int",
+    "∑": "sum",
+    "∏": "prod",
 }
+_COMMANDS |= {"·": "cdot", "×": "times", "→": "to", "↦": "mapsto", "⟺": "iff", "∈": "in", "ℝ": "mathbb{R}"}
+_COMMANDS |= {"∇": "nabla", "∂": "partial"}
+_SIGNS |= {character: rf"{{\{command}}}" for character, command in _COMMANDS.items()}
+_SIGNS |= {"−": "{-}", "²": "{}^2"}
 _SIGNS |= {chr(0x2080 + digit): f"{{}}_{digit}" for digit in range(10)}
 _PUNCTUATION = str.maketrans("‘’–—", "''--")
 
@@ -121,7 +122,7 @@ class Names:
             self._labels[label] = next(n for n in self._choices(label) if n not in self._labels.values())
 
     def _gather(self, expr: Any, bound: frozenset[Symbol], symbols: set[Symbol], labels: set[Symbol]) -> None:
-        if isinstance(expr, sp.Indexed):
+        if getattr(expr, "is_Indexed", False):
             labels.add(expr.base.label)
             if all(index.is_Atom for index in expr.indices):
                 self._taken.add(self._spell(f"{expr.base.label}_{'_'.join(map(str, expr.indices))}"))

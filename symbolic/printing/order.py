@@ -55,7 +55,7 @@ def terms(expr: Expr) -> list[Expr]:
     def place(term: Expr) -> tuple[Any, ...]:
         if term.is_Number:
             return (is_negative(term), -1 if leads and not is_negative(term) else 9)
-        factors = sp.Mul.make_args(term)
+        factors: Any = sp.Mul.make_args(term)
         degree = max(
             (f.exp for f in factors if f.is_Pow and f.base.is_Symbol and f.exp.is_Integer), default=1
         )
@@ -186,5 +186,5 @@ def oriented(relation: Condition) -> tuple[Expr, str, Expr]:
     left, right = relation.args
     if left.is_number and not right.is_number:
         flipped = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-        return right, flipped.get(relation.rel_op, relation.rel_op), left
+        return right, flipped.get(relation.rel_op) or relation.rel_op, left
     return left, relation.rel_op, right

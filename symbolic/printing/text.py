@@ -7,6 +7,7 @@ from sympy.printing.str import StrPrinter
 
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing import order
+from symbolic.printing.conditions import Conditions
 from symbolic.printing.names import Names
 
 
@@ -20,8 +21,11 @@ def text(thing: Any) -> str:
     return Text(thing).doprint(thing)
 
 
-class Text(StrPrinter):
+class Text(Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
     """Prints the things in `scope` with one name for each symbol."""
+
+    words = {word: word for word in ("!=", "<=", ">=", "<", ">", "always", "never")}
+    words |= {"==": "=", "and": " and ", "or": " or ", "not": "not "}
 
     def __init__(self, scope: Any) -> None:
         super().__init__()
@@ -92,37 +96,11 @@ class Text(StrPrinter):
     def _print_ExprCondPair(self, expr: Any) -> str:
         return self.call("", expr.expr, "otherwise" if expr.cond is sp.true else expr.cond)
 
-    def _print_Relational(self, expr: Condition) -> str:
-        left, operator, right = order.oriented(expr)
-        return f"{self._print(left)} {operator.replace('==', '=')} {self._print(right)}"
-
-    def _clause(self, part: Any) -> str:
-        if not isinstance(part, tuple):
-            return self.call("", part) if isinstance(part, sp.Or) else self._print(part)
-        lower, upper = part
-        first, second = ("<=" if "=" in bound.rel_op else "<" for bound in part)
-        return f"{self._print(lower.lts)} {first} {self._print(lower.gts)} {second} {self._print(upper.gts)}"
-
-    def _print_And(self, expr: Condition) -> str:
-        return " and ".join(map(self._clause, order.chains(expr)))
-
-    def _print_Or(self, expr: Condition) -> str:
-        parts = order.alternatives(expr)
-        return " or ".join(self.call("", p) if len(order.chains(p)) > 1 else self._print(p) for p in parts)
-
-    def _print_Not(self, expr: Condition) -> str:
-        return self.call("not ", expr.args[0])
-
     def _print_Contains(self, expr: Condition) -> str:
         element, kind = expr.args
         return f"{self._print(element)} " + (
             "integer" if kind is sp.S.Integers else f"in {self._print(kind)}"
         )
-
-    def _print_BooleanTrue(self, expr: Any) -> str:
-        return "always" if expr else "never"
-
-    _print_BooleanFalse = _print_bool = _print_BooleanTrue
 
     def _print_Part(self, part: Any) -> str:
         *place, weight = (

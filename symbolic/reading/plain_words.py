@@ -65,9 +65,9 @@ def apply(name: str, arguments: list[Expr]) -> Expr:
     function = _FUNCTIONS.get((name, count)) or _FUNCTIONS.get((name.lower(), count))
     if function is None:
         raise SymbolicError(f"{name} does not take {count} arguments; for a product write {name}*(...)")
-    if function in _EAGER.get(count, ()):
-        if any(abs(n) > LARGEST_ARGUMENT for argument in arguments for n in argument.atoms(sp.Rational)):
-            raise SymbolicError(f"too large: numbers inside {name}(...) are at most {LARGEST_ARGUMENT}")
+    numbers = (number for argument in arguments for number in argument.atoms(sp.Rational))
+    if function in _EAGER.get(count, ()) and any(abs(number) > LARGEST_ARGUMENT for number in numbers):
+        raise SymbolicError(f"too large: numbers inside {name}(...) are at most {LARGEST_ARGUMENT}")
     if function not in (sp.log, sp.sqrt, sp.Abs, sp.Max, sp.Min):
         for argument in arguments:
             _require_small(sp.E, argument)
