@@ -47,6 +47,7 @@ def test_true_steps_are_proved_and_false_ones_refuted(claim, given, wrt, status)
         (r"\sum_{k=1}^\infty \frac{(-1)^{k+1}}{k} = \log 2", [], []),
         (r"\int_0^\infty \frac{\sin x}{x} dx = \frac\pi2", [], []),
         (r"\prod_{i=1}^k \theta_i^{a_i} \propto \theta_j^{a_j}", r"\theta_i > 0", r"\theta_j"),
+        (r"\mathrm{Beta}(p; 1, 1) = 1", r"0 \le p \le 1", []),
         (r"e^{i\pi} = -1", [], []),
         (r"\sqrt[3]{-8} = -2", [], []),
     ],
@@ -198,3 +199,5 @@ def test_verdicts_pickle_and_proofs_print():
     for verdict in (proved, refuted):
         assert repr(pickle.loads(pickle.dumps(verdict))) == repr(verdict)
     assert r"\Gamma(a)" in pickle.loads(pickle.dumps(proved)).derivation.latex()
+    assert r"\text{proved" in proved._repr_latex_() and r"\int_0" in proved._repr_latex_()
+    assert "counterexample" in refuted._repr_latex_()

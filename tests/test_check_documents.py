@@ -115,6 +115,7 @@ def test_the_row_that_its_own_solution_fails_is_the_one_refuted(checked):
         r"\[ \bar y = \frac1n \sum_{i=1}^n y_i \] Matching moments, \[ \bar y = \frac{a}{a+b} \]",
         r"For a projection matrix \[ (I - P)^2 = I - 2P + P^2 = I - P \]",
         r"\[ r = \frac{2}{3} = 0.667 \]",
+        r"\[ 2 \cdot 500 = 1,000 \]",
         r"Under the null, \[ t = \frac{(u - \mu_1) - (v - \mu_2)}{s} = \frac{u - v}{s} \]",
         r"\[ \phi(t) = e^{(it)^2/2} = e^{-t^2/2} \]",
         r"A discrete uniform $X \sim \mathcal{U}(a, b)$ has \[ \mathrm{Var}(X) = \frac{(b-a+1)^2 - 1}{12} \]",
@@ -122,7 +123,7 @@ def test_the_row_that_its_own_solution_fails_is_the_one_refuted(checked):
         r"\[ d = \sqrt{(a-b)^2} = a - b \]",
         r"\[ L = \prod_{i=1}^n \left(\frac{1}{y_i!}\right) t^n = \frac{t^n}{\prod_{i=1}^n y_i!} \]",
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_what_the_context_can_explain_raises_no_alarm(checked, text):
     report = checked(text)

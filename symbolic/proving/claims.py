@@ -8,14 +8,20 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbolic.algebra.building import ANY_SIGN, NONNEGATIVE, SIGNS_OF, piecewise, relation, subexpressions
+from symbolic.algebra.building import (
+    ANY_SIGN,
+    NONNEGATIVE,
+    POSITIVE,
+    SIGNS_OF,
+    piecewise,
+    relation,
+    subexpressions,
+)
 from symbolic.algebra.domain import own_domain
-from symbolic.algebra.inputs import exact
 from symbolic.algebra.solver import declared_signs
 from symbolic.algebra.statistics import Largest, elements
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import SymbolicError
-from symbolic.proving.written import BINDERS, Label, Slope, free_in, indicator, worked_out, written
+from symbolic.proving.written import BINDERS, Label, Slope, free_in, worked_out, written
 
 EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT = "=", "∝", "= const +"
 INEQUALITIES = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "!=": sp.Ne}
@@ -75,7 +81,10 @@ def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:
         return expr
     if isinstance(expr, Slope | sp.Limit | sp.Sum | sp.Product | sp.Integral | Largest):
         bound = expr.args[1] if isinstance(expr, Slope | sp.Limit) else expr.limits[0][0]
-        body = replaced(expr.args[0], {old: new for old, new in rules.items() if old != bound})
+        body = replaced(
+            expr.args[0],
+            {old: new for old, new in rules.items() if bound not in (old, old.is_Pow and old.base)},
+        )
         if isinstance(expr, Slope | sp.Limit):
             return written(expr.func, body, bound, *(replaced(arg, rules) for arg in expr.args[2:]))
         return written(expr.func, body, (bound, *(replaced(end, rules) for end in expr.limits[0][1:])))
@@ -100,94 +109,12 @@ def _instance(body: Expr, arguments: Mapping[Symbol, Expr]) -> Expr:
     return replaced(body, arguments)
 
 
-class _Importer:
-    """Rewrites a caller's SymPy objects in our terms: real symbols, exact numbers, one limit to a sum."""
-
-    def __init__(self) -> None:
-        self.originals: dict[Symbol, Symbol] = {}
-        self.declared: list[Condition] = []
-
-    def __call__(self, expr: Expr) -> Expr:
-        if isinstance(expr, sp.IndexedBase):
-            label = Label(expr.name, real=True)
-            self.originals.setdefault(label, expr)
-            return sp.IndexedBase(label)
-        if isinstance(expr, sp.Idx):
-            return self(expr.label)
-        if expr.is_Symbol:
-            ours = (
-                expr
-                if expr.is_real
-                else sp.Symbol(expr.name, real=True)
-                if type(expr) is sp.Symbol
-                else self._dummy(expr)
-            )
-            self.originals[ours] = expr
-            return ours
-        if expr.is_Float:
-            return exact(expr)
-        if isinstance(expr, sp.Derivative):
-            value = self(expr.expr)
-            for x in map(self, expr.variables):
-                value = Slope(value, x, x)
-            return value
-        if isinstance(expr, BINDERS):
-            value = self(expr.function)
-            for limit in expr.limits:
-                if len(limit) != 3:
-                    raise SymbolicError(f"{expr} needs both of its limits")
-                value = written(expr.func, value, tuple(map(self, limit)))
-            return value
-        if isinstance(expr, sp.Contains) and expr.args[1] is not sp.S.Integers:
-            return self(_as_inequalities(*expr.args))
-        args = [self(arg) for arg in expr.args]
-        if isinstance(expr, sp.KroneckerDelta):
-            return indicator(written(sp.Eq, *args[:2]))
-        if isinstance(expr, sp.Indexed):
-            pattern = sp.Indexed(args[0], *sp.symbols(f"_i:{len(args) - 1}", real=True))
-            self.declared += declarations(expr, pattern)
-        if all(new is old for new, old in zip(args, expr.args, strict=True)):
-            return expr
-        return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
-
-    def _dummy(self, symbol: Symbol) -> Symbol:
-        return next((k for k, v in self.originals.items() if v == symbol), sp.Dummy(symbol.name, real=True))
-
-
-def _as_inequalities(value: Expr, members: Expr) -> Condition:
-    if members in (sp.S.Naturals, sp.S.Naturals0) or isinstance(members, sp.Range) and members.step == 1:
-        ends = [value >= members.inf, *([value <= members.sup] if members.sup.is_finite else [])]
-        return sp.And(written(sp.Contains, value, sp.S.Integers), *ends)
-    if not isinstance(members, sp.Interval | sp.FiniteSet | sp.Union):
-        raise SymbolicError(
-            f"cannot assume membership of {members}; use an interval, a finite set or whole numbers"
-        )
-    return members.as_relational(value)
-
-
 def declarations(symbol: Expr, ours: Expr) -> list[Condition]:
     """A symbol's own assumptions, as conditions."""
     whole = [written(sp.Contains, ours, sp.S.Integers)] * bool(symbol.is_integer)
     if symbol.is_even or symbol.is_odd:
         whole.append(written(sp.Contains, (ours + int(bool(symbol.is_odd))) / 2, sp.S.Integers))
     return [*whole, *([relation(ours, signs)] if (signs := declared_signs(symbol)) != ANY_SIGN else [])]
-
-
-def on_names(claim: Claim) -> Claim:
-    """A claim that mixes LaTeX with SymPy objects, in which symbols of one name are one symbol."""
-    symbols = variables_of(claim.left, claim.right, *claim.given, *claim.wrt)
-    plain = {s.name: s for s in symbols if s == sp.Symbol(s.name, real=True)}
-    same = {plain[s.name]: s for s in symbols if type(s) is sp.Symbol and plain.get(s.name, s) != s}
-    given, wrt = (tuple(replaced(part, same) for part in parts) for parts in (claim.given, claim.wrt))
-    return Claim(replaced(claim.left, same), replaced(claim.right, same), claim.relation, given, wrt)
-
-
-def imported(claim: Claim) -> Claim:
-    """A claim made of a caller's own SymPy objects, in our terms."""
-    convert = _Importer()
-    left, right = convert(claim.left), convert(claim.right)
-    given, wrt = list(map(convert, claim.given)), tuple(map(convert, claim.wrt))
-    return Claim(left, right, claim.relation, (*given, *convert.declared), wrt, originals=convert.originals)
 
 
 def prepared(claim: Claim) -> Claim:
@@ -198,21 +125,31 @@ def prepared(claim: Claim) -> Claim:
     sides, defined = [claim.left, claim.right], dict(claim.defined)
     given += _unspoken(sides, given)
     for place in range(len(given)):
-        head, body = given[place].args if isinstance(given[place], sp.Eq) else (sp.S.Zero, sp.S.Zero)
-        if _defines(claim, given[place], head, body):
-            rule = {head: body}
-            # That a definition is defined is part of what it states.
-            given[place] = (
-                written(sp.Eq, body, body)
-                if _may_fail(body) and not isinstance(head, AppliedUndef)
-                else sp.true
-            )
+        if isinstance(given[place], sp.Eq) and (found := _definition(claim, given[place], [*sides, *given])):
+            rule, given[place] = found
             sides, given = [replaced(side, rule) for side in sides], [replaced(c, rule) for c in given]
-            defined = {old: replaced(new, rule) for old, new in defined.items()} | (
-                rule if head.is_Symbol else {}
-            )
+            defined = {old: replaced(new, rule) for old, new in defined.items()}
+            defined |= {old: new for old, new in rule.items() if old.is_Symbol}
     given = [part for whole in given for part in sp.And.make_args(whole) if part is not sp.true]
     return replace(claim, left=sides[0], right=sides[1], given=tuple(dict.fromkeys(given)), defined=defined)
+
+
+def _definition(
+    claim: Claim, equation: Condition, context: list[Expr]
+) -> tuple[dict[Expr, Expr], Condition] | None:
+    """The replacements that an equation allows, and what it still states once they are made."""
+    head, body = equation.args
+    if head.is_Pow and head.exp == 2 and _is_a_magnitude(head.base, body, context, claim):
+        return {head: body, head.base: written(sp.Pow, body, sp.S.Half)}, relation(body, NONNEGATIVE)
+    # `p + q = c` may mean that c stays fixed while p varies, so it defines c only where nothing does.
+    varies = claim.wrt or head.has(sp.Indexed) or sp.Tuple(*context).has(Slope, sp.Integral, sp.Limit)
+    if body.is_Symbol and not varies and not _defines(claim, equation, head, body):
+        head, body = body, head
+    if not _defines(claim, equation, head, body):
+        return None
+    # That a definition has a value is part of what it states.
+    has_value = _may_fail(body) and not isinstance(head, AppliedUndef)
+    return {head: body}, written(sp.Eq, body, body) if has_value else sp.true
 
 
 def _variable(x: Expr, claim: Claim) -> Expr:
@@ -222,6 +159,14 @@ def _variable(x: Expr, claim: Claim) -> Expr:
         return x
     same = (element for element in elements(sides) if element.base.name == x.name)
     return next((e.base[tuple(sp.Dummy("i", real=True) for _ in e.indices)] for e in same), x)
+
+
+def _is_a_magnitude(s: Expr, square: Expr, expressions: list[Expr], claim: Claim) -> bool:
+    """Whether s**2 = square defines s: either s is positive, or its sign never shows."""
+    if not s.is_Symbol or s in free_in(square) or s in claim.wrt or square.is_Symbol:
+        return False
+    holders = (part for part in subexpressions(sp.Tuple(*expressions)) if s in part.args)
+    return relation(s, POSITIVE) in expressions or all(p.is_Pow and p.exp.is_even for p in holders)
 
 
 def _may_fail(expr: Expr) -> bool:

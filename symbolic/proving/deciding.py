@@ -20,10 +20,10 @@ from symbolic.proving.claims import (
     PROPORTIONAL,
     UP_TO_A_CONSTANT,
     Claim,
-    imported,
     prepared,
 )
 from symbolic.proving.explaining import how_wrong
+from symbolic.proving.importing import imported
 from symbolic.proving.prover import Proof, Prover
 from symbolic.proving.refuter import Refuter, Trial
 from symbolic.proving.strategies import by_cases, by_induction

@@ -11,7 +11,7 @@ from symbolic.algebra.types import Expr
 from symbolic.printing.text import text
 from symbolic.proving.claims import EQUAL, PROPORTIONAL, variables_of
 from symbolic.proving.prover import Prover
-from symbolic.proving.written import Notation
+from symbolic.proving.written import is_density
 
 LONGEST_HINT = 14
 
@@ -52,6 +52,6 @@ def how_wrong(prover: Prover) -> str:
 def _arguments(*sides: Expr) -> list[Expr]:
     """The variables that the sides look like densities of."""
     parts = subexpressions(sp.Tuple(*sides))
-    shown = [part.args[2] for part in parts if isinstance(part, Notation) and ";" in str(part.args[1])]
+    shown = [part.args[2] for part in parts if is_density(part)]
     bases = [part.base for part in parts if part.is_Pow and not part.exp.is_number and part.exp.is_Add]
     return [x for x in variables_of(*sides) if x in (shown or bases)]

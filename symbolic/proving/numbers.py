@@ -18,7 +18,7 @@ from symbolic.printing.text import text
 from symbolic.proving.calculus import Diverges, differentiated
 from symbolic.proving.claims import replaced
 from symbolic.proving.settling import MOST_UNROLLED, Scope, Settler
-from symbolic.proving.written import UNKNOWN, Notation, Slope, written
+from symbolic.proving.written import UNKNOWN, Notation, Slope, conditions_of, free_in, is_density, written
 
 # Under this key the values hold a function from an element's sequence and indices to its value.
 DATA = sp.Dummy("data")
@@ -57,16 +57,34 @@ class Evaluator(Compiler):
             indices = [self.compile(index) for index in expr.indices]
             return lambda values: values[DATA](expr.base, tuple(_whole(index(values)) for index in indices))
         if isinstance(expr, Notation):
-            return self.compile(expr.args[0])
+            return self._density(expr) if is_density(expr) else self.compile(expr.args[0])
+        if isinstance(expr, sp.Eq) and expr.lhs == expr.rhs:
+            # This says only that a value exists. Two balls around it would never be provably equal.
+            value = self.compile(expr.lhs)
+            return lambda values: value(values) is not None
         if isinstance(expr, UNKNOWN) or is_infinity(expr):
             return _unknown
         if isinstance(expr, Largest):
             return lambda values: self.compile(self.concrete(expr, values))({})
         if _needs_the_engine(expr):
-            return lambda values: self._closed(self.concrete(expr, values))
+            return lambda values: self._closed(expr, values)
         if isinstance(expr, Slope):
             return self._slope(expr)
         return super().compile(expr)
+
+    def _density(self, expr: Expr) -> Program:
+        """Books differ on whether the ends of a continuous law belong to its support."""
+        support, value = conditions_of(expr)[1], self.compile(expr.args[0])
+        ends = [] if support.has(sp.Contains) else [c for c in sp.And.make_args(support) if c.is_Relational]
+        sides = [(self.compile(end.lhs), self.compile(end.rhs)) for end in ends]
+
+        def run(values: Values) -> Number:
+            result = value(values)
+            if any(left(values) == right(values) for left, right in sides):
+                raise Undecided("the density at the end of its support is a matter of convention")
+            return result
+
+        return run
 
     def _slope(self, expr: Expr) -> Program:
         function, x, at = expr.args
@@ -117,7 +135,10 @@ class Evaluator(Compiler):
         body = self.concrete(expr.args[0], {key: value for key, value in values.items() if key != x})
         return written(expr.func, body, *([(x, *rest)] if hasattr(expr, "limits") else [x, *rest]))
 
-    def _closed(self, expr: Expr) -> Number:
+    def _closed(self, expr: Expr, values: Values) -> Number:
+        if isinstance(expr, sp.Integral | sp.Sum):
+            self._require_real_constants(expr.function, frozenset([expr.limits[0][0]]), values)
+        expr = self.concrete(expr, values)
         self._require_a_real_integrand(expr)
         try:
             return self.compile(_closed_form(expr))({})
@@ -139,6 +160,18 @@ class Evaluator(Compiler):
                 )
         except Undefined:
             raise Undecided("the integrand could not be bounded") from None
+
+    def _require_real_constants(self, part: Expr, bound: frozenset[Expr], values: Values) -> None:
+        """Raises `Undefined` for a factor with no value, or a density whose parameters are not valid."""
+        if is_density(part):
+            valid = conditions_of(part)[0]
+            if bound.isdisjoint(free_in(valid)) and not self.compile(valid)(values):
+                raise Undefined("a density's parameters are not valid")
+        elif bound.isdisjoint(free_in(part)):
+            self.compile(part)(values)
+        elif part.is_Add or part.is_Mul or part.is_Pow or isinstance(part, sp.exp | sp.log):
+            for arg in part.args:
+                self._require_real_constants(arg, bound, values)
 
     def _require_a_real_integrand(self, expr: Expr) -> None:
         """A term with no value, or a stretch of the integrand with none, leaves the whole with none."""

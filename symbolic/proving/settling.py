@@ -20,7 +20,7 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
-from symbolic.algebra.domain import defined_when, own_domain
+from symbolic.algebra.domain import defined_when, own_domain, requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
 from symbolic.algebra.normal import decided
@@ -87,6 +87,9 @@ class Settler:
             finally:
                 self._trusting = False
                 implied, self.assumed, self.convergent, self.methods = self.assumed, [], [], []
+            # A closed form or a derivative may need more than that the assumption is defined.
+            if implied and condition.has(sp.Integral, sp.Limit, Slope):
+                continue
             indices = claim.general_indices(condition) if condition.has(sp.Indexed) else ()
             for part in (
                 p for whole in parts + implied * (not condition.has(sp.Or)) for p in sp.And.make_args(whole)
@@ -213,7 +216,15 @@ class Settler:
                 scope = replace(scope, facts=scope.facts.assuming(negation(condition)))
             if condition is sp.true:
                 break
+        if not branches:
+            raise Undecided("none of the cases applies")
         return piecewise([*branches[:-1], (branches[-1][0], sp.true)])
+
+    def _require_terms(self, count: Expr, fewest: int, scope: Scope) -> None:
+        enough = relation(count, NONNEGATIVE, sp.Integer(fewest))
+        if self._trusting and not self.known(scope.facts, enough).proves(enough):
+            raise Undecided("a range may be empty")
+        self.require(enough, scope)
 
     def _accumulation(self, expr: Expr, scope: Scope) -> Expr:
         (index, *ends), *_ = expr.limits
@@ -231,12 +242,17 @@ class Settler:
             return build({sp.Sum: sp.Add, sp.Product: sp.Mul, Largest: sp.Max}[expr.func], *terms)
         finite = not (is_infinity(lower) or is_infinity(upper))
         if finite:
-            self.require(relation(upper - lower + int(not isinstance(expr, Largest)), NONNEGATIVE), scope)
+            self._require_terms(upper - lower + 1, int(isinstance(expr, Largest)), scope)
         i = sp.Dummy(index.name, integer=True)
         limit = (i, lower, upper)
         inner = Scope(in_range(scope.facts, [limit]), {**scope.values, index: i}, (*scope.indices, i))
         body = self.settle(expr.function, inner)
         facts = self.known(scope.facts, lower, upper)
+        if finite and not facts.nonnegative(upper - lower):
+            # Inside, the range shows that it is not empty: the sum of n terms 1/n is 1 only for n > 0.
+            open_ended = self.known(scope.facts.assuming(relation(i, NONNEGATIVE, lower)), body)
+            if not all(map(open_ended.proves, requirements(body))):
+                self._require_terms(upper - lower + 1, 1, scope)
         require_small(lower, *[upper] * (not body.is_rational_function(i)))
         data = any(i in symbols_of(e) for e in elements(self.sums.restored(body))) or not self.sums.depends(
             body, i

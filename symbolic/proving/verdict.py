@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 from symbolic.algebra.types import Condition, Expr
-
-if TYPE_CHECKING:
-    from symbolic.printing.derivation import Derivation
+from symbolic.printing.derivation import Derivation
+from symbolic.printing.names import prose
 
 Status = Literal["refuted", "unreadable", "undecided", "supported", "conditional", "proved", "definition"]
 WORST_FIRST: tuple[Status, ...] = get_args(Status)
@@ -70,6 +70,14 @@ class Verdict:
         if self.values:
             lines.append(f"left side: {self.values[0]}; right side: {self.values[1]}")
         return [*lines, f"read as: {self.reading}"] if self.reading else lines
+
+    def _repr_latex_(self) -> str:
+        """In Jupyter: the verdict in words, then the proof as mathematics."""
+        shown = self.derivation if self.status in ("proved", "conditional") else None
+        lines = repr(self).splitlines()[: None if shown is None else 1]
+        rows = r" \\ ".join(f"&{prose(row)}" for line in lines for row in textwrap.wrap(line, 90))
+        words = rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$"
+        return words if shown is None else f"{words}\n{shown._repr_latex_()}"
 
     def __repr__(self) -> str:
         lines = [f"step {n}, {step!r}" for n, step in enumerate(self.parts, 1)] or self.details()

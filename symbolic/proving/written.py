@@ -147,3 +147,13 @@ def worked_out(expr: Expr) -> Expr:
     if expr.func in (*BINDERS, sp.Limit, sp.Contains):
         return written(expr.func, *args)
     return piecewise([pair.args for pair in args]) if expr.is_Piecewise else build(expr.func, *args)
+
+
+def is_density(node: Expr, x: Expr | None = None) -> bool:
+    return isinstance(node, Notation) and "({}; " in str(node.args[1]) and x in (None, node.args[2])
+
+
+def conditions_of(density: Expr) -> tuple[Condition, Condition]:
+    """Where a density's parameters are valid, and where it is on its support."""
+    inside, valid = density.args[0].args[0].args
+    return valid, inside.args[0].cond

@@ -18,7 +18,9 @@ from symbolic.proving.written import (
     UNKNOWN,
     Notation,
     Slope,
+    conditions_of,
     free_in,
+    is_density,
     minus,
     over,
     plus,
@@ -73,9 +75,7 @@ def integral(meaning: Meaning, node: Node) -> Expr:
 
 def _whole_range(meaning: Meaning, integrand: Expr, x: Symbol) -> tuple[Expr, Expr]:
     """The stated range of x; else that of its density; else that where the integrand is real."""
-    supports = [
-        densities.conditions_of(n)[1] for n in integrand.atoms(Notation) if densities.is_density(n, x)
-    ]
+    supports = [conditions_of(n)[1] for n in integrand.atoms(Notation) if is_density(n, x)]
     for conditions in (meaning.setting.facts, sorted(supports, key=str)):
         if (
             (ends := interval(conditions, x)) != (-sp.oo, sp.oo)

@@ -17,7 +17,15 @@ from symbolic.proving.prover import Contradictory
 from symbolic.proving.refuter import Trial
 from symbolic.proving.strategies import by_induction
 from symbolic.proving.verdict import Verdict
-from symbolic.proving.written import BINDERS, UNKNOWN, Notation, free_in, worked_out
+from symbolic.proving.written import (
+    BINDERS,
+    UNKNOWN,
+    Notation,
+    conditions_of,
+    free_in,
+    is_density,
+    worked_out,
+)
 from symbolic.reading import densities
 from symbolic.reading.doubts import Link
 from symbolic.reading.forks import Fork
@@ -179,10 +187,8 @@ def _has_regions(expr: Expr) -> bool:
 
 def _of_densities(expr: Expr) -> Iterator[Condition]:
     """That each density's parameters are valid, and that its argument is on its support."""
-    if densities.is_density(expr):
-        yield from (
-            part for condition in densities.conditions_of(expr) for part in sp.And.make_args(condition)
-        )
+    if is_density(expr):
+        yield from (part for condition in conditions_of(expr) for part in sp.And.make_args(condition))
         return
     bound = expr.limits[0][0] if isinstance(expr, BINDERS) else None
     for condition in (

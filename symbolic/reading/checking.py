@@ -13,8 +13,9 @@ from symbolic.algebra.inputs import listed, require_distinct_names
 from symbolic.algebra.types import Condition
 from symbolic.deadline import time_limit
 from symbolic.errors import OutOfTime, SymbolicError
-from symbolic.proving.claims import INEQUALITIES, PROPORTIONAL, Claim, imported, on_names
+from symbolic.proving.claims import INEQUALITIES, PROPORTIONAL, Claim
 from symbolic.proving.deciding import decide
+from symbolic.proving.importing import imported, on_names
 from symbolic.proving.verdict import Verdict
 from symbolic.reading import densities
 from symbolic.reading.arithmetic import IMAGINARY, LETTER_I
@@ -174,18 +175,12 @@ class _Problem:
             evaluate=False,
         )
 
-    def _completed(self, claim: Claim, meaning: Meaning) -> Claim:
+    def _completed(self, claim: Claim, meaning: Meaning, *, from_text: bool) -> Claim:
         given = self._given(meaning)
         wrt = [meaning.sequence_or_value(x) if isinstance(x, Node) else x for x in self.wrt]
         claim = replace(claim, given=(*given, *self.objects), wrt=tuple(wrt))
-        return (
-            imported(on_names(claim))
-            if self.objects
-            or not self.chains
-            or wrt != self.wrt
-            and any(not isinstance(x, Node) for x in self.wrt)
-            else claim
-        )
+        all_latex = from_text and not self.objects and all(isinstance(x, Node) for x in self.wrt)
+        return claim if all_latex else imported(on_names(claim))
 
     def steps(self, claim: Any, timeout: float | None) -> list[Verdict]:
         if isinstance(claim, str):
@@ -198,7 +193,12 @@ class _Problem:
         require_distinct_names(claim, *self.objects)
         relation = claim.rel_op if claim.rel_op in INEQUALITIES else PROPORTIONAL if self.wrt else "="
         return [
-            decide(self._completed(Claim(claim.lhs, claim.rhs, relation), Meaning(self.setting)), timeout)
+            decide(
+                self._completed(
+                    Claim(claim.lhs, claim.rhs, relation), Meaning(self.setting), from_text=False
+                ),
+                timeout,
+            )
         ]
 
     def _step(self, text: str, left: Side, relation: Token, right: Side, timeout: float | None) -> Verdict:
@@ -208,7 +208,10 @@ class _Problem:
                 self._given(Meaning(self.setting, choices)) if self.setting.glossary.integrated else ()
             )
             return decide(
-                self._completed(claim_of(meaning, left.node, relation.text, right.node), meaning), timeout
+                self._completed(
+                    claim_of(meaning, left.node, relation.text, right.node), meaning, from_text=True
+                ),
+                timeout,
             ), meaning
 
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING
 
 from symbolic.reading import scripts
@@ -26,6 +27,8 @@ def number(parser: Parser) -> Node:
             text += parser.pop().text
         elif text and spelled(parser.tokens[parser.next : parser.next + 3]) == "{,}":
             parser.next += 3
+            digits = next(n for n in count() if parser.peek(n).kind != "digit")
+            text += "" if digits == 3 and text != "0" or "." in text else "."
         else:
             return Node("number", text, at=at)
 

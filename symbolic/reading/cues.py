@@ -44,5 +44,5 @@ CENTRED = _words("centered centred zero_mean mean_zero standardi")
 
 def looks_derived(name: str) -> bool:
     """Whether a symbol is named as constants and statistics are: C, Z, x_bar, a_n, or a word."""
-    spelled_out = re.fullmatch(r"[A-Za-z]{3,}", name) and f"\\{name}" not in GREEK and name != "ell"
+    spelled_out = re.fullmatch(r"[A-Za-z]{2,}", name) and f"\\{name}" not in GREEK and name != "ell"
     return bool(spelled_out or re.fullmatch(r"[cCKZ](_\w+)?|.*(_hat|_bar|_tilde|[*']).*|.*_[nN]", name))

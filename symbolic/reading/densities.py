@@ -14,7 +14,6 @@ from symbolic.algebra.building import between, is_infinity, positive, substitute
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.proving.claims import variables_of
 from symbolic.proving.written import (
-    Notation,
     filled,
     free_in,
     notation,
@@ -95,16 +94,6 @@ class WrittenLaw:
 
 def _raw_cases(*branches: tuple[Expr, Condition]) -> Expr:
     return sp.Basic.__new__(sp.Piecewise, *(ExprCondPair(*b) for b in branches))
-
-
-def is_density(node: Expr, x: Expr | None = None) -> bool:
-    return isinstance(node, Notation) and "({}; " in str(node.args[1]) and x in (None, node.args[2])
-
-
-def conditions_of(density: Expr) -> tuple[Condition, Condition]:
-    """Where a density's parameters are valid, and where it is on its support."""
-    inside, valid = density.args[0].args[0].args
-    return valid, inside.args[0].cond
 
 
 def written_law(meaning: Meaning, name: Node, items: Sequence[Node]) -> WrittenLaw | None:

@@ -11,12 +11,11 @@ from symbolic.algebra.building import subexpressions
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Expr
 from symbolic.proving.claims import EQUAL, Claim, variables_of
-from symbolic.proving.written import Label, Notation, Slope, free_in, worked_out
+from symbolic.proving.written import Label, Notation, Slope, free_in, is_density, worked_out
 from symbolic.reading import cues
 from symbolic.reading.chains import Chain, is_assignment, is_number
 from symbolic.reading.clauses import Side
 from symbolic.reading.context import Entry, is_special_case
-from symbolic.reading.densities import is_density
 from symbolic.reading.glossary import Definition, call_of, mentions, name_and_power
 from symbolic.reading.spellings import spelling_of
 from symbolic.reading.tree import Node

@@ -120,8 +120,9 @@ def _accumulated(meaning: Meaning, operator: Node, indices: list[Node], body: No
     if operator.kind != "operator":
         return sequences.extreme(meaning, operator.text, body, index, ends)
     for condition in filters:
-        chosen, body = Node("group", "[ ]", (condition,)), Node("group", "( )", (body,))
-        body = term([chosen, body]) if head is sp.Sum else Node("power", "", (body, chosen))
+        body = Node(
+            "cases", "", (body, condition, Node("number", "0" if head is sp.Sum else "1"), NOTHING), body.at
+        )
     return sequences.across(meaning, head, body, index, ends)
 
 

@@ -177,7 +177,8 @@ class Outline:
                     continue
             if self._is_condition(found, place, bool(run), inline):
                 owner = owner if not clause.starts_row or cues.QUALIFIES.search(clause.lead) else None
-                if chains and not marks and not clause.lead and clause.node.kind != "word":
+                cut = clause.lead == "," and clause.node.kind == "number" and not run
+                if chains and not marks and (cut or not clause.lead and clause.node.kind != "word"):
                     chains[-1].ragged = True
                 run.append(clause.node)
             else:
