@@ -42,6 +42,12 @@ def test_the_books_example_in_every_form(history):
     assert pickle.loads(pickle.dumps(post)).predictive == {"A": Bernoulli(0.6), "B": Bernoulli(R(2, 3))}
 
 
+def test_two_rounds_as_rows_are_not_two_columns():
+    bandit = Bandit([Bernoulli(p), Bernoulli(q)], {p: FLAT, q: FLAT})
+    assert bandit.posterior(list(np.array([[0, 0], [1, 1]])))[q] == Beta(2, 1)
+    assert bandit.posterior(list(np.array([[0, 1], [0, 1]])))[p] == Beta(3, 1)
+
+
 def test_an_arm_never_played_keeps_its_prior():
     bandit = Bandit(
         {(0, 1): Poisson(p), None: Normal(q, sd=1)}, {p: Gamma(1, rate=1), q: sy.Laplace(0, scale=2)}

@@ -114,13 +114,11 @@ class Bandit(Setting):
 
 
 def _columns(history: Any, rewards: Any) -> list[list[Any]]:
-    if (
-        rewards is None
-        and isinstance(history, tuple | list)
-        and len(history) == 2
-        and all(getattr(part, "ndim", 0) for part in history)
-    ):
-        history, rewards = history
+    if rewards is None and isinstance(history, tuple | list) and len(history) == 2:
+        # Two arrays are the arms and the rewards, but a list of two short ones is two rounds.
+        arrays = all(getattr(part, "ndim", 0) for part in history)
+        if arrays and (isinstance(history, tuple) or len(history[0]) != 2):
+            history, rewards = history
     if rewards is None:
         return columns.columns(history, ["arm", "reward"], "round")
     if not columns.is_collection(history) or not columns.is_collection(rewards):

@@ -10,12 +10,12 @@ from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Counting, Dirac, Lebesgue
 
 MOST_BITS = 10_000
-LARGEST_ARGUMENT = 1000
+LARGEST_FACTORIAL, LARGEST_ORDER = 1000, 50
 
 CONSTANTS = {"pi": sp.pi, "e": sp.E} | dict.fromkeys(("oo", "inf", "infinity"), sp.oo)
 MEASURES = {"dirac": Dirac, "delta": Dirac, "lebesgue": Lebesgue, "counting": Counting}
 
-_PLAIN = (sp.exp, sp.sqrt, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.erf, sp.erfc)
+_PLAIN = (sp.exp, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.erf, sp.erfc)
 _ANGLES = (sp.sin, sp.cos, sp.tan, sp.cot, sp.asin, sp.acos, sp.atan)
 _HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh)
 # SymPy works these out at once for numbers, however large.
@@ -23,10 +23,12 @@ _EAGER = {
     1: (sp.gamma, sp.loggamma, sp.factorial, sp.digamma, sp.zeta),
     2: (sp.beta, sp.binomial, sp.polygamma, sp.besselk, sp.besseli, sp.polylog, sp.uppergamma, sp.lowergamma),
 }
+_FACTORIALS = (sp.gamma, sp.loggamma, sp.factorial, sp.beta, sp.binomial)
 _FUNCTIONS: dict[tuple[str, int], Callable[..., Expr]] = {
     **{(f.__name__.lower(), 1): f for f in (*_PLAIN, *_ANGLES, *_HYPERBOLIC, sp.log)},
     **{("arc" + f.__name__[1:], 1): f for f in (*_ANGLES[4:], *_HYPERBOLIC[3:])},
     **{(f.__name__, count): f for count, functions in _EAGER.items() for f in functions},
+    ("sqrt", 1): lambda x: power(x, sp.S.Half),
     ("ln", 1): sp.log,
     ("log", 2): sp.log,
     ("log2", 1): lambda x: sp.log(x, 2),
@@ -65,17 +67,29 @@ def apply(name: str, arguments: list[Expr]) -> Expr:
     function = _FUNCTIONS.get((name, count)) or _FUNCTIONS.get((name.lower(), count))
     if function is None:
         raise SymbolicError(f"{name} does not take {count} arguments; for a product write {name}*(...)")
-    numbers = (number for argument in arguments for number in argument.atoms(sp.Rational))
-    if function in _EAGER.get(count, ()) and any(abs(number) > LARGEST_ARGUMENT for number in numbers):
-        raise SymbolicError(f"too large: numbers inside {name}(...) are at most {LARGEST_ARGUMENT}")
-    if function not in (sp.log, sp.sqrt, sp.Abs, sp.Max, sp.Min):
+    if function in _EAGER.get(count, ()):
+        _require_modest(name, function, arguments)
+    if name.lower() != "sqrt" and function not in (sp.log, sp.Abs, sp.Max, sp.Min):
         for argument in arguments:
             _require_small(sp.E, argument)
     return function(*arguments)
 
 
+def _require_modest(name: str, function: Any, arguments: list[Expr]) -> None:
+    plain = all(argument.is_Rational or not argument.is_number for argument in arguments)
+    largest = LARGEST_FACTORIAL if plain and function in _FACTORIALS else LARGEST_ORDER
+    for argument in arguments:
+        if argument.has(sp.oo, -sp.oo) or any(
+            abs(number) > largest for number in argument.atoms(sp.Rational)
+        ):
+            raise SymbolicError(f"too large: numbers inside this {name}(...) are at most {largest}")
+
+
 def power(base: Expr, exponent: Expr) -> Expr:
     _require_small(base, exponent)
+    # SymPy factors a number to take its root.
+    if exponent.is_Rational and not exponent.is_Integer and _bits(base) > MOST_BITS // 10:
+        raise SymbolicError(f"too large: a number under a root has at most {MOST_BITS // 10} bits")
     return base**exponent
 
 
