@@ -143,6 +143,18 @@ def test_an_unreadable_step_stops_no_other(checked):
     assert statuses(report) == ["unreadable", "proved", "refuted", "unreadable", "proved"]
 
 
+def test_the_typography_of_papers_is_read(checked):
+    report = checked(
+        r"""\newcommand{\pr}[1]{\mathopen{}\left(#1\right)\mathclose{}} \DeclarePairedDelimiter{\paren}{(}{)}
+        \newcommand{\deriv}[2][]{\frac{\mathrm{d}^{#1}}{\mathrm{d} #2^{#1}}} \let\eps=\varepsilon
+        \newcommand{\eq}[1]{\begin{align}#1\end{align}}
+        \eq{ \pr{\eps + 1}^2 - 2\eps - 2 &{}= \paren*{\eps - 1} \paren[\big]{\eps + 1} }
+        \[ \left\{ \begin{aligned} \deriv{t} t^2 &= 2t \\ \deriv[2]{t} t^3 &= 6t \end{aligned} \right. \]
+        \begin{IEEEeqnarray}{rCl} \int_0^1 x \,{\rm d}x &=& {1 \over 2} \end{IEEEeqnarray}"""
+    )
+    assert statuses(report) == ["proved"] * 4
+
+
 def test_code_is_skipped(checked):
     tex = (
         "\\begin{verbatim}\n\\[ 1 = 2 \\]\n\\end{verbatim} \\verb|$$1=2$$| % \\[ 1 = 2 \\]\n\\[ 1 + 1 = 2 \\]"

@@ -13,7 +13,7 @@ from symbolic.reading.tokens import Token, Unreadable
 from symbolic.reading.tree import NOTHING, Node
 
 _LAYOUT = re.compile(
-    r"\\(begin|end)\{(split|align|aligned|alignat|alignedat|flalign|gather|gathered|equation|multline|multlined|eqnarray|displaymath)\}|\\[][]"
+    r"\\(begin|end)\{(split|align|aligned|alignat|alignedat|flalign|gather|gathered|equation|multline|multlined|eqnarray|IEEEeqnarray|dmath|displaymath)\}|\\[][]"
 )
 _OPERATORS = ("+", "-", r"\cdot", "/")
 _FOR = (r"\forall", "for", "for all", "for each", "for every")
@@ -84,7 +84,10 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
     """The rows, each joined to the one above where it only carries on a long formula."""
     rows: list[list[tuple[Token, int]]] = [[]]
     environments = 0
-    for token, depth in _depths([token for token in tokens if not _LAYOUT.fullmatch(token.text)]):
+    # A brace may stand before a system of equations.
+    pairs = pairwise([*tokens, Token("", 0)])
+    shown = [t for t, after in pairs if not _LAYOUT.fullmatch(after.text if t.text == r"\{" else t.text)]
+    for token, depth in _depths(shown):
         environments += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
         if token.text == "\\\\" and not depth:
             rows.append([])

@@ -22,7 +22,7 @@ class _Macro:
     body: list[Token]
     arguments: int = 0
     default: list[Token] | None = None
-    # Whether it may be followed by a star, which only changes the size of its brackets.
+    # Whether it may be followed by a star or a size, which only change its brackets.
     starred: bool = False
 
 
@@ -91,6 +91,8 @@ class Macros:
     def _replacement(self, raw: list[Token], start: int) -> tuple[list[Token], int]:
         macro, values = self._known[raw[start].text], []
         place = _past(raw, start + 1, "*") if macro.starred else start + 1
+        if macro.starred and _follows(raw, place, "["):
+            place = argument(raw, place, "[", "]")[1]
         if macro.default is not None:
             value, place = (
                 argument(raw, place, "[", "]") if _follows(raw, place, "[") else (macro.default, place)

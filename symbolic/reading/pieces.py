@@ -15,7 +15,7 @@ from symbolic.reading.tokens import Token, Unreadable, scan, tokenise
 MAX_BYTES = 5_000_000
 # Notebooks hold their plots, so they are allowed more.
 MAX_NOTEBOOK_BYTES = 100_000_000
-DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath"
+DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|displaymath"
 STATEMENTS = "theorem|thm|lemma|lem|proposition|prop|corollary|cor|claim|result"
 BLOCKS = "definition|defn|example|exercise|problem|remark|solution|question"
 HINT = re.compile(r"\s*symbolic:\s*(.*?)\s*", re.DOTALL)

@@ -139,7 +139,7 @@ class TexReader:
 
     def environment(self, node: Any, text: str, offset: int) -> None:
         name, at = node.environmentname.rstrip("*").lower(), offset + node.pos
-        if re.fullmatch(DISPLAYS, name):
+        if re.fullmatch(DISPLAYS, name, re.IGNORECASE):
             self.document.formula("display", text[node.pos : node.pos + node.len], at)
         elif node.environmentname not in _VERBATIM:
             kind = "proof" if name == "proof" else "statement" if re.fullmatch(STATEMENTS, name) else "block"

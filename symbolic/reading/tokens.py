@@ -71,7 +71,7 @@ _IGNORED = _commands(
 _WITH_IGNORED_ARGUMENT = _commands("label tag hphantom vphantom phantom hspace vspace color mspace")
 _TRANSPARENT = _commands(
     "boxed cancel bcancel mathrel mathbin mathop mathord ensuremath smash mathclap lefteqn shoveleft "
-    "shoveright substack mathnormal"
+    "shoveright substack mathnormal mathopen mathclose"
 )
 _SIZE = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
 _TEXT_FONTS = _commands(
@@ -143,7 +143,23 @@ class _Tokeniser:
             token = self.raw[self.next]
             self.next += 1
             self.read(token.text, token.at)
+            self.drop_idle_braces()
         return self.tokens
+
+    def drop_idle_braces(self) -> None:
+        r"""`{}` and `^{}` show nothing, and `{\rm d}` is a letter."""
+        texts = [token.text for token in self.tokens[-4:]]
+        if texts[-2:] == ["{", "}"] and not self.is_an_argument():
+            del self.tokens[-3 if texts[-3:-2] in (["^"], ["_"]) else -2 :]
+        elif texts[-3:] == ["{", "d", "}"] and self.tokens[-2].kind == "word":
+            self.tokens[-3:] = [self.tokens[-2]._replace(spaced=self.tokens[-3].spaced)]
+
+    def is_an_argument(self) -> bool:
+        """Whether the last, empty, braces carry a subscript, or may belong to a fraction."""
+        before = [token.text for token in self.tokens[-4:-2]]
+        return (
+            spelled(self.raw[self.next : self.next + 1]) == "_" or r"\frac" in before or before[-1:] == ["}"]
+        )
 
     def emit(self, text: str, at: int, kind: str = "mark") -> None:
         self.tokens.append(Token(text, at, kind, self.spaced))
@@ -241,7 +257,7 @@ class _Tokeniser:
                 self.argument()
         elif text in (r"\begin", r"\end"):
             name = spelled(self.argument()).rstrip("*")
-            if text == r"\begin" and name in ("array", "alignat", "alignedat"):
+            if text == r"\begin" and name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
                 self.argument()
             self.emit(f"{text}{{{'cases' if name == 'dcases' else name}}}", at)
         elif text == r"\not":
