@@ -4,6 +4,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
+from symbolic.errors import Undecided
 
 Signs = frozenset[int]
 POSITIVE, ZERO, NEGATIVE = frozenset({1}), frozenset({0}), frozenset({-1})
@@ -79,6 +80,12 @@ def opened(condition: Condition) -> Condition:
         test, then, otherwise = condition.args
         return sp.Or(sp.And(test, then), sp.And(negation(test), otherwise))
     return condition
+
+
+def declared_signs(term: Expr) -> Signs:
+    """What a symbol's own assumptions say of its sign."""
+    denied = ((1, term.is_positive), (-1, term.is_negative), (0, term.is_zero))
+    return ANY_SIGN - {sign for sign, possible in denied if possible is False}
 
 
 def flipped(signs: Signs) -> Signs:
@@ -168,6 +175,8 @@ def substitute(expr: Expr, point: Point) -> Expr:
         return piecewise(branches)
     if isinstance(expr, sp.Integral | sp.Sum | sp.Product):
         return _substitute_under_binder(expr, point)
+    if isinstance(expr, sp.Derivative) and any(variable in point for variable in expr.variables):
+        raise Undecided(f"there is no rule for the value of {expr}")
     args = [substitute(arg, point) for arg in expr.args]
     if all(new is old for new, old in zip(args, expr.args, strict=True)):
         return expr

@@ -23,6 +23,7 @@ from symbolic.algebra.building import (
     ZERO,
     Signs,
     between,
+    declared_signs,
     flipped,
     is_infinity,
     negation,
@@ -172,7 +173,7 @@ class Facts:
 
     def _by_structure(self, expr: Expr) -> Signs:
         if expr.is_Symbol or isinstance(expr, sp.Indexed):
-            return solver.declared_signs(expr)
+            return declared_signs(expr)
         if expr.is_Mul:
             return reduce(times, map(self.signs, expr.args))
         if expr.is_Add:
@@ -333,14 +334,14 @@ class Facts:
             if not term.is_Symbol and (bounds := number_bounds(term)):
                 found += [Row({term: fmpq(1)}, -bounds[0]), Row({term: fmpq(-1)}, bounds[1])]
             else:
-                signs = solver.declared_signs(term) if term.is_Symbol else self._of_term(term)
+                signs = declared_signs(term) if term.is_Symbol else self._of_term(term)
                 found += linear.rows_for(alone, signs, self._is_whole)
         return found
 
     def _of_term(self, term: Expr) -> Signs:
         """The signs of a monomial from the bounds on each of its symbols, without a search."""
         if term.is_Symbol:
-            return self._bounded.get(term, ANY_SIGN) & solver.declared_signs(term)
+            return self._bounded.get(term, ANY_SIGN) & declared_signs(term)
         if term.is_Mul:
             return reduce(times, map(self._of_term, term.args))
         if term.is_Pow and term.exp.is_Integer and term.base.is_Symbol:
@@ -367,7 +368,7 @@ class Facts:
                 alone = [t for t in terms if t.is_Symbol and sum(t in symbols_of(other) for other in terms) == 1]
                 if alone:
                     # The least constrained symbol goes, so that signs and integrality stay visible.
-                    x = max(alone, key=lambda t: (not self._is_whole(t), solver.declared_signs(t) == ANY_SIGN, t == condition.lhs, t.name))
+                    x = max(alone, key=lambda t: (not self._is_whole(t), declared_signs(t) == ANY_SIGN, t == condition.lhs, t.name))
                     value = -substitute(difference, {x: 0}) / sp.Rational(int(terms[x].p), int(terms[x].q))
                     if x not in symbols_of(value) and not value.has(sp.nan, sp.zoo):
                         found = {**{old: substitute(new, {x: value}) for old, new in found.items()}, x: value}
@@ -384,7 +385,7 @@ class Facts:
     def _place(self, sample: Sample, x: Expr) -> float:
         if x in self.solved:
             return sample.value(self.solved[x])
-        signs = solver.declared_signs(x)
+        signs = declared_signs(x)
         lower, upper = -math.inf if -1 in signs else 0.0, math.inf if 1 in signs else 0.0
         for row in self._rows:
             if x in row.terms and all(t is x or t in sample.values or not symbols_of(t) for t in row.terms):

@@ -2,14 +2,14 @@
 
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import symbols_of
+from symbolic.algebra.building import declared_signs, relation, symbols_of
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
 
@@ -81,6 +81,12 @@ def vector(value: Any, length: int, role: str) -> list[Expr]:
 
 def point_of(symbols: Sequence[Symbol], value: Any, role: str) -> dict[Symbol, Expr]:
     return dict(zip(symbols, vector(value, len(symbols), role), strict=True))
+
+
+def declared_at(point: Mapping[Symbol, Expr]) -> Condition:
+    """What the symbols' own assumptions ask of the values put in their place."""
+    whole = (sp.Contains(value, sp.S.Integers) for symbol, value in point.items() if symbol.is_integer)
+    return sp.And(*(relation(value, declared_signs(symbol)) for symbol, value in point.items()), *whole)
 
 
 def variables(value: Any, role: str) -> list[Symbol]:

@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.balls import number_bounds
-from symbolic.algebra.building import ANY_SIGN, SIGNS_OF, Signs
+from symbolic.algebra.building import ANY_SIGN, SIGNS_OF, Signs, declared_signs
 from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint, seconds_left
@@ -17,12 +17,6 @@ from symbolic.deadline import checkpoint, seconds_left
 # A count of z3's own steps, so that the answer does not depend on the machine's load.
 EFFORT = 60_000
 _local = threading.local()
-
-
-def declared_signs(term: Expr) -> Signs:
-    """What a symbol's own assumptions say of its sign."""
-    denied = ((1, term.is_positive), (-1, term.is_negative), (0, term.is_zero))
-    return ANY_SIGN - {sign for sign, possible in denied if possible is False}
 
 
 def unsatisfiable(conditions: Iterable[Condition]) -> bool:

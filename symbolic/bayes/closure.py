@@ -85,6 +85,11 @@ class Closure:
             refutation = self._refutation()
             undecided = Verdict("undecided", "the posterior could neither be matched to the rule nor told from it")
             return undecided if refutation is None else refutation
+        if self.rule is not None and self.n is not None and self.n != 1:
+            # Induction needs the step from every state that the rule may reach, not only from this one.
+            count, *totals = (sp.Dummy(name, real=True) for name in ["n0", *["total"] * len(prior.totals)])
+            if not Closure(type(prior)(self.family, count, totals), self.rule, None).verdict():
+                return Verdict("undecided", "the rule holds for the first observation, but not from every prior")
         if self.n is None or self.rule is not None:
             steps = self._steps(self.xs, sp.Mul(before, likelihood, evaluate=False), self.count, self.totals)
             each = "; by induction it holds for any number, one at a time" * (self.n is not None)

@@ -7,16 +7,17 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import positive, symbols_of
+from symbolic.algebra.building import ZERO, piecewise, positive, relation, substitute, symbols_of
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
-from symbolic.algebra.inputs import require_distinct_names
+from symbolic.algebra.inputs import one_or_list, require_distinct_names
 from symbolic.algebra.normal import decided, logarithm, normal
 from symbolic.algebra.polynomials import cancelled, collected, in_order
 from symbolic.algebra.regions import in_stages
 from symbolic.algebra.tidying import tidy, tidy_exp
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
+from symbolic.integration.hull import atoms_of
 from symbolic.integration.integral import axes_of, mentioned, on_support
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Counting, Dirac, Measure, Range
@@ -40,23 +41,37 @@ def factorised(p: Expr, measure: Any, xs: list[Symbol], thetas: list[Symbol], gi
     for term in _separated(logarithm(p, facts), xs, thetas):
         coefficient, statistic = term.as_independent(*xs, as_Add=False)
         if not symbols_of(statistic).isdisjoint(thetas):
-            # A base that changes sign at a point that moves with theta ends the support there.
-            if statistic.has(sp.Piecewise) or any(isinstance(log.args[0], sp.Abs) for log in statistic.atoms(sp.log)):
-                raise _moving_support(statistic)
+            if len(xs) == 1 and (atoms := atoms_of(axes, facts)):
+                return _by_atoms(p, [at[xs[0]] for at in atoms], axes, thetas, given)
             raise SymbolicError(
-                f"this is not an exponential family in {text(thetas[0] if len(thetas) == 1 else thetas)}, as far as can "
-                f"be seen: log p has the term {text(statistic)}, which does not separate into a function of x times one of theta"
+                f"this is not an exponential family in {text(one_or_list(thetas))}, as far as can be seen: log p "
+                f"has the term {text(statistic)}, which does not separate into a function of x times one of theta"
             )
         if statistic != 1 and symbols_of(coefficient).isdisjoint(thetas):
             weight.append(term)
         elif statistic != 1:
             statistics.setdefault(statistic, []).append(coefficient)
+    # The log above is that of |p|.
+    if not facts.nonnegative(p) or not all(decided(ask, facts) is sp.true for ask in requirements(p) if not isinstance(ask, sp.Ne)):
+        raise SymbolicError(f"{text(p)} may be negative or not real on part of the measure; narrow that, or add to `given`")
     if not statistics:
         raise SymbolicError(f"{text(p)} is the same law for every parameter")
     eta, T = _fewest({statistic: sp.Add(*parts) for statistic, parts in statistics.items()}, thetas, facts)
     base = tidy_exp(sp.Add(*weight), facts)
     h = [reduce(add, parts) for _, parts in axes]
     return [*h[:-1], reduce(add, (h[-1] * base).parts(xs[-1]))], eta, T, sp.And(given, needs)
+
+
+def _by_atoms(p: Expr, atoms: list[Expr], axes: list[Axis], thetas: list[Symbol], given: Condition) -> tuple[list[Measure], list[Expr], list[Expr], Condition]:
+    """On finitely many points, any positive density is a family in their indicators."""
+    ((x, parts),) = axes
+    masses = [substitute(p, {x: at}) for at in atoms]
+    asks = [ask for mass in masses for ask in (*requirements(mass), positive(mass))]
+    if (needs := in_stages(asks, Facts(given), tuple(thetas))) is sp.false:
+        raise SymbolicError(f"{text(p)} is not positive at every point of the measure; leave out those where it is zero")
+    eta = [sp.log(cancelled(mass / masses[0])) for mass in masses[1:]]
+    T = [piecewise([(sp.S.One, relation(x, ZERO, at)), (sp.S.Zero, sp.true)]) for at in atoms[1:]]
+    return [reduce(add, parts)], eta, [x] if atoms == [0, 1] else T, sp.And(given, needs)
 
 
 def _moving_support(culprit: Expr) -> SymbolicError:

@@ -11,7 +11,7 @@ import sympy as sp
 from symbolic.algebra.building import relation, substitute, symbols_of
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
-from symbolic.algebra.inputs import assumptions, exact, listed, one_or_list, point_of, require_distinct_names, variables, vector
+from symbolic.algebra.inputs import assumptions, declared_at, exact, listed, one_or_list, point_of, require_distinct_names, variables, vector
 from symbolic.algebra.tidying import tidy_exp
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.naming import named_law
@@ -149,8 +149,7 @@ class ExponentialFamily(Shown):
         The conjugate prior changes too, since it is a density for Lebesgue measure in the parameter.
         """
         point = point_of(self.thetas, theta, "theta")
-        declared = [relation(new, Facts().signs(old)) for old, new in point.items()]
-        given = sp.And(substitute(self.given, point), assumptions(given), *declared)
+        given = sp.And(substitute(self.given, point), assumptions(given), declared_at(point))
         defined = [part for new in point.values() for part in requirements(new)]
         etas = [substitute(eta, point) for eta in self.etas]
         return ExponentialFamily(self.h, etas, self.T, self.x, parameter, sp.And(given, *defined), self.timeout)
@@ -198,8 +197,7 @@ class ExponentialFamily(Shown):
 
     def _in_domain(self, theta: Any) -> dict[Symbol, Expr]:
         point = point_of(self.thetas, theta, "theta")
-        declared = sp.And(*(relation(value, Facts().signs(symbol)) for symbol, value in point.items()))
-        if self.partition.facts.refutes(declared) or self.partition.facts.refutes(substitute(self.domain, point)):
+        if self.partition.facts.refutes(declared_at(point)) or self.partition.facts.refutes(substitute(self.domain, point)):
             raise SymbolicError(f"{text(theta)} is outside the domain {text(self.domain)}")
         return point
 

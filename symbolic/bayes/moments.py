@@ -3,16 +3,18 @@
 The derivatives of A are cumulants only in the natural parameter, so K(eta) is derived with eta free.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import substitute, symbols_of
+from symbolic.algebra.building import ZERO, piecewise, relation, substitute, symbols_of
 from symbolic.algebra.calculus import derivative
+from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import decided
+from symbolic.algebra.normal import decided, normal
 from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.tidying import tidy, tidy_exp
 from symbolic.algebra.types import Expr, Point
@@ -20,7 +22,7 @@ from symbolic.bayes.partition import Partition, pairing
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.iterated import Branch, assembled
-from symbolic.integration.regions import measures_on
+from symbolic.integration.regions import almost_everywhere, measures_on
 
 HIGHEST_ORDER = 12
 
@@ -46,8 +48,11 @@ class Moments:
     def _expectation(self, f: Expr, facts: Facts) -> Expr:
         """E[f], by integration."""
         partition = self.partition
-        value = Integration(f * tidy_exp(partition.integrand.exp, on_support(partition.axes, facts)), partition.axes, facts).value
-        return value * tidy_exp(-tidy(partition.A, facts), facts)
+        integral = Integration(f * tidy_exp(partition.integrand.exp, on_support(partition.axes, facts)), partition.axes, facts)
+        value = integral.value * tidy_exp(-tidy(partition.A, facts), facts)
+        # An unevaluated integral says for itself where it diverges.
+        exists = sp.true if value.has(sp.Integral, sp.Sum) and not value.has(sp.Piecewise) else integral.finite_when
+        return piecewise([(value, exists)])
 
     def cumulant(self, orders: list[Any]) -> Expr:
         valid = len(orders) == len(self.free) and all(isinstance(k, int) and k >= 0 for k in orders)
@@ -56,11 +61,25 @@ class Moments:
         steps = [place for place, order in enumerate(orders) for _ in range(order)]
         found = []
         for branch in self._branches:
-            try:
+            with suppress(Divergent):
                 found.append(replace(branch, value=tidy(self._cumulant(branch, steps), branch.facts)))
-            except Divergent:
-                found.append(replace(branch, value=sp.nan))
-        return assembled(found)
+        if not found:
+            raise Divergent("this moment of T is infinite throughout the domain")
+        # Where the moment is infinite, no case applies.
+        return assembled(found) if len(found) == len(self._branches) else piecewise([(b.value, b.condition) for b in found])
+
+    def _mean_along(self, direction: list[Expr], point: Point) -> Expr:
+        """E[direction . T]. A component of T that is not asked for need have no mean."""
+        terms = []
+        for place, weight in enumerate(direction):
+            if (weight := normal(weight, self.facts)) != 0:
+                mean = substitute(self.cumulant(self._orders(place)), point)
+                everywhere = all(decided(ask, self.facts) is sp.true for ask in requirements(mean))
+                at_zero = sp.false if everywhere else decided(relation(weight, ZERO), self.facts)
+                terms.append(piecewise([(sp.S.Zero, at_zero), (weight * mean, sp.true)]))
+        if (total := sp.Add(*terms)).has(sp.nan, sp.zoo):
+            raise Divergent("T has no finite mean at this parameter")
+        return total
 
     def _cumulant(self, branch: Branch, steps: list[int]) -> Expr:
         value = branch.value
@@ -108,7 +127,7 @@ class Moments:
     def divergence(self, first: Point, second: Point) -> Expr:
         eta, A = self.partition.eta, self.partition.A
         gaps = [substitute(component, first) - substitute(component, second) for component in eta]
-        value = pairing(gaps, [substitute(mean, first) for mean in self.mean]) - substitute(A, first) + substitute(A, second)
+        value = self._mean_along(gaps, first) - substitute(A, first) + substitute(A, second)
         inside = (substitute(condition, point) for point in (first, second) for condition in self.facts.conditions)
         return tidy(value, Facts(*inside))
 
@@ -118,12 +137,14 @@ class Moments:
         log_weight = partition.log_weight
         if not symbols_of(log_weight).isdisjoint(x for x, _ in partition.axes):
             log_weight = self._expectation(log_weight, self.facts)
-        return tidy(partition.A - pairing(partition.eta, self.mean) - log_weight, self.facts)
+        return tidy(partition.A - self._mean_along(partition.eta, {}) - log_weight, self.facts)
 
     def jeffreys_prior(self) -> Any:
         from symbolic.laws.recognition import recognise
 
         partition = self.partition
+        if almost_everywhere(partition.domain, partition.theta) is sp.false:
+            raise SymbolicError("the domain has no volume, so no density lives on it")
         determinant = tidy(sp.Matrix(self.fisher_information).det(method="berkowitz"), self.facts)
         if determinant == 0:
             raise SymbolicError("the Fisher information is singular: different parameters give the same law")

@@ -11,7 +11,7 @@ import sympy as sp
 
 from symbolic.algebra.building import build, piecewise, positive, relation, subexpressions, substitute, symbols_of
 from symbolic.algebra.facts import Facts
-from symbolic.algebra.inputs import exact, listed, one_or_list, point_of, require_distinct_names, vector
+from symbolic.algebra.inputs import declared_at, exact, listed, one_or_list, point_of, require_distinct_names, vector
 from symbolic.algebra.normal import decided
 from symbolic.algebra.polynomials import cancelled
 from symbolic.algebra.regions import relations_in, simplify_condition
@@ -201,8 +201,7 @@ class ConjugatePrior(Shown):
         """The density at a symbol or a number. It is zero off the domain."""
         thetas = self.family.thetas
         point = point_of(thetas, theta[0] if len(theta) == 1 else theta, "theta")
-        declared = sp.And(*(relation(value, Facts().signs(symbol)) for symbol, value in point.items()))
-        inside = decided(declared, Facts())
+        inside = decided(declared_at(point), Facts())
         inside = inside if inside is sp.false else decided(inside & substitute(self._partition.domain, point), self._partition.constants)
         if inside is sp.false:
             return sp.S.Zero

@@ -2,28 +2,35 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial, reduce
 from typing import Any
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from symbolic.algebra.balls import Compiler, Program, Values
-from symbolic.algebra.building import SIGNS_OF, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.balls import Compiler, Program, Values, enclose
+from symbolic.algebra.building import NEGATIVE, POSITIVE, SIGNS_OF, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.calculus import derivative
+from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, require_distinct_names
 from symbolic.algebra.normal import is_zero
-from symbolic.algebra.polynomials import coefficients
+from symbolic.algebra.polynomials import coefficients, factored
+from symbolic.algebra.regions import LINE, relations_in
+from symbolic.algebra.roots import preimages
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.deadline import time_limit
 from symbolic.errors import Divergent, OutOfTime, SymbolicError, Undecided, Undefined
 from symbolic.integration import quadrature
-from symbolic.integration.iterated import solve
+from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.deadline import attempt
+from symbolic.integration.smoothing import single_formulas
 from symbolic.printing.text import text
 
 MOST_DIGITS = 1_000
 _BINDERS = (sp.Integral, sp.Sum)
+_WAVES = (sp.sin, sp.cos, sp.tan, sp.besselj)
 
 
 def evaluate(expr: Expr, point: Mapping[Symbol, Any] | None = None, digits: int = 15, timeout: float | None = None) -> Expr:
@@ -41,12 +48,11 @@ def evaluate(expr: Expr, point: Mapping[Symbol, Any] | None = None, digits: int 
     expr = expr if isinstance(expr, sp.logic.boolalg.Boolean) else exact(expr, "the expression", infinite=True)
     values = _checked(expr, point or {})
     with time_limit(timeout):
-        if not expr.has(*_BINDERS):
-            return _number(expr, values, digits)
-        return _number(_prepared(substitute(expr, values)), {}, digits)
+        expr = substitute(expr, {d: reduce(derivative, d.variables, d.expr) for d in expr.atoms(sp.Derivative)})
+        return _number(_prepared(expr, values), values, digits)
 
 
-def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> Point:
+def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> dict[Symbol, Expr]:
     if not all(isinstance(symbol, sp.Symbol | sp.Indexed) for symbol in point):
         raise SymbolicError("the point must map SymPy symbols to numbers")
     require_distinct_names(expr, *point)
@@ -63,7 +69,7 @@ def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> Point:
 
 
 def _number(expr: Expr, point: Point, digits: int) -> Expr:
-    wanted, numerical = math.ceil(digits * 3.33) + 3, expr.has(*_BINDERS)
+    wanted, numerical = math.ceil(digits * 3.33) + 3, any(value.has(*_BINDERS) for value in (expr, *point.values()))
     trouble = Undecided("the value is too close to zero to give any digits")
     for factor in (1, 2, 4) if numerical else (1, 4, 16, 64, 256):
         bits = (wanted + 6) * factor
@@ -98,33 +104,73 @@ def _without_ties(expr: Expr) -> Expr:
     return substitute(expr, {r: sp.S(0 in SIGNS_OF[type(r)]) for r in relations if is_zero(r.lhs - r.rhs, Facts())})
 
 
-def _prepared(expr: Expr) -> Expr:
-    """Each integral and sum in closed form if it has one, else cut into smooth pieces. Raises if one diverges."""
+def _prepared(expr: Expr, point: dict[Symbol, Expr]) -> Expr:
+    """expr with a new symbol for each integral and sum, whose value at the point is added to the point."""
     if not expr.has(*_BINDERS):
         return expr
     if isinstance(expr, sp.Piecewise):
-        chosen = next((value for value, condition in expr.args if _number(_prepared(condition), {}, 15)), sp.nan)
-        return _prepared(chosen)
+        taken = (value for value, condition in expr.args if _number(_prepared(condition, point), point, 15))
+        return _prepared(next(taken, sp.nan), point)
     if not isinstance(expr, _BINDERS):
-        return substitute(expr, {arg: _prepared(arg) for arg in expr.args})
-    f, sign, axes = expr, 1, []
+        return substitute(expr, {arg: _prepared(arg, point) for arg in expr.args})
+    name = sp.Dummy(real=True)
+    point[name] = _convergent(substitute(expr, point))
+    return name
+
+
+def _convergent(expr: Expr) -> Expr:
+    """An integral or a sum in closed form if it has one, else cut into smooth pieces. Raises if it diverges."""
+    f, regions = expr, [(1, [])]
     while isinstance(f, _BINDERS) and not f.has(sp.Indexed):
         for x, *ends in reversed(f.limits):
             if len(ends) != 2:
                 raise SymbolicError(f"{text(expr)} has no bounds, so it is not a number")
-            if ends[0] is sp.oo or ends[1] is -sp.oo or Facts().negative(ends[1] - ends[0]):
-                ends, sign = ends[::-1], 0 if isinstance(f, sp.Sum) else -sign
-            axes.append((x, ((Counting if isinstance(f, sp.Sum) else Lebesgue)(*ends),)))
+            kind = Counting if isinstance(f, sp.Sum) else Lebesgue
+            regions = [(sign * way, [*axes, (x, (kind(*ends[::way]),))]) for sign, axes in regions for way in _ways(kind, ends, axes)]
         f = f.function
-    if not axes or sign == 0:
-        return expr if not axes else sp.S.Zero
-    solution = attempt(lambda: solve(f, axes, Facts()))
-    if solution is None or len(solution.cases) != 1:
+    if f is expr:
         return expr
-    found = solution.cases[0].result
-    if found.finite is sp.false or (found.finite is not None and Facts().refutes(found.finite)):
-        raise Divergent(f"{text(expr)} diverges, or its integrand is not real")
-    return sign * found.value
+    values = []
+    for sign, axes in regions:
+        integral = Integration(f, axes, Facts())
+        finite = attempt(lambda integral=integral: integral.finite_when, share=0.5)
+        if finite is sp.false and any(e.func in _WAVES or (e.is_Pow and e.base.is_negative) for e in subexpressions(f)):
+            raise Undecided(f"{text(expr)} does not converge absolutely; whether it does conditionally is not known")
+        if finite is sp.false:
+            raise Divergent(f"{text(expr)} diverges, or its integrand is not real")
+        if finite is not sp.true:
+            _require_no_pole(f, axes)
+        values.append(sign * integral.value if finite is sp.true else None)
+    return expr if None in values else sp.Add(*values)
+
+
+def _ways(kind: type, ends: list[Expr], outer: list[Any]) -> list[int]:
+    """Which ways a range may run. An integral that runs backwards changes sign; a sum is empty."""
+    lower, upper = ends
+    if any(map(is_infinity, ends)):
+        signs = NEGATIVE if lower is sp.oo or upper is -sp.oo else POSITIVE
+    else:
+        signs = on_support(outer, Facts()).signs(upper - lower)
+    return [way for way in (1, -1) if way in signs] if kind is Lebesgue else [1] * (signs != NEGATIVE)
+
+
+def _require_no_pole(f: Expr, axes: list[Any]) -> None:
+    """Quadrature sees the ends of a range but may step over a pole, so look for one where the engine could not."""
+    xs, inside = [x for x, _ in axes], on_support(axes, Facts())
+    doubtful = [ask for ask in requirements(f) if not symbols_of(ask).isdisjoint(xs) and not inside.proves(ask)]
+    if any(e.func in _WAVES and not e.has(sp.pi) for ask in doubtful for e in subexpressions(ask)):
+        raise Undecided(f"{text(f)} may have poles in its range")
+    if len(axes) == 1 and isinstance(part := axes[0][1][0], Lebesgue):
+        for formula, (lower, upper) in single_formulas(f, xs[0], (part.lower, part.upper), Facts()):
+            ends = (None if is_infinity(end) else partial(enclose, end) for end in (lower, upper))
+            line = quadrature.Line(abs, *ends, 64)
+            places = [line.x(arb(k) / 16)[0] for k in range(-160, 161)]
+            for gap in (r.lhs - r.rhs for ask in requirements(formula) for r in relations_in(ask)):
+                for factor, _ in factored(gap)[1] if not gap.has(*_BINDERS) else ():
+                    program = Compiler().compile(factor)
+                    values = [v for at in places if (v := _value_or_none(program, {xs[0]: at})) is not None]
+                    if any(v > 0 for v in values) and any(v < 0 for v in values):
+                        raise Undecided(f"{text(f)} may have a pole where {text(factor)} is zero")
 
 
 class Numerical(Compiler):
@@ -156,7 +202,7 @@ class Numerical(Compiler):
                 return quadrature.series(at, lower, upper, bits, places, reach)
             lower, upper = (bound and (lambda bound=bound: bound(values)) for bound in bounds)
             if lower and upper and lower() >= upper():
-                return arb(0)
+                return arb(0) if lower() == upper() else -quadrature.integral(at, upper, lower, bits, places, reach)
             return quadrature.integral(at, lower, upper, bits, places, reach)
 
         return run
@@ -176,11 +222,13 @@ def _value_or_none(program: Program, values: Values) -> Any:
 
 
 def _centres(f: Expr, x: Symbol) -> list[Expr]:
-    """Where a linear part of f is zero, or a quadratic one turns: the places of narrow peaks."""
+    """Where a simple part of f is zero, or a quadratic one turns: the places of narrow peaks."""
     inner = {symbol for binder in f.atoms(*_BINDERS) for symbol in binder.variables}
     found = []
     for part in subexpressions(f):
         if part.is_Add and depends(part, x) and inner.isdisjoint(symbols_of(part)) and not part.has(*_BINDERS):
             c, b, a = attempt(lambda part=part: coefficients(part, x, 2)) or (0, 0, 0)
             found += [-b / (2 * a)] if a != 0 else [-c / b] if b != 0 else []
+            if len(part.args) == 2 and part.args[0].is_number and symbols_of(part) == {x} and (a, b) == (0, 0):
+                found += attempt(partial(preimages, part, sp.S.Zero, x, LINE, Facts())) or []
     return list(dict.fromkeys(found))[:40]

@@ -13,8 +13,8 @@ from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct
 from symbolic.algebra.normal import normal
 from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import limited
-from symbolic.errors import Divergent, SymbolicError, Undecided
+from symbolic.deadline import attempt, costly, limited
+from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Counting, Dirac, Measure, Range
 from symbolic.integration.validity import nonnegative_when
@@ -133,6 +133,7 @@ class Integration(Shown):
         return nonnegative_when(self.axes, self.facts)
 
     @cached_property
+    @costly
     def _solution(self) -> Solution:
         return solve(self.f, self.axes, self.facts.assuming(self._valid))
 
@@ -140,21 +141,22 @@ class Integration(Shown):
     @limited
     def finite_when(self) -> Condition:
         """Exactly where the integrand is real and the integral converges absolutely."""
-        solution, inside = self._solution, on_support(self.axes, self.facts)
-        if len(self.axes) > 1 and inside.signs(normal(self.f, inside)) >= {-1, 1}:
-            # An inner integral may cancel where the whole does not converge absolutely.
-            solution = solve(sp.Abs(self.f, evaluate=False), self.axes, solution.facts)
+        solution = solve(sp.Abs(self.f, evaluate=False), self.axes, self._solution.facts) if self._may_cancel else self._solution
         return sp.And(self._valid, solution.finite_when)
+
+    @cached_property
+    def _may_cancel(self) -> bool:
+        """Whether an inner integral may cancel where the whole does not converge absolutely."""
+        inside = on_support(self.axes, self.facts)
+        return len(self.axes) > 1 and inside.signs(normal(self.f, inside)) >= {-1, 1}
 
     @cached_property
     @limited
     def value(self) -> Expr:
         """The value throughout `finite_when`; the unevaluated integral where no closed form is found."""
-        try:
-            branches = self._solution.branches
-        except Undecided:
+        if (branches := attempt(lambda: self._solution.branches, share=0.95)) is None:
             return as_written(self.f, self.axes)
-        if not branches:
+        if not branches or (self._may_cancel and attempt(lambda: self.finite_when, share=0.5) is sp.false):
             raise Divergent(f"{text(as_written(self.f, self.axes))} does not converge, or its integrand is not real")
         return assembled(branches)
 
@@ -162,10 +164,8 @@ class Integration(Shown):
     @limited
     def derivation(self) -> Derivation:
         whole, steps = as_written(self.f, self.axes), []
-        try:
-            given = self.finite_when
-        except Undecided:
-            given = sp.true
+        given = attempt(lambda: self.finite_when)
+        given = sp.true if given is None else given
         if given is sp.false:
             return Derivation("An integral", [Step(whole, None, "does not converge")])
         for branch in self._solution.branches:

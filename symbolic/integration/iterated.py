@@ -6,15 +6,18 @@ from functools import cached_property
 import sympy as sp
 
 from symbolic.algebra.building import (
+    ZERO,
     between,
     build,
+    depends,
     is_infinity,
     piecewise,
+    relation,
     substitute,
     symbols_of,
     unevaluated,
 )
-from symbolic.algebra.cases import Case, cases
+from symbolic.algebra.cases import Case, cases, has_sign, truth
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided, is_zero, normal
@@ -23,8 +26,8 @@ from symbolic.algebra.tidying import tidy
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
 from symbolic.integration.joint import joint_outcome
-from symbolic.integration.measures import Counting, Dirac, Part, Range
-from symbolic.integration.outcome import INFINITE, Move, Outcome, total
+from symbolic.integration.measures import Counting, Dirac, Lebesgue, Part, Range
+from symbolic.integration.outcome import INFINITE, NOTHING, Move, Outcome, total
 from symbolic.integration.single import FEW_TERMS, at_point, over_integers, over_interval, term_count
 
 # A variable with the parts of its measure. The outermost comes first, and later ones may mention it.
@@ -109,14 +112,17 @@ def solve(f: Expr, axes: list[Axis], facts: Facts, variables: tuple[Symbol, ...]
 def outcome(f: Expr, axes: list[Axis], facts: Facts, hasty: bool = False) -> Outcome:
     """`hasty` gives up at an inner integral with no closed form, past which little is ever decided."""
     if len(axes) > 1 and len(groups := _independent(f, axes)) > 1:
-        return product_of([outcome(factor, group, facts, hasty) for factor, group in groups])
+        return _product([outcome(factor, group, facts, hasty) for factor, group in groups], facts)
     return (len(axes) > 1 and joint_outcome(f, axes, facts)) or _iterated(f, axes, facts, hasty)
 
 
-def product_of(found: list[Outcome]) -> Outcome:
-    """The outcome over independent variables. Zero times anything is zero."""
-    if (empty := next((o for o in found if o.finite is sp.true and o.value == 0), None)) is not None:
-        return empty
+def _product(found: list[Outcome], facts: Facts) -> Outcome:
+    """The outcome over independent variables. For an integrand of one sign, zero times anything is zero."""
+    for own in found:
+        others_converge = all(other.finite is sp.true for other in found if other is not own)
+        if not others_converge and own.finite is not None and own.finite is not sp.false:
+            if not facts.assuming(own.finite).nonzero(own.value) and truth(own.finite, facts) and has_sign(own.value, ZERO, facts):
+                return NOTHING
     combined = total([replace(o, value=sp.S.One) for o in found])
     if combined.finite is sp.false:
         return INFINITE
@@ -146,7 +152,7 @@ def _iterated(f: Expr, axes: list[Axis], facts: Facts, hasty: bool) -> Outcome:
     (x, parts), inner = axes[0], axes[1:]
     found = []
     for part in parts:
-        weighted = f if part.weight is sp.S.One else build(sp.Mul, f, part.weight)
+        weighted = _weighted(f, x, part, facts)
         if inner and (atoms := _few_atoms(part)) is not None:
             found += [_iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts, hasty) for at in atoms]
         else:
@@ -157,6 +163,20 @@ def _iterated(f: Expr, axes: list[Axis], facts: Facts, hasty: bool) -> Outcome:
             break
     result = total(found)
     return replace(result, moves=(Move("a finite sum"),)) if not result.moves and result.finite is sp.true else result
+
+
+def _weighted(f: Expr, x: Symbol, part: Part, facts: Facts) -> Expr:
+    """f times the weight. Where an atom has no mass, f need have no value."""
+    if part.weight is sp.S.One:
+        return f
+    product = build(sp.Mul, f, part.weight)
+    if isinstance(part, Lebesgue) or not (asks := [ask for ask in requirements(f) if depends(ask, x)]):
+        return product
+    ends = (part.lower, part.upper) if isinstance(part, Range) else (part.at, part.at)  # pyright: ignore[reportAttributeAccessIssue]
+    inside = facts.within(x, *ends, closed=True)
+    if inside.nonzero(part.weight) or all(map(inside.proves, asks)):
+        return product
+    return piecewise([(sp.S.Zero, relation(part.weight, ZERO)), (product, sp.true)])
 
 
 def _few_atoms(part: Part) -> list[Expr] | None:

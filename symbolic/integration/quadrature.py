@@ -190,7 +190,8 @@ def series(f: Function, lower: int | None, upper: int | None, bits: int, hints: 
         terms = [arb(f(fmpq(k))) for k in range(start, start + 16)]
         total += sum(terms)
         if max(t.abs_upper() for t in terms[-4:]) < abs(total) * tolerance / 1000:
-            probes = [lower + (start + 16 - lower) * 2**j for j in range(reach // 2 + 4)]
+            ratio, count = (1.05, 400) if reach > 10 else (2, 6)
+            probes = [lower + int((start + 16 - lower) * ratio**j) for j in range(count)]
             probes += [k for hint in hints if (k := _nearest(hint)) >= start + 16]
             if all(abs(f(fmpq(k))) * (k - lower) < abs(total) * tolerance for k in probes if upper is None or k <= upper):
                 return total + arb(0, 1) * (total * tolerance).abs_upper()

@@ -56,7 +56,7 @@ def over_interval(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Outco
     lower, upper = interval
     if not any(map(is_infinity, interval)) and not has_sign(upper - lower, POSITIVE, facts):
         return NOTHING
-    pieces = attempt(lambda: smooth_pieces(f, x, interval, facts))
+    pieces = attempt(lambda: smooth_pieces(_with_zero_bases(f, x, facts), x, interval, facts))
     if pieces is None:
         return Outcome(None, unevaluated(sp.Integral, f, (x, *interval)))
     if any(_is_undefined(formula) for formula, _ in pieces):
@@ -152,18 +152,25 @@ def _over_stretches(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
     return total(found)
 
 
+def _with_zero_bases(f: Expr, x: Symbol, facts: Facts) -> Expr:
+    """A power of x's is taken as exp(x * log(base)), so the case of a base that is zero must be told apart."""
+    powers = (e for e in subexpressions(f) if e.is_Pow and depends(e.exp, x) and not e.base.is_number)
+    fixed = ((e, e.base.as_independent(x, as_Add=False)[0]) for e in powers)
+    return substitute(f, {e: sp.Pow(0, e.exp, evaluate=False) for e, factor in fixed if not has_sign(factor, NONZERO, facts)})
+
+
 def _with_zeros_explicit(term: Expr, k: Symbol, inside: Facts, facts: Facts) -> Expr:
     """Settle the sign of each base under a power of k, and show where a binomial coefficient is zero."""
     changes = {}
     for e in subexpressions(term):
-        if e.is_Pow and depends(e.exp, k) and not depends(e.base, k) and sign_of(e.base, facts) == 0:
-            changes[e] = sp.Pow(0, e.exp, evaluate=False)
+        if e.is_Pow and depends(e.exp, k) and not depends(e.base, k):
+            sign_of(e.base, facts)
         elif isinstance(e, sp.binomial) and depends(e, k) and all(map(inside.is_integer, e.args)):
             n, r = e.args
             within = decided(relation(r, NONNEGATIVE) & relation(n - r, NONNEGATIVE), inside)
             if within is not sp.true and inside.nonnegative(n):
                 changes[e] = piecewise([(sp.factorial(n) / (sp.factorial(r) * sp.factorial(n - r)), within), (0, True)])
-    return substitute(term, changes)
+    return _with_zero_bases(substitute(term, changes), k, facts)
 
 
 def _over_range(term: Expr, k: Symbol, n: Expr, whole: Expr, facts: Facts) -> Outcome:

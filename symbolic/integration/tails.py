@@ -120,7 +120,7 @@ class Expansion(Arithmetic):
 
     def _asymptote(self, function: Expr) -> Expr | None:
         places = [place for place, arg in enumerate(function.args) if depends(arg, self.x)]
-        if len(places) != 1 or (function.func, places[0]) not in ASYMPTOTES:
+        if not known(function) or len(places) != 1 or (function.func, places[0]) not in ASYMPTOTES:
             return None
         end = self.limit(function.args[places[0]])
         for point, rule in ASYMPTOTES[function.func, places[0]].items():

@@ -4,14 +4,17 @@ import sympy as sp
 
 from symbolic.algebra.balls import holds
 from symbolic.algebra.building import NONNEGATIVE, NONZERO, POSITIVE, between, depends, is_infinity, negation, relation, substitute, symbols_of
-from symbolic.algebra.cases import cases
+from symbolic.algebra.cases import cases, has_sign
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import normal
 from symbolic.algebra.polynomials import collected
 from symbolic.algebra.regions import in_stages, simplify_condition
+from symbolic.algebra.roots import Interval
+from symbolic.algebra.solver import witness
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.deadline import attempt
+from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Counting, Dirac, Lebesgue, Part, Range
 from symbolic.integration.single import term_count
@@ -37,6 +40,7 @@ def nonnegative_when(axes: list[Axis], facts: Facts) -> Condition:
             found.append(condition)
         if len(parts) == 1 and isinstance(only := parts[0], Range):
             facts = facts.assuming(*between(x, only.lower, only.upper, closed=isinstance(only, Counting)))
+            facts = facts.assuming(*[sp.Contains(x, sp.S.Integers, evaluate=False)] * isinstance(only, Counting))
     return sp.And(*found)
 
 
@@ -55,31 +59,47 @@ def _valid_when(part: Part, x: Symbol, xs: set[Symbol], facts: Facts) -> Conditi
         return fixed
     else:
         asks = [relation(normal(weight, inside), NONNEGATIVE)]
-    if isinstance(part, Counting):
-        return sp.And(fixed, _at_whole_numbers(weight, x, part, xs, facts))
+    discrete = isinstance(part, Counting)
+    if discrete and (found := _from_the_first_weights(weight, x, part, xs, facts)) is not None:
+        return sp.And(fixed, found)
+    margin = sp.S.Half if discrete else 0
+
+    def matters(piece: Interval, here: Facts) -> bool:
+        return not discrete or any(map(is_infinity, piece)) or has_sign(piece[1] - sp.floor(piece[0]) - 1, POSITIVE, here)
 
     def throughout(here: Facts) -> bool:
-        return all(true for ask in asks for _, true in truth_along(ask, x, (part.lower, part.upper), here))
+        along = (item for ask in asks for item in truth_along(ask, x, (part.lower - margin, part.upper + margin), here))
+        return not any(matters(piece, here) for piece, true in along if not true)
 
-    try:
-        found = cases(throughout, facts)
-    except OutOfTime:
-        raise
-    except Undecided:
+    if (found := attempt(lambda: cases(throughout, facts))) is None:
         return sp.false if _negative_somewhere(weight, x, part) else fixed
     valid = simplify_condition(sp.Or(*(sp.And(*case.conditions) for case in found if case.result)), facts)
-    return sp.And(fixed, valid) if xs.isdisjoint(symbols_of(valid)) else fixed
+    return sp.And(fixed, valid if xs.isdisjoint(symbols_of(valid)) else _for_all_earlier(valid, xs, facts))
 
 
-def _at_whole_numbers(weight: Expr, x: Symbol, part: Counting, xs: set[Symbol], facts: Facts) -> Condition:
-    """What the first weights ask of the parameters, if that makes them all non-negative."""
-    if symbols_of(weight) == {x}:
-        return sp.S(not _negative_somewhere(weight, x, part))
-    start = 0 if is_infinity(part.lower) else part.lower
-    count = min(term_count(part.lower, part.upper) or (2 if is_infinity(part.upper) else 1), 2)
-    first = in_stages([relation(substitute(weight, {x: start + j}), NONNEGATIVE) for j in range(count)], facts)
-    enough = facts.assuming(first).within(x, part.lower, part.upper, closed=True).nonnegative(weight)
-    return first if first is sp.false or (enough and xs.isdisjoint(symbols_of(first))) else sp.true
+def _for_all_earlier(valid: Condition, xs: set[Symbol], facts: Facts) -> Condition:
+    """What is left of a condition on earlier variables, which must hold all over their ranges."""
+    whole = sp.And(negation(valid), *facts.conditions)
+    confined = all(any(depends(c, x) for c in facts.conditions) for x in xs & symbols_of(valid))
+    if confined and (point := witness(whole)) is not None and attempt(lambda: holds(whole, point)):
+        if symbols_of(valid) <= xs:
+            return sp.false
+        raise Undecided(f"a weight is negative unless {valid}; say with `given` what makes that so")
+    return sp.true
+
+
+def _from_the_first_weights(weight: Expr, x: Symbol, part: Counting, xs: set[Symbol], facts: Facts) -> Condition | None:
+    """What the first weights ask of the parameters, if they are all there are, or the rest then follow."""
+    count = term_count(part.lower, part.upper)
+    if count is None and not any(map(is_infinity, (part.lower, part.upper))):
+        return None
+    start, every = 0 if is_infinity(part.lower) else part.lower, count is not None and count <= _PROBES
+    weights = [substitute(weight, {x: start + j}) for j in range(count if count is not None and every else 2)]
+    if any(value.has(sp.nan, sp.zoo, sp.I) for value in weights) or (start == 0 and part.lower != 0 and part.upper is not sp.oo):
+        return None
+    first = in_stages([ask for value in weights for ask in (*requirements(value), relation(value, NONNEGATIVE))], facts)
+    enough = every or first is sp.false or facts.assuming(first).within(x, part.lower, part.upper, closed=True).nonnegative(weight)
+    return first if enough and xs.isdisjoint(symbols_of(first)) else None
 
 
 def _negative_somewhere(weight: Expr, x: Symbol, part: Range) -> bool:

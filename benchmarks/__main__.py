@@ -1,0 +1,17 @@
+"""Times every interface. Run `python -m benchmarks` from the repository's root, or name some sections."""
+
+import os
+import platform
+import sys
+
+from benchmarks import growth, interfaces, peers
+
+SECTIONS = {"interfaces": interfaces.run, "growth": growth.run, "peers": peers.run}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+        sys.exit(f"no section is named {min(unknown)}; there are {', '.join(SECTIONS)}")
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    for name in sys.argv[1:] or SECTIONS:
+        print(f"\n## {name}\n")
+        SECTIONS[name]()
