@@ -49,7 +49,9 @@ def atoms(size: int) -> Job:
 
 
 def steps(size: int) -> Job:
-    text = "\n\n".join(rf"$$ \frac{{\Gamma(a + {i + 1})}}{{\Gamma(a + {i})}} = a + {i} $$" for i in range(size))
+    text = "\n\n".join(
+        rf"$$ \frac{{\Gamma(a + {i + 1})}}{{\Gamma(a + {i})}} = a + {i} $$" for i in range(size)
+    )
 
     def job() -> object:
         with tempfile.TemporaryDirectory() as folder:

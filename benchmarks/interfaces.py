@@ -23,14 +23,26 @@ def coins() -> sy.Bandit:
 
 
 LIBRARY = {
-    "Bernoulli, from h to the proof of closure": lambda: sy.families.bernoulli().conjugate_prior().check_conjugacy(),
+    "Bernoulli, from h to the proof of closure": lambda: (
+        sy.families.bernoulli().conjugate_prior().check_conjugacy()
+    ),
     "normal with two parameters, likewise": lambda: sy.families.normal().conjugate_prior().check_conjugacy(),
-    "a normaliser with no closed form, evaluated": lambda: sy.evaluate(sy.families.zeta().conjugate_prior(2, 1).normalizer),
-    "uniform and Pareto, the proof of closure": lambda: sy.Model(sy.Uniform(0, p), {p: sy.Pareto(scale=1, shape=2)}).check_conjugacy(),
-    "probability_best after 200 rounds": lambda: coins().posterior([("A", 1), ("A", 0), ("B", 1), ("B", 1)] * 50).probability_best(),
+    "a normaliser with no closed form, evaluated": lambda: sy.evaluate(
+        sy.families.zeta().conjugate_prior(2, 1).normalizer
+    ),
+    "uniform and Pareto, the proof of closure": lambda: sy.Model(
+        sy.Uniform(0, p), {p: sy.Pareto(scale=1, shape=2)}
+    ).check_conjugacy(),
+    "probability_best after 200 rounds": lambda: (
+        coins().posterior([("A", 1), ("A", 0), ("B", 1), ("B", 1)] * 50).probability_best()
+    ),
     "a document of five steps": lambda: sy.check_file(NOTES),
-    "display: the Bernoulli prior, derived and typeset": lambda: sy.families.bernoulli().conjugate_prior()._repr_latex_(),
-    "display: the normal prior, derived and typeset": lambda: sy.families.normal().conjugate_prior()._repr_latex_(),
+    "display: the Bernoulli prior, derived and typeset": lambda: (
+        sy.families.bernoulli().conjugate_prior()._repr_latex_()
+    ),
+    "display: the normal prior, derived and typeset": lambda: (
+        sy.families.normal().conjugate_prior()._repr_latex_()
+    ),
     "display: a document's report": lambda: sy.check_file(NOTES)._repr_html_(),
 }
 COMMANDS = {
@@ -38,7 +50,15 @@ COMMANDS = {
     "symbolic --help": ["-m", "symbolic", "--help"],
     "symbolic derive bernoulli": ["-m", "symbolic", "derive", "bernoulli"],
     "symbolic derive normal": ["-m", "symbolic", "derive", "normal"],
-    "symbolic check --claim (the Beta integral)": ["-m", "symbolic", "check", "--claim", CLAIM, "--given", "a, b > 0"],
+    "symbolic check --claim (the Beta integral)": [
+        "-m",
+        "symbolic",
+        "check",
+        "--claim",
+        CLAIM,
+        "--given",
+        "a, b > 0",
+    ],
     "symbolic check notebooks/notes.tex": ["-m", "symbolic", "check", str(NOTES)],
 }
 
@@ -49,7 +69,10 @@ def run() -> None:
         row(name, round(1e3 * seconds(job)))
     claims = json.loads((ROOT / "tests" / "cases" / "claims.json").read_text(encoding="utf-8"))
     times = [seconds(partial(sy.check, c["latex"], given=c["given"], wrt=c.get("in", [])), 1) for c in claims]
-    row(f"{len(times)} claims: median, slowest", f"{1e3 * statistics.median(times):.0f}, {1e3 * max(times):.0f}")
+    row(
+        f"{len(times)} claims: median, slowest",
+        f"{1e3 * statistics.median(times):.0f}, {1e3 * max(times):.0f}",
+    )
     for name, arguments in COMMANDS.items():
         command = partial(subprocess.run, [sys.executable, *arguments], capture_output=True, check=False)
         row(f"`{name}`", round(1e3 * seconds(command, 9)))

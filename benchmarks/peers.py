@@ -29,12 +29,22 @@ KINDS = {"dirac": sy.Dirac, "lebesgue": sy.Lebesgue, "counting": sy.Counting}
 
 
 def case_families() -> Iterator[Callable[[], Any]]:
-    for case in json.loads((Path(__file__).parent.parent / "tests/cases/families.json").read_text(encoding="utf-8")):
-        names = {name: sp.Symbol(name, **dict.fromkeys(kind.split(), True)) for name, kind in case["symbols"].items()}
+    for case in json.loads(
+        (Path(__file__).parent.parent / "tests/cases/families.json").read_text(encoding="utf-8")
+    ):
+        names = {
+            name: sp.Symbol(name, **dict.fromkeys(kind.split(), True))
+            for name, kind in case["symbols"].items()
+        }
         read = partial(sp.sympify, locals=names, rational=True)
-        h = [sum(KINDS[p["kind"]](**{k: read(v) for k, v in p.items() if k != "kind"}) for p in parts) for parts in case["h"]]
+        h = [
+            sum(KINDS[p["kind"]](**{k: read(v) for k, v in p.items() if k != "kind"}) for p in parts)
+            for parts in case["h"]
+        ]
         if case["inside"]:
-            yield partial(sy.ExponentialFamily, h, *([*map(read, case[key])] for key in ("eta", "T", "x", "theta")))
+            yield partial(
+                sy.ExponentialFamily, h, *([*map(read, case[key])] for key in ("eta", "T", "x", "theta"))
+            )
 
 
 def jobs(make: Callable[[], Any]) -> Iterator[tuple[str, float, Any, Any]]:
@@ -48,7 +58,12 @@ def jobs(make: Callable[[], Any]) -> Iterator[tuple[str, float, Any, Any]]:
     prior = family.conjugate_prior()
     if prior.proper_when is not sp.false and prior.has_closed_form:
         both = seconds(lambda: make().conjugate_prior().normalizer)
-        yield "normaliser", max(both - ours, 1e-3), family.generic_prior.integral.written(prior.kernel), prior.proper_when
+        yield (
+            "normaliser",
+            max(both - ours, 1e-3),
+            family.generic_prior.integral.written(prior.kernel),
+            prior.proper_when,
+        )
 
 
 def _sympy_child(integral: Any, pipe: Any) -> None:
@@ -73,13 +88,26 @@ def sympy_seconds(integral: Any, _: Any) -> float | None:
 
 
 def _in_maxima(expr: Any) -> str:
-    text = re.sub(r"(Integral|Sum)\((.*?), \((\w+), ([^,]+), ([^,]+?)\)\)(?=$| \+)", r"\1(\2, \3, \4, \5)", str(expr))
-    names = {"Integral": "integrate", "Sum": "sum", "oo": "inf", "pi": "%pi", "Abs": "abs", "besseli": "bessel_i"}
+    text = re.sub(
+        r"(Integral|Sum)\((.*?), \((\w+), ([^,]+), ([^,]+?)\)\)(?=$| \+)", r"\1(\2, \3, \4, \5)", str(expr)
+    )
+    names = {
+        "Integral": "integrate",
+        "Sum": "sum",
+        "oo": "inf",
+        "pi": "%pi",
+        "Abs": "abs",
+        "besseli": "bessel_i",
+    }
     return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text).replace("**", "^")
 
 
 def maxima_seconds(integral: Any, region: Any) -> float | None:
-    facts = [c for c in sp.And.make_args(sp.Or.make_args(region)[0]) if isinstance(c, sp.Gt | sp.Lt | sp.Ge | sp.Le)]
+    facts = [
+        c
+        for c in sp.And.make_args(sp.Or.make_args(region)[0])
+        if isinstance(c, sp.Gt | sp.Lt | sp.Ge | sp.Le)
+    ]
     facts += [sp.Gt(s, 0, evaluate=False) for s in integral.free_symbols if s.is_positive]
     script = (
         # With no one to answer its questions about signs, Maxima would ask for ever.
@@ -90,7 +118,14 @@ def maxima_seconds(integral: Any, region: Any) -> float | None:
         'then (thru 10 do job(), print("took", (elapsed_real_time() - start) / 10))$\n'
     )
     try:
-        output = subprocess.run(["maxima", "--very-quiet"], input=script, capture_output=True, text=True, timeout=4 * LIMIT, check=False).stdout
+        output = subprocess.run(
+            ["maxima", "--very-quiet"],
+            input=script,
+            capture_output=True,
+            text=True,
+            timeout=4 * LIMIT,
+            check=False,
+        ).stdout
     except subprocess.TimeoutExpired:
         return None
     found = re.search(r"took ([\d.e-]+)", output)
@@ -100,7 +135,9 @@ def maxima_seconds(integral: Any, region: Any) -> float | None:
 def run() -> None:
     peers = {"SymPy": sympy_seconds} | ({"Maxima": maxima_seconds} if shutil.which("maxima") else {})
     # SymPy's first integral and first simplification load modules, which no job should pay for.
-    sp.simplify(sp.integrate(sp.exp(-sp.Symbol("x") ** 2) * sp.Symbol("x") ** sp.S.Half, (sp.Symbol("x"), 0, sp.oo)))
+    sp.simplify(
+        sp.integrate(sp.exp(-(sp.Symbol("x") ** 2)) * sp.Symbol("x") ** sp.S.Half, (sp.Symbol("x"), 0, sp.oo))
+    )
     heading("families", "job", "peer", "we solve", "it solves", "our ms", "its ms")
     for title, makers in {"catalogue": CATALOGUE.values(), "test cases": case_families()}.items():
         found = [job for make in makers for job in jobs(make)]
@@ -108,5 +145,7 @@ def run() -> None:
             own = [job[1:] for job in found if job[0] == kind]
             for name, peer in peers.items():
                 pairs = [(ours, theirs) for ours, *task in own if (theirs := peer(*task)) is not None]
-                means = [f"{1e3 * statistics.geometric_mean(column):.1f}" for column in zip(*pairs, strict=True)]
+                means = [
+                    f"{1e3 * statistics.geometric_mean(column):.1f}" for column in zip(*pairs, strict=True)
+                ]
                 row(title, kind, name, len(own), len(pairs), *means)

@@ -17,13 +17,17 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="symbolic", description="Derive, prove and check Bayesian derivations.")
+    parser = argparse.ArgumentParser(
+        prog="symbolic", description="Derive, prove and check Bayesian derivations."
+    )
     commands = parser.add_subparsers(dest="command", required=True)
     valued: set[str] = set()
     for name, (module, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         module.add_arguments(command)
-        valued.update(option for action in command._actions if action.nargs is None for option in action.option_strings)
+        valued.update(
+            option for action in command._actions if action.nargs is None for option in action.option_strings
+        )
     arguments = parser.parse_args(_with_values_attached(sys.argv[1:] if argv is None else argv, valued))
     try:
         return COMMANDS[arguments.command][0].run(arguments)

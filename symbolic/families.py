@@ -36,9 +36,16 @@ def _entry(describe: Callable[..., tuple[Any, ...]]) -> Callable[..., Exponentia
         try:
             values = signature.bind(*args, **named).arguments
         except TypeError:
-            raise SymbolicError(f"the constants of {describe.__name__} are: {', '.join(signature.parameters) or 'none'}") from None
-        given = [_constraint(name, value, signature.parameters[name].default) for name, value in values.items()]
-        values = {name: v if isinstance(signature.parameters[name].default, int) else exact(v, name) for name, v in values.items()}
+            raise SymbolicError(
+                f"the constants of {describe.__name__} are: {', '.join(signature.parameters) or 'none'}"
+            ) from None
+        given = [
+            _constraint(name, value, signature.parameters[name].default) for name, value in values.items()
+        ]
+        values = {
+            name: v if isinstance(signature.parameters[name].default, int) else exact(v, name)
+            for name, v in values.items()
+        }
         h, eta, T, *rest = describe(**values)
         parameter, observation = (*rest, *(theta, x)[len(rest) :])
         return ExponentialFamily(h, eta, T, observation, parameter, given)
@@ -54,9 +61,14 @@ def _constraint(name: str, value: Any, default: Any) -> Condition:
             raise SymbolicError(f"{name} is a whole number from 2 to {MOST_COMPONENTS}, not {value}")
         return sp.true
     value = exact(value, name)
-    asks = sp.And(value > 0 if default.is_positive else True, sp.Contains(value, sp.S.Integers) if default.is_integer else True)
+    asks = sp.And(
+        value > 0 if default.is_positive else True,
+        sp.Contains(value, sp.S.Integers) if default.is_integer else True,
+    )
     if asks is sp.false or Facts().refutes(asks):
-        raise SymbolicError(f"{name} must be a positive {'whole ' * bool(default.is_integer)}number, not {value}")
+        raise SymbolicError(
+            f"{name} must be a positive {'whole ' * bool(default.is_integer)}number, not {value}"
+        )
     return asks
 
 
@@ -139,7 +151,12 @@ def discrete_laplace() -> Any:
 def categorical(k: int = 3) -> Any:
     """One of the categories 0, ..., k - 1, by the probabilities of all but the last."""
     p = _indexed("p", k - 1)
-    return Counting(0, k - 1), _log_odds(p), [sp.Piecewise((1, sp.Eq(x, i)), (0, True)) for i in range(k - 1)], p
+    return (
+        Counting(0, k - 1),
+        _log_odds(p),
+        [sp.Piecewise((1, sp.Eq(x, i)), (0, True)) for i in range(k - 1)],
+        p,
+    )
 
 
 @_entry
@@ -147,7 +164,13 @@ def multinomial(m: Expr = _m, k: int = 3) -> Any:
     """How m trials fall into the first k - 1 of k categories, by their probabilities."""
     p, counts = _indexed("p", k - 1), _indexed("x", k - 1)
     left = [m - sp.Add(*counts[:i]) for i in range(k - 1)]
-    return [Counting(0, n, sp.binomial(n, y)) for n, y in zip(left, counts, strict=True)], _log_odds(p), counts, p, counts
+    return (
+        [Counting(0, n, sp.binomial(n, y)) for n, y in zip(left, counts, strict=True)],
+        _log_odds(p),
+        counts,
+        p,
+        counts,
+    )
 
 
 @_entry
@@ -186,7 +209,13 @@ def normal_mean_precision() -> Any:
 def multivariate_normal_mean(k: int = 2, sigma: Expr = _sigma) -> Any:
     """k independent normal variables with standard deviation sigma, by their means."""
     means, xs = _indexed("mu", k), _indexed("x", k)
-    return [Lebesgue(weight=exp(-(y**2) / (2 * sigma**2))) for y in xs], [m / sigma**2 for m in means], xs, means, xs
+    return (
+        [Lebesgue(weight=exp(-(y**2) / (2 * sigma**2))) for y in xs],
+        [m / sigma**2 for m in means],
+        xs,
+        means,
+        xs,
+    )
 
 
 @_entry

@@ -28,7 +28,7 @@ def _on_the_line(f, lower, upper):
 
 
 def _dies_away(g, way):
-    """Whether g falls faster than 1/|u| far out. Exponents near a boundary, but not on it, would fool this."""
+    """Whether g falls faster than 1/|u| far out. An exponent just off a boundary would fool this."""
     near, far = abs(g(mp.mpf(way * 150))), abs(g(mp.mpf(way * 300)))
     return far == 0 or far < near / 2.3
 
@@ -43,7 +43,9 @@ def integral(expr, x, cuts):
         g = _on_the_line(compiled(expr, x), sp.S(lower), sp.S(upper))
         if not all(_dies_away(g, way) for way in (-1, 1)):
             return None
-        value = mp.quad(g, [-150, -40, -12, -5, -2, -1, 0, 1, 2, 3, 5, 12, 40, 150], maxdegree=4, method="gauss-legendre")
+        value = mp.quad(
+            g, [-150, -40, -12, -5, -2, -1, 0, 1, 2, 3, 5, 12, 40, 150], maxdegree=4, method="gauss-legendre"
+        )
         total += value if max(abs(g(mp.mpf(u))) for u in (-150, 150)) <= 1e-10 * abs(value) else mp.nan
     return total
 
@@ -62,17 +64,22 @@ def series(expr, k, lower, upper):
 
 
 def agrees(value, expected, tolerance=1e-7):
-    return mp.isnan(expected) or abs(mp.mpf(str(sp.N(value, 20))) - expected) <= tolerance * abs(expected) + 1e-18
+    return (
+        mp.isnan(expected)
+        or abs(mp.mpf(str(sp.N(value, 20))) - expected) <= tolerance * abs(expected) + 1e-18
+    )
 
 
 def log_converges(log, x, lower, upper):
-    """Whether exp(log) is integrable, from its slope far out at each end; None where that is too close to call."""
+    """Whether exp(log) is integrable, from its slope far out at each end; None if that is too close."""
     f, verdicts = compiled(log, x), []
     for end, side in ((lower, 1), (upper, -1)):
         heights = []
         for u in (5, 6) if log.has(sp.exp) and end.is_infinite else (400, 800):
             with mp.workdps(1000):
-                at = -side * mp.exp(u) if end.is_infinite else mp.mpf(str(sp.N(end, 1000))) + side * mp.exp(-u)
+                at = (
+                    -side * mp.exp(u) if end.is_infinite else mp.mpf(str(sp.N(end, 1000))) + side * mp.exp(-u)
+                )
                 try:
                     heights.append(mp.re(f(at)) + (u if end.is_infinite else -u))
                 except (ZeroDivisionError, ValueError):

@@ -1,4 +1,4 @@
-"""Families and integrals whose values were computed with mpmath. The cases are model-written and model-labelled."""
+"""Families and integrals with values from mpmath. The cases are model-written and model-labelled."""
 
 import json
 from pathlib import Path
@@ -19,16 +19,24 @@ def cases(name):
 
 class Reader:
     def __init__(self, declared):
-        self.names = {name: sp.Symbol(name, **dict.fromkeys(kind.split(), True)) for name, kind in declared.items()}
+        self.names = {
+            name: sp.Symbol(name, **dict.fromkeys(kind.split(), True)) for name, kind in declared.items()
+        }
 
     def __call__(self, text):
         if isinstance(text, dict):
             return {self(name): self(value) for name, value in text.items()}
-        return list(map(self, text)) if isinstance(text, list) else sp.sympify(text, locals=self.names, rational=True)
+        return (
+            list(map(self, text))
+            if isinstance(text, list)
+            else sp.sympify(text, locals=self.names, rational=True)
+        )
 
 
 def assert_region(condition, inside, outside):
-    assert [bool(sy.evaluate(condition, at)) for at in inside + outside] == [True] * len(inside) + [False] * len(outside)
+    assert [bool(sy.evaluate(condition, at)) for at in inside + outside] == [True] * len(inside) + [
+        False
+    ] * len(outside)
 
 
 def assert_values(expr, samples):
@@ -40,7 +48,10 @@ def assert_values(expr, samples):
 def test_family(case):
     x0 = ["x0"] if len(case["T"]) == 1 else [f"x0_{i + 1}" for i in range(len(case["T"]))]
     read = Reader(case["symbols"] | dict.fromkeys(["n0", *x0], "real"))
-    h = [sum(KINDS[part["kind"]](**{k: read(v) for k, v in part.items() if k != "kind"}) for part in parts) for parts in case["h"]]
+    h = [
+        sum(KINDS[part["kind"]](**{k: read(v) for k, v in part.items() if k != "kind"}) for part in parts)
+        for parts in case["h"]
+    ]
     family = sy.ExponentialFamily(h, *(read(case[key]) for key in ("eta", "T", "x", "theta")))
     samples = [(read(sample["at"]), sample["A"]) for sample in case["inside"]]
     assert_region(family.domain, [at for at, _ in samples], read(case["outside"]))

@@ -43,7 +43,9 @@ class Numbers:
             if len(known) == len(axes):
                 return f(*known)
             values = self.point | dict(zip(self.family.xs, known, strict=False))
-            return sum(self._over_part(lambda y: over(*known, y), part, values) for part in axes[len(known)][1])
+            return sum(
+                self._over_part(lambda y: over(*known, y), part, values) for part in axes[len(known)][1]
+            )
 
         return over()
 
@@ -70,7 +72,7 @@ class Numbers:
 
     def _accepts(self, observation):
         try:
-            self.concrete.summary([observation])
+            self.concrete.observed([observation])
         except sy.SymbolicError:
             return False
         return True
@@ -96,7 +98,9 @@ def test_density_has_mass_one(numbers):
 def test_mean(numbers):
     family = numbers.family
     for T, mean in zip(family.statistics, np.atleast_1d(family.mean), strict=True):
-        assert numbers.value(mean) == pytest.approx(numbers.integral(T * family.likelihood), rel=1e-4, abs=1e-5)
+        assert numbers.value(mean) == pytest.approx(
+            numbers.integral(T * family.likelihood), rel=1e-4, abs=1e-5
+        )
 
 
 def test_fisher_information_is_the_mean_square_of_the_score(numbers):
@@ -105,7 +109,9 @@ def test_fisher_information_is_the_mean_square_of_the_score(numbers):
     log = sum(eta * T for eta, T in zip(family.etas, family.statistics, strict=True)) - family.A
     score = (log.subs(theta, theta + step) - log.subs(theta, theta - step)) / (2 * step)
     information = sp.Matrix([family.fisher_information])[-1]
-    assert numbers.value(information) == pytest.approx(numbers.integral(score**2 * family.likelihood), rel=1e-4)
+    assert numbers.value(information) == pytest.approx(
+        numbers.integral(score**2 * family.likelihood), rel=1e-4
+    )
 
 
 def test_closure_and_updates(numbers):
@@ -115,12 +121,17 @@ def test_closure_and_updates(numbers):
     for observation in data:
         stepwise = stepwise.update([observation])
     assert len(data) >= 2 and batch.n0 == prior.n0 + len(data) == stepwise.n0
-    assert [sp.expand(a - b) for a, b in zip(batch.totals, stepwise.totals, strict=True)] == [0] * len(batch.totals)
+    assert [sp.expand(a - b) for a, b in zip(batch.totals, stepwise.totals, strict=True)] == [0] * len(
+        batch.totals
+    )
 
 
 def test_predictive_has_mass_one(numbers):
     family = numbers.concrete
-    mean = [sp.Rational(round(numbers.value(value), 3)).limit_denominator(1000) for value in np.atleast_1d(numbers.family.mean)]
+    mean = [
+        sp.Rational(round(numbers.value(value), 3)).limit_denominator(1000)
+        for value in np.atleast_1d(numbers.family.mean)
+    ]
     predictive = family.conjugate_prior(n0=40, x0=mean).predictive
     density = predictive.formula(family.xs)
     if density.has(sp.Integral) or len(family.xs) > 1 and not predictive.discrete:
@@ -129,5 +140,7 @@ def test_predictive_has_mass_one(numbers):
 
 
 def test_a_predictive_with_no_closed_form_has_mass_one():
-    predictive = sy.families.zero_truncated_poisson().conjugate_prior(n0=30, x0=sp.Rational(11, 10)).predictive
+    predictive = (
+        sy.families.zero_truncated_poisson().conjugate_prior(n0=30, x0=sp.Rational(11, 10)).predictive
+    )
     assert math.fsum(float(sy.evaluate(predictive.density(k))) for k in range(1, 9)) == pytest.approx(1)

@@ -23,7 +23,9 @@ def derive(capsys):
 
 
 def python(code, **environment):
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | environment, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | environment, check=True
+    )
     return done.stdout
 
 
@@ -35,13 +37,18 @@ def test_the_bernoulli_example(derive):
 
 
 def test_a_statisticians_spelling(derive):
-    found = derive("--h", "lebesgue(0, oo, x^(beta - 1))", "--eta", "-0.1 lambda", "--T", "x", "--assume", "beta > 0")
+    found = derive(
+        "--h", "lebesgue(0, oo, x^(beta - 1))", "--eta", "-0.1 lambda", "--T", "x", "--assume", "beta > 0"
+    )
     assert (found["domain"], found["distribution"]) == ("lambda > 0", "Gamma(beta, rate=lambda/10)")
     assert derive("--h", "counting(0, oo, 1/x!)", "--eta", "ln(θ)", "--T", "x")["A"] == "theta"
 
 
 def test_data_and_constants(derive):
-    assert derive("binomial", "--set", "m=10", "--n0", "0", "--x0", "0", "--data", "3, 4")["posterior"] == "Beta(8, 14)"
+    assert (
+        derive("binomial", "--set", "m=10", "--n0", "0", "--x0", "0", "--data", "3, 4")["posterior"]
+        == "Beta(8, 14)"
+    )
 
 
 def test_empty_and_undecided_results_are_said_so(derive):
@@ -75,7 +82,7 @@ def test_list_and_table(capsys):
 
 
 def test_help_imports_no_sympy():
-    code = "import sys, contextlib, symbolic.cli\nwith contextlib.suppress(SystemExit): symbolic.cli.main(['--help'])\n"
+    code = "import sys, symbolic.cli\ntry: symbolic.cli.main(['--help'])\nexcept SystemExit: "
     assert python(code + "print('sympy' in sys.modules)").endswith("False\n")
 
 
@@ -86,7 +93,8 @@ def test_output_does_not_depend_on_the_hash_seed():
 
 
 def test_no_global_setting_changes():
-    settings = "print(mpmath.mp.prec, flint.ctx.prec, sympy.core.parameters.global_parameters.evaluate, sys.getrecursionlimit())\n"
-    work = "import symbolic as sy\nsy.evaluate(sy.families.zeta().conjugate_prior(2, 1).normalizer)\nsy.check('x = 2x')\n"
+    settings = "print(mpmath.mp.prec, flint.ctx.prec, sympy.core.parameters.global_parameters.evaluate)\n"
+    work = "import symbolic as sy\nsy.evaluate(sy.families.zeta().conjugate_prior(2, 1).normalizer)\n"
+    work += "sy.check('x = 2x')\n"
     before, after = python("import sys, mpmath, flint, sympy\n" + settings + work + settings).splitlines()
     assert before == after

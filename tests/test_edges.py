@@ -1,4 +1,4 @@
-"""Zero bases, empty ranges, boundaries of a domain and maxima that do not exist. Values are worked by hand."""
+"""Zero bases, empty ranges, boundaries of a domain and maxima that do not exist. Values are from calculus."""
 
 import math
 
@@ -39,10 +39,13 @@ def test_an_atom_of_no_mass_asks_nothing_of_the_integrand():
     ("expr", "expected"),
     [
         (Integral(y, (y, x, 0), (x, -1, 2)), -1.5),
-        (Sum(exp(-(k**2)) + exp(-((log(k + 1) - 6) ** 2) * 10**4), (k, 0, oo)), sum(math.exp(-(j**2)) + math.exp(-((math.log(j + 1) - 6) ** 2) * 1e4) for j in range(900))),
+        (
+            Sum(exp(-(k**2)) + exp(-((log(k + 1) - 6) ** 2) * 10**4), (k, 0, oo)),
+            sum(math.exp(-(j**2)) + math.exp(-((math.log(j + 1) - 6) ** 2) * 1e4) for j in range(900)),
+        ),
         (sp.Derivative(t**2, t), 6),
     ],
-)  # fmt: skip
+)
 def test_evaluate(expr, expected):
     assert float(evaluate(expr, {t: 3})) == pytest.approx(expected)
 
@@ -67,7 +70,10 @@ def test_weights_of_a_counting_measure_bound_the_constants():
     assert tilted(Counting(0, 3, a - x)).domain == (a >= 3)
     region = integrate(1, Counting(0, n, 3 - x), x).finite_when
     assert [evaluate(region, {n: count}) for count in (3, 4)] == [True, False]
-    for measure, xs in ((Counting(0, oo, (100 - x) / 2**x), x), ([Lebesgue(-1, 1), Lebesgue(0, 1, x)], [x, y])):
+    for measure, xs in (
+        (Counting(0, oo, (100 - x) / 2**x), x),
+        ([Lebesgue(-1, 1), Lebesgue(0, 1, x)], [x, y]),
+    ):
         with pytest.raises(sy.SymbolicError, match="negative"):
             _ = integrate(1, measure, xs).finite_when
 

@@ -57,7 +57,9 @@ def test_a_constant_of_unknown_sign_is_not_taken_for_positive():
     s = sp.Symbol("s", real=True)
     normal = family(sy.Lebesgue(weight=exp(-(x**2) / (2 * s**2))), theta, x)
     assert normal.domain == sp.Ne(s, 0)
-    assert float(sy.evaluate(normal.A, {s: -2, theta: 1})) == pytest.approx(2 + math.log(2 * math.sqrt(2 * math.pi)))
+    assert float(sy.evaluate(normal.A, {s: -2, theta: 1})) == pytest.approx(
+        2 + math.log(2 * math.sqrt(2 * math.pi))
+    )
 
 
 def test_the_ratio_of_a_series_may_be_a_difference():
@@ -72,7 +74,7 @@ def test_a_positive_parameter_under_a_symbolic_power():
 
 def test_the_domain_keeps_its_boundary():
     assert family(sy.Lebesgue(1, oo, x**-2), -theta).domain == (theta >= 0)
-    assert family(sy.Lebesgue(weight=1 / (1 + x**2)), theta).A == log(sp.pi)
+    assert log(sp.pi) == family(sy.Lebesgue(weight=1 / (1 + x**2)), theta).A
 
 
 def test_an_empty_family():
@@ -110,7 +112,7 @@ def test_update_is_exact_for_floats_and_symbols():
 
 def test_an_exceptional_observation_makes_the_posterior_improper():
     # The kernel exp(sqrt(theta) * n0 - total * theta) has total = 0 still, and n0 = 0, after x = 0.
-    h = sy.Lebesgue(0, oo, sp.Piecewise((x**-Rational(3, 2) * exp(-1 / x), x > 0), (1, True)))
+    h = sy.Lebesgue(0, oo, sp.Piecewise((x ** -Rational(3, 2) * exp(-1 / x), x > 0), (1, True)))
     prior = family(h, -theta).conjugate_prior(n0=-1, total=0)
     assert prior.update([2]).total == 2
     with pytest.raises(sy.Divergent):
@@ -122,7 +124,9 @@ def test_a_million_observations_stay_small():
     prior, successes = family().conjugate_prior(n0=0, x0=0), int(data.sum())
     posterior = prior.update(data)
     assert posterior.distribution == sy.Beta(successes + 1, 10**6 - successes + 1)
-    assert float(sy.evaluate(prior.log_evidence(data))) == pytest.approx(scipy.special.betaln(successes + 1, 10**6 - successes + 1))
+    assert float(sy.evaluate(prior.log_evidence(data))) == pytest.approx(
+        scipy.special.betaln(successes + 1, 10**6 - successes + 1)
+    )
     expected = scipy.stats.beta(successes + 1, 10**6 - successes + 1).pdf(0.5)
     assert float(sy.evaluate(posterior.density(HALF))) == pytest.approx(expected)
 
@@ -229,7 +233,7 @@ def test_named_predictives():
 
 
 def test_evidence_counts_the_weights_of_h():
-    evidence = sy.families.poisson().conjugate_prior(2, 1).evidence([4])
+    evidence = sy.families.poisson().conjugate_prior(2, 1).evidence(iter([4]))
     assert float(evidence) == pytest.approx(scipy.stats.nbinom(3, 2 / 3).pmf(4))
 
 
@@ -257,7 +261,9 @@ def test_a_curved_family():
 
 def test_divergence_and_conjugate():
     p, q = Rational(1, 3), Rational(3, 4)
-    assert float(family().kl_divergence(q, p)) == pytest.approx(scipy.stats.entropy([1 / 3, 2 / 3], [3 / 4, 1 / 4]))
+    assert float(family().kl_divergence(q, p)) == pytest.approx(
+        scipy.stats.entropy([1 / 3, 2 / 3], [3 / 4, 1 / 4])
+    )
     assert sp.expand(sy.families.poisson().convex_conjugate(y) - (y * log(y) - y)) == 0
     assert [sy.families.exponential().cumulant(k) for k in (1, 3)] == [1 / theta, 2 / theta**3]
     assert family().jeffreys_prior() == sy.Beta(HALF, HALF)
@@ -265,7 +271,10 @@ def test_divergence_and_conjugate():
 
 def test_moments_at_a_removable_singularity():
     uniform = sy.families.continuous_bernoulli()
-    assert [sy.evaluate(value, {theta: 0}) for value in (uniform.mean, uniform.covariance)] == [HALF, Rational(1, 12)]
+    assert [sy.evaluate(value, {theta: 0}) for value in (uniform.mean, uniform.covariance)] == [
+        HALF,
+        Rational(1, 12),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -273,10 +282,30 @@ def test_moments_at_a_removable_singularity():
     [
         (theta**x * (1 - theta) ** (1 - x), COIN, theta, sy.Bernoulli(theta)),
         (theta**x * exp(-theta) / sp.factorial(x), sy.Counting(0, oo), theta, sy.Poisson(theta)),
-        (sp.Piecewise((exp(-x / theta) / theta, x > 0), (0, True)), sy.Lebesgue(), theta, sy.Exponential(rate=1 / theta)),
-        (exp(-((x - y) ** 2) / (2 * theta)) / sp.sqrt(2 * sp.pi * theta), sy.Lebesgue(), theta, sy.Normal(y, variance=theta)),
-        (exp(-((x - y) ** 2) / (2 * theta)) / sp.sqrt(2 * sp.pi * theta), sy.Lebesgue(), [y, theta], sy.Normal(y, variance=theta)),
-        (theta**y * x ** (y - 1) * exp(-theta * x) / sp.gamma(y), sy.Lebesgue(0, oo), [y, theta], sy.Gamma(y, rate=theta)),
+        (
+            sp.Piecewise((exp(-x / theta) / theta, x > 0), (0, True)),
+            sy.Lebesgue(),
+            theta,
+            sy.Exponential(rate=1 / theta),
+        ),
+        (
+            exp(-((x - y) ** 2) / (2 * theta)) / sp.sqrt(2 * sp.pi * theta),
+            sy.Lebesgue(),
+            theta,
+            sy.Normal(y, variance=theta),
+        ),
+        (
+            exp(-((x - y) ** 2) / (2 * theta)) / sp.sqrt(2 * sp.pi * theta),
+            sy.Lebesgue(),
+            [y, theta],
+            sy.Normal(y, variance=theta),
+        ),
+        (
+            theta**y * x ** (y - 1) * exp(-theta * x) / sp.gamma(y),
+            sy.Lebesgue(0, oo),
+            [y, theta],
+            sy.Gamma(y, rate=theta),
+        ),
     ],
 )
 def test_from_density(density, measure, parameter, law):

@@ -13,7 +13,11 @@ import pytest
 import symbolic
 
 ROOT = Path(__file__).parent.parent
-PAGES = [page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))] if "```pycon" in page.read_text("utf-8")]
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    if "```pycon" in page.read_text("utf-8")
+]
 MODULES = [module.name for module in pkgutil.walk_packages(symbolic.__path__, "symbolic.")]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -23,7 +27,9 @@ def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
     examples = "\n\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
-    result = doctest.DocTestRunner(optionflags=FLAGS).run(doctest.DocTestParser().get_doctest(examples, {}, page.name, None, 0))
+    result = doctest.DocTestRunner(optionflags=FLAGS).run(
+        doctest.DocTestParser().get_doctest(examples, {}, page.name, None, 0)
+    )
     assert result.attempted and not result.failed
 
 

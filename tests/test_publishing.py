@@ -32,9 +32,13 @@ def test_the_checker_accepts_the_derivation(name, derivations, tmp_path):
 def test_it_compiles_with_no_overfull_line(derivations, tmp_path, capsys):
     main(["table"])
     parts = [derivation.latex(level) for derivation in derivations.values() for level in ("brief", "full")]
-    (tmp_path / "all.tex").write_text(as_document("\n\n".join([capsys.readouterr().out, *parts])), encoding="utf-8")
+    (tmp_path / "all.tex").write_text(
+        as_document("\n\n".join([capsys.readouterr().out, *parts])), encoding="utf-8"
+    )
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False
+    )
     assert done.returncode == 0, done.stdout[-2000:]
     assert re.findall(r"Overfull \\hbox.*", done.stdout) == []
 
@@ -43,9 +47,17 @@ def node(script, text=""):
     return subprocess.run(["node", "-e", script], input=text, capture_output=True, text=True, check=False)
 
 
-@pytest.mark.skipif(not shutil.which("node") or node("require('katex')").returncode != 0, reason="needs KaTeX")
+@pytest.mark.skipif(
+    not shutil.which("node") or node("require('katex')").returncode != 0, reason="needs KaTeX"
+)
 def test_it_renders_in_katex(derivations):
-    displays = [tex for d in derivations.values() for tex in re.findall(r"\$\$(.*?)\$\$", d.markdown("full"), re.DOTALL)]
+    displays = [
+        tex
+        for d in derivations.values()
+        for tex in re.findall(r"\$\$(.*?)\$\$", d.markdown("full"), re.DOTALL)
+    ]
     render = "require('katex').renderToString(tex, {displayMode: true, strict: true})"
-    done = node(f"JSON.parse(require('fs').readFileSync(0, 'utf8')).forEach(tex => {render})", json.dumps(displays))
+    done = node(
+        f"JSON.parse(require('fs').readFileSync(0, 'utf8')).forEach(tex => {render})", json.dumps(displays)
+    )
     assert displays and done.returncode == 0, done.stderr[-2000:]

@@ -1,7 +1,7 @@
 """Random reparametrisations, shifts and scalings of the catalogue, against the known transform.
 
-With theta = g(phi), x = a*y + b and T scaled by c and shifted by d, the new A is A(g(phi)) + d/c * eta(g(phi)).
-For an affine g the prior's region is the old one in the moved parameters; for another g, quadrature decides.
+With theta = g(phi), x = a*y + b and T scaled by c and shifted by d, the new A is A + d/c * eta at g(phi).
+For an affine g the prior's region is the old one in the moved parameters; for another g, mpmath decides.
 """
 
 import random
@@ -16,7 +16,7 @@ from symbolic.families import CATALOGUE
 
 phi, y, n0, total = sp.symbols("phi y n0 total", real=True)
 CONSTANTS = {"sigma": 2, "k": 3, "r": Rational(3, 2), "c": 2, "m": 3, "mu": 1}
-GRID = [Rational(v) for v in "-7 -2 -1 -1/2 0 1/5 1/2 1 3/2 4".split()]
+GRID = [Rational(v) for v in ["-7", "-2", "-1", "-1/2", "0", "1/5", "1/2", "1", "3/2", "4"]]
 NAMES = [name for name, make in sorted(CATALOGUE.items()) if len(make().thetas) == 1]
 
 
@@ -24,8 +24,24 @@ def transformed(seed):
     generator = random.Random(seed)
     make = CATALOGUE[generator.choice(NAMES)]
     family = make(**{s.name: CONSTANTS[s.name] for s in make().free_symbols if s.name in CONSTANTS})
-    a, b, c, d, p, q = (Rational(generator.choice([-3, -2, -1, 1, 2, 3]), generator.choice([1, 1, 2])) for _ in range(6))
-    g = generator.choice([p * phi + q, p * phi, exp(p * phi), 1 / phi, phi**2, sqrt(phi), log(phi), phi / (1 + phi), 1 / (1 + exp(-phi)), 1 - exp(-phi), phi**3])  # fmt: skip
+    a, b, c, d, p, q = (
+        Rational(generator.choice([-3, -2, -1, 1, 2, 3]), generator.choice([1, 1, 2])) for _ in range(6)
+    )
+    g = generator.choice(
+        [
+            p * phi + q,
+            p * phi,
+            exp(p * phi),
+            1 / phi,
+            phi**2,
+            sqrt(phi),
+            log(phi),
+            phi / (1 + phi),
+            1 / (1 + exp(-phi)),
+            1 - exp(-phi),
+            phi**3,
+        ]
+    )
     x, parts = family.x, []
     for part in family.h.parts(x):
         scale, shift = (a, b) if isinstance(part, sy.Lebesgue) else (sp.sign(a), b.p)
@@ -33,13 +49,22 @@ def transformed(seed):
         if isinstance(part, sy.Dirac):
             parts.append(sy.Dirac((part.at - shift) / scale, weight))
         else:
-            parts.append(type(part)(*sorted((end - shift) / scale for end in (part.lower, part.upper)), weight * abs(scale)))
+            parts.append(
+                type(part)(
+                    *sorted((end - shift) / scale for end in (part.lower, part.upper)), weight * abs(scale)
+                )
+            )
     eta, T = family.eta.subs(family.theta, g) / c, c * family.T.subs(x, scale * y + shift) + d
     return family, sy.ExponentialFamily(sum(parts), eta, T, y, phi, given=defined(g)), g, c, d
 
 
 def defined(g):
-    return {log(phi): phi > 0, sqrt(phi): phi >= 0, 1 / phi: sp.Ne(phi, 0), phi / (1 + phi): sp.Ne(phi, -1)}.get(g, sp.true)
+    return {
+        log(phi): phi > 0,
+        sqrt(phi): phi >= 0,
+        1 / phi: sp.Ne(phi, 0),
+        phi / (1 + phi): sp.Ne(phi, -1),
+    }.get(g, sp.true)
 
 
 def check(seed):
@@ -55,7 +80,11 @@ def check(seed):
         assert bool(sy.evaluate(domain, {phi: value})) == inside, (new, domain, value)
         if inside and abs(at) < 1000:
             expected = sp.N((old.A + d / c * old.eta).subs(old.theta, at), 30)
-            assert abs(sy.evaluate(new.A, {phi: value}) - expected) < 1e-10 * (1 + abs(expected)), (new, new.A, value)
+            assert abs(sy.evaluate(new.A, {phi: value}) - expected) < 1e-10 * (1 + abs(expected)), (
+                new,
+                new.A,
+                value,
+            )
     if domain is sp.false:
         return True, True, True
     try:
@@ -76,7 +105,9 @@ def proper(old, g, domain, count, old_total):
     if old.A.has(sp.Piecewise, sp.LambertW, sp.besseli, sp.zeta):
         return None
     kernel, pieces = (old_total * old.eta - count * old.A).subs(old.theta, g), domain.as_set() & sp.Reals
-    intervals = [piece for piece in (pieces.args if isinstance(pieces, sp.Union) else [pieces]) if piece.measure]
+    intervals = [
+        piece for piece in (pieces.args if isinstance(pieces, sp.Union) else [pieces]) if piece.measure
+    ]
     verdicts = [oracle.log_converges(kernel, phi, piece.inf, piece.sup) for piece in intervals]
     return False if False in verdicts or not verdicts else None if None in verdicts else True
 
@@ -88,4 +119,9 @@ def test_transformed_family(seed):
 
 if __name__ == "__main__":
     results = [check(seed) for seed in range(1000)]
-    print({name: sum(column) / len(results) for name, column in zip(("domain", "A", "region"), zip(*results, strict=True), strict=True)})
+    print(
+        {
+            name: sum(column) / len(results)
+            for name, column in zip(("domain", "A", "region"), zip(*results, strict=True), strict=True)
+        }
+    )

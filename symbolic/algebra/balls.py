@@ -22,7 +22,11 @@ Program = Callable[[Values], Number]
 
 MOST_TERMS = 20_000
 _CONSTANTS = {sp.pi: arb.pi, sp.E: arb.const_e, sp.EulerGamma: arb.const_euler, sp.Catalan: arb.const_catalan}
-_AS_RECIPROCAL = {sp.cot: lambda z: sp.cos(z) / sp.sin(z), sp.sec: lambda z: 1 / sp.cos(z), sp.csc: lambda z: 1 / sp.sin(z)}
+_AS_RECIPROCAL = {
+    sp.cot: lambda z: sp.cos(z) / sp.sin(z),
+    sp.sec: lambda z: 1 / sp.cos(z),
+    sp.csc: lambda z: 1 / sp.sin(z),
+}
 
 
 def enclose(expr: Expr, point: Point | None = None, bits: int = 128) -> arb:
@@ -82,7 +86,9 @@ class Compiler:
         if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma) and expr.has(sp.I):
             real, imaginary = expr.args[0].args[0].expand().as_independent(sp.I, as_Add=True)
             parts = self.compile(real), self.compile(imaginary.xreplace({sp.I: 1}))
-            return lambda values: self._checked(abs(acb(*(arb(p(values)) for p in parts)).gamma()), expr, values)
+            return lambda values: self._checked(
+                abs(acb(*(arb(p(values)) for p in parts)).gamma()), expr, values
+            )
         if isinstance(expr, sp.sin | sp.cos) and not (turns := expr.args[0] / sp.pi).has(sp.pi):
             # Exact at whole numbers, which is how a domain asks whether a number is whole.
             angle, wave = self.compile(turns), arb.sin_pi if isinstance(expr, sp.sin) else arb.cos_pi
@@ -146,7 +152,9 @@ class Compiler:
             sides = self.compile(left), self.compile(right)
             return lambda values: _has_sign(sides[0](values) - sides[1](values), allowed)
         if isinstance(condition, sp.Contains) and condition.args[1] is sp.S.Integers:
-            return self.compile(sp.Eq(condition.args[0], sp.floor(condition.args[0], evaluate=False), evaluate=False))
+            return self.compile(
+                sp.Eq(condition.args[0], sp.floor(condition.args[0], evaluate=False), evaluate=False)
+            )
         if isinstance(condition, sp.Not):
             inner = self.compile(condition.args[0])
             return lambda values: not inner(values)
@@ -184,7 +192,9 @@ class Compiler:
             lower, upper = (arb(bound(values)).unique_fmpz() for bound in bounds)
             if lower is None or upper is None or upper - lower > MOST_TERMS:
                 raise Undecided(f"a sum or product needs whole bounds at most {MOST_TERMS:,} apart")
-            return fmpq(1) * combine([term({**values, index: fmpq(k)}) for k in range(int(lower), int(upper) + 1)])
+            return fmpq(1) * combine(
+                [term({**values, index: fmpq(k)}) for k in range(int(lower), int(upper) + 1)]
+            )
 
         return run
 

@@ -73,7 +73,11 @@ def opened(condition: Condition) -> Condition:
     """The condition with its outermost connective as And or Or, where it is a negation or an implication."""
     if isinstance(condition, sp.Not):
         inner = condition.args[0]
-        return negation(opened(inner)) if isinstance(inner, Relational | sp.And | sp.Or | sp.ITE | sp.Implies) else condition
+        return (
+            negation(opened(inner))
+            if isinstance(inner, Relational | sp.And | sp.Or | sp.ITE | sp.Implies)
+            else condition
+        )
     if isinstance(condition, sp.Implies):
         return sp.Or(negation(condition.args[0]), condition.args[1])
     if isinstance(condition, sp.ITE):
@@ -126,7 +130,11 @@ def build(head: Expr, *args: Expr) -> Expr:
     args = tuple(sp.Integer(arg) if type(arg) is int else arg for arg in args)
     if head is sp.Pow and args[0] is sp.E:
         return build(sp.exp, args[1])
-    if head in _IDLE and all(arg.is_Symbol or (arg.is_Add and symbols_of(arg)) for arg in args[:1]) and not args[-1].is_number:
+    if (
+        head in _IDLE
+        and all(arg.is_Symbol or (arg.is_Add and symbols_of(arg)) for arg in args[:1])
+        and not args[-1].is_number
+    ):
         held = not any(arg.has(*_NOT_FINITE) for arg in args)
     elif head is sp.Pow:
         held = is_huge_power(*args) or _is_held(args[0])
@@ -139,7 +147,11 @@ def build(head: Expr, *args: Expr) -> Expr:
         held = sum(args) > 200 or not (any(arg.is_Integer for arg in args) or all(arg.q == 2 for arg in args))
         if not held:
             a, b = sorted(args, key=lambda arg: arg.q)
-            return sp.factorial(a - 1) / sp.rf(b, a) if a.is_Integer else sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+            return (
+                sp.factorial(a - 1) / sp.rf(b, a)
+                if a.is_Integer
+                else sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+            )
     elif head in _FACTORIAL_LIKE:
         held = any(arg.is_Rational and arg.q <= 2 and abs(arg) > LARGEST_FACTORIAL for arg in args)
     elif head in _KEPT:
@@ -147,10 +159,14 @@ def build(head: Expr, *args: Expr) -> Expr:
     elif head is sp.exp:
         # With no log in it there is nothing to evaluate, and SymPy's looking is slow.
         plain = args[0].is_Mul and symbols_of(args[0]) and not args[0].has(sp.log, *_NOT_FINITE)
-        held = plain or any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0]))
+        held = plain or any(
+            abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0])
+        )
     else:
         # SymPy takes a plain symbol under Abs for complex, and writes erfc(-z) as 2 - erfc(z), which cancels.
-        held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (head is sp.erfc and args[0].could_extract_minus_sign() and args[0].is_finite is not False)
+        held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (
+            head is sp.erfc and args[0].could_extract_minus_sign() and args[0].is_finite is not False
+        )
     return head(*args, evaluate=False) if held else head(*args)
 
 
@@ -219,7 +235,9 @@ def symbols_of(expr: Expr) -> frozenset[Symbol]:
 
 
 def is_long(expr: Expr) -> bool:
-    """Whether it holds a sum of so many terms that no algebra will make it readable, or match it to a table."""
+    """Whether it holds a sum of so many terms that no algebra will make it readable, or match it to a
+    table.
+    """
     return len(expr.args) > LONGEST_SUM and expr.is_Add or any(map(is_long, expr.args))
 
 

@@ -31,7 +31,9 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
     if isinstance(expr, sp.Integral | sp.Sum) and not any(depends(limit, x) for limit in expr.limits):
         return unevaluated(expr.func, derivative(expr.function, x), *expr.limits)
     if isinstance(expr, sp.Function) and not expr.has(sp.I):
-        return sp.Add(*(_partial(expr, i) * derivative(arg, x) for i, arg in enumerate(args) if depends(arg, x)))
+        return sp.Add(
+            *(_partial(expr, i) * derivative(arg, x) for i, arg in enumerate(args) if depends(arg, x))
+        )
     return sp.diff(expr, x)
 
 

@@ -20,10 +20,11 @@ from symbolic.algebra.building import (
     relation,
     symbols_of,
 )
-from symbolic.algebra.facts import Facts, raised
+from symbolic.algebra.facts import Facts
 from symbolic.algebra.monotone import same_sign
 from symbolic.algebra.normal import is_zero, normal
 from symbolic.algebra.polynomials import factored
+from symbolic.algebra.signs import raised
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided
@@ -140,7 +141,7 @@ def truth(condition: Condition, facts: Facts) -> bool:
         return any(map(facts.proves, condition.args)) or any(truth(c, facts) for c in condition.args)
     if type(condition) in SIGNS_OF:
         if any(map(is_infinity, condition.args)):
-            return compare(*condition.args, facts) in SIGNS_OF[type(condition)]
+            return compare(condition.lhs, condition.rhs, facts) in SIGNS_OF[type(condition)]
         return has_sign(condition.lhs - condition.rhs, SIGNS_OF[type(condition)], facts)
     if facts.proves(condition):
         return True

@@ -6,7 +6,6 @@ z3 is asked only for what sample points suggest is true.
 
 import math
 from functools import cached_property, reduce
-from itertools import islice
 
 import sympy as sp
 from flint import fmpq
@@ -24,31 +23,28 @@ from symbolic.algebra.building import (
     Signs,
     between,
     declared_signs,
-    flipped,
     is_infinity,
     negation,
     relation,
-    substitute,
     symbols_of,
 )
 from symbolic.algebra.functions import known
 from symbolic.algebra.linear import Row, linear_form
 from symbolic.algebra.monotone import same_sign
 from symbolic.algebra.polynomials import factored
-from symbolic.algebra.sampling import Sample, rough_sign
+from symbolic.algebra.premises import Premises, difference
+from symbolic.algebra.sampling import rough_sign
+from symbolic.algebra.signs import plus, raised, times
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import OutOfTime, Undecided, Undefined
 
-_SAMPLES, _TRIES = 10, 40
 
-
-class Facts:
-    """What is assumed of some real symbols. Every answer is about the points where its question is defined."""
+class Facts(Premises):
+    """What is assumed of some real symbols. An answer is about the points where its question is defined."""
 
     def __init__(self, *conditions: Condition, bound: frozenset[Symbol] = frozenset()) -> None:
-        parts = (part for condition in conditions for part in sp.And.make_args(sp.S(condition)))
-        self.conditions = tuple(part for part in dict.fromkeys(parts) if part is not sp.true)
+        super().__init__(*conditions)
         # Variables of integration: no case may be made on their value.
         self.bound = bound
         self.memory: dict[object, Expr] = {}
@@ -88,11 +84,6 @@ class Facts:
     def nonzero(self, expr: Expr) -> bool:
         return 0 not in self.signs(expr)
 
-    def _stated_signs(self, expr: Expr) -> Signs:
-        form = linear_form(expr)
-        stated = self._stated.get(linear.direction(form), ANY_SIGN)
-        return stated if linear.leads_upward(form) else flipped(stated)
-
     def is_integer(self, expr: Expr) -> bool:
         expr = sp.S(expr)
         if expr in self._integers or (not expr.args or isinstance(expr, sp.Indexed)) and expr.is_integer:
@@ -111,7 +102,7 @@ class Facts:
         if isinstance(condition, sp.And):
             return all(map(self.proves, condition.args))
         if type(condition) in SIGNS_OF:
-            return self.signs(_difference(condition)) <= SIGNS_OF[type(condition)]
+            return self.signs(difference(condition)) <= SIGNS_OF[type(condition)]
         if isinstance(condition, sp.Contains) and condition.args[1] is sp.S.Integers:
             return self.is_integer(condition.args[0])
         if isinstance(condition, sp.Or) and any(map(self.proves, condition.args)):
@@ -133,7 +124,10 @@ class Facts:
         if any(linear.possible_signs(self._rows, form) <= ZERO for form in self._nonzero_forms):
             return True
         for choice in self.conditions:
-            if isinstance(choice, sp.Or) and math.prod(len(sp.Or.make_args(c)) for c in self.conditions) <= 16:
+            if (
+                isinstance(choice, sp.Or)
+                and math.prod(len(sp.Or.make_args(c)) for c in self.conditions) <= 16
+            ):
                 rest = Facts(*(condition for condition in self.conditions if condition is not choice))
                 return all(rest.assuming(option).contradictory for option in choice.args)
         return not self._is_linear and not self._samples and solver.unsatisfiable(self.conditions)
@@ -164,7 +158,11 @@ class Facts:
         if not symbols_of(expr) and len(signs := _constant_signs(expr)) == 1:
             return signs
         signs = ANY_SIGN
-        methods = (self.linear_signs, self._by_structure) if expr.is_Add else (self._by_structure, self.linear_signs)
+        methods = (
+            (self.linear_signs, self._by_structure)
+            if expr.is_Add
+            else (self._by_structure, self.linear_signs)
+        )
         for method in (*methods, self._by_rewriting):
             signs = self._signs[expr] = signs & method(expr)
             if len(signs) <= 1:
@@ -177,7 +175,7 @@ class Facts:
         if expr.is_Mul:
             return reduce(times, map(self.signs, expr.args))
         if expr.is_Add:
-            return reduce(_plus, map(self.signs, expr.args))
+            return reduce(plus, map(self.signs, expr.args))
         if expr.is_Pow:
             base = self.signs(expr.base)
             if expr.exp.is_Integer:
@@ -189,7 +187,9 @@ class Facts:
             return POSITIVE if base <= POSITIVE else NONNEGATIVE if base <= NONNEGATIVE else base | NONZERO
         if isinstance(expr, sp.Max | sp.Min):
             pick = max if isinstance(expr, sp.Max) else min
-            return reduce(lambda a, b: frozenset(pick(i, j) for i in a for j in b), map(self.signs, expr.args))
+            return reduce(
+                lambda a, b: frozenset(pick(i, j) for i in a for j in b), map(self.signs, expr.args)
+            )
         if isinstance(expr, sp.Piecewise):
             return frozenset().union(*(self.assuming(when).signs(value) for value, when in expr.args))
         if isinstance(expr, sp.Integral | sp.Sum):
@@ -214,8 +214,15 @@ class Facts:
             if len(ends) != 2:
                 return ANY_SIGN
             x, discrete = variable, isinstance(expr, sp.Sum)
-            width = POSITIVE if any(map(is_infinity, ends)) else inside.signs(ends[1] - ends[0] + int(discrete))
-            if -1 in width or ends[0] is sp.oo or ends[1] is -sp.oo or any(x in symbols_of(end) for end in ends):
+            width = (
+                POSITIVE if any(map(is_infinity, ends)) else inside.signs(ends[1] - ends[0] + int(discrete))
+            )
+            if (
+                -1 in width
+                or ends[0] is sp.oo
+                or ends[1] is -sp.oo
+                or any(x in symbols_of(end) for end in ends)
+            ):
                 return ANY_SIGN
             # What is known of a free symbol of the same name does not hold of the bound one.
             kept = [c for c in inside.conditions if x not in symbols_of(c)]
@@ -224,7 +231,7 @@ class Facts:
         return ANY_SIGN if signs >= NONZERO else signs | ZERO if empty else signs
 
     def linear_signs(self, expr: Expr) -> Signs:
-        """What linear reasoning alone shows: quick, and enough where only the look of a result is at stake."""
+        """What linear reasoning alone shows: quick, and enough where only a result's look is at stake."""
         if len(stated := self._stated_signs(expr)) == 1:
             return stated
         form = linear_form(expr)
@@ -280,52 +287,6 @@ class Facts:
         kept = tuple(c for c in self.conditions if not reached.isdisjoint(symbols_of(c)))
         return self if len(kept) == len(self.conditions) else _shared(kept, frozenset())
 
-    @cached_property
-    def _condition_set(self) -> frozenset[Condition]:
-        return frozenset(self.conditions)
-
-    @cached_property
-    def _forms(self) -> list[tuple[Row, Signs]]:
-        relations = (c for c in self.conditions if type(c) in SIGNS_OF and not any(map(is_infinity, c.args)))
-        return [(linear_form(_difference(c)), SIGNS_OF[type(c)]) for c in relations]
-
-    @cached_property
-    def _rows(self) -> list[Row]:
-        return [row for form, signs in self._forms for row in linear.rows_for(form, signs, self._is_whole)]
-
-    @cached_property
-    def _nonzero_forms(self) -> list[Row]:
-        strict = (_difference(c) for c in self.conditions if 0 not in SIGNS_OF.get(type(c), ZERO))
-        factors = [f for product in strict if product.is_Mul or product.is_Pow for f in sp.Mul.make_args(product)]
-        bases = (f.base if f.is_Pow and f.exp.is_Rational else f for f in factors if not f.is_number)
-        return [*(form for form, signs in self._forms if signs == NONZERO), *map(linear_form, bases)]
-
-    @cached_property
-    def _stated(self) -> dict[object, Signs]:
-        """The signs that the facts give outright, by the direction of a linear form."""
-        found: dict[object, Signs] = {}
-        for form, signs in (*self._forms, *((form, NONZERO) for form in self._nonzero_forms)):
-            key = linear.direction(form)
-            found[key] = found.get(key, ANY_SIGN) & (signs if linear.leads_upward(form) else flipped(signs))
-        return found
-
-    @cached_property
-    def _integers(self) -> set[Expr]:
-        return {c.args[0] for c in self.conditions if isinstance(c, sp.Contains) and c.args[1] is sp.S.Integers}
-
-    def _is_whole(self, term: Expr) -> bool:
-        return term in self._integers or (term.is_Symbol or isinstance(term, sp.Indexed)) and bool(term.is_integer)
-
-    @cached_property
-    def _is_linear(self) -> bool:
-        """Whether elimination alone settles every linear question."""
-        terms = [term for form, _ in self._forms for term in form.terms]
-        return (
-            len(self._forms) + len(self._integers) == len(self.conditions)
-            and all(term.is_Symbol or not symbols_of(term) for term in terms)
-            and not any(self._is_whole(term) for form in self._nonzero_forms for term in form.terms)
-        )
-
     def _with_term_rows(self, rows: list[Row], terms: tuple[Expr, ...]) -> list[Row]:
         """The rows, with what is known of each of their terms on its own."""
         found = list(rows)
@@ -348,64 +309,11 @@ class Facts:
             return raised(self._of_term(term.base), term.exp.p)
         return self._by_structure(term)
 
-    @cached_property
-    def _bounded(self) -> dict[Expr, Signs]:
-        found: dict[Expr, Signs] = {}
-        for row in self._rows:
-            if len(row.terms) == 1:
-                (term,) = row.terms
-                found[term] = found.get(term, ANY_SIGN) & linear.possible_signs([row], Row({term: fmpq(1)}, fmpq(0)))
-        return found
-
-    @cached_property
-    def solved(self) -> dict[Symbol, Expr]:
-        """Symbols that an equality fixes, in terms of the others."""
-        found: dict[Symbol, Expr] = {}
-        for condition in self.conditions:
-            if isinstance(condition, sp.Eq):
-                difference = substitute(_difference(condition), found)
-                terms = {} if difference.has(sp.nan, sp.zoo) else linear_form(difference).terms
-                alone = [t for t in terms if t.is_Symbol and sum(t in symbols_of(other) for other in terms) == 1]
-                if alone:
-                    # The least constrained symbol goes, so that signs and integrality stay visible.
-                    x = max(alone, key=lambda t: (not self._is_whole(t), declared_signs(t) == ANY_SIGN, t == condition.lhs, t.name))
-                    value = -substitute(difference, {x: 0}) / sp.Rational(int(terms[x].p), int(terms[x].q))
-                    if x not in symbols_of(value) and not value.has(sp.nan, sp.zoo):
-                        found = {**{old: substitute(new, {x: value}) for old, new in found.items()}, x: value}
-        return found
-
-    @cached_property
-    def _samples(self) -> list[Sample]:
-        drawn = map(self._sample, range(_TRIES))
-        return list(islice((sample for sample in drawn if sample.satisfies(self.conditions)), _SAMPLES))
-
-    def _sample(self, seed: int) -> Sample:
-        return Sample(seed, self._place)
-
-    def _place(self, sample: Sample, x: Expr) -> float:
-        if x in self.solved:
-            return sample.value(self.solved[x])
-        signs = declared_signs(x)
-        lower, upper = -math.inf if -1 in signs else 0.0, math.inf if 1 in signs else 0.0
-        for row in self._rows:
-            if x in row.terms and all(t is x or t in sample.values or not symbols_of(t) for t in row.terms):
-                rest = sum(float(c) * sample.value(t) for t, c in row.terms.items() if t != x)
-                edge = -(rest + float(row.constant)) / float(row.terms[x])
-                lower, upper = (max(lower, edge), upper) if row.terms[x] > 0 else (lower, min(upper, edge))
-        whole = self._is_whole(x)
-        return sample.draw(x, lower + (whole and lower == 0 and 0 not in signs), upper, whole)
-
 
 @sp.cacheit
 def _shared(conditions: tuple[Condition, ...], bound: frozenset[Symbol]) -> Facts:
     """Equal facts share what they have worked out."""
     return Facts(*conditions, bound=bound)
-
-
-@sp.cacheit
-def _difference(condition: Condition) -> Expr:
-    left, right = condition.args
-    return left if right is sp.S.Zero or is_infinity(left) else -right if is_infinity(right) else left - right
 
 
 @sp.cacheit
@@ -418,18 +326,3 @@ def _constant_signs(expr: Expr) -> Signs:
         if ball != 0 or ball.is_zero():
             return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ZERO
     return ANY_SIGN
-
-
-def times(first: Signs, second: Signs) -> Signs:
-    return frozenset(i * j for i in first for j in second)
-
-
-def raised(signs: Signs, power: int) -> Signs:
-    result = signs if power % 2 else (signs | flipped(signs)) & NONNEGATIVE
-    return result if power > 0 else result - ZERO or ANY_SIGN
-
-
-def _plus(first: Signs, second: Signs) -> Signs:
-    if (1 in first and -1 in second) or (-1 in first and 1 in second):
-        return ANY_SIGN
-    return frozenset(i or j for i in first for j in second)

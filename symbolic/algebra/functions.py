@@ -18,7 +18,7 @@ class hyperu(sp.Function):
 
     def fdiff(self, argindex: int = 1) -> Expr:
         a, b, z = self.args
-        return -a * hyperu(a + 1, b + 1, z) if argindex == 3 else super().fdiff(argindex)  # pyright: ignore[reportOperatorIssue]
+        return -a * hyperu(a + 1, b + 1, z) if argindex == 3 else super().fdiff(argindex)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _hyper_sign(top: Expr, bottom: Expr, z: Expr) -> tuple[Condition, Expr]:
 def _hyper(top: list[Expr], bottom: list[Expr], z: Expr) -> Expr:
     if (len(top), len(bottom)) == (2, 1):
         (a, b), (c,) = top, bottom
-        if z == 1 and c - a - b > 0:
+        if c - a - b > 0 and (z - 1).is_zero():
             return c.gamma() * (c - a - b).gamma() * (c - a).rgamma() * (c - b).rgamma()
         return z.hypgeom_2f1(a, b, c)
     return z.hypgeom_1f1(*top, *bottom) if len(top) == len(bottom) == 1 else z.hypgeom(top, bottom)
@@ -133,7 +133,9 @@ KNOWN: dict[Expr, Known] = {
     sp.exp: Known(
         arb.exp,
         sign=_always_positive,
-        bounds=lambda v, z: _at_least(v, 1 + z) & (relation(z, ZERO) | less(1 + z, v)) & _at_least(1, v * (1 - z)),
+        bounds=lambda v, z: (
+            _at_least(v, 1 + z) & (relation(z, ZERO) | less(1 + z, v)) & _at_least(1, v * (1 - z))
+        ),
         increasing=True,
         inverse=sp.log,
     ),
@@ -160,12 +162,31 @@ KNOWN: dict[Expr, Known] = {
     sp.cos: Known(
         arb.cos,
         sign=lambda z: (_within(z, 3 * sp.pi / 2), (sp.pi / 2 - z) * (sp.pi / 2 + z)),
-        bounds=lambda v, z: _in_unit(v) & (~_within(z, sp.pi) | less(-1, v)) & (~_within(z, 2 * sp.pi) | relation(z, ZERO) | less(v, 1)),
+        bounds=lambda v, z: (
+            _in_unit(v)
+            & (~_within(z, sp.pi) | less(-1, v))
+            & (~_within(z, 2 * sp.pi) | relation(z, ZERO) | less(v, 1))
+        ),
     ),
     sp.tan: Known(arb.tan, lambda z: relation(sp.cos(z), NONZERO), lambda z: (_within(z, sp.pi / 2), z)),
-    sp.atan: Known(arb.atan, sign=_odd, bounds=lambda v, z: _within(v, sp.pi / 2), increasing=True, inverse=sp.tan),
-    sp.asin: Known(arb.asin, _in_unit, _odd, lambda v, z: _in_unit(2 * v / sp.pi) & (~_within(z, 1) | _within(v, sp.pi / 2)), increasing=True, inverse=sp.sin),
-    sp.acos: Known(arb.acos, _in_unit, lambda z: (sp.true, 1 - z), lambda v, z: _at_least(sp.pi, v) & (_at_least(-1, z) | less(v, sp.pi)), inverse=sp.cos),
+    sp.atan: Known(
+        arb.atan, sign=_odd, bounds=lambda v, z: _within(v, sp.pi / 2), increasing=True, inverse=sp.tan
+    ),
+    sp.asin: Known(
+        arb.asin,
+        _in_unit,
+        _odd,
+        lambda v, z: _in_unit(2 * v / sp.pi) & (~_within(z, 1) | _within(v, sp.pi / 2)),
+        increasing=True,
+        inverse=sp.sin,
+    ),
+    sp.acos: Known(
+        arb.acos,
+        _in_unit,
+        lambda z: (sp.true, 1 - z),
+        lambda v, z: _at_least(sp.pi, v) & (_at_least(-1, z) | less(v, sp.pi)),
+        inverse=sp.cos,
+    ),
     sp.sinh: Known(arb.sinh, sign=_odd, increasing=True),
     sp.cosh: Known(arb.cosh, sign=_always_positive, bounds=lambda v, z: _at_least(v, 1)),
     sp.tanh: Known(arb.tanh, sign=_odd, bounds=lambda v, z: _within(v, 1), increasing=True),
@@ -179,16 +200,26 @@ KNOWN: dict[Expr, Known] = {
     sp.loggamma: Known(arb.lgamma, positive, lambda z: (sp.true, (z - 1) * (z - 2))),
     sp.factorial: Known(lambda n: (n + 1).gamma(), lambda n: _no_pole(n + 1), lambda n: _positive_if(n + 1)),
     sp.binomial: Known(
-        _binomial, lambda n, k: _no_pole(n + 1) | _whole(k), lambda n, k: _positive_if(n + 1, k + 1, n - k + 1)
+        _binomial,
+        lambda n, k: _no_pole(n + 1) | _whole(k),
+        lambda n, k: _positive_if(n + 1, k + 1, n - k + 1),
     ),
-    sp.rf: Known(arb.rising, lambda a, k: _no_pole(a + k) | (_whole(k) & _at_least(k)), lambda a, k: _positive_if(a, a + k)),
+    sp.rf: Known(
+        arb.rising,
+        lambda a, k: _no_pole(a + k) | (_whole(k) & _at_least(k)),
+        lambda a, k: _positive_if(a, a + k),
+    ),
     sp.beta: Known(
         lambda a, b: (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp(),
         lambda a, b: positive(a) & positive(b),
         _always_positive,
     ),
-    sp.betainc: Known(incomplete_beta, _incomplete_beta_domain, lambda a, b, low, high: (sp.true, high - low)),
-    sp.betainc_regularized: Known(lambda *args: incomplete_beta(*args, regularized=1), _incomplete_beta_domain),
+    sp.betainc: Known(
+        incomplete_beta, _incomplete_beta_domain, lambda a, b, low, high: (sp.true, high - low)
+    ),
+    sp.betainc_regularized: Known(
+        lambda *args: incomplete_beta(*args, regularized=1), _incomplete_beta_domain
+    ),
     sp.polygamma: Known(
         lambda n, z: z.digamma() if n == 0 else _real(acb(z).polygamma(acb(n))),
         lambda n, z: _no_pole(z),
@@ -206,7 +237,9 @@ KNOWN: dict[Expr, Known] = {
     ),
     sp.expint: Known(
         lambda s, z: z.expint(s),
-        lambda s, z: positive(z) | (_at_least(z) & less(1, s)) | (relation(z, NONZERO) & _whole(s) & less(s, 1)),
+        lambda s, z: (
+            positive(z) | (_at_least(z) & less(1, s)) | (relation(z, NONZERO) & _whole(s) & less(s, 1))
+        ),
         lambda s, z: (_at_least(z), sp.S.One),
     ),
     sp.Ei: Known(arb.ei, lambda z: relation(z, NONZERO)),
@@ -228,7 +261,9 @@ KNOWN: dict[Expr, Known] = {
         lambda s, a=sp.S.One: _positive_if(s - 1, a),
     ),
     sp.polylog: Known(
-        _polylog, lambda s, z: _unit_disc(z, s - 1), lambda s, z: ((_at_least(z) | _at_least(s)) & _at_least(1, z), z)
+        _polylog,
+        lambda s, z: _unit_disc(z, s - 1),
+        lambda s, z: ((_at_least(z) | _at_least(s)) & _at_least(1, z), z),
     ),
     sp.lerchphi: Known(
         lambda z, s, a: _real(acb(z).lerch_phi(acb(s), acb(a))) if z < 1 and a > 0 else arb("nan"),

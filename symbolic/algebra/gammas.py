@@ -60,7 +60,9 @@ def _shifted(anchor: Expr, steps: int) -> Expr:
     if isinstance(anchor, sp.gamma):
         return anchor * sp.Mul(*(z + k for k in range(steps)))
     order = anchor.args[0]
-    return anchor + (-1) ** order * sp.factorial(order) * sp.Add(*((z + k) ** (-order - 1) for k in range(steps)))
+    return anchor + (-1) ** order * sp.factorial(order) * sp.Add(
+        *((z + k) ** (-order - 1) for k in range(steps))
+    )
 
 
 def _identity(function: Expr, present: list[Expr]) -> Expr | None:

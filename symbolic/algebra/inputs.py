@@ -57,7 +57,9 @@ def assumptions(given: Any) -> Condition:
     """A condition, or a list of them, as one condition with no floats."""
     parts = listed(given)
     if not all(isinstance(part, bool | sp.logic.boolalg.Boolean) for part in parts):
-        raise SymbolicError(f"`given` must be a SymPy condition, such as sigma > 0, or a list of them, not {given!r}")
+        raise SymbolicError(
+            f"`given` must be a SymPy condition, such as sigma > 0, or a list of them, not {given!r}"
+        )
     condition: Condition = sp.And(*parts)
     return condition.xreplace({number: _decimal(number) for number in condition.atoms(sp.Float)})
 
@@ -75,7 +77,9 @@ def one_or_list(items: list[Any]) -> Any:
 def vector(value: Any, length: int, role: str) -> list[Expr]:
     items = [exact(item, role) for item in listed(value)]
     if len(items) != length:
-        raise SymbolicError(f"{role} has {length} component{'s' * (length != 1)} here, and {len(items)} were given")
+        raise SymbolicError(
+            f"{role} has {length} component{'s' * (length != 1)} here, and {len(items)} were given"
+        )
     return items
 
 

@@ -13,7 +13,9 @@ from symbolic.algebra.types import Expr, Symbol
 
 @dataclass(frozen=True)
 class Kernel:
-    """A positive function of x. Bases are irreducible and positive; exponents and coefficients are free of x."""
+    """A positive function of x. Bases are irreducible and positive; exponents and coefficients are free of
+    x.
+    """
 
     x: Symbol
     log_constant: Expr
@@ -71,7 +73,9 @@ def log_terms(log: Expr) -> tuple[dict[Expr, Expr], Expr]:
 
 
 def _is_linear_in_logs(expr: Expr) -> bool:
-    return isinstance(expr, sp.log) or ((expr.is_Add or expr.is_Mul) and any(map(_is_linear_in_logs, expr.args)))
+    return isinstance(expr, sp.log) or (
+        (expr.is_Add or expr.is_Mul) and any(map(_is_linear_in_logs, expr.args))
+    )
 
 
 def written_out(log: Expr) -> Expr:

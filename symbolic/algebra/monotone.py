@@ -20,7 +20,9 @@ def same_sign(expr: Expr, signs: Callable[[Expr], Signs]) -> Expr | None:
             is_huge_power(sp.S(2), term.as_coeff_Mul()[0]) for term in sp.Add.make_args(constant)
         ):
             return sp.Mul(*(rest.args[0] ** (c * scale) for c, rest in varying)) - sp.exp(-constant)
-    if len(terms) == 2 and any(map(_is_transcendental_power, (f for t in terms for f in sp.Mul.make_args(t)))):
+    if len(terms) == 2 and any(
+        map(_is_transcendental_power, (f for t in terms for f in sp.Mul.make_args(t)))
+    ):
         first, second = terms if signs(terms[0]) == POSITIVE else reversed(terms)
         if signs(first) == POSITIVE and signs(second) == NEGATIVE:
             logs = _log(first, signs) - _log(-second, signs)

@@ -14,8 +14,8 @@ from symbolic.algebra.building import (
     ZERO,
     build,
     negation,
-    piecewise,
     opened,
+    piecewise,
     relation,
     substitute,
 )
@@ -47,7 +47,9 @@ _DEFINITIONS: dict[Expr, Callable[..., Expr]] = {
     sp.factorial: lambda n: build(sp.gamma, n + 1),
     sp.loggamma: lambda z: sp.log(build(sp.gamma, z), evaluate=False),
     sp.beta: lambda a, b: build(sp.gamma, a) * build(sp.gamma, b) / build(sp.gamma, a + b),
-    sp.Heaviside: lambda z, at_zero: piecewise([(1, relation(z, POSITIVE)), (at_zero, relation(z, ZERO)), (0, True)]),
+    sp.Heaviside: lambda z, at_zero: piecewise(
+        [(1, relation(z, POSITIVE)), (at_zero, relation(z, ZERO)), (0, True)]
+    ),
     sp.KroneckerDelta: lambda i, j, *_: piecewise([(1, relation(i, ZERO, j)), (0, True)]),
 }
 # The arguments of the Gamma functions above and below the line.
@@ -105,7 +107,9 @@ def normal(expr: Expr, facts: Facts) -> Expr:
     if type(expr) in _GAMMA_RATIOS:
         above, below = _GAMMA_RATIOS[type(expr)](*expr.args)
         if all(map(facts.positive, above + below)):
-            return normal(sp.Mul(*(build(sp.gamma, z) for z in above), *(1 / build(sp.gamma, z) for z in below)), facts)
+            return normal(
+                sp.Mul(*(build(sp.gamma, z) for z in above), *(1 / build(sp.gamma, z) for z in below)), facts
+            )
     if isinstance(expr, sp.Piecewise):
         return _normal_piecewise(expr, facts)
     if isinstance(expr, sp.Abs):
@@ -172,9 +176,15 @@ def _normal_product(expr: Expr, facts: Facts) -> Expr:
         else:
             base, exponent = normal(factor.base, facts), normal(factor.exp, facts)
             if exponent.is_Integer or base == 0:
-                plain.append(sp.S.Zero if base == 0 and facts.positive(exponent) else build(sp.Pow, base, exponent))
+                plain.append(
+                    sp.S.Zero if base == 0 and facts.positive(exponent) else build(sp.Pow, base, exponent)
+                )
             elif exponent.is_Rational and base.is_Rational:
-                plain.append(factor if base == factor.base and exponent == factor.exp else build(sp.Pow, base, exponent))
+                plain.append(
+                    factor
+                    if base == factor.base and exponent == factor.exp
+                    else build(sp.Pow, base, exponent)
+                )
             elif _splits(base, exponent, facts):
                 logs.append(build(sp.Mul, exponent, logarithm(base, facts)))
             elif facts.negative(base) and facts.is_integer(exponent):

@@ -86,7 +86,10 @@ class _Ring:
                     top = top + above
                 else:
                     common = _gcd(bottom, below)
-                    top, bottom = top * (below / common) + above * (bottom / common), bottom * (below / common)
+                    top, bottom = (
+                        top * (below / common) + above * (bottom / common),
+                        bottom * (below / common),
+                    )
             return top, bottom
         if expr.is_Pow and expr.exp.is_Integer:
             (top, bottom), power = self._fraction(expr.base), expr.exp.p

@@ -74,12 +74,21 @@ def in_stages(conditions: list[Condition], facts: Facts, variables: tuple[Symbol
 def relations_in(condition: Condition) -> list[Condition]:
     if type(condition) in SIGNS_OF:
         return [condition]
-    return [found for part in condition.args if part.is_Boolean or part.is_Relational for found in relations_in(part)]
+    return [
+        found
+        for part in condition.args
+        if part.is_Boolean or part.is_Relational
+        for found in relations_in(part)
+    ]
 
 
 def intervals(condition: Condition, x: Symbol, facts: Facts, within: Interval = LINE) -> list[Interval]:
     """Open intervals that make up the region, but for finitely many points. May ask for a case split."""
-    return [piece for piece in partition(condition, x, facts, within) if holds_at(condition, x, inner_point(*piece), facts)]
+    return [
+        piece
+        for piece in partition(condition, x, facts, within)
+        if holds_at(condition, x, inner_point(*piece), facts)
+    ]
 
 
 def partition(condition: Condition, x: Symbol, facts: Facts, within: Interval = LINE) -> list[Interval]:
@@ -95,7 +104,9 @@ def partition(condition: Condition, x: Symbol, facts: Facts, within: Interval = 
     return found
 
 
-def _cut(part: Condition, guards: tuple[Condition, ...], x: Symbol, piece: Interval, facts: Facts) -> list[Interval]:
+def _cut(
+    part: Condition, guards: tuple[Condition, ...], x: Symbol, piece: Interval, facts: Facts
+) -> list[Interval]:
     if not depends(part, x) or (guards and not _is_defined(part, {x: inner_point(*piece)}, facts)):
         return [piece]
     return pieces(zeros(part.lhs - part.rhs, x, piece, facts), piece, facts)
@@ -108,7 +119,9 @@ def _is_defined(part: Condition, point: dict[Symbol, Expr], facts: Facts) -> boo
 def holds_at(condition: Condition, x: Symbol, at: Expr, facts: Facts) -> bool:
     """A relation that is undefined at the point does not hold there."""
     if isinstance(condition, sp.And | sp.Or):
-        return (all if isinstance(condition, sp.And) else any)(holds_at(c, x, at, facts) for c in condition.args)
+        return (all if isinstance(condition, sp.And) else any)(
+            holds_at(c, x, at, facts) for c in condition.args
+        )
     return _is_defined(condition, {x: at}, facts) and truth(substitute(condition, {x: at}), facts)
 
 
@@ -130,7 +143,9 @@ def solved_for(condition: Condition, x: Symbol, facts: Facts) -> Condition:
             elif closed and not inside:
                 options.append([relation(x, ZERO, lower)])
             if inside and not (joined and closed):
-                options.append([] if lower is -sp.oo else [relation(x, frozenset({1, 0} if closed else {1}), lower)])
+                options.append(
+                    [] if lower is -sp.oo else [relation(x, frozenset({1, 0} if closed else {1}), lower)]
+                )
             joined = inside
         return sp.Or(*(sp.And(*option) for option in options))
 
@@ -163,13 +178,21 @@ def _cells(condition: Condition, facts: Facts) -> list[Cell]:
     if not unknown:
         return [{}] if sign in signs else []
     signs = signs if sign > 0 else flipped(signs)
-    if len(unknown) > 1 and (len(unknown) > 3 or len(frozenset().union(*(symbols_of(f) for f, _ in unknown))) > 1) and not _is_splittable(unknown):
+    if (
+        len(unknown) > 1
+        and (len(unknown) > 3 or len(frozenset().union(*(symbols_of(f) for f, _ in unknown))) > 1)
+        and not _is_splittable(unknown)
+    ):
         return [{sp.Mul(*(factor**power for factor, power in unknown)): signs}]
     # Each pattern of signs of the factors that gives the product an allowed sign.
-    options = [sorted(facts.signs(factor) - (ZERO if power < 0 else frozenset())) for factor, power in unknown]
+    options = [
+        sorted(facts.signs(factor) - (ZERO if power < 0 else frozenset())) for factor, power in unknown
+    ]
     (last, last_power), found = unknown[-1], []
     for pattern in choices(*options[:-1]):
-        lead = reduce(int.__mul__, (s ** abs(power) for s, (_, power) in zip(pattern, unknown, strict=False)), 1)
+        lead = reduce(
+            int.__mul__, (s ** abs(power) for s, (_, power) in zip(pattern, unknown, strict=False)), 1
+        )
         allowed = frozenset(s for s in options[-1] if lead * s ** abs(last_power) in signs)
         cell = {factor: frozenset({s}) for s, (factor, _) in zip(pattern, unknown, strict=False)}
         if allowed:
@@ -181,11 +204,17 @@ def _sharpened(cell: Cell, facts: Facts) -> list[Cell]:
     """Use the signs that a cell fixes for single symbols to simplify its products and absolute values."""
     plain = {expr: signs for expr, signs in cell.items() if expr.is_Symbol}
     for expr, signs in cell.items() if plain else ():
-        if (expr.is_Mul or expr.has(sp.Abs)) and isinstance(expr, sp.Expr) and not symbols_of(expr).isdisjoint(plain):
+        if (
+            (expr.is_Mul or expr.has(sp.Abs))
+            and isinstance(expr, sp.Expr)
+            and not symbols_of(expr).isdisjoint(plain)
+        ):
             simpler = _cells(relation(expr, signs), facts.assuming(*_written(plain)))
             if len(simpler) <= 1 and simpler != [{expr: signs}]:
                 rest = [{key: value for key, value in cell.items() if key is not expr}]
-                return [sharper for joined in _conjoined(rest, simpler) for sharper in _sharpened(joined, facts)]
+                return [
+                    sharper for joined in _conjoined(rest, simpler) for sharper in _sharpened(joined, facts)
+                ]
     return [cell]
 
 
@@ -221,9 +250,15 @@ def _merged(cells: list[Cell], facts: Facts) -> list[Cell]:
         for expr in reversed(list(cell)):
             for sign in (0, 1, -1):
                 # An equality stays one: "or on this edge" is how such a region is best read.
-                if sign not in cell[expr] and cell[expr] != ZERO and covered({**cell, expr: frozenset({sign})}, cells):
+                if (
+                    sign not in cell[expr]
+                    and cell[expr] != ZERO
+                    and covered({**cell, expr: frozenset({sign})}, cells)
+                ):
                     cell[expr] |= {sign}
-        cells = [c for c in cells if c is cell or not facts.assuming(*_written(c)).proves(sp.And(*_written(cell)))]
+        cells = [
+            c for c in cells if c is cell or not facts.assuming(*_written(c)).proves(sp.And(*_written(cell)))
+        ]
         place = next(i for i, other in enumerate(cells) if other is cell) + 1
     for cell in reversed(cells):
         others = [other for other in cells if other is not cell]
@@ -237,7 +272,11 @@ def _lean(cell: Cell, facts: Facts) -> Cell:
     for expr in sorted(cell, key=lambda e: (-len(e.args), in_order(e))) if len(cell) > 1 else ():
         others = {key: signs for key, signs in cell.items() if key is not expr}
         linked = any(not symbols_of(expr).isdisjoint(symbols_of(key)) for key in others) or facts.conditions
-        if linked and not any(map(requirements, others)) and facts.assuming(*_written(others)).proves(sp.And(*_written({expr: cell[expr]}))):
+        if (
+            linked
+            and not any(map(requirements, others))
+            and facts.assuming(*_written(others)).proves(sp.And(*_written({expr: cell[expr]})))
+        ):
             cell = others
     return cell
 
@@ -254,7 +293,12 @@ def _written(cell: Cell, variables: tuple[Symbol, ...] | None = None) -> list[Co
 
 def _readable(expr: Expr, signs: Signs, variables: tuple[Symbol, ...]) -> Condition:
     mentioned = [x for x in variables if depends(expr, x)] or list(symbols_of(expr))
-    if len(mentioned) == 1 and (line := coefficients(expr, mentioned[0], 1)) and line[1].is_Rational and line[1]:
+    if (
+        len(mentioned) == 1
+        and (line := coefficients(expr, mentioned[0], 1))
+        and line[1].is_Rational
+        and line[1]
+    ):
         return relation(mentioned[0], signs if line[1] > 0 else flipped(signs), -line[0] / line[1])
     constant, rest = expr.as_coeff_Add()
     if constant < 0 and not any(term.could_extract_minus_sign() for term in sp.Add.make_args(rest)):

@@ -100,14 +100,21 @@ class _Equation:
         terms = collected(g - value, x)
         constant = terms.pop(sp.S.One, sp.S.Zero)
         if len(terms) == 1 and not (inner := next(iter(terms))).is_Mul:
-            return self.solve(inner, -constant / terms[inner]) if has_sign(terms[inner], NONZERO, self.facts) else []
+            return (
+                self.solve(inner, -constant / terms[inner])
+                if has_sign(terms[inner], NONZERO, self.facts)
+                else []
+            )
         factors = [(f, power) for f, power in factored(g - value)[1] if depends(f, x)]
         if len(factors) != 1 or factors[0][1] != 1:
             return [root for f, power in factors if power > 0 for root in self.solve(f, sp.S.Zero)]
         equation = factors[0][0]
         if not equation.is_Add:
             return self.solve(equation, sp.S.Zero)
-        for inner in [x, *(e for e in subexpressions(equation)[1:] if depends(e, x) and not e.is_Add and not e.is_Mul)]:
+        for inner in [
+            x,
+            *(e for e in subexpressions(equation)[1:] if depends(e, x) and not e.is_Add and not e.is_Mul),
+        ]:
             squares = {normal(inner**2, self.inside): u**2, inner: u}
             replaced = substitute(equation, squares)
             if not depends(replaced, x) and (found := coefficients(replaced, u, 2)):
@@ -128,9 +135,18 @@ class _Equation:
         if has_sign(value**2 - 1, POSITIVE, self.facts):
             return []
         line = coefficients(g.args[0], self.x, 1)
-        ends = [number_bounds(cancelled((line[0] + line[1] * end) / (2 * sp.pi))) for end in self.interval] if line else [None]
+        ends = (
+            [number_bounds(cancelled((line[0] + line[1] * end) / (2 * sp.pi))) for end in self.interval]
+            if line
+            else [None]
+        )
         turns = [int(bound.floor()) for bounds in ends if bounds for bound in bounds]
-        if line is None or len(turns) < 4 or max(turns) - min(turns) > MOST_PERIODS or is_zero(line[1], self.facts):
+        if (
+            line is None
+            or len(turns) < 4
+            or max(turns) - min(turns) > MOST_PERIODS
+            or is_zero(line[1], self.facts)
+        ):
             raise Undecided(f"{g} = {value} may have too many solutions")
         first = sp.asin(value) if isinstance(g, sp.sin) else sp.acos(value)
         angles = (first, sp.pi - first if isinstance(g, sp.sin) else -first)

@@ -14,7 +14,7 @@ from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr
 
 _SIZES = (0.37, 2.3, 0.061, 1.21, 7.7, 0.83, 31.0, 0.19, 3.9)
-_FUNCTIONS: dict[Expr, Callable[..., float]] = {
+_FUNCTIONS: dict[Expr, Callable[..., Any]] = {
     sp.Add: lambda *args: math.fsum(args),
     sp.Mul: lambda *args: math.prod(args),
     sp.Pow: math.pow,

@@ -58,7 +58,11 @@ class _Problem:
 
     def check(self) -> Any:
         z3 = self.z3
-        self.solver = z3.SimpleSolver(ctx=self.context) if self.whole else z3.Tactic("qfnra-nlsat", self.context).solver()
+        self.solver = (
+            z3.SimpleSolver(ctx=self.context)
+            if self.whole
+            else z3.Tactic("qfnra-nlsat", self.context).solver()
+        )
         self.solver.set(rlimit=EFFORT, timeout=max(1, int(1000 * min(1, seconds_left()))), ctrl_c=False)
         self.solver.add(*self.axioms)
         try:
@@ -73,12 +77,16 @@ class _Problem:
         if type(condition) in SIGNS_OF:
             left, right = condition.args
             if left.is_infinite or right.is_infinite:
-                return self.condition(sp.S((1 if left is sp.oo or right is -sp.oo else -1) in SIGNS_OF[type(condition)]))
+                return self.condition(
+                    sp.S((1 if left is sp.oo or right is -sp.oo else -1) in SIGNS_OF[type(condition)])
+                )
             return self._has_sign(self.term(left) - self.term(right), SIGNS_OF[type(condition)])
         if isinstance(condition, sp.Contains) and condition.args[1] is sp.S.Integers:
             self.whole = True
             return z3.IsInt(self.term(condition.args[0]))
-        joiner = {sp.And: z3.And, sp.Or: z3.Or, sp.Not: z3.Not, sp.Implies: z3.Implies, sp.ITE: z3.If}.get(type(condition))
+        joiner = {sp.And: z3.And, sp.Or: z3.Or, sp.Not: z3.Not, sp.Implies: z3.Implies, sp.ITE: z3.If}.get(
+            type(condition)
+        )
         return joiner(*map(self.condition, condition.args)) if joiner else z3.FreshBool(ctx=self.context)
 
     def _has_sign(self, value: Any, signs: Signs) -> Any:
@@ -128,7 +136,9 @@ class _Problem:
 
     def _power_axioms(self, expr: Expr, value: Any) -> None:
         z3, base, exponent = self.z3, self.term(expr.base), self.term(expr.exp)
-        if expr.exp.is_Rational and (expr.exp.q == 1 and abs(expr.exp.p) <= 12 or abs(expr.exp.p) * expr.exp.q <= 10):
+        if expr.exp.is_Rational and (
+            expr.exp.q == 1 and abs(expr.exp.p) <= 12 or abs(expr.exp.p) * expr.exp.q <= 10
+        ):
             left, right = z3.Product(*[value] * expr.exp.q), z3.Product(*[base] * abs(expr.exp.p))
             law = left == right if expr.exp.p > 0 else z3.Implies(base != 0, left * right == 1)
             self.axioms.append(law if expr.exp.q == 1 else z3.Implies(base >= 0, z3.And(law, value >= 0)))
@@ -153,9 +163,15 @@ class _Problem:
         if function.sign:
             guard, twin = function.sign(*expr.args)
             twin = self.term(sp.S(twin))
-            claims.append(z3.Implies(self.condition(guard), z3.And((value > 0) == (twin > 0), (value < 0) == (twin < 0))))
+            claims.append(
+                z3.Implies(
+                    self.condition(guard), z3.And((value > 0) == (twin > 0), (value < 0) == (twin < 0))
+                )
+            )
         # Of a domain that excepts whole numbers, the part that is inequalities serves.
-        domain = function.domain(*expr.args).replace(lambda e: e.is_Relational and e.has(sp.sin), lambda _: sp.false)
+        domain = function.domain(*expr.args).replace(
+            lambda e: e.is_Relational and e.has(sp.sin), lambda _: sp.false
+        )
         self.axioms.append(z3.Implies(self.condition(domain), z3.And(*claims)))
 
     def _monotonicity(self) -> None:
@@ -164,4 +180,6 @@ class _Problem:
             if (function := known(first)) and type(first) is type(second):
                 inside = self.condition(function.domain(*first.args) & function.domain(*second.args))
                 u, v, f, g = map(self.term, (first.args[0], second.args[0], first, second))
-                self.axioms.append(self.z3.Implies(inside, self.z3.And((u < v) == (f < g), (u > v) == (f > g))))
+                self.axioms.append(
+                    self.z3.Implies(inside, self.z3.And((u < v) == (f < g), (u > v) == (f > g)))
+                )

@@ -2,7 +2,19 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import NEGATIVE, POSITIVE, Signs, build, depends, is_long, negation, piecewise, subexpressions, substitute, symbols_of
+from symbolic.algebra.building import (
+    NEGATIVE,
+    POSITIVE,
+    Signs,
+    build,
+    depends,
+    is_long,
+    negation,
+    piecewise,
+    subexpressions,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.gammas import aligned
 from symbolic.algebra.kernel import log_terms
@@ -25,7 +37,9 @@ def compact(expr: Expr, facts: Facts) -> Expr:
     if not expr.args:
         return expr
     coefficient, factors = factored(expr)
-    turned = [(factor, power, factor.is_Add and _sign(factor, facts) == NEGATIVE) for factor, power in factors]
+    turned = [
+        (factor, power, factor.is_Add and _sign(factor, facts) == NEGATIVE) for factor, power in factors
+    ]
     coefficient *= (-1) ** sum(power % 2 for _, power, turn in turned if turn)
     oriented = [(-factor if turn else factor, power) for factor, power, turn in turned]
     for place, (factor, power) in enumerate(oriented if coefficient < 0 else ()):
@@ -88,7 +102,9 @@ def tidy_log(expr: Expr, facts: Facts) -> Expr:
             terms.append(compact(power, facts) * build(sp.loggamma, *base.args))
         else:
             shared.setdefault(compact(power, facts), []).append(_recombined(base, facts))
-    return sp.Add(*terms, *(power * sp.log(sp.Mul(*bases), evaluate=False) for power, bases in shared.items()))
+    return sp.Add(
+        *terms, *(power * sp.log(sp.Mul(*bases), evaluate=False) for power, bases in shared.items())
+    )
 
 
 def tidy_exp(log: Expr, facts: Facts) -> Expr:
@@ -112,7 +128,9 @@ def gathered(expr: Expr, factor: Expr) -> Expr:
     for part in subexpressions(expr):
         if part.is_Add and len(terms := [t for t in part.args if factor in sp.Mul.make_args(t)]) > 1:
             inner = [gathered(term / factor, factor) for term in terms]
-            changes[part] = sp.Add(factor * sp.Add(*inner), *(gathered(t, factor) for t in part.args if t not in terms))
+            changes[part] = sp.Add(
+                factor * sp.Add(*inner), *(gathered(t, factor) for t in part.args if t not in terms)
+            )
     return substitute(expr, changes) if changes else expr
 
 
@@ -125,7 +143,11 @@ def _without_magnitudes(powers: dict[Expr, Expr], whole: Expr, facts: Facts) -> 
         joined = sp.Mul(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
         # The whole is positive, so its other factors may tell the sign.
         others = facts.signs(product(*factored(normal(whole, facts) / joined**unit))) if unit.is_odd else None
-        for base, power, sign in ((joined, unit, POSITIVE), (-joined, unit, NEGATIVE), (joined**2, unit / 2, None)):
+        for base, power, sign in (
+            (joined, unit, POSITIVE),
+            (-joined, unit, NEGATIVE),
+            (joined**2, unit / 2, None),
+        ):
             if others is not None and others == sign or facts.nonnegative(base):
                 return {**{b: p for b, p in powers.items() if b not in doubtful}, base: power}
     return powers
@@ -135,19 +157,30 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
     """Undo the splitting of a normal form: each base once, and Gamma ratios as Beta functions."""
     if not expr.args or isinstance(expr, sp.Indexed) or expr.has(sp.I) and not expr.is_Mul:
         return expr
-    if isinstance(expr, sp.log) and isinstance(inner := expr.args[0], sp.gamma) and facts.positive(inner.args[0]):
+    if (
+        isinstance(expr, sp.log)
+        and isinstance(inner := expr.args[0], sp.gamma)
+        and facts.positive(inner.args[0])
+    ):
         return build(sp.loggamma, *inner.args)
     if not (expr.is_Mul or expr.is_Pow or isinstance(expr, sp.exp)):
-        if not (expr.is_Add or expr.is_Function or isinstance(expr, sp.Tuple)) or isinstance(expr, sp.Piecewise):
+        if not (expr.is_Add or expr.is_Function or isinstance(expr, sp.Tuple)) or isinstance(
+            expr, sp.Piecewise
+        ):
             return expr
-        args = [_recombined(arg if expr.is_Add or isinstance(arg, sp.Tuple) else compact(arg, facts), facts) for arg in expr.args]
+        args = [
+            _recombined(arg if expr.is_Add or isinstance(arg, sp.Tuple) else compact(arg, facts), facts)
+            for arg in expr.args
+        ]
         if expr.is_Add:
             args = _with_constant_logs_joined(args)
         return expr if tuple(args) == expr.args else build(expr.func, *args)
     sums: dict[Expr, list[Expr]] = {}
     coefficient, rest = expr.as_coeff_Mul()
     for factor in sp.Mul.make_args(rest):
-        base, exponent = (factor.base, factor.exp) if factor.is_Pow or isinstance(factor, sp.exp) else (factor, sp.S.One)
+        base, exponent = (
+            (factor.base, factor.exp) if factor.is_Pow or isinstance(factor, sp.exp) else (factor, sp.S.One)
+        )
         sums.setdefault(base, []).append(exponent)
     powers = {base: sp.Add(*parts) for base, parts in sums.items()}
     for base in [b for b, power in powers.items() if not power.is_Integer and b.is_Add or b.is_Mul]:

@@ -102,7 +102,7 @@ def probability_best(posterior: Any) -> dict[Hashable, Expr]:
     if (exact := _of_betas(means, posterior)) is not None:
         return exact
     teams, u = _teams(means, posterior), sp.Dummy("u", positive=True)
-    found = dict.fromkeys(means, sp.S.Zero)
+    found: dict[Hashable, Expr] = dict.fromkeys(means, sp.S.Zero)
     for team in teams:
         rivals = [other for other in teams if other is not team]
         for scene, (label, mean) in ((each, item) for each in team for item in each.means.items()):

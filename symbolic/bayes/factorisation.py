@@ -1,8 +1,6 @@
 """From a density as a book prints it to h, eta and T."""
 
 from dataclasses import replace
-from functools import reduce
-from operator import add
 from typing import Any
 
 import sympy as sp
@@ -20,11 +18,13 @@ from symbolic.errors import SymbolicError
 from symbolic.integration.hull import atoms_of
 from symbolic.integration.integral import axes_of, mentioned, on_support
 from symbolic.integration.iterated import Axis
-from symbolic.integration.measures import Counting, Dirac, Measure, Range
+from symbolic.integration.measures import Counting, Dirac, Measure, Range, added
 from symbolic.printing.text import text
 
 
-def factorised(p: Expr, measure: Any, xs: list[Symbol], thetas: list[Symbol], given: Condition) -> tuple[list[Measure], list[Expr], list[Expr], Condition]:
+def factorised(
+    p: Expr, measure: Any, xs: list[Symbol], thetas: list[Symbol], given: Condition
+) -> tuple[list[Measure], list[Expr], list[Expr], Condition]:
     """h, eta and T, and what the density needs of its symbols to be positive."""
     axes = axes_of(measure, xs)
     require_distinct_names(p, given, *thetas, *mentioned(axes))
@@ -44,38 +44,51 @@ def factorised(p: Expr, measure: Any, xs: list[Symbol], thetas: list[Symbol], gi
             if len(xs) == 1 and (atoms := atoms_of(axes, facts)):
                 return _by_atoms(p, [at[xs[0]] for at in atoms], axes, thetas, given)
             raise SymbolicError(
-                f"this is not an exponential family in {text(one_or_list(thetas))}, as far as can be seen: log p "
-                f"has the term {text(statistic)}, which does not separate into a function of x times one of theta"
+                f"this is not an exponential family in {text(one_or_list(thetas))}, "
+                "as far as can be seen: log p "
+                f"has the term {text(statistic)}, "
+                "which does not separate into a function of x times one of theta"
             )
         if statistic != 1 and symbols_of(coefficient).isdisjoint(thetas):
             weight.append(term)
         elif statistic != 1:
             statistics.setdefault(statistic, []).append(coefficient)
     # The log above is that of |p|.
-    if not facts.nonnegative(p) or not all(decided(ask, facts) is sp.true for ask in requirements(p) if not isinstance(ask, sp.Ne)):
-        raise SymbolicError(f"{text(p)} may be negative or not real on part of the measure; narrow that, or add to `given`")
+    if not facts.nonnegative(p) or not all(
+        decided(ask, facts) is sp.true for ask in requirements(p) if not isinstance(ask, sp.Ne)
+    ):
+        raise SymbolicError(
+            f"{text(p)} may be negative or not real on part of the measure; narrow that, or add to `given`"
+        )
     if not statistics:
         raise SymbolicError(f"{text(p)} is the same law for every parameter")
     eta, T = _fewest({statistic: sp.Add(*parts) for statistic, parts in statistics.items()}, thetas, facts)
     base = tidy_exp(sp.Add(*weight), facts)
-    h = [reduce(add, parts) for _, parts in axes]
-    return [*h[:-1], reduce(add, (h[-1] * base).parts(xs[-1]))], eta, T, sp.And(given, needs)
+    h = [added(parts) for _, parts in axes]
+    return [*h[:-1], added((h[-1] * base).parts(xs[-1]))], eta, T, sp.And(given, needs)
 
 
-def _by_atoms(p: Expr, atoms: list[Expr], axes: list[Axis], thetas: list[Symbol], given: Condition) -> tuple[list[Measure], list[Expr], list[Expr], Condition]:
+def _by_atoms(
+    p: Expr, atoms: list[Expr], axes: list[Axis], thetas: list[Symbol], given: Condition
+) -> tuple[list[Measure], list[Expr], list[Expr], Condition]:
     """On finitely many points, any positive density is a family in their indicators."""
     ((x, parts),) = axes
     masses = [substitute(p, {x: at}) for at in atoms]
     asks = [ask for mass in masses for ask in (*requirements(mass), positive(mass))]
     if (needs := in_stages(asks, Facts(given), tuple(thetas))) is sp.false:
-        raise SymbolicError(f"{text(p)} is not positive at every point of the measure; leave out those where it is zero")
+        raise SymbolicError(
+            f"{text(p)} is not positive at every point of the measure; leave out those where it is zero"
+        )
     eta = [sp.log(cancelled(mass / masses[0])) for mass in masses[1:]]
     T = [piecewise([(sp.S.One, relation(x, ZERO, at)), (sp.S.Zero, sp.true)]) for at in atoms[1:]]
-    return [reduce(add, parts)], eta, [x] if atoms == [0, 1] else T, sp.And(given, needs)
+    return [added(parts)], eta, [x] if atoms == [0, 1] else T, sp.And(given, needs)
 
 
 def _moving_support(culprit: Expr) -> SymbolicError:
-    return SymbolicError(f"the support moves with the parameter (see {text(culprit)}), so this is not an exponential family; use Model")
+    return SymbolicError(
+        f"the support moves with the parameter (see {text(culprit)}), "
+        "so this is not an exponential family; use Model"
+    )
 
 
 def _on_hull(axes: list[Axis], facts: Facts) -> Facts:
@@ -84,12 +97,16 @@ def _on_hull(axes: list[Axis], facts: Facts) -> Facts:
         places = [part.at for part in parts if isinstance(part, Dirac) and part.at.is_Rational]
         if len(places) == len(parts):
             facts = on_support([(x, (Counting(sp.floor(min(places)), sp.ceiling(max(places))),))], facts)
-        if all(isinstance(part, Counting) or isinstance(part, Dirac) and part.at.is_integer for part in parts):
+        if all(
+            isinstance(part, Counting) or isinstance(part, Dirac) and part.at.is_integer for part in parts
+        ):
             facts = facts.assuming(sp.Contains(x, sp.S.Integers))
     return on_support(axes, facts)
 
 
-def _without_indicators(p: Expr, axes: list[Axis], thetas: list[Symbol], facts: Facts) -> tuple[Expr, list[Axis], list[Condition]]:
+def _without_indicators(
+    p: Expr, axes: list[Axis], thetas: list[Symbol], facts: Facts
+) -> tuple[Expr, list[Axis], list[Condition]]:
     """Move each factor that is zero off a set into the measure, or into what is asked of the parameters."""
     from symbolic.laws.seen import bounds_of
 
@@ -109,10 +126,20 @@ def _without_indicators(p: Expr, axes: list[Axis], thetas: list[Symbol], facts: 
                 continue
             x, (own, *others) = axes[places[-1]]
             inside = sp.And(part, *on_support([(x, (own,))], Facts()).conditions)
-            ends = not others and isinstance(own, Range) and bounds_of(inside, x, Facts(), isinstance(own, Counting))
+            ends = (
+                not others
+                and isinstance(own, Range)
+                and bounds_of(inside, x, Facts(), isinstance(own, Counting))
+            )
             if not ends:
-                raise SymbolicError(f"give the support {text(part)} as the measure, not as a case of the density")
-            axes = [*axes[: places[-1]], (x, (replace(own, lower=ends[0], upper=ends[1]),)), *axes[places[-1] + 1 :]]  # pyright: ignore[reportArgumentType]
+                raise SymbolicError(
+                    f"give the support {text(part)} as the measure, not as a case of the density"
+                )
+            axes = [
+                *axes[: places[-1]],
+                (x, (replace(own, lower=ends[0], upper=ends[1]),)),
+                *axes[places[-1] + 1 :],
+            ]
     return sp.Mul(*kept), axes, asks
 
 
@@ -139,11 +166,17 @@ def _separated(log: Expr, xs: list[Symbol], thetas: list[Symbol]) -> list[Expr]:
     return terms
 
 
-def _fewest(statistics: dict[Expr, Expr], thetas: list[Symbol], facts: Facts) -> tuple[list[Expr], list[Expr]]:
+def _fewest(
+    statistics: dict[Expr, Expr], thetas: list[Symbol], facts: Facts
+) -> tuple[list[Expr], list[Expr]]:
     """Join the statistics whose coefficients are in a constant ratio, as in (x - mu)**2 for a known mu."""
     groups: dict[Expr, list[Expr]] = {}
-    for statistic, eta in sorted(statistics.items(), key=lambda item: (len(symbols_of(item[1])), in_order(item[0]))):
+    for statistic, eta in sorted(
+        statistics.items(), key=lambda item: (len(symbols_of(item[1])), in_order(item[0]))
+    ):
         ratios = ((known, cancelled(eta / known)) for known in groups)
-        known, ratio = next((pair for pair in ratios if symbols_of(pair[1]).isdisjoint(thetas)), (eta, sp.S.One))
+        known, ratio = next(
+            (pair for pair in ratios if symbols_of(pair[1]).isdisjoint(thetas)), (eta, sp.S.One)
+        )
         groups.setdefault(known, []).append(ratio * statistic)
     return [tidy(eta, facts) for eta in groups], [tidy(sp.Add(*parts), facts) for parts in groups.values()]

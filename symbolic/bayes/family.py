@@ -8,21 +8,30 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import relation, substitute, symbols_of
+from symbolic.algebra.building import substitute, symbols_of
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.inputs import assumptions, declared_at, exact, listed, one_or_list, point_of, require_distinct_names, variables, vector
+from symbolic.algebra.inputs import (
+    assumptions,
+    declared_at,
+    exact,
+    listed,
+    one_or_list,
+    point_of,
+    require_distinct_names,
+    variables,
+    vector,
+)
 from symbolic.algebra.tidying import tidy_exp
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.naming import named_law
 from symbolic.bayes.partition import Partition, pairing
-from symbolic.bayes.prior import ConjugatePrior, GenericPrior
-from symbolic.deadline import limited, time_limit
+from symbolic.bayes.prior import ConjugatePrior
+from symbolic.bayes.prior_integral import GenericPrior
+from symbolic.deadline import attempt, limited, time_limit
 from symbolic.errors import SymbolicError
 from symbolic.integration.integral import axes_of, chained, mentioned, on_support, steps_of
-from symbolic.integration.measures import Measure, MeasureSum
+from symbolic.integration.measures import Measure, added
 from symbolic.integration.regions import restricted
-from symbolic.deadline import attempt
 from symbolic.printing.derivation import Derivation, Shown, Step
 from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
@@ -52,9 +61,13 @@ class ExponentialFamily(Shown):
         timeout: float | None = None,
     ) -> None:
         self.xs, self.thetas = variables(x, "x"), variables(theta, "theta")
-        self.etas, self.statistics = ([exact(item, role) for item in listed(value)] for value, role in ((eta, "eta"), (T, "T")))
+        self.etas, self.statistics = (
+            [exact(item, role) for item in listed(value)] for value, role in ((eta, "eta"), (T, "T"))
+        )
         self.h, self.axes, self.given, self.timeout = h, axes_of(h, self.xs, "h"), assumptions(given), timeout
-        self.x, self.theta, self.eta, self.T = map(one_or_list, (self.xs, self.thetas, self.etas, self.statistics))
+        self.x, self.theta, self.eta, self.T = map(
+            one_or_list, (self.xs, self.thetas, self.etas, self.statistics)
+        )
         self._require_separate()
         with time_limit(timeout):
             self.partition = Partition(self.axes, self.etas, self.statistics, self.thetas, self.given)
@@ -63,9 +76,14 @@ class ExponentialFamily(Shown):
         in_h = mentioned(self.axes)
         require_distinct_names(*self.thetas, *self.etas, *self.statistics, self.given, *in_h)
         if len(self.etas) != len(self.statistics) or not self.etas:
-            raise SymbolicError(f"eta has {len(self.etas)} components and T has {len(self.statistics)}; give one T for each eta")
+            raise SymbolicError(
+                f"eta has {len(self.etas)} components and T has {len(self.statistics)}; "
+                "give one T for each eta"
+            )
         if shared := [x for x in self.xs if x in self.thetas]:
-            raise SymbolicError(f"{shared[0]} is both x and theta; the observation and the parameter need their own symbols")
+            raise SymbolicError(
+                f"{shared[0]} is both x and theta; the observation and the parameter need their own symbols"
+            )
         for role, exprs, barred, mend in (
             ("eta", self.etas, self.xs, "what depends on it belongs in T or in h"),
             ("T", self.statistics, self.thetas, "what depends on it belongs in eta"),
@@ -75,10 +93,15 @@ class ExponentialFamily(Shown):
             if found := [s for s in barred if any(s in symbols_of(expr) for expr in exprs)]:
                 raise SymbolicError(f"{role} mentions {found[0]}, and must not: {mend}")
         if absent := [s for s in self.thetas if not any(s in symbols_of(eta) for eta in self.etas)]:
-            raise SymbolicError(f"eta does not mention the parameter {absent[0]}; name as theta the symbols that eta depends on")
+            raise SymbolicError(
+                f"eta does not mention the parameter {absent[0]}; "
+                "name as theta the symbols that eta depends on"
+            )
 
     @classmethod
-    def from_density(cls, p: Expr, measure: Any, x: Any, theta: Any, given: Any = True, timeout: float | None = None) -> ExponentialFamily:
+    def from_density(
+        cls, p: Expr, measure: Any, x: Any, theta: Any, given: Any = True, timeout: float | None = None
+    ) -> ExponentialFamily:
         """The family of a density as a book prints it, with respect to `measure`. It need not be normalised.
 
         Raises a `SymbolicError` that says why, if the support moves with theta or log p does not separate.
@@ -86,7 +109,13 @@ class ExponentialFamily(Shown):
         from symbolic.bayes.factorisation import factorised
 
         with time_limit(timeout):
-            h, eta, T, given = factorised(exact(p, "the density"), measure, variables(x, "x"), variables(theta, "theta"), assumptions(given))
+            h, eta, T, given = factorised(
+                exact(p, "the density"),
+                measure,
+                variables(x, "x"),
+                variables(theta, "theta"),
+                assumptions(given),
+            )
             return cls(h, eta, T, x, theta, given, timeout)
 
     @property
@@ -109,13 +138,15 @@ class ExponentialFamily(Shown):
     @property
     def measures(self) -> list[Measure]:
         """The measure of each component of x."""
-        return [parts[0] if len(parts) == 1 else MeasureSum(parts) for _, parts in self.axes]
+        return [added(parts) for _, parts in self.axes]
 
     @cached_property
     @limited
     def likelihood(self) -> Expr:
         """exp(eta . T - A), the density with respect to h."""
-        return tidy_exp(pairing(self.etas, self.statistics) - self.A, on_support(self.axes, self.partition.inside))
+        return tidy_exp(
+            pairing(self.etas, self.statistics) - self.A, on_support(self.axes, self.partition.inside)
+        )
 
     def density(self, x: Any) -> Expr:
         """The density with respect to h, at a symbol or a number; zero off the support of h."""
@@ -128,18 +159,24 @@ class ExponentialFamily(Shown):
     @limited
     def distribution(self) -> Any:
         """P_theta as a named law, or None where it has no name."""
-        return None if self.A.has(sp.Integral, sp.Sum) else named_law(self.partition.integrand, self.axes, self.partition.inside)
+        return (
+            None
+            if self.A.has(sp.Integral, sp.Sum)
+            else named_law(self.partition.integrand, self.axes, self.partition.inside)
+        )
 
     @cached_property
     def generic_prior(self) -> GenericPrior:
         """The conjugate prior with its parameters free, which every prior of this family shares."""
         return GenericPrior(self.partition)
 
-    def conjugate_prior(self, n0: Any = None, x0: Any = None, total: Any = None, timeout: float | None = None) -> ConjugatePrior:
+    def conjugate_prior(
+        self, n0: Any = None, x0: Any = None, total: Any = None, timeout: float | None = None
+    ) -> ConjugatePrior:
         """The prior proportional to exp(n0 * x0 . eta - n0 * A) on the domain.
 
         Each of `n0` and `x0` is a number or an expression, and a new real symbol if left out. `total` is
-        n0 * x0, and reaches the priors with n0 = 0. Numbers for which the prior is improper raise `Divergent`.
+        n0 * x0, and reaches the priors with n0 = 0. Numbers that make the prior improper raise `Divergent`.
         """
         return ConjugatePrior.of(self, n0, x0, total, timeout or self.timeout)
 
@@ -152,7 +189,9 @@ class ExponentialFamily(Shown):
         given = sp.And(substitute(self.given, point), assumptions(given), declared_at(point))
         defined = [part for new in point.values() for part in requirements(new)]
         etas = [substitute(eta, point) for eta in self.etas]
-        return ExponentialFamily(self.h, etas, self.T, self.x, parameter, sp.And(given, *defined), self.timeout)
+        return ExponentialFamily(
+            self.h, etas, self.T, self.x, parameter, sp.And(given, *defined), self.timeout
+        )
 
     @cached_property
     def _moments(self) -> Any:
@@ -197,7 +236,9 @@ class ExponentialFamily(Shown):
 
     def _in_domain(self, theta: Any) -> dict[Symbol, Expr]:
         point = point_of(self.thetas, theta, "theta")
-        if self.partition.facts.refutes(declared_at(point)) or self.partition.facts.refutes(substitute(self.domain, point)):
+        if self.partition.facts.refutes(declared_at(point)) or self.partition.facts.refutes(
+            substitute(self.domain, point)
+        ):
             raise SymbolicError(f"{text(theta)} is outside the domain {text(self.domain)}")
         return point
 
@@ -215,25 +256,27 @@ class ExponentialFamily(Shown):
 
         return maximum(self._moments, vector(mean, len(self.statistics), "the mean"))
 
-    def summary(self, data: Any) -> tuple[int, list[Expr]]:
-        """The number of observations and the exact sum of T over them. Refuses any outside the support."""
+    def observed(self, data: Any) -> Any:
+        """The observations, read once. Any outside the support is refused."""
         from symbolic.bayes.data import Data
 
-        observed = Data(data, self.xs)
-        observed.require_within(self.measures, self.partition.facts)
-        return observed.size, [observed.total(statistic) for statistic in self.statistics]
+        found = Data(data, self.xs)
+        found.require_within(self.measures, self.partition.facts)
+        return found
 
     @limited
     def mle(self, data: Any) -> Any:
         """The maximum-likelihood estimate of theta: exact if it has a closed form, else a Float."""
-        count, totals = self.summary(data)
-        if count == 0:
+        observed = self.observed(data)
+        if observed.size == 0:
             raise SymbolicError("the maximum-likelihood estimate needs at least one observation")
-        return self.from_mean([total / count for total in totals])
+        return self.from_mean([observed.total(T) / observed.size for T in self.statistics])
 
     @limited
     def jeffreys_prior(self) -> Any:
-        """The root of the Fisher determinant on the domain: a named law, else a measure, which may be improper."""
+        """The root of the Fisher determinant on the domain: a named law, else a measure, which may be
+        improper.
+        """
         return self._moments.jeffreys_prior()
 
     def plot(self, window: tuple[float, float] | None = None, ax: Any = None) -> Any:
@@ -249,11 +292,17 @@ class ExponentialFamily(Shown):
         domain = attempt(lambda: self.domain)
         definition = sp.log(partition.written, evaluate=False)
         if domain is sp.false:
-            return Derivation("An empty family", [Step(partition.written, None, "is finite and positive for no parameter")], self.given)
+            return Derivation(
+                "An empty family",
+                [Step(partition.written, None, "is finite and positive for no parameter")],
+                self.given,
+            )
         steps = []
         for branch in partition.branches:
             lead, reason = steps_of(branch, lambda expr: sp.log(expr, evaluate=False))
-            last = [Step(None, branch.value, reason, condition=branch.condition)] * (branch.value != definition)
+            last = [Step(None, branch.value, reason, condition=branch.condition)] * (
+                branch.value != definition
+            )
             steps += chained(A, [Step(None, definition, "the definition")] * (not steps) + lead + last)
         if domain is not None and domain is not sp.true:
             steps.append(Step(domain, None, "the domain"))
@@ -262,7 +311,9 @@ class ExponentialFamily(Shown):
         steps.append(Step(None, self.likelihood, "the density against h"))
         if self.distribution is not None:
             steps.append(Step(conditioned(self.xs, self.thetas), self.distribution, "by its density", "~"))
-        return Derivation("The log-partition function", steps, sp.And(self.given, sp.true if domain is None else domain))
+        return Derivation(
+            "The log-partition function", steps, sp.And(self.given, sp.true if domain is None else domain)
+        )
 
     def __repr__(self) -> str:
         return f"ExponentialFamily(h={text(self.h)}, eta={text(self.eta)}, T={text(self.T)})"

@@ -17,18 +17,17 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import one_or_list
 from symbolic.algebra.normal import is_zero, normal
 from symbolic.algebra.polynomials import factored
-from symbolic.algebra.regions import LINE, intervals, simplify_condition
+from symbolic.algebra.regions import LINE, intervals
 from symbolic.algebra.roots import preimages
 from symbolic.algebra.solver import witness
 from symbolic.algebra.tidying import size, tidy
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.moments import Moments
 from symbolic.bayes.partition import pairing
-from symbolic.deadline import checkpoint
+from symbolic.deadline import attempt
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.evaluation import evaluate
 from symbolic.integration.regions import almost_everywhere, declared_range
-from symbolic.deadline import attempt
 from symbolic.printing.text import text
 
 DIGITS = 15
@@ -40,7 +39,11 @@ def maximiser(moments: Moments, mean: list[Expr]) -> list[Expr]:
     """A formula in the mean holds where it gives a point of the domain; elsewhere there is no maximum."""
     theta = moments.partition.theta
     found, without = _maxima(moments, mean)
-    return _assembled(found, without, lambda values, facts: _is_inside(moments, dict(zip(theta, values, strict=True)), facts))
+    return _assembled(
+        found,
+        without,
+        lambda values, facts: _is_inside(moments, dict(zip(theta, values, strict=True)), facts),
+    )
 
 
 def maximum(moments: Moments, mean: list[Expr]) -> Expr:
@@ -48,10 +51,15 @@ def maximum(moments: Moments, mean: list[Expr]) -> Expr:
     partition = moments.partition
     found, without = _maxima(moments, mean)
     objective = pairing(mean, partition.eta) - partition.A
-    values = [replace(c, result=[substitute(objective, dict(zip(partition.theta, c.result, strict=True)))]) for c in found]
+    values = [
+        replace(c, result=[substitute(objective, dict(zip(partition.theta, c.result, strict=True)))])
+        for c in found
+    ]
     if values[0].result[0].has(sp.Float):
         return evaluate(values[0].result[0])
-    return _assembled(values, without, lambda value, facts: all(truth(ask, facts) for ask in requirements(value[0])))[0]
+    return _assembled(
+        values, without, lambda value, facts: all(truth(ask, facts) for ask in requirements(value[0]))
+    )[0]
 
 
 def _maxima(moments: Moments, mean: list[Expr]) -> tuple[list[Case[Any]], list[Facts]]:
@@ -68,13 +76,23 @@ def _maxima(moments: Moments, mean: list[Expr]) -> tuple[list[Case[Any]], list[F
             f"with the mean of T at {text(one_or_list(mean))} there is no maximum in the domain "
             f"{text(partition.domain)}: the supremum is approached only at its edge"
         )
-    return [case for case in found if case.result is not None], [case.facts for case in found if case.result is None]
+    return [case for case in found if case.result is not None], [
+        case.facts for case in found if case.result is None
+    ]
 
 
-def _assembled(found: list[Case[Any]], without: list[Facts], misleads: Callable[[list[Expr], Facts], bool]) -> list[Expr]:
+def _assembled(
+    found: list[Case[Any]], without: list[Facts], misleads: Callable[[list[Expr], Facts], bool]
+) -> list[Expr]:
     """One formula, bare if it cannot be taken for an answer where there is none, and else with its cases."""
-    values = [[value if value.is_Float else tidy(value, case.facts) for value in case.result] for case in found]
-    pairs = ((a - b, case.facts) for case, own in zip(found, values, strict=True) for a, b in zip(own, values[0], strict=True))
+    values = [
+        [value if value.is_Float else tidy(value, case.facts) for value in case.result] for case in found
+    ]
+    pairs = (
+        (a - b, case.facts)
+        for case, own in zip(found, values, strict=True)
+        for a, b in zip(own, values[0], strict=True)
+    )
     if all(gap == 0 or is_zero(gap, facts) for gap, facts in pairs):
         checks = (attempt(partial(cases, partial(misleads, values[0]), facts)) for facts in without)
         if all(check is not None and not any(case.result for case in check) for check in checks):
@@ -97,13 +115,18 @@ def _on_a_line(moments: Moments, mean: list[Expr], facts: Facts) -> list[Expr] |
     """The point before which the score is positive, and after which it is negative."""
     partition = moments.partition
     (theta,) = partition.theta
-    score = pairing(moments.jacobian[0], [target - _generic(value, theta) for target, value in zip(mean, moments.mean, strict=True)])
+    score = pairing(
+        moments.jacobian[0],
+        [target - _generic(value, theta) for target, value in zip(mean, moments.mean, strict=True)],
+    )
     domain = intervals(partition.domain, theta, facts, declared_range(theta))
     if len(domain) != 1 or score.has(sp.Piecewise, sp.Integral, sp.Sum):
         raise Undecided("the score has no single formula")
     ((lower, upper),) = domain
     score = normal(score, facts.within(theta, lower, upper))
-    rising, falling = (intervals(relation(way * score, POSITIVE), theta, facts, (lower, upper)) for way in (1, -1))
+    rising, falling = (
+        intervals(relation(way * score, POSITIVE), theta, facts, (lower, upper)) for way in (1, -1)
+    )
     if len(rising) == len(falling) == 1 and rising[0][0] == lower and falling[0] == (rising[0][1], upper):
         return [rising[0][1]]
     if domain not in (rising, falling):
@@ -126,7 +149,9 @@ def _by_elimination(moments: Moments, mean: list[Expr], facts: Facts) -> list[Ex
         raise Undecided("the family is curved, or its mean has no single formula")
     equations = [value - target for target, value in zip(mean, moments.mean, strict=True)]
     for point in _solutions(equations, theta, facts):
-        if _is_inside(moments, point, facts) and all(is_zero(substitute(equation, point), facts) for equation in equations):
+        if _is_inside(moments, point, facts) and all(
+            is_zero(substitute(equation, point), facts) for equation in equations
+        ):
             return [point[symbol] for symbol in theta]
     # With no solution, a maximum could still lie on a closed edge, or where eta stalls.
     is_open = not sp.And(*_domain(moments)).has(sp.Ge, sp.Le, sp.Eq)
@@ -143,13 +168,20 @@ def _solutions(equations: list[Expr], unknowns: list[Symbol], facts: Facts) -> l
         for x in (x for x in unknowns if depends(equation, x)):
             others = [y for y in unknowns if y != x]
             generic = attempt(partial(cases, partial(preimages, equation, sp.S.Zero, x, LINE), facts))
-            roots = [root for case in generic or () if not any(isinstance(c, sp.Eq) for c in case.conditions) for root in case.result]
+            roots = [
+                root
+                for case in generic or ()
+                if not any(isinstance(c, sp.Eq) for c in case.conditions)
+                for root in case.result
+            ]
             if roots or (generic is not None and len(generic) == 1):
                 rest = [other for other in equations if other is not equation]
                 return [
                     {**point, x: normal(substitute(root, point), facts)}
                     for root in dict.fromkeys(roots)
-                    for point in _solutions([_numerator(substitute(other, {x: root}), facts) for other in rest], others, facts)
+                    for point in _solutions(
+                        [_numerator(substitute(other, {x: root}), facts) for other in rest], others, facts
+                    )
                 ]
     raise Undecided("the equations for the mean could not be solved")
 
@@ -164,9 +196,13 @@ def _by_scoring(moments: Moments, mean: list[Expr]) -> list[Expr]:
     theta, objective = partition.theta, pairing(mean, partition.eta) - partition.A
     start = witness(domain.replace(sp.Ge, sp.Gt).replace(sp.Le, sp.Lt))
     if start is None or len(theta) != len(mean) or symbols_of(objective) - set(theta):
-        raise Undecided("the maximum has no closed form here; with numbers for every constant, a full family gives a Float")
+        raise Undecided(
+            "the maximum has no closed form here; with numbers for every constant, "
+            "a full family gives a Float"
+        )
     point: Any = {symbol: start.get(symbol, sp.S.One) for symbol in theta}
-    # Evaluated whole, a residual keeps its digits however small it is, so rounding cannot pass for a solution.
+    # Evaluated whole, a residual keeps its digits however small it is, so rounding cannot pass for a
+    # solution.
     residuals = [target - value for target, value in zip(mean, moments.mean, strict=True)]
 
     def at(rows: Any) -> Any:
@@ -176,7 +212,13 @@ def _by_scoring(moments: Moments, mean: list[Expr]) -> list[Expr]:
         if any(abs(value) > 10**100 for value in point.values()):
             break
         try:
-            step = dict(zip(theta, (at(moments.covariance) * at(moments.jacobian).T).LUsolve(at(residuals)), strict=True))
+            step = dict(
+                zip(
+                    theta,
+                    (at(moments.covariance) * at(moments.jacobian).T).LUsolve(at(residuals)),
+                    strict=True,
+                )
+            )
         except NonInvertibleMatrixError:
             break
         if all(abs(step[s]) <= abs(point[s]) / 10 ** (DIGITS + 1) for s in theta):
@@ -184,7 +226,10 @@ def _by_scoring(moments: Moments, mean: list[Expr]) -> list[Expr]:
         height = evaluate(objective, point, _WORKING)
         trials = ({s: _moved(point[s], step[s] / 2**halvings) for s in theta} for halvings in range(60))
         floor = height - abs(height) / 10 ** (DIGITS + 3)
-        point = next((trial for trial in trials if attempt(partial(_is_as_high, objective, floor, domain, trial))), None)
+        point = next(
+            (trial for trial in trials if attempt(partial(_is_as_high, objective, floor, domain, trial))),
+            None,
+        )
         if point is None:
             break
     raise Undecided("no maximum was found; it may be approached only at the edge of the domain")
@@ -193,7 +238,13 @@ def _by_scoring(moments: Moments, mean: list[Expr]) -> list[Expr]:
 def _moved(value: Expr, change: Expr) -> Expr:
     """The sum, rounded; a value that all but cancels is tried at zero."""
     total = sp.N(value + change, _WORKING)
-    return sp.S.Zero if abs(total) < abs(value) / 10**10 else sp.Rational(total) if abs(total) < 10**101 else 10**101 * sp.sign(total)
+    return (
+        sp.S.Zero
+        if abs(total) < abs(value) / 10**10
+        else sp.Rational(total)
+        if abs(total) < 10**101
+        else 10**101 * sp.sign(total)
+    )
 
 
 def _is_as_high(objective: Expr, floor: Expr, domain: Condition, point: Point) -> bool:

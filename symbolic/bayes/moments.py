@@ -38,9 +38,13 @@ class Moments:
         """The cases of K that the family meets, with their conditions and facts in theta."""
         partition, found = self.partition, []
         partition.A  # An empty family says so itself.  # noqa: B018
-        natural = Partition(partition.axes, self.free, partition.T, self.free, sp.And(*partition.constants.conditions))
+        natural = Partition(
+            partition.axes, self.free, partition.T, self.free, sp.And(*partition.constants.conditions)
+        )
         for branch in natural.branches:
-            condition = simplify_condition(substitute(branch.condition, self.at_theta), self.facts, partition.theta)
+            condition = simplify_condition(
+                substitute(branch.condition, self.at_theta), self.facts, partition.theta
+            )
             if condition is not sp.false:
                 found.append(replace(branch, condition=condition, facts=self.facts.assuming(condition)))
         return found
@@ -48,16 +52,25 @@ class Moments:
     def _expectation(self, f: Expr, facts: Facts) -> Expr:
         """E[f], by integration."""
         partition = self.partition
-        integral = Integration(f * tidy_exp(partition.integrand.exp, on_support(partition.axes, facts)), partition.axes, facts)
+        integral = Integration(
+            f * tidy_exp(partition.integrand.exp, on_support(partition.axes, facts)), partition.axes, facts
+        )
         value = integral.value * tidy_exp(-tidy(partition.A, facts), facts)
         # An unevaluated integral says for itself where it diverges.
-        exists = sp.true if value.has(sp.Integral, sp.Sum) and not value.has(sp.Piecewise) else integral.finite_when
+        exists = (
+            sp.true
+            if value.has(sp.Integral, sp.Sum) and not value.has(sp.Piecewise)
+            else integral.finite_when
+        )
         return piecewise([(value, exists)])
 
     def cumulant(self, orders: list[Any]) -> Expr:
         valid = len(orders) == len(self.free) and all(isinstance(k, int) and k >= 0 for k in orders)
         if not valid or not 0 < sum(orders) <= HIGHEST_ORDER:
-            raise SymbolicError(f"a cumulant's order is a whole number for each component of T, from 1 to {HIGHEST_ORDER} in all")
+            raise SymbolicError(
+                "a cumulant's order is a whole number for each component of T, "
+                f"from 1 to {HIGHEST_ORDER} in all"
+            )
         steps = [place for place, order in enumerate(orders) for _ in range(order)]
         found = []
         for branch in self._branches:
@@ -66,7 +79,11 @@ class Moments:
         if not found:
             raise Divergent("this moment of T is infinite throughout the domain")
         # Where the moment is infinite, no case applies.
-        return assembled(found) if len(found) == len(self._branches) else piecewise([(b.value, b.condition) for b in found])
+        return (
+            assembled(found)
+            if len(found) == len(self._branches)
+            else piecewise([(b.value, b.condition) for b in found])
+        )
 
     def _mean_along(self, direction: list[Expr], point: Point) -> Expr:
         """E[direction . T]. A component of T that is not asked for need have no mean."""
@@ -84,7 +101,9 @@ class Moments:
     def _cumulant(self, branch: Branch, steps: list[int]) -> Expr:
         value = branch.value
         # No rule differentiates a hypergeometric function in its parameters.
-        in_parameters = any(not symbols_of(sp.Tuple(*f.args[:2])).isdisjoint(self.free) for f in value.atoms(sp.hyper))
+        in_parameters = any(
+            not symbols_of(sp.Tuple(*f.args[:2])).isdisjoint(self.free) for f in value.atoms(sp.hyper)
+        )
         if not (branch.thin or in_parameters or value.has(sp.Integral, sp.Sum, sp.I)):
             for place in steps:
                 value = derivative(value, self.free[place])
@@ -97,8 +116,12 @@ class Moments:
         T, moments, terms = self.partition.T, {}, []
         for blocks in sp.utilities.iterables.multiset_partitions(len(steps)):
             powers = [sp.Mul(*(T[steps[i]] for i in block)) for block in blocks]
-            moments.update({power: self._expectation(power, facts) for power in powers if power not in moments})
-            terms.append((-1) ** (len(blocks) - 1) * sp.factorial(len(blocks) - 1) * sp.Mul(*map(moments.get, powers)))
+            moments.update(
+                {power: self._expectation(power, facts) for power in powers if power not in moments}
+            )
+            terms.append(
+                (-1) ** (len(blocks) - 1) * sp.factorial(len(blocks) - 1) * sp.Mul(*map(moments.get, powers))
+            )
         return sp.Add(*terms)
 
     def _orders(self, *places: int) -> list[int]:
@@ -128,7 +151,9 @@ class Moments:
         eta, A = self.partition.eta, self.partition.A
         gaps = [substitute(component, first) - substitute(component, second) for component in eta]
         value = self._mean_along(gaps, first) - substitute(A, first) + substitute(A, second)
-        inside = (substitute(condition, point) for point in (first, second) for condition in self.facts.conditions)
+        inside = (
+            substitute(condition, point) for point in (first, second) for condition in self.facts.conditions
+        )
         return tidy(value, Facts(*inside))
 
     @cached_property

@@ -26,7 +26,11 @@ def _as_range(x: Symbol, parts: tuple[Any, ...]) -> Any:
     if len(set(masses.values())) > MOST_WEIGHTS:
         return None
     *first, last = [(mass, relation(x, ZERO, at)) for at, mass in masses.items()]
-    return Counting(min(masses), max(masses), piecewise([*(case for case in first if case[0] != last[0]), (last[0], sp.true)]))
+    return Counting(
+        min(masses),
+        max(masses),
+        piecewise([*(case for case in first if case[0] != last[0]), (last[0], sp.true)]),
+    )
 
 
 def named_law(density: Expr, axes: list[Axis], facts: Facts) -> Any:
@@ -37,7 +41,11 @@ def named_law(density: Expr, axes: list[Axis], facts: Facts) -> Any:
     if None in ranges or len({type(part) for part in ranges}) > 1:
         return None
     discrete = isinstance(ranges[0], Counting)
-    support = (c for x, part in zip(xs, ranges, strict=True) for c in between(x, part.lower, part.upper, closed=discrete))
+    support = (
+        c
+        for x, part in zip(xs, ranges, strict=True)
+        for c in between(x, part.lower, part.upper, closed=discrete)
+    )
     kernel = sp.Mul(density, *(part.weight for part in ranges))
     return recognise(kernel, xs, sp.And(*support), facts, discrete, SPECIAL_CASES)
 

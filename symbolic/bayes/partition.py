@@ -12,12 +12,11 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.regions import in_stages, simplify_condition, solved_for
 from symbolic.algebra.tidying import tidy_log
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import costly
+from symbolic.deadline import attempt, costly
 from symbolic.errors import Divergent
 from symbolic.integration.integral import as_written, on_support
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Dirac, Lebesgue
-from symbolic.deadline import attempt
 from symbolic.integration.validity import nonnegative_when, nonzero_when
 
 
@@ -28,7 +27,9 @@ def pairing(first: list[Expr], second: list[Expr]) -> Expr:
 class Partition:
     """Z = integral of exp(eta . T) dh, and A = log Z. `given` is what the user assumes."""
 
-    def __init__(self, axes: list[Axis], eta: list[Expr], T: list[Expr], theta: list[Symbol], given: Condition) -> None:
+    def __init__(
+        self, axes: list[Axis], eta: list[Expr], T: list[Expr], theta: list[Symbol], given: Condition
+    ) -> None:
         self.axes, self.eta, self.T, self.theta = axes, eta, T, tuple(theta)
         parts = sp.And.make_args(given)
         self.restriction = [part for part in parts if not symbols_of(part).isdisjoint(theta)]
@@ -41,7 +42,12 @@ class Partition:
     def real(self) -> Condition:
         """Where h is a measure that is not zero, and eta is real."""
         mass = nonzero_when(self.axes, self.facts.assuming(self.valid))
-        asks = [self.valid, mass, *self.restriction, *(part for eta in self.eta for part in requirements(eta))]
+        asks = [
+            self.valid,
+            mass,
+            *self.restriction,
+            *(part for eta in self.eta for part in requirements(eta)),
+        ]
         return in_stages([ask for ask in dict.fromkeys(asks) if ask is not sp.true], self.facts, self.theta)
 
     @cached_property
@@ -51,7 +57,10 @@ class Partition:
         if self.real is sp.false:
             return Solution([], facts)
         found = solve(self.integrand, self.axes, facts, self.theta)
-        positive = [c if c.result.value != 0 else replace(c, result=replace(c.result, finite=sp.false)) for c in found.cases]
+        positive = [
+            c if c.result.value != 0 else replace(c, result=replace(c.result, finite=sp.false))
+            for c in found.cases
+        ]
         return Solution(positive, facts, self.theta, raw=True)
 
     @cached_property
@@ -65,7 +74,11 @@ class Partition:
             fixed = sp.And(*(part for part in sp.And.make_args(found) if not part.has(*self.theta)))
             varying = sp.And(*(part for part in sp.And.make_args(found) if part.has(*self.theta)))
             if (bounds := solved_for(varying, self.theta[0], self.facts.assuming(fixed))) != varying:
-                return simplify_condition(sp.And(fixed, bounds), self.facts, self.theta) if symbols_of(bounds) == set(self.theta) else sp.And(fixed, bounds)
+                return (
+                    simplify_condition(sp.And(fixed, bounds), self.facts, self.theta)
+                    if symbols_of(bounds) == set(self.theta)
+                    else sp.And(fixed, bounds)
+                )
         return found
 
     @cached_property
@@ -78,7 +91,10 @@ class Partition:
         if (found := attempt(lambda: self.solution.branches)) is None:
             return [Branch(sp.true, self.facts, sp.log(self.written, evaluate=False), (), False)]
         if not found:
-            raise Divergent("the family is empty: for no theta is the integral of exp(eta*T) against h finite and positive")
+            raise Divergent(
+                "the family is empty: for no theta is the integral of "
+                "exp(eta*T) against h finite and positive"
+            )
         return [replace(branch, value=_log(branch)) for branch in found]
 
     @cached_property
@@ -110,18 +126,27 @@ def _log(branch: Branch) -> Expr:
 
 
 def _log_weight(x: Symbol, parts: tuple[Any, ...], facts: Facts) -> Expr:
-    weights = [substitute(part.weight, {x: part.at}) if isinstance(part, Dirac) else part.weight for part in parts]
+    weights = [
+        substitute(part.weight, {x: part.at}) if isinstance(part, Dirac) else part.weight for part in parts
+    ]
     if len(parts) == 1:
         return tidy_log(weights[0], facts)
     places = [
         relation(x, ZERO, part.at)
         if isinstance(part, Dirac)
-        else sp.And(*between(x, part.lower, part.upper, closed=True), sp.Contains(x, sp.S.Integers) | isinstance(part, Lebesgue))
+        else sp.And(
+            *between(x, part.lower, part.upper, closed=True),
+            sp.Contains(x, sp.S.Integers) | isinstance(part, Lebesgue),
+        )
         for part in parts
     ]
     kinds = []
     for continuous in (False, True):
-        own = [(w, at) for w, at, part in zip(weights, places, parts, strict=True) if isinstance(part, Lebesgue) == continuous]
+        own = [
+            (w, at)
+            for w, at, part in zip(weights, places, parts, strict=True)
+            if isinstance(part, Lebesgue) == continuous
+        ]
         weight = sp.Add(*(piecewise([(w, at), (sp.S.Zero, sp.true)]) for w, at in own))
         kinds += [(sp.log(weight), sp.Or(*(at for _, at in own)))] if own else []
     return piecewise([*kinds[:-1], (kinds[-1][0], sp.true)])

@@ -1,8 +1,10 @@
-"""The integral over the domain of exp(total . eta - count * A): the prior's normaliser and where it is finite."""
+"""The integral over the domain of exp(total . eta - count * A): the prior's normaliser and where it is
+finite.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, permutations
 
 import sympy as sp
@@ -18,6 +20,7 @@ from symbolic.algebra.regions import intervals, simplify_condition
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.partition import Partition, pairing
+from symbolic.deadline import attempt, costly
 from symbolic.errors import Undecided
 from symbolic.integration.hull import inside_hull
 from symbolic.integration.integral import as_written
@@ -26,7 +29,6 @@ from symbolic.integration.laplace import log_sizes
 from symbolic.integration.outcome import INFINITE, Outcome, total
 from symbolic.integration.regions import almost_everywhere, axes_over, declared_range, measures_on, restricted
 from symbolic.integration.search import closed_form
-from symbolic.deadline import attempt
 from symbolic.integration.single import completed
 from symbolic.integration.smoothing import single_formulas
 from symbolic.integration.tails import integrable_near, limit
@@ -48,14 +50,18 @@ class PriorIntegral:
         if len(self.theta) == 1:
             found = cases(partial(_settled, self._over_line), facts)
         else:
-            found = (search and attempt(partial(self._over_region, facts), share=0.6)) or cases(self._by_convexity, facts)
+            found = (search and attempt(partial(self._over_region, facts), share=0.6)) or cases(
+                self._by_convexity, facts
+            )
         # A domain of no length has a normaliser of zero.
         return Solution([c if c.result.value != 0 else replace(c, result=INFINITE) for c in found], facts)
 
     def written(self, kernel: Expr) -> Expr:
         """The integral of a kernel over the domain, unevaluated."""
         measures = measures_on(self.partition.domain, self.theta, kernel, self.partition.constants)
-        return as_written(sp.S.One, [(x, measure.parts(x)) for x, measure in zip(self.theta, measures, strict=True)])
+        return as_written(
+            sp.S.One, [(x, measure.parts(x)) for x, measure in zip(self.theta, measures, strict=True)]
+        )
 
     def _over_line(self, facts: Facts) -> Outcome:
         (theta,) = self.theta
@@ -81,7 +87,9 @@ class PriorIntegral:
         log = self.log_kernel(A) if is_long(A) else normal(self.log_kernel(A), inside)
         kernel = sp.exp(log, evaluate=False) if is_long(A) else written_out(log)
         # Factors that change sign, as about a removable singularity, are in none of the table's shapes.
-        plain = not is_long(A) and not any(depends(part, theta) for part in kernel.atoms(sp.Abs, sp.Piecewise))
+        plain = not is_long(A) and not any(
+            depends(part, theta) for part in kernel.atoms(sp.Abs, sp.Piecewise)
+        )
         closed = attempt(lambda: closed_form(kernel, theta, piece, facts), share=0.5) if plain else None
 
         def tails() -> Condition:
@@ -93,7 +101,8 @@ class PriorIntegral:
                     break
             return sp.And(*ends)
 
-        # The kernel is never zero, and `written` shows an integral with no closed form, so 1 stands in for it.
+        # The kernel is never zero, and `written` shows an integral with no closed form, so 1 stands in for
+        # it.
         return completed(closed, unevaluated(sp.Integral, sp.S.One, (theta, *piece)), tails, inside, facts)
 
     def _from_measure(self, point: Expr, side: int, facts: Facts) -> Condition:
@@ -104,7 +113,9 @@ class PriorIntegral:
         (eta,), (T,) = partition.eta, partition.T
         sizes = log_sizes(partition.axes[0], T, eta, limit(eta, theta, point, side, facts), facts)
         first, *others = (integrable_near(self.log_kernel(size), theta, point, side, facts) for size in sizes)
-        if not all(facts.assuming(a).proves(b) for other in others for a, b in ((first, other), (other, first))):
+        if not all(
+            facts.assuming(a).proves(b) for other in others for a, b in ((first, other), (other, first))
+        ):
             raise Undecided("the tails of A are not known closely enough")
         return first
 
@@ -112,12 +123,22 @@ class PriorIntegral:
         partition = self.partition
         domain = simplify_condition(almost_everywhere(partition.domain, self.theta), facts, self.theta)
         inside = facts.assuming(domain)
-        cases_of_a = [b for b in partition.branches if not b.thin or almost_everywhere(b.condition, self.theta) is not sp.false]
+        cases_of_a = [
+            b
+            for b in partition.branches
+            if not b.thin or almost_everywhere(b.condition, self.theta) is not sp.false
+        ]
         A = cases_of_a[0].value if len(cases_of_a) == 1 else partition.A
         kernel = written_out(normal(self.log_kernel(A), inside))
         for order in islice(self._orders(kernel, domain), MOST_ORDERS):
             axes, rest = axes_over(domain, order, facts)
-            found = attempt(partial(cases, partial(_settled, partial(outcome, restricted(kernel, rest), axes, hasty=True)), facts))
+            found = attempt(
+                partial(
+                    cases,
+                    partial(_settled, partial(outcome, restricted(kernel, rest), axes, hasty=True)),
+                    facts,
+                )
+            )
             if found is not None:
                 return found
         raise Undecided("the prior's integral could not be decided in any order of the parameters")
@@ -128,26 +149,61 @@ class PriorIntegral:
         """
         partition, theta = self.partition, self.theta
         jacobian = sp.Matrix([[derivative(eta, symbol) for symbol in theta] for eta in partition.eta])
-        natural = jacobian.is_square and symbols_of(sp.Tuple(*jacobian)).isdisjoint(theta) and facts.nonzero(jacobian.det())
+        natural = (
+            jacobian.is_square
+            and symbols_of(sp.Tuple(*jacobian)).isdisjoint(theta)
+            and facts.nonzero(jacobian.det())
+        )
         whole = not partition.restriction and all(len(Facts().signs(symbol)) == 3 for symbol in theta)
         if not (natural and whole and symbols_of(partition.real).isdisjoint(theta)):
             raise Undecided("the parameter is not the natural one")
         if has_sign(self.count, POSITIVE, facts):
             means = [total / self.count for total in self.totals]
-            return Outcome(inside_hull(partition.axes, partition.T, means, facts), unevaluated(sp.Integral, sp.S.One, theta[:1]))
+            return Outcome(
+                inside_hull(partition.axes, partition.T, means, facts),
+                unevaluated(sp.Integral, sp.S.One, theta[:1]),
+            )
         if symbols_of(partition.domain).isdisjoint(theta):
             # The kernel's log is then convex on the whole space.
             return INFINITE
         raise Undecided("where the prior is proper is known only for a positive n0")
 
     def _orders(self, kernel: Expr, domain: Condition) -> Iterator[tuple[Symbol, ...]]:
-        """Orders of integration, outermost first: parameters under special functions outside, locations inside."""
-        special = {s for f in kernel.atoms(sp.Function) if known(f) and not isinstance(f, sp.exp | sp.log) for s in symbols_of(f)}
+        """Orders of integration, outermost first: parameters under special functions outside, locations
+        inside.
+        """
+        special = {
+            s
+            for f in kernel.atoms(sp.Function)
+            if known(f) and not isinstance(f, sp.exp | sp.log)
+            for s in symbols_of(f)
+        }
 
         def rank(theta: Symbol) -> tuple[bool, bool]:
-            return theta not in special, not depends(domain, theta) and declared_range(theta) == (-sp.oo, sp.oo)
+            return theta not in special, not depends(domain, theta) and declared_range(theta) == (
+                -sp.oo,
+                sp.oo,
+            )
 
         return permutations(sorted(self.theta, key=rank))
+
+
+class GenericPrior:
+    """The prior's integral in a free count and free totals, in which its conditions are mostly linear."""
+
+    def __init__(self, partition: Partition) -> None:
+        self.count = sp.Dummy("n", real=True)
+        self.totals = [sp.Dummy(f"s{i + 1}", real=True) for i in range(len(partition.eta))]
+        self.integral = PriorIntegral(partition, self.count, self.totals)
+
+    @cached_property
+    @costly
+    def solution(self) -> Solution | None:
+        """None if it cannot be decided, however much time there is."""
+        return attempt(self.integral.solve)
+
+    def at(self, count: Expr, totals: list[Expr]) -> dict[Symbol, Expr]:
+        return dict(zip((self.count, *self.totals), (count, *totals), strict=True))
 
 
 def _settled(compute: Callable[[Facts], Outcome], facts: Facts) -> Outcome:

@@ -37,7 +37,12 @@ class Summary:
         family, prior, verdict = self.family, self.prior, self.verdict
         after = one_or_list([total + T for total, T in zip(prior.totals, family.statistics, strict=True)])
         rows = {
-            "A": ("A", _settled(lambda: family.A) if _settled(lambda: family.domain) is not sp.false else "the family is empty"),
+            "A": (
+                "A",
+                _settled(lambda: family.A)
+                if _settled(lambda: family.domain) is not sp.false
+                else "the family is empty",
+            ),
             "domain": ("domain", _settled(lambda: family.domain)),
             "density": ("density", _settled(lambda: family.likelihood)),
             "distribution": ("distribution", _settled(lambda: family.distribution)),
@@ -63,5 +68,12 @@ class Summary:
         start, proof = self.prior.derivation, getattr(self.verdict, "derivation", None)
         steps = [*start.steps, *(proof.steps if proof else ())]
         if self.posterior is not None and self.posterior.distribution is not None:
-            steps.append(Step(conditioned(self.family.thetas, sp.Symbol("D")), self.posterior.distribution, "with the data D", "~"))
+            steps.append(
+                Step(
+                    conditioned(self.family.thetas, sp.Symbol("D")),
+                    self.posterior.distribution,
+                    "with the data D",
+                    "~",
+                )
+            )
         return Derivation(start.title, steps, start.given)

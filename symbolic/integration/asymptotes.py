@@ -42,12 +42,20 @@ def _polygamma_far(facts: Facts, n: Expr, z: Expr) -> Expr:
 
 
 def _bessel_i_near(facts: Facts, n: Expr, z: Expr) -> Expr | None:
-    return (z / 2) ** n / gamma(n + 1) * (1 + z**2 / (4 * n + 4) + Order(z**4)) if facts.positive(n + 1) else None
+    return (
+        (z / 2) ** n / gamma(n + 1) * (1 + z**2 / (4 * n + 4) + Order(z**4))
+        if facts.positive(n + 1)
+        else None
+    )
 
 
 def _bessel_k_near(facts: Facts, n: Expr, z: Expr) -> Expr:
     order = sign_of(n, facts) * n
-    return -log(z / 2) - EulerGamma + Order(z) if order == 0 else _roughly(gamma(order) / 2 * (2 / z) ** order, z)
+    return (
+        -log(z / 2) - EulerGamma + Order(z)
+        if order == 0
+        else _roughly(gamma(order) / 2 * (2 / z) ** order, z)
+    )
 
 
 def _upper_gamma_near(facts: Facts, s: Expr, z: Expr) -> Expr:
@@ -88,12 +96,18 @@ def _hyper_far_left(facts: Facts, top: Expr, bottom: Expr, z: Expr) -> Expr | No
         return None
     c = bottom[0]
     if len(top) == 1:
-        return gamma(c) / gamma(c - top[0]) * (-z) ** -top[0] * (1 + Order(1 / z)) if facts.positive(c - top[0]) else None
+        return (
+            gamma(c) / gamma(c - top[0]) * (-z) ** -top[0] * (1 + Order(1 / z))
+            if facts.positive(c - top[0])
+            else None
+        )
     order = sign_of(top[1] - top[0], facts)
     a, b = top if order >= 0 else reversed(top)
     if not _all_positive(facts, b, c - a):
         return None
-    return _roughly(gamma(c) / (gamma(b) * gamma(c - a)) * (-z) ** -a * (gamma(b - a) if order else log(-z)), -z)
+    return _roughly(
+        gamma(c) / (gamma(b) * gamma(c - a)) * (-z) ** -a * (gamma(b - a) if order else log(-z)), -z
+    )
 
 
 def _hyper_at_one(facts: Facts, top: Expr, bottom: Expr, z: Expr) -> Expr | None:
@@ -105,7 +119,9 @@ def _hyper_at_one(facts: Facts, top: Expr, bottom: Expr, z: Expr) -> Expr | None
         valid = _all_positive(facts, c, c - a, c - b)
         return _roughly(gamma(c) * gamma(c - a - b) / (gamma(c - a) * gamma(c - b)), 1 - z) if valid else None
     blow_up = gamma(a + b - c) * (1 - z) ** (c - a - b) if excess else -log(1 - z)
-    return _roughly(gamma(c) / (gamma(a) * gamma(b)) * blow_up, 1 - z) if _all_positive(facts, a, b, c) else None
+    return (
+        _roughly(gamma(c) / (gamma(a) * gamma(b)) * blow_up, 1 - z) if _all_positive(facts, a, b, c) else None
+    )
 
 
 def _tricomi_near(facts: Facts, a: Expr, b: Expr, z: Expr) -> Expr | None:
@@ -160,7 +176,9 @@ ASYMPTOTES: dict[tuple[Expr, int], dict[Expr, Callable[..., Expr | None]]] = {
         1: lambda _, s, a=sp.S.One: 1 / (s - 1) - sp.polygamma(0, a) + Order(s - 1),
     },
     (sp.zeta, 1): {
-        oo: lambda facts, s, a: a ** (1 - s) / (s - 1) * (1 + Order(1 / a)) if facts.positive(s - 1) else None,
+        oo: lambda facts, s, a: (
+            a ** (1 - s) / (s - 1) * (1 + Order(1 / a)) if facts.positive(s - 1) else None
+        ),
         0: lambda _, s, a: a**-s + sp.zeta(s, a + 1),
     },
     (sp.polylog, 1): {

@@ -9,7 +9,17 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from symbolic.algebra.balls import Compiler, Program, Values, enclose
-from symbolic.algebra.building import NEGATIVE, POSITIVE, SIGNS_OF, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import (
+    NEGATIVE,
+    POSITIVE,
+    SIGNS_OF,
+    depends,
+    is_infinity,
+    subexpressions,
+    substitute,
+    symbols_of,
+    unevaluated,
+)
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
@@ -19,12 +29,11 @@ from symbolic.algebra.polynomials import coefficients, factored
 from symbolic.algebra.regions import LINE, relations_in
 from symbolic.algebra.roots import preimages
 from symbolic.algebra.types import Expr, Point, Symbol
-from symbolic.deadline import time_limit
+from symbolic.deadline import attempt, time_limit
 from symbolic.errors import Divergent, OutOfTime, SymbolicError, Undecided, Undefined
 from symbolic.integration import quadrature
 from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.measures import Counting, Lebesgue
-from symbolic.deadline import attempt
 from symbolic.integration.smoothing import single_formulas
 from symbolic.printing.text import text
 
@@ -33,11 +42,14 @@ _BINDERS = (sp.Integral, sp.Sum)
 _WAVES = (sp.sin, sp.cos, sp.tan, sp.besselj)
 
 
-def evaluate(expr: Expr, point: Mapping[Symbol, Any] | None = None, digits: int = 15, timeout: float | None = None) -> Expr:
+def evaluate(
+    expr: Expr, point: Mapping[Symbol, Any] | None = None, digits: int = 15, timeout: float | None = None
+) -> Expr:
     """The value at a point: a Rational where that is plain, else a Float with `digits` right digits.
 
     Integrals and sums are computed. Raises `Undefined` where there is no real value, `Divergent` where an
-    integral or a sum diverges, and `Undecided` where the digits cannot be had. A condition gives true or false.
+    integral or a sum diverges, and `Undecided` where the digits cannot be had.
+    A condition gives true or false.
 
     >>> x, m = sp.symbols("x m", real=True)
     >>> evaluate(sp.Integral(sp.exp(-((x - m) ** 4)), (x, -sp.oo, sp.oo)), {m: 1000})
@@ -45,10 +57,14 @@ def evaluate(expr: Expr, point: Mapping[Symbol, Any] | None = None, digits: int 
     """
     if not isinstance(digits, int) or not 1 <= digits <= MOST_DIGITS:
         raise SymbolicError(f"digits is a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}")
-    expr = expr if isinstance(expr, sp.logic.boolalg.Boolean) else exact(expr, "the expression", infinite=True)
+    expr = (
+        expr if isinstance(expr, sp.logic.boolalg.Boolean) else exact(expr, "the expression", infinite=True)
+    )
     values = _checked(expr, point or {})
     with time_limit(timeout):
-        expr = substitute(expr, {d: reduce(derivative, d.variables, d.expr) for d in expr.atoms(sp.Derivative)})
+        expr = substitute(
+            expr, {d: reduce(derivative, d.variables, d.expr) for d in expr.atoms(sp.Derivative)}
+        )
         return _number(_prepared(expr, values), values, digits)
 
 
@@ -69,7 +85,10 @@ def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> dict[Symbol, Expr]:
 
 
 def _number(expr: Expr, point: Point, digits: int) -> Expr:
-    wanted, numerical = math.ceil(digits * 3.33) + 3, any(value.has(*_BINDERS) for value in (expr, *point.values()))
+    wanted, numerical = (
+        math.ceil(digits * 3.33) + 3,
+        any(value.has(*_BINDERS) for value in (expr, *point.values())),
+    )
     trouble = Undecided("the value is too close to zero to give any digits")
     for factor in (1, 2, 4) if numerical else (1, 4, 16, 64, 256):
         bits = (wanted + 6) * factor
@@ -95,13 +114,17 @@ def _number(expr: Expr, point: Point, digits: int) -> Expr:
             return sp.S.Zero
         if value.rel_accuracy_bits() >= wanted:
             mantissa, exponent = value.mid().man_exp()
-            return sp.Float(sp.Float(int(mantissa), digits + 10) * sp.Float(2, digits + 50) ** int(exponent), digits)
+            return sp.Float(
+                sp.Float(int(mantissa), digits + 10) * sp.Float(2, digits + 50) ** int(exponent), digits
+            )
     raise trouble
 
 
 def _without_ties(expr: Expr) -> Expr:
     relations = (part for part in subexpressions(expr) if type(part) in SIGNS_OF)
-    return substitute(expr, {r: sp.S(0 in SIGNS_OF[type(r)]) for r in relations if is_zero(r.lhs - r.rhs, Facts())})
+    return substitute(
+        expr, {r: sp.S(0 in SIGNS_OF[type(r)]) for r in relations if is_zero(r.lhs - r.rhs, Facts())}
+    )
 
 
 def _prepared(expr: Expr, point: dict[Symbol, Expr]) -> Expr:
@@ -119,14 +142,20 @@ def _prepared(expr: Expr, point: dict[Symbol, Expr]) -> Expr:
 
 
 def _convergent(expr: Expr) -> Expr:
-    """An integral or a sum in closed form if it has one, else cut into smooth pieces. Raises if it diverges."""
+    """An integral or a sum in closed form if it has one, else cut into smooth pieces. Raises if it
+    diverges.
+    """
     f, regions = expr, [(1, [])]
     while isinstance(f, _BINDERS) and not f.has(sp.Indexed):
         for x, *ends in reversed(f.limits):
             if len(ends) != 2:
                 raise SymbolicError(f"{text(expr)} has no bounds, so it is not a number")
             kind = Counting if isinstance(f, sp.Sum) else Lebesgue
-            regions = [(sign * way, [*axes, (x, (kind(*ends[::way]),))]) for sign, axes in regions for way in _ways(kind, ends, axes)]
+            regions = [
+                (sign * way, [*axes, (x, (kind(*ends[::way]),))])
+                for sign, axes in regions
+                for way in _ways(kind, ends, axes)
+            ]
         f = f.function
     if f is expr:
         return expr
@@ -134,8 +163,12 @@ def _convergent(expr: Expr) -> Expr:
     for sign, axes in regions:
         integral = Integration(f, axes, Facts())
         finite = attempt(lambda integral=integral: integral.finite_when, share=0.5)
-        if finite is sp.false and any(e.func in _WAVES or (e.is_Pow and e.base.is_negative) for e in subexpressions(f)):
-            raise Undecided(f"{text(expr)} does not converge absolutely; whether it does conditionally is not known")
+        if finite is sp.false and any(
+            e.func in _WAVES or (e.is_Pow and e.base.is_negative) for e in subexpressions(f)
+        ):
+            raise Undecided(
+                f"{text(expr)} does not converge absolutely; whether it does conditionally is not known"
+            )
         if finite is sp.false:
             raise Divergent(f"{text(expr)} diverges, or its integrand is not real")
         if finite is not sp.true:
@@ -155,15 +188,19 @@ def _ways(kind: type, ends: list[Expr], outer: list[Any]) -> list[int]:
 
 
 def _require_no_pole(f: Expr, axes: list[Any]) -> None:
-    """Quadrature sees the ends of a range but may step over a pole, so look for one where the engine could not."""
+    """Quadrature sees the ends of a range but may step over a pole, so look for one where the engine could
+    not.
+    """
     xs, inside = [x for x, _ in axes], on_support(axes, Facts())
-    doubtful = [ask for ask in requirements(f) if not symbols_of(ask).isdisjoint(xs) and not inside.proves(ask)]
+    doubtful = [
+        ask for ask in requirements(f) if not symbols_of(ask).isdisjoint(xs) and not inside.proves(ask)
+    ]
     if any(e.func in _WAVES and not e.has(sp.pi) for ask in doubtful for e in subexpressions(ask)):
         raise Undecided(f"{text(f)} may have poles in its range")
     if len(axes) == 1 and isinstance(part := axes[0][1][0], Lebesgue):
         for formula, (lower, upper) in single_formulas(f, xs[0], (part.lower, part.upper), Facts()):
             ends = (None if is_infinity(end) else partial(enclose, end) for end in (lower, upper))
-            line = quadrature.Line(abs, *ends, 64)
+            line = quadrature.Line(abs, next(ends), next(ends), 64)
             places = [line.x(arb(k) / 16)[0] for k in range(-160, 161)]
             for gap in (r.lhs - r.rhs for ask in requirements(formula) for r in relations_in(ask)):
                 for factor, _ in factored(gap)[1] if not gap.has(*_BINDERS) else ():
@@ -202,7 +239,11 @@ class Numerical(Compiler):
                 return quadrature.series(at, lower, upper, bits, places, reach)
             lower, upper = (bound and (lambda bound=bound: bound(values)) for bound in bounds)
             if lower and upper and lower() >= upper():
-                return arb(0) if lower() == upper() else -quadrature.integral(at, upper, lower, bits, places, reach)
+                return (
+                    arb(0)
+                    if lower() == upper()
+                    else -quadrature.integral(at, upper, lower, bits, places, reach)
+                )
             return quadrature.integral(at, lower, upper, bits, places, reach)
 
         return run
@@ -226,9 +267,19 @@ def _centres(f: Expr, x: Symbol) -> list[Expr]:
     inner = {symbol for binder in f.atoms(*_BINDERS) for symbol in binder.variables}
     found = []
     for part in subexpressions(f):
-        if part.is_Add and depends(part, x) and inner.isdisjoint(symbols_of(part)) and not part.has(*_BINDERS):
+        if (
+            part.is_Add
+            and depends(part, x)
+            and inner.isdisjoint(symbols_of(part))
+            and not part.has(*_BINDERS)
+        ):
             c, b, a = attempt(lambda part=part: coefficients(part, x, 2)) or (0, 0, 0)
             found += [-b / (2 * a)] if a != 0 else [-c / b] if b != 0 else []
-            if len(part.args) == 2 and part.args[0].is_number and symbols_of(part) == {x} and (a, b) == (0, 0):
+            if (
+                len(part.args) == 2
+                and part.args[0].is_number
+                and symbols_of(part) == {x}
+                and (a, b) == (0, 0)
+            ):
                 found += attempt(partial(preimages, part, sp.S.Zero, x, LINE, Facts())) or []
     return list(dict.fromkeys(found))[:40]

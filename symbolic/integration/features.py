@@ -45,7 +45,9 @@ def shape_of(kernel: Kernel, interval: Interval, facts: Facts) -> Shape | None:
     if is_infinity(lower) and is_infinity(upper):
         support, origin, step = LINE, sp.S.Zero, sp.S.One
     elif is_infinity(lower) or is_infinity(upper):
-        support, origin, step = (HALF_LINE, lower, sp.S.One) if upper is sp.oo else (HALF_LINE, upper, -sp.S.One)
+        support, origin, step = (
+            (HALF_LINE, lower, sp.S.One) if upper is sp.oo else (HALF_LINE, upper, -sp.S.One)
+        )
     else:
         support, origin, step = UNIT, lower, upper - lower
     shape = Shape(support, kernel.log_constant + logarithm(step, facts))
@@ -62,7 +64,9 @@ def shape_of(kernel: Kernel, interval: Interval, facts: Facts) -> Shape | None:
             return None
     tidy = {name: expanded(value) if name in "abcd" else value for name, value in shape.features.items()}
     shape.features = {
-        name: value for name, value in tidy.items() if name.startswith("order") or not vanishes(value - int(name in "ab"))
+        name: value
+        for name, value in tidy.items()
+        if name.startswith("order") or not vanishes(value - int(name in "ab"))
     }
     return shape
 
@@ -75,7 +79,12 @@ def _add_term(shape: Shape, g: Expr, c: Expr, x: Expr, origin: Expr, step: Expr)
         shape.log_constant += c * origin**2
         shape.add("p", 2 * c * origin * step)
         shape.add("q", c * step**2)
-    elif g.is_Pow and g.exp == -1 and (line := coefficients(g.base, x, 1)) and vanishes(line[0] + line[1] * origin):
+    elif (
+        g.is_Pow
+        and g.exp == -1
+        and (line := coefficients(g.base, x, 1))
+        and vanishes(line[0] + line[1] * origin)
+    ):
         shape.add("r", c / (line[1] * step))
     elif g == sp.atan(x, evaluate=False) and shape.support == LINE:
         shape.add("angle", c)
@@ -108,13 +117,20 @@ def _add_curve(shape: Shape, base: Expr, power: Expr, x: Expr, facts: Facts) -> 
     shift, rest = base.as_coeff_Add()
     if base == x**2 + 1:
         found = {"circle": power}
-    elif isinstance(rest, sp.exp) and shift in (1, -1) and power == -1 and (rate := _slope(rest.exp, x, facts)):
+    elif (
+        isinstance(rest, sp.exp) and shift in (1, -1) and power == -1 and (rate := _slope(rest.exp, x, facts))
+    ):
         found = {"bose" if shift < 0 else "fermi": rate}
-    elif isinstance(base, sp.erfc) and power == 1 and (line := coefficients(base.args[0], x, 1)) and facts.nonzero(line[1]):
+    elif (
+        isinstance(base, sp.erfc)
+        and power == 1
+        and (line := coefficients(base.args[0], x, 1))
+        and facts.nonzero(line[1])
+    ):
         found = {"error_shift": line[0], "error_slope": line[1]}
     elif isinstance(base, sp.besseli | sp.besselk) and power == 1 and not base.args[0].has(x):
-        if rate := _slope(base.args[1], x, facts):
-            found = {"order_i" if isinstance(base, sp.besseli) else "order_k": base.args[0], "scale": rate}
+        order, rate = "order_i" if isinstance(base, sp.besseli) else "order_k", _slope(base.args[1], x, facts)
+        found = {order: base.args[0], "scale": rate} if rate else {}
     fresh = bool(found) and shape.features.keys().isdisjoint(found)
     shape.features.update(found)
     return fresh

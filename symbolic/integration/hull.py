@@ -1,4 +1,6 @@
-"""The interior of the convex hull of a statistic's values: for finitely many points, a circle, or a convex arc."""
+"""The interior of the convex hull of a statistic's values: for finitely many points, a circle, or a convex
+arc.
+"""
 
 import math
 from itertools import combinations
@@ -39,8 +41,17 @@ def inside_hull(axes: list[Axis], T: list[Expr], point: list[Expr], facts: Facts
     u = sp.Dummy("u", real=True)
     for first, second in ((0, 1), (1, 0)):
         # The graph of the other component over this one.
-        if change := changed(T[second] * sp.Abs(derivative(T[first], x), evaluate=False), x, interval, T[first], u, facts):
-            return _above_arc(normal(change[0], facts.within(u, *change[1])), u, change[1], point[first], point[second], facts)
+        if change := changed(
+            T[second] * sp.Abs(derivative(T[first], x), evaluate=False), x, interval, T[first], u, facts
+        ):
+            return _above_arc(
+                normal(change[0], facts.within(u, *change[1])),
+                u,
+                change[1],
+                point[first],
+                point[second],
+                facts,
+            )
     raise Undecided("neither component of the statistic is monotone")
 
 
@@ -53,7 +64,7 @@ def atoms_of(axes: list[Axis], facts: Facts, most: int = 64) -> list[Point] | No
             count = term_count(part.lower, part.upper) if isinstance(part, Counting) else None
             if not isinstance(part, Dirac) and (count is None or count > most):
                 return None
-            for at in [part.at] if isinstance(part, Dirac) else [part.lower + j for j in range(count or 0)]:  # pyright: ignore[reportAttributeAccessIssue]
+            for at in [part.at] if isinstance(part, Dirac) else [part.lower + j for j in range(count or 0)]:
                 weight = substitute(part.weight, {x: at})
                 if weight != 0 and not facts.positive(weight):
                     return None
@@ -65,20 +76,25 @@ def atoms_of(axes: list[Axis], facts: Facts, most: int = 64) -> list[Point] | No
 
 def _polytope(vertices: list[tuple[Expr, ...]], point: list[Expr]) -> Condition:
     vertices = list(dict.fromkeys(vertices))
-    if not all(value.is_Rational for vertex in vertices for value in vertex) or math.comb(len(vertices), len(point)) > MOST_FACETS:
+    if (
+        not all(value.is_Rational for vertex in vertices for value in vertex)
+        or math.comb(len(vertices), len(point)) > MOST_FACETS
+    ):
         raise Undecided("the statistic takes too many values, or values that are not rational")
     rows, facets = sp.Matrix([[1, *vertex] for vertex in vertices]), []
     if rows.rank() <= len(point):
         return sp.false
     for chosen in combinations(range(len(vertices)), len(point)):
         checkpoint()
-        if len(planes := rows[list(chosen), :].nullspace()) == 1:  # pyright: ignore[reportAttributeAccessIssue]
+        if len(planes := rows[list(chosen), :].nullspace()) == 1:
             sides = {sp.sign(height) for height in rows * planes[0]} - {0}
             facets += [positive(sides.pop() * planes[0].dot([1, *point]))] if len(sides) == 1 else []
     return sp.And(*facets)
 
 
-def _above_arc(g: Expr, u: Symbol, ends: tuple[Expr, Expr], across: Expr, height: Expr, facts: Facts) -> Condition:
+def _above_arc(
+    g: Expr, u: Symbol, ends: tuple[Expr, Expr], across: Expr, height: Expr, facts: Facts
+) -> Condition:
     """Between a convex or concave graph and its chord, which may lie at infinity."""
     inside = facts.within(u, *ends)
     way = sign_of(derivative(derivative(g, u), u), inside)
@@ -86,7 +102,11 @@ def _above_arc(g: Expr, u: Symbol, ends: tuple[Expr, Expr], across: Expr, height
         return sp.false
     g, height = way * g, way * height
     found = [*between(across, *ends), less(substitute(g, {u: across}), height)]
-    finite = [(end, limit(g, u, end, side, facts)) for end, side in zip(ends, (1, -1), strict=True) if not is_infinity(end)]
+    finite = [
+        (end, limit(g, u, end, side, facts))
+        for end, side in zip(ends, (1, -1), strict=True)
+        if not is_infinity(end)
+    ]
     if finite and not any(is_infinity(value) for _, value in finite):
         start, value = finite[0]
         if len(finite) == 2:

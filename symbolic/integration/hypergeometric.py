@@ -18,7 +18,12 @@ def rising(a: Expr, k: int) -> Expr:
 
 
 def _term(top: list[Expr], bottom: list[Expr], z: Expr, k: int) -> Expr:
-    return sp.Mul(*(rising(a, k) for a in top)) / sp.Mul(*(rising(b, k) for b in bottom)) * z**k / sp.factorial(k)
+    return (
+        sp.Mul(*(rising(a, k) for a in top))
+        / sp.Mul(*(rising(b, k) for b in bottom))
+        * z**k
+        / sp.factorial(k)
+    )
 
 
 def _small_whole(a: Expr, least: int) -> bool:
@@ -55,7 +60,9 @@ def _from_earlier_start(top: list[Expr], bottom: list[Expr], z: Expr, facts: Fac
     above.remove(sp.S.One)
     below.remove(whole)
     above, below = [a - shift for a in above], [b - shift for b in below]
-    if not all(map(facts.positive, below)) or not all(has_sign(rising(a, shift), NONZERO, facts) for a in above):
+    if not all(map(facts.positive, below)) or not all(
+        has_sign(rising(a, shift), NONZERO, facts) for a in above
+    ):
         return None
     if has_sign(z, ZERO, facts):
         return sp.S.One
@@ -108,5 +115,9 @@ def _gauss(a: Expr, b: Expr, c: Expr, z: Expr, facts: Facts) -> Expr | None:
     if {a, b} == {HALF, sp.S.One} and c == 3 * HALF:
         if has_sign(z, ZERO, facts):
             return sp.S.One
-        return sp.atanh(sp.sqrt(z)) / sp.sqrt(z) if has_sign(z, POSITIVE, facts) else sp.atan(sp.sqrt(-z)) / sp.sqrt(-z)
+        return (
+            sp.atanh(sp.sqrt(z)) / sp.sqrt(z)
+            if has_sign(z, POSITIVE, facts)
+            else sp.atan(sp.sqrt(-z)) / sp.sqrt(-z)
+        )
     return None

@@ -45,11 +45,15 @@ def axes_of(measure: Any, xs: Sequence[Symbol], role: str = "the measure") -> li
     """Each variable with the parts of its measure."""
     measures = listed(measure)
     if not all(isinstance(item, Measure) for item in measures):
-        raise SymbolicError(f"{role} must be a measure, such as Lebesgue(0, 1) or Dirac(0) + Dirac(1), not {measure!r}")
+        raise SymbolicError(
+            f"{role} must be a measure, such as Lebesgue(0, 1) or Dirac(0) + Dirac(1), not {measure!r}"
+        )
     if len(measures) == 1 and len(xs) > 1:
         measures = measures[0].components(xs)
     if len(measures) != len(xs):
-        raise SymbolicError(f"{role} has {len(measures)} components and x has {len(xs)}; give a measure for each")
+        raise SymbolicError(
+            f"{role} has {len(measures)} components and x has {len(xs)}; give a measure for each"
+        )
     axes = [(x, item.parts(x)) for x, item in zip(xs, measures, strict=True)]
     for place, (x, parts) in enumerate(axes):
         later = set(xs[place + 1 :])
@@ -70,9 +74,14 @@ def _require_within_declared(part: Any, x: Symbol) -> None:
     atomic = isinstance(part, Dirac | Counting)
     for sign, end, declared in ((1, lower, x.is_nonnegative), (-1, upper, x.is_nonpositive)):
         if declared and (Facts().negative(sign * end) or (atomic and end == 0 and x.is_zero is False)):
-            raise SymbolicError(f"the measure reaches {end}, which the assumptions on the symbol {x} rule out; declare it real")
+            raise SymbolicError(
+                f"the measure reaches {end}, which the assumptions on the symbol {x} rule out; "
+                "declare it real"
+            )
     if x.is_integer and (not atomic or (isinstance(part, Dirac) and part.at.is_integer is False)):
-        raise SymbolicError(f"{x} is declared an integer, but its measure is not on the integers; declare it real")
+        raise SymbolicError(
+            f"{x} is declared an integer, but its measure is not on the integers; declare it real"
+        )
 
 
 def mentioned(axes: list[Axis]) -> list[Expr]:
@@ -108,8 +117,20 @@ def steps_of(branch: Branch, wrap: Any = lambda expr: expr) -> tuple[list[Step],
         if move.result is None:
             reasons.append(move.reason)
         else:
-            reason = f"substitute {move.variable[0].name} = {text(move.variable[1])}" if move.variable else move.reason
-            steps.append(Step(None, wrap(_tidy_integrand(move.result, branch.facts)), reason, condition=branch.condition, detail=True))
+            reason = (
+                f"substitute {move.variable[0].name} = {text(move.variable[1])}"
+                if move.variable
+                else move.reason
+            )
+            steps.append(
+                Step(
+                    None,
+                    wrap(_tidy_integrand(move.result, branch.facts)),
+                    reason,
+                    condition=branch.condition,
+                    detail=True,
+                )
+            )
     return steps, "; ".join(dict.fromkeys(reasons)) or "no closed form is known"
 
 
@@ -141,7 +162,11 @@ class Integration(Shown):
     @limited
     def finite_when(self) -> Condition:
         """Exactly where the integrand is real and the integral converges absolutely."""
-        solution = solve(sp.Abs(self.f, evaluate=False), self.axes, self._solution.facts) if self._may_cancel else self._solution
+        solution = (
+            solve(sp.Abs(self.f, evaluate=False), self.axes, self._solution.facts)
+            if self._may_cancel
+            else self._solution
+        )
         return sp.And(self._valid, solution.finite_when)
 
     @cached_property
@@ -157,7 +182,9 @@ class Integration(Shown):
         if (branches := attempt(lambda: self._solution.branches, share=0.95)) is None:
             return as_written(self.f, self.axes)
         if not branches or (self._may_cancel and attempt(lambda: self.finite_when, share=0.5) is sp.false):
-            raise Divergent(f"{text(as_written(self.f, self.axes))} does not converge, or its integrand is not real")
+            raise Divergent(
+                f"{text(as_written(self.f, self.axes))} does not converge, or its integrand is not real"
+            )
         return assembled(branches)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import sympy as sp
 
@@ -31,7 +32,7 @@ from symbolic.integration.outcome import INFINITE, NOTHING, Move, Outcome, total
 from symbolic.integration.single import FEW_TERMS, at_point, over_integers, over_interval, term_count
 
 # A variable with the parts of its measure. The outermost comes first, and later ones may mention it.
-Axis = tuple[Symbol, tuple[Part, ...]]
+Axis = tuple[Symbol, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Branch:
 class Solution:
     """An integral in all the cases of its parameters."""
 
-    def __init__(self, found: list[Case[Outcome]], facts: Facts, variables: tuple[Symbol, ...] = (), raw: bool = False) -> None:
+    def __init__(
+        self, found: list[Case[Outcome]], facts: Facts, variables: tuple[Symbol, ...] = (), raw: bool = False
+    ) -> None:
         """`raw` spares the tidying of a lone value, for a caller that will rewrite it anyway."""
         self.cases, self.facts, self.variables, self.raw = found, facts, variables, raw
 
@@ -70,8 +73,14 @@ class Solution:
             facts = case.facts if finite is None else case.facts.assuming(finite)
             if finite is sp.false or (finite is not sp.true and facts.contradictory):
                 continue
-            value = case.result.value if finite is None or self.raw and len(self.cases) == 1 else tidy(case.result.value, facts)
-            branch = Branch(sp.And(*case.conditions), facts, value, case.result.moves, bool(_equalities(case)))
+            value = (
+                case.result.value
+                if finite is None or self.raw and len(self.cases) == 1
+                else tidy(case.result.value, facts)
+            )
+            branch = Branch(
+                sp.And(*case.conditions), facts, value, case.result.moves, bool(_equalities(case))
+            )
             if (group := next((g for g in groups if _serves(g[0].value, branch)), None)) is not None:
                 group.append(branch)
             else:
@@ -84,12 +93,16 @@ class Solution:
             return replace(group[0], condition=simplify_condition(condition, self.facts, self.variables))
         own = (sp.And(*branch.facts.conditions[len(self.facts.conditions) :]) for branch in group)
         facts = self.facts.assuming(simplify_condition(sp.Or(*own), self.facts))
-        return replace(group[0], condition=simplify_condition(condition, self.facts, self.variables), facts=facts)
+        return replace(
+            group[0], condition=simplify_condition(condition, self.facts, self.variables), facts=facts
+        )
 
 
 def assembled(branches: list[Branch]) -> Expr:
     """One expression for all the branches."""
-    return piecewise([*((b.value, b.condition) for b in branches[:-1]), *((b.value, sp.true) for b in branches[-1:])])
+    return piecewise(
+        [*((b.value, b.condition) for b in branches[:-1]), *((b.value, sp.true) for b in branches[-1:])]
+    )
 
 
 def _equalities(case: Case[Outcome]) -> int:
@@ -120,9 +133,17 @@ def _product(found: list[Outcome], facts: Facts) -> Outcome:
     """The outcome over independent variables. For an integrand of one sign, zero times anything is zero."""
     for own in found:
         others_converge = all(other.finite is sp.true for other in found if other is not own)
-        if not others_converge and own.finite is not None and own.finite is not sp.false:
-            if not facts.assuming(own.finite).nonzero(own.value) and truth(own.finite, facts) and has_sign(own.value, ZERO, facts):
-                return NOTHING
+        if (
+            not others_converge
+            and own.finite is not None
+            and own.finite is not sp.false
+            and (
+                not facts.assuming(own.finite).nonzero(own.value)
+                and truth(own.finite, facts)
+                and has_sign(own.value, ZERO, facts)
+            )
+        ):
+            return NOTHING
     combined = total([replace(o, value=sp.S.One) for o in found])
     if combined.finite is sp.false:
         return INFINITE
@@ -136,13 +157,19 @@ def _mentioned(axis: Axis) -> set[Symbol]:
 def _independent(f: Expr, axes: list[Axis]) -> list[tuple[Expr, list[Axis]]]:
     """The variables in groups that share no factor of f and no bound or weight."""
     xs = {x for x, _ in axes}
-    factors = [sp.exp(t) if isinstance(g, sp.exp) else g for g in sp.Mul.make_args(f) for t in (sp.Add.make_args(g.exp) if isinstance(g, sp.exp) else [g])]
+    factors = [
+        sp.exp(t) if isinstance(g, sp.exp) else g
+        for g in sp.Mul.make_args(f)
+        for t in (sp.Add.make_args(g.exp) if isinstance(g, sp.exp) else [g])
+    ]
     groups: list[set[Symbol]] = []
     for link in [*(_mentioned(axis) & xs for axis in axes), *(symbols_of(g) & xs for g in factors)]:
         touched = [group for group in groups if group & link]
         if link:
             groups = [*(group for group in groups if not group & link), set(link).union(*touched)]
-    ordered = sorted(([axis for axis in axes if axis[0] in group] for group in groups), key=lambda g: axes.index(g[0]))
+    ordered = sorted(
+        ([axis for axis in axes if axis[0] in group] for group in groups), key=lambda g: axes.index(g[0])
+    )
     shares = [sp.Mul(*(g for g in factors if symbols_of(g) & {x for x, _ in group})) for group in ordered]
     shares[0] *= sp.Mul(*(g for g in factors if not symbols_of(g) & xs))
     return list(zip(shares, ordered, strict=True))
@@ -154,44 +181,56 @@ def _iterated(f: Expr, axes: list[Axis], facts: Facts, hasty: bool) -> Outcome:
     for part in parts:
         weighted = _weighted(f, x, part, facts)
         if inner and (atoms := _few_atoms(part)) is not None:
-            found += [_iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts, hasty) for at in atoms]
+            found += [
+                _iterated(substitute(weighted, {x: at}), _at(inner, x, at), facts, hasty) for at in atoms
+            ]
         else:
-            integrand, reasons = _inner_integral(weighted, x, part, inner, facts, hasty) if inner else (weighted, ())
+            integrand, reasons = (
+                _inner_integral(weighted, x, part, inner, facts, hasty) if inner else (weighted, ())
+            )
             own = _over_part(integrand, x, part, facts)
             found.append(replace(own, moves=(*reasons, *own.moves)))
         if found and found[-1].finite is sp.false:
             break
     result = total(found)
-    return replace(result, moves=(Move("a finite sum"),)) if not result.moves and result.finite is sp.true else result
+    return (
+        replace(result, moves=(Move("a finite sum"),))
+        if not result.moves and result.finite is sp.true
+        else result
+    )
 
 
-def _weighted(f: Expr, x: Symbol, part: Part, facts: Facts) -> Expr:
+def _weighted(f: Expr, x: Symbol, part: Any, facts: Facts) -> Expr:
     """f times the weight. Where an atom has no mass, f need have no value."""
     if part.weight is sp.S.One:
         return f
     product = build(sp.Mul, f, part.weight)
     if isinstance(part, Lebesgue) or not (asks := [ask for ask in requirements(f) if depends(ask, x)]):
         return product
-    ends = (part.lower, part.upper) if isinstance(part, Range) else (part.at, part.at)  # pyright: ignore[reportAttributeAccessIssue]
+    ends = (part.lower, part.upper) if isinstance(part, Range) else (part.at, part.at)
     inside = facts.within(x, *ends, closed=True)
     if inside.nonzero(part.weight) or all(map(inside.proves, asks)):
         return product
     return piecewise([(sp.S.Zero, relation(part.weight, ZERO)), (product, sp.true)])
 
 
-def _few_atoms(part: Part) -> list[Expr] | None:
+def _few_atoms(part: Any) -> list[Expr] | None:
     if isinstance(part, Dirac):
         return [part.at]
     count = term_count(part.lower, part.upper) if isinstance(part, Counting) else None
-    return [part.lower + j for j in range(count)] if count is not None and count <= FEW_TERMS // 3 else None  # pyright: ignore[reportAttributeAccessIssue]
+    return [part.lower + j for j in range(count)] if count is not None and count <= FEW_TERMS // 3 else None
 
 
 def _at(axes: list[Axis], x: Symbol, at: Expr) -> list[Axis]:
     return [(y, tuple(part.with_values({x: at}) for part in parts)) for y, parts in axes]
 
 
-def _inner_integral(f: Expr, x: Symbol, part: Part, inner: list[Axis], facts: Facts, hasty: bool) -> tuple[Expr, tuple[Move, ...]]:
-    """The integral over the inner variables as a function of x, infinite where it diverges, and its reasons."""
+def _inner_integral(
+    f: Expr, x: Symbol, part: Part, inner: list[Axis], facts: Facts, hasty: bool
+) -> tuple[Expr, tuple[Move, ...]]:
+    """The integral over the inner variables as a function of x, infinite where it diverges, and its
+    reasons.
+    """
     assert isinstance(part, Range)
     discrete = isinstance(part, Counting)
     inside = facts.assuming(*between(x, part.lower, part.upper, closed=discrete))
@@ -225,7 +264,10 @@ def _over_part(f: Expr, x: Symbol, part: Part, facts: Facts) -> Outcome:
         lower = lower if is_infinity(lower) or facts.is_integer(lower) else sp.ceiling(lower)
         upper = upper if is_infinity(upper) or facts.is_integer(upper) else sp.floor(upper)
     if isinstance(f, _Unknown):
-        return Outcome(None, unevaluated(sp.Sum if isinstance(part, Counting) else sp.Integral, f.args[0], (x, lower, upper)))
+        return Outcome(
+            None,
+            unevaluated(sp.Sum if isinstance(part, Counting) else sp.Integral, f.args[0], (x, lower, upper)),
+        )
     if isinstance(part, Counting):
         return over_integers(f, x, lower, upper, facts)
     return over_interval(f, x, (normal(lower, facts), normal(upper, facts)), facts)

@@ -16,8 +16,10 @@ from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.integration.outcome import Move, Outcome
 
 
-def joint_outcome(f: Expr, axes: Sequence[tuple[Symbol, tuple[Any, ...]]], facts: Facts) -> Outcome | None:
-    """Dirichlet's integral, in shares or in log-odds, or the multinomial theorem; None if it is none of them."""
+def joint_outcome(f: Expr, axes: Sequence[tuple[Symbol, Any]], facts: Facts) -> Outcome | None:
+    """Dirichlet's integral, in shares or in log-odds, or the multinomial theorem; None if it is none of
+    them.
+    """
     xs, parts = [x for x, _ in axes], [own[0] for _, own in axes]
     kind, size = type(parts[0]), parts[0].upper if isinstance(parts[0], Lebesgue | Counting) else None
     if size is None or any(len(own) > 1 or type(own[0]) is not kind for _, own in axes):
@@ -27,16 +29,24 @@ def joint_outcome(f: Expr, axes: Sequence[tuple[Symbol, tuple[Any, ...]]], facts
     else:
         nested = (p.lower == 0 and p.upper == size - sp.Add(*xs[:i]) for i, p in enumerate(parts))
         fits = all(nested) and facts.positive(size) and (kind is Lebesgue or facts.is_integer(size))
-        region = [c for x in (*xs, size - sp.Add(*xs)) for c in between(x, sp.S.Zero, sp.oo, closed=kind is Counting)]
+        region = [
+            c
+            for x in (*xs, size - sp.Add(*xs))
+            for c in between(x, sp.S.Zero, sp.oo, closed=kind is Counting)
+        ]
     if not fits:
         return None
-    inside = facts.assuming(*region, *(sp.Contains(x, sp.S.Integers, evaluate=False) for x in xs if kind is Counting))
+    inside = facts.assuming(
+        *region, *(sp.Contains(x, sp.S.Integers, evaluate=False) for x in xs if kind is Counting)
+    )
     f = sp.Mul(f, *(part.weight for part in parts))
     if not all(map(inside.proves, requirements(f))) or not inside.positive(f):
         return None
     powers, rest = log_terms(logarithm(f, inside))
     varying = {base: powers.pop(base) for base in list(powers) if not symbols_of(base).isdisjoint(xs)}
-    slopes = _slopes(sp.Add(rest, *(power * sp.log(base, evaluate=False) for base, power in powers.items())), xs)
+    slopes = _slopes(
+        sp.Add(rest, *(power * sp.log(base, evaluate=False) for base, power in powers.items())), xs
+    )
     if slopes is None or any(not symbols_of(power).isdisjoint(xs) for power in varying.values()):
         return None
     entry = _log_odds if size is sp.oo else _shares if kind is Lebesgue else _counts

@@ -36,7 +36,9 @@ class _Edge:
 
 
 def log_sizes(axis: Axis, T: Expr, c: Expr, end: Expr, facts: Facts) -> list[Expr]:
-    """log Z as c, an expression, tends to `end`; or two expressions, if it is only known to lie between them."""
+    """log Z as c, an expression, tends to `end`; or two expressions, if it is only known to lie between
+    them.
+    """
     x = axis[0]
     edges = list(_edges(axis, T, facts))
     if not is_infinity(end):
@@ -52,10 +54,14 @@ def log_sizes(axis: Axis, T: Expr, c: Expr, end: Expr, facts: Facts) -> list[Exp
     if is_infinity(top):
         return [size * creeping, sp.exp(size) + sp.exp(sp.exp(size))]
     highest = (edge for edge in edges if not compare(edge.level, top, facts))
-    orders = [_order(edge, x, edge.T - top, facts) if edge.side else (-sp.S.One, sp.S.Zero) for edge in highest]
+    orders = [
+        _order(edge, x, edge.T - top, facts) if edge.side else (-sp.S.One, sp.S.Zero) for edge in highest
+    ]
     if all(order is None for order in orders):
         return [c * top - sp.log(size) * creeping, c * top - size / creeping]
-    return [c * top + sp.log(sp.Add(*(size ** (-a - 1) * sp.log(size) ** b for a, b in filter(None, orders))))]
+    return [
+        c * top + sp.log(sp.Add(*(size ** (-a - 1) * sp.log(size) ** b for a, b in filter(None, orders))))
+    ]
 
 
 def _edges(axis: Axis, T: Expr, facts: Facts) -> Iterator[_Edge]:
@@ -88,8 +94,12 @@ def _atom(weight: Expr, T: Expr, x: Symbol, at: Expr, facts: Facts) -> _Edge:
     return _Edge(level, mass)
 
 
-def _order(edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp.S.Zero) -> tuple[Expr, Expr] | None:
-    """a and b, where T's density has the size of d**a * |log d|**b at a distance d; None if below every power."""
+def _order(
+    edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp.S.Zero
+) -> tuple[Expr, Expr] | None:
+    """a and b, where T's density has the size of d**a * |log d|**b at a distance d; None if below every
+    power.
+    """
     slope = derivative(edge.T, x)
     inside = facts.within(x, -sp.oo, sp.oo)
 
@@ -106,7 +116,11 @@ def _order(edge: _Edge, x: Symbol, distance: Expr, facts: Facts, tilt: Expr = sp
         rest, slow = density - power * scale, sp.log(sp.Abs(scale, evaluate=False))
         logs = at_edge(rest / slow)
         # At a = -1 the logs decide the size in another way.
-        if not is_infinity(logs) and not is_infinity(at_edge(rest - logs * slow)) and (logs == 0 or sign_of(power + 1, facts)):
+        if (
+            not is_infinity(logs)
+            and not is_infinity(at_edge(rest - logs * slow))
+            and (logs == 0 or sign_of(power + 1, facts))
+        ):
             return power, logs
     raise Undecided("the density of the statistic is not like a power")
 
@@ -116,6 +130,8 @@ def _near_boundary(edge: _Edge, x: Symbol, c: Expr, end: Expr, facts: Facts) -> 
     log = sp.log(edge.weight) + end * edge.T
     if truth(integrable_near(log, x, edge.point, edge.side, facts), facts):
         return sp.S.Zero
-    power, logs = _order(edge, x, edge.T, facts, end * edge.T)  # pyright: ignore[reportGeneralTypeIssues]
+    if (order := _order(edge, x, edge.T, facts, end * edge.T)) is None:
+        raise Undecided("the tail of the statistic is not like a power")
+    power, logs = order
     gap = end - c if edge.level is sp.oo else c - end
     return -sp.log(gap) if sign_of(power + 1, facts) == 0 else gap ** (-power - 1) * (-sp.log(gap)) ** logs

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 
@@ -28,7 +28,7 @@ class Measure:
     def __add__(self, other: Measure) -> Measure:
         if not isinstance(other, Measure):
             return NotImplemented
-        return MeasureSum((*_summands(self), *_summands(other)))
+        return added([self, other])
 
     def __radd__(self, other: object) -> Measure:
         # The built-in sum() starts from 0.
@@ -45,6 +45,11 @@ class Part(Measure):
 
     def parts(self, x: Symbol) -> tuple[Part, ...]:
         return (self,)
+
+    def scaled(self, factor: Expr) -> Part:
+        result = copy(self)
+        vars(result)["weight"] = self.weight * factor
+        return result
 
     def with_values(self, point: Point) -> Part:
         """This part with symbols replaced. A range that this empties stays, and has no mass."""
@@ -113,7 +118,13 @@ class Weighted(Measure):
     weight: Expr
 
     def parts(self, x: Symbol) -> tuple[Part, ...]:
-        return tuple(replace(part, weight=part.weight * self.weight) for part in self.measure.parts(x))  # pyright: ignore[reportArgumentType]
+        return tuple(part.scaled(self.weight) for part in self.measure.parts(x))
+
+
+def added(measures: Iterable[Measure]) -> Measure:
+    """The sum of one or more measures."""
+    summands = tuple(summand for measure in measures for summand in _summands(measure))
+    return summands[0] if len(summands) == 1 else MeasureSum(summands)
 
 
 def _summands(measure: Measure) -> tuple[Measure, ...]:

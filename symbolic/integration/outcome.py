@@ -10,7 +10,9 @@ from symbolic.algebra.types import Condition, Expr
 
 
 class Move(NamedTuple):
-    """A step on the way to a value: its reason, and the expression that it led to, if that is worth showing."""
+    """A step on the way to a value: its reason, and the expression that it led to, if that is worth
+    showing.
+    """
 
     reason: str
     result: Expr | None = None
@@ -59,5 +61,7 @@ def total(outcomes: list[Outcome]) -> Outcome:
     if any(condition is sp.false for condition in conditions):
         return INFINITE
     finite = None if any(condition is None for condition in conditions) else sp.And(*conditions)
-    reasons = dict.fromkeys(move.reason for outcome in outcomes for move in outcome.moves if not move.variable)
+    reasons = dict.fromkeys(
+        move.reason for outcome in outcomes for move in outcome.moves if not move.variable
+    )
     return Outcome(finite, build(sp.Add, *(o.value for o in outcomes)), tuple(map(Move, reasons)))

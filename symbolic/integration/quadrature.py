@@ -41,11 +41,9 @@ class Line:
 
     def x(self, u: arb) -> tuple[arb, arb]:
         """The point, and dx/du."""
-        if self.lower is None and self.upper is None:
-            return u.sinh(), u.cosh()
         if self.lower is None or self.upper is None:
-            offset = u.exp()
-            return self.lower() + offset if self.lower else self.upper() - offset, offset  # pyright: ignore[reportOptionalCall]
+            way, end = (1, self.lower) if self.lower else (-1, self.upper)
+            return (end() + way * u.exp(), u.exp()) if end else (u.sinh(), u.cosh())
         lower, upper, share = self.lower(), self.upper(), 1 / (1 + abs(u).exp())
         offset = (upper - lower) * share
         return lower + offset if u < 0 else upper - offset, offset * (1 - share)
@@ -66,7 +64,11 @@ class Line:
                 if not any(end and x.overlaps(arb(end())) for end in (self.lower, self.upper)):
                     try:
                         value = self.f(x) * slope
-                        if value.rel_accuracy_bits() >= accuracy or value.abs_upper() <= self.floor or value.is_zero():
+                        if (
+                            value.rel_accuracy_bits() >= accuracy
+                            or value.abs_upper() <= self.floor
+                            or value.is_zero()
+                        ):
                             return value
                         if precision > 8 * self.bits + 2 * abs(float(u)) and value.contains(0):
                             return value
@@ -103,7 +105,9 @@ class Line:
                 negligible = size * abs(u) <= highest * self.tolerance / 1000
                 quiet = quiet + 1 if negligible and (size <= last or size <= self.floor) else 0
                 if abs(u) > 1e40:
-                    raise Undecided("the integrand does not die away fast enough to be integrated numerically")
+                    raise Undecided(
+                        "the integrand does not die away fast enough to be integrated numerically"
+                    )
                 scan.append((u, size))
                 highest, last = max(highest, size), size
         self.floor = arb(0)
@@ -147,7 +151,9 @@ class Line:
                 values[k] = term(step * k)
                 quiet = quiet + 1 if values[k].abs_upper() <= peak.height * peak.width * self.tolerance else 0
                 if abs(k) > 3000:
-                    raise Undecided("the integrand does not die away fast enough to be integrated numerically")
+                    raise Undecided(
+                        "the integrand does not die away fast enough to be integrated numerically"
+                    )
         start, count = step * min(values), len(values) - 1
         total, mass = sum(values.values()) * step, sum(abs(v) for v in values.values()) * step
         for halving in range(MOST_HALVINGS):
@@ -160,7 +166,9 @@ class Line:
         raise Undecided("the numerical integral did not settle")
 
 
-def integral(f: Function, lower: End, upper: End, bits: int, hints: list[Any], reach: int, depth: int = 0) -> arb:
+def integral(
+    f: Function, lower: End, upper: End, bits: int, hints: list[Any], reach: int, depth: int = 0
+) -> arb:
     """`hints` are places where a narrow peak may hide; the scan covers at least exp(+-reach)."""
     line = Line(f, lower, upper, bits)
     peaks = line.peaks(hints, reach)
@@ -168,19 +176,35 @@ def integral(f: Function, lower: End, upper: End, bits: int, hints: list[Any], r
         return arb(0)
     if len(peaks) == 1 or len(peaks) > MOST_PEAKS or depth > 2:
         return line.about(max(peaks, key=lambda peak: (peak.height * peak.width).mid()))
-    cuts = [line.x((a.place * b.width + b.place * a.width) / (a.width + b.width))[0].mid() for a, b in zip(peaks, peaks[1:], strict=False)]
+    cuts = [
+        line.x((a.place * b.width + b.place * a.width) / (a.width + b.width))[0].mid()
+        for a, b in zip(peaks, peaks[1:], strict=False)
+    ]
     ends = [lower, *(lambda cut=cut: cut for cut in cuts), upper]
     hints = [line.x(peak.place)[0] for peak in peaks]
-    return sum(integral(f, a, b, bits, hints, reach, depth + 1) for a, b in zip(ends, ends[1:], strict=False))  # pyright: ignore[reportReturnType]
+    return sum(
+        (integral(f, a, b, bits, hints, reach, depth + 1) for a, b in zip(ends, ends[1:], strict=False)),
+        arb(0),
+    )
 
 
-def series(f: Function, lower: int | None, upper: int | None, bits: int, hints: list[Any], reach: int, beside: Any = 0) -> arb:
+def series(
+    f: Function,
+    lower: int | None,
+    upper: int | None,
+    bits: int,
+    hints: list[Any],
+    reach: int,
+    beside: Any = 0,
+) -> arb:
     """Terms near the ends and at narrow peaks are added up; smooth stretches are integrated.
 
     `beside` is the size of what this sum will be added to.
     """
     if lower is None:
-        mirrored = series(lambda k: f(-k), 1 if upper is None else -upper, None, bits, [-h for h in hints], reach)
+        mirrored = series(
+            lambda k: f(-k), 1 if upper is None else -upper, None, bits, [-h for h in hints], reach
+        )
         return mirrored + (series(f, 0, None, bits, hints, reach) if upper is None else 0)
     if upper is not None and upper - lower < 4 * BLOCK:
         return sum((f(fmpq(k)) for k in range(lower, upper + 1)), arb(0))
@@ -193,7 +217,11 @@ def series(f: Function, lower: int | None, upper: int | None, bits: int, hints: 
             ratio, count = (1.05, 400) if reach > 10 else (2, 6)
             probes = [lower + int((start + 16 - lower) * ratio**j) for j in range(count)]
             probes += [k for hint in hints if (k := _nearest(hint)) >= start + 16]
-            if all(abs(f(fmpq(k))) * (k - lower) < abs(total) * tolerance for k in probes if upper is None or k <= upper):
+            if all(
+                abs(f(fmpq(k))) * (k - lower) < abs(total) * tolerance
+                for k in probes
+                if upper is None or k <= upper
+            ):
                 return total + arb(0, 1) * (total * tolerance).abs_upper()
     first, last = lower + BLOCK, None if upper is None else upper - BLOCK
     ends = (lambda: arb(first)), None if last is None else (lambda: arb(last))
@@ -218,10 +246,13 @@ def _nearest(x: Any) -> int:
 
 def _gregory(f: Function, end: int, way: int, allowed: arb) -> arb:
     """What a sum has beyond the integral at one end, from finite differences (Gregory's formula)."""
-    weights, differences, total, small = [fmpq(1)], [], arb(0), 0
+    weights: list[Any] = [fmpq(1)]
+    differences, total, small = [], arb(0), 0
     with ctx.workprec(ctx.prec + 80):
         for order in range(80):
-            weights.append(-sum(w * fmpq((-1) ** (order + 1 - j), order + 2 - j) for j, w in enumerate(weights)))
+            weights.append(
+                -sum(w * fmpq((-1) ** (order + 1 - j), order + 2 - j) for j, w in enumerate(weights))
+            )
             value = arb(f(fmpq(end + way * order)))
             for place, earlier in enumerate(differences):
                 differences[place], value = value, value - earlier

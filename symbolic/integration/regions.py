@@ -1,9 +1,6 @@
 """Regions given by a condition, as the nested ranges of an iterated integral."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import reduce
-from operator import add
 
 import sympy as sp
 
@@ -15,9 +12,9 @@ from symbolic.algebra.polynomials import coefficients, expanded
 from symbolic.algebra.regions import intervals, simplify_condition
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.integration.iterated import Axis
-from symbolic.integration.measures import Lebesgue, Measure
 from symbolic.deadline import attempt
+from symbolic.integration.iterated import Axis
+from symbolic.integration.measures import Lebesgue, Measure, added
 
 
 def declared_range(x: Symbol) -> Interval:
@@ -43,7 +40,9 @@ def axes_over(condition: Condition, xs: Sequence[Symbol], facts: Facts) -> tuple
     axes: list[Axis] = []
     rest = []
     for x in reversed(xs):
-        ends = {way: [end] if end.is_finite else [] for way, end in zip((1, -1), declared_range(x), strict=True)}
+        ends = {
+            way: [end] if end.is_finite else [] for way, end in zip((1, -1), declared_range(x), strict=True)
+        }
         for part in [part for part in waiting if depends(part, x)]:
             waiting.remove(part)
             signs = SIGNS_OF.get(type(part), ZERO)
@@ -55,7 +54,8 @@ def axes_over(condition: Condition, xs: Sequence[Symbol], facts: Facts) -> tuple
         for gap in (less(lower, upper) for lower in ends[1] for upper in ends[-1]):
             waiting += sp.And.make_args(simplify_condition(gap, facts)) if symbols_of(gap) else [gap]
         lower, upper = (
-            normal(pick(*ends[way]), facts) if ends[way] else -way * sp.oo for way, pick in ((1, sp.Max), (-1, sp.Min))
+            normal(pick(*ends[way]), facts) if ends[way] else -way * sp.oo
+            for way, pick in ((1, sp.Max), (-1, sp.Min))
         )
         axes.insert(0, (x, (Lebesgue(lower, upper),)))
     return axes, decided(sp.And(*rest, *waiting), facts)
@@ -64,12 +64,14 @@ def axes_over(condition: Condition, xs: Sequence[Symbol], facts: Facts) -> tuple
 def measures_on(condition: Condition, xs: Sequence[Symbol], weight: Expr, facts: Facts) -> list[Measure]:
     """A density on a region, as a measure for each variable."""
     if len(xs) == 1:
-        found = attempt(lambda: cases(lambda here: intervals(condition, xs[0], here, declared_range(xs[0])), facts))
+        found = attempt(
+            lambda: cases(lambda here: intervals(condition, xs[0], here, declared_range(xs[0])), facts)
+        )
         if found and len(found) == 1 and found[0].result:
-            return [reduce(add, (Lebesgue(*piece, weight) for piece in found[0].result))]
+            return [added(Lebesgue(lower, upper, weight) for lower, upper in found[0].result)]
     axes, rest = axes_over(condition, xs, facts)
     *outer, last = (parts[0] for _, parts in axes)
-    return [*outer, replace(last, weight=restricted(weight, rest))]  # pyright: ignore[reportArgumentType]
+    return [*outer, last.scaled(restricted(weight, rest))]
 
 
 def restricted(f: Expr, condition: Condition) -> Expr:

@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, build, depends, is_infinity, subexpressions, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    build,
+    depends,
+    is_infinity,
+    subexpressions,
+    substitute,
+    symbols_of,
+    unevaluated,
+)
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import Kernel, written_out
@@ -27,7 +37,18 @@ MOST_DEAD_ENDS = 8
 MOST_TERMS = 40
 HIGHEST_MOMENT = 8
 # A kernel with one of these inside is in no entry, whatever the variable.
-_HOPELESS = (sp.gamma, sp.zeta, sp.polygamma, sp.polylog, sp.lerchphi, sp.expint, sp.uppergamma, sp.hyper, sp.Integral, sp.Sum)
+_HOPELESS = (
+    sp.gamma,
+    sp.zeta,
+    sp.polygamma,
+    sp.polylog,
+    sp.lerchphi,
+    sp.expint,
+    sp.uppergamma,
+    sp.hyper,
+    sp.Integral,
+    sp.Sum,
+)
 
 
 class _Path(NamedTuple):
@@ -37,7 +58,9 @@ class _Path(NamedTuple):
     dead_ends: list[Expr]
 
 
-def closed_form(f: Expr, x: Symbol, interval: Interval, facts: Facts, path: _Path | None = None) -> Closed | None:
+def closed_form(
+    f: Expr, x: Symbol, interval: Interval, facts: Facts, path: _Path | None = None
+) -> Closed | None:
     """f is defined and smooth inside the interval, and has no factor free of x that may be zero."""
     checkpoint()
     search = _Search(f, x, interval, facts, path or _Path(0, []))
@@ -109,7 +132,9 @@ class _Search:
             yield self._from_an_end
         yield lambda: self._from_table(special=True)
         if self.path.depth < MOST_SUBSTITUTIONS:
-            yield from (lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel)))
+            yield from (
+                lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel))
+            )
             yield self._by_halves
 
     def _from_table(self, *, special: bool) -> Closed | None:
@@ -148,19 +173,27 @@ class _Search:
                 exact = alike and all(part.exact for part, _, _ in found)
                 valid = sp.And(*(part.valid for part, _, _ in found))
                 if valid is not sp.false or exact:
-                    reasons = dict.fromkeys(m.reason for part, _, _ in found for m in part.moves if not m.variable)
+                    reasons = dict.fromkeys(
+                        m.reason for part, _, _ in found for m in part.moves if not m.variable
+                    )
                     value = sp.Add(*(c * part.value for part, c, _ in found))
                     return Closed(valid, value, exact, tuple(map(Move, ["term by term", *reasons])))
         return None
 
     def _vanishes_at(self, factor: Expr, end: Expr) -> bool:
-        return end.is_finite is not False and factor.is_polynomial(self.x) and expanded(substitute(factor, {self.x: end})) == 0
+        return (
+            end.is_finite is not False
+            and factor.is_polynomial(self.x)
+            and expanded(substitute(factor, {self.x: end})) == 0
+        )
 
     def _by_differentiation(self) -> Closed | None:
         """A factor m(x)**n is the nth derivative, at zero, of the factor exp(epsilon * m(x))."""
         for m, n in self.factors:
             core = m.as_coeff_Mul()[1]
-            moment = core == self.x and (self.signed or (self.kernel.terms and self.kernel.powers.get(m) == n))
+            moment = core == self.x and (
+                self.signed or (self.kernel.terms and self.kernel.powers.get(m) == n)
+            )
             if 0 < n <= HIGHEST_MOMENT and (isinstance(core, sp.log) or moment):
                 epsilon = sp.Dummy("epsilon", real=True)
                 rest = product(sp.S.One, [item for item in self.factors if item[0] != m])
@@ -168,7 +201,10 @@ class _Search:
                 found = closed_form(rest * sp.exp(epsilon * m), self.x, self.interval, facts, self.path)
                 if found is None or found.valid is sp.false:
                     continue
-                if any(depends(r, epsilon) and not isinstance(r, sp.Gt | sp.Lt) for r in relations_in(found.valid)):
+                if any(
+                    depends(r, epsilon) and not isinstance(r, sp.Gt | sp.Lt)
+                    for r in relations_in(found.valid)
+                ):
                     continue
                 value = found.value
                 for _ in range(n):
@@ -188,7 +224,11 @@ class _Search:
         f *= sp.exp(sp.Add(*(c * g for g, c in self.kernel.terms.items())))
         if lower != -upper:
             return self._by_substitution(f, x**degree)
-        if degree % 2 or x in self.kernel.powers or (lower.is_finite and not self.kernel.terms and len(self.kernel.powers) == 2):
+        if (
+            degree % 2
+            or x in self.kernel.powers
+            or (lower.is_finite and not self.kernel.terms and len(self.kernel.powers) == 2)
+        ):
             return None
         half = closed_form(f, x, (sp.S.Zero, upper), self.facts, self.path)
         move = Move("the integrand is even", 2 * unevaluated(sp.Integral, self.f, (x, 0, upper)))
@@ -197,7 +237,9 @@ class _Search:
     def _from_an_end(self) -> Closed | None:
         """Measure x from an end, so that its powers keep one sign, or a polynomial loses terms."""
         x, (lower, upper) = self.x, self.interval
-        curved = [base for base in grouped(self.kernel) if base.is_polynomial(x) and not coefficients(base, x, 1)]
+        curved = [
+            base for base in grouped(self.kernel) if base.is_polynomial(x) and not coefficients(base, x, 1)
+        ]
         for end, way in ((lower, 1), (upper, -1)):
             if is_infinity(end) or end == 0:
                 continue
@@ -210,7 +252,10 @@ class _Search:
         lower, upper = self.interval
         if not self.signed or not self.facts.negative(lower) or not self.facts.positive(upper):
             return None
-        halves = [closed_form(self.f, self.x, half, self.facts, self.path) for half in ((lower, sp.S.Zero), (sp.S.Zero, upper))]
+        halves = [
+            closed_form(self.f, self.x, half, self.facts, self.path)
+            for half in ((lower, sp.S.Zero), (sp.S.Zero, upper))
+        ]
         left, right = halves
         if left is None or right is None:
             return None
@@ -224,7 +269,9 @@ class _Search:
         u = sp.Dummy(next((name for name in "uvwyzst" if name not in taken), "u"), real=True)
         if (change := changed(f, self.x, self.interval, g, u, self.facts)) is None:
             return None
-        found = closed_form(change[0], u, change[1], self.facts, _Path(self.path.depth + 1, self.path.dead_ends))
+        found = closed_form(
+            change[0], u, change[1], self.facts, _Path(self.path.depth + 1, self.path.dead_ends)
+        )
         self.path.dead_ends.extend([g] * (found is None))
         move = Move("change of variable", unevaluated(sp.Integral, change[0], (u, *change[1])), (u, g))
         return found and found.after(move)

@@ -80,9 +80,11 @@ class Arithmetic:
         """1 if the scale tends to infinity, -1 if to zero, 0 if it is one."""
         if scale not in self._growth:
             if all(isinstance(key, int) for key in scale.powers):
-                powers = [power for _, power in sorted(scale.powers.items(), key=lambda item: item[0])]  # pyright: ignore[reportArgumentType, reportCallIssue]
+                powers = [scale.powers[k] for k in range(scale.depth + 1) if k in scale.powers]
             else:
-                powers = [power for _, power in self.series((_log_of(k), p) for k, p in scale.powers.items()).terms]
+                powers = [
+                    power for _, power in self.series((_log_of(k), p) for k, p in scale.powers.items()).terms
+                ]
             self._growth[scale] = next((sign for power in powers if (sign := sign_of(power, self.facts))), 0)
         return self._growth[scale]
 
@@ -110,7 +112,9 @@ class Arithmetic:
 
     def multiply(self, first: Series, second: Series) -> Series:
         errors = [
-            a.error * size for a, b in ((first, second), (second, first)) if a.error is not None and (size := self.size(b)) is not None
+            a.error * size
+            for a, b in ((first, second), (second, first))
+            if a.error is not None and (size := self.size(b)) is not None
         ]
         return self.series(((s * r, c * d) for s, c in first.terms for r, d in second.terms), errors)
 
@@ -167,7 +171,10 @@ class Arithmetic:
     def log(self, series: Series) -> Series:
         """The log of the magnitude."""
         scale, coefficient, small = self._relative(series)
-        head = [*((_log_of(key), p) for key, p in scale.powers.items()), (ONE, logarithm(coefficient, self.facts))]
+        head = [
+            *((_log_of(key), p) for key, p in scale.powers.items()),
+            (ONE, logarithm(coefficient, self.facts)),
+        ]
         alternating = [sp.S.Zero, *(sp.Rational((-1) ** (k + 1), k) for k in range(1, self.length))]
         return self.add(Series(tuple(head)), self.compose(alternating, small))
 

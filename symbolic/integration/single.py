@@ -77,8 +77,12 @@ def _over_piece(f: Expr, x: Symbol, piece: Interval, facts: Facts) -> Outcome:
     return completed(closed, whole, lambda: integrable(f, x, piece, facts), facts.within(x, *piece), facts)
 
 
-def completed(closed: Closed | None, whole: Expr, tails: Callable[[], Condition], inside: Facts, facts: Facts) -> Outcome:
-    """Add to a closed form, if there is one, what it leaves open: the exact region, and the value on the rest."""
+def completed(
+    closed: Closed | None, whole: Expr, tails: Callable[[], Condition], inside: Facts, facts: Facts
+) -> Outcome:
+    """Add to a closed form, if there is one, what it leaves open: the exact region, and the value on the
+    rest.
+    """
     if closed is not None and facts.proves(closed.valid):
         return Outcome(sp.true, closed.value, closed.moves)
     # An integrand that is zero throughout converges, whatever its other factors do.
@@ -92,12 +96,19 @@ def completed(closed: Closed | None, whole: Expr, tails: Callable[[], Condition]
         return Outcome(finite, sp.oo, (Move("the tails"),))
     if closed is None:
         # Where a single value of a parameter is all that is left, the table is tried again at that value.
-        if finite is not None and finite.has(sp.Eq) and len(symbols_of(finite)) == 1 and isinstance(point := simplify_condition(finite, facts), sp.Eq):
+        if (
+            finite is not None
+            and finite.has(sp.Eq)
+            and len(symbols_of(finite)) == 1
+            and isinstance(point := simplify_condition(finite, facts), sp.Eq)
+        ):
             return Outcome(sp.true, whole) if truth(point, facts) else INFINITE
         return Outcome(finite, whole)
     if finite is not None and facts.assuming(finite).proves(closed.valid):
         return Outcome(finite, closed.value, closed.moves)
-    return Outcome(finite, closed.value, closed.moves) if truth(closed.valid, facts) else Outcome(finite, whole)
+    return (
+        Outcome(finite, closed.value, closed.moves) if truth(closed.valid, facts) else Outcome(finite, whole)
+    )
 
 
 def term_count(lower: Expr, upper: Expr) -> int | None:
@@ -114,16 +125,24 @@ def over_integers(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) ->
         found = total([at_point(f, x, lower + j, facts) for j in range(count or 0)])
         return Outcome(found.finite, found.value, (Move("a finite sum"),))
 
-    if count is not None and count <= (MOST_TERMS if len(f.atoms(sp.Piecewise, sp.KroneckerDelta)) > 2 else FEW_TERMS):
+    if count is not None and count <= (
+        MOST_TERMS if len(f.atoms(sp.Piecewise, sp.KroneckerDelta)) > 2 else FEW_TERMS
+    ):
         return directly()
     if lower is -sp.oo:
         if upper is sp.oo:
-            return total([over_integers(f, x, lower, -sp.S.One, facts), over_integers(f, x, sp.S.Zero, upper, facts)])
+            return total(
+                [over_integers(f, x, lower, -sp.S.One, facts), over_integers(f, x, sp.S.Zero, upper, facts)]
+            )
         return over_integers(substitute(f, {x: -x}), x, -upper, sp.oo, facts)
     if upper is not sp.oo and not has_sign(upper - lower, NONNEGATIVE, facts):
         return NOTHING
     found = attempt(lambda: _over_stretches(f, x, lower, upper, facts))
-    if count is not None and count <= MOST_TERMS and (found is None or found.value.has(sp.Sum, sp.hyper, sp.uppergamma)):
+    if (
+        count is not None
+        and count <= MOST_TERMS
+        and (found is None or found.value.has(sp.Sum, sp.hyper, sp.uppergamma))
+    ):
         return directly()
     return found or Outcome(None, unevaluated(sp.Sum, f, (x, lower, upper)))
 
@@ -138,13 +157,17 @@ def _over_stretches(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
     stretches = single_formulas(substitute(term, {k: y}), y, (-sp.S.Half, upper - lower + sp.S.Half), facts)
     if len(stretches) == 1:
         formula = substitute(stretches[0][0], {y: k})
-        whole = unevaluated(sp.Sum, substitute(formula, {k: x - lower}) if formula != term else f, (x, lower, upper))
+        whole = unevaluated(
+            sp.Sum, substitute(formula, {k: x - lower}) if formula != term else f, (x, lower, upper)
+        )
         return _over_range(formula, k, upper - lower, whole, facts)
     found, start = [], sp.S.Zero
     for formula, (_, end) in stretches:
         last = (formula, end) == (stretches[-1][0], stretches[-1][1][1])
         stop = upper - lower if last else end - 1 if facts.is_integer(end) else sp.ceiling(end) - 1
-        found.append(over_integers(substitute(formula, {y: x - lower}), x, lower + start, lower + stop, facts))
+        found.append(
+            over_integers(substitute(formula, {y: x - lower}), x, lower + start, lower + stop, facts)
+        )
         start = stop + 1
         if not last and truth(relation(start - end, frozenset({0})), facts):
             found.append(at_point(f, x, lower + start, facts))
@@ -153,10 +176,13 @@ def _over_stretches(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
 
 
 def _with_zero_bases(f: Expr, x: Symbol, facts: Facts) -> Expr:
-    """A power of x's is taken as exp(x * log(base)), so the case of a base that is zero must be told apart."""
+    """base**x is taken as exp(x * log(base)), so a base that is zero must be a case of its own."""
     powers = (e for e in subexpressions(f) if e.is_Pow and depends(e.exp, x) and not e.base.is_number)
     fixed = ((e, e.base.as_independent(x, as_Add=False)[0]) for e in powers)
-    return substitute(f, {e: sp.Pow(0, e.exp, evaluate=False) for e, factor in fixed if not has_sign(factor, NONZERO, facts)})
+    return substitute(
+        f,
+        {e: sp.Pow(0, e.exp, evaluate=False) for e, factor in fixed if not has_sign(factor, NONZERO, facts)},
+    )
 
 
 def _with_zeros_explicit(term: Expr, k: Symbol, inside: Facts, facts: Facts) -> Expr:
@@ -169,7 +195,9 @@ def _with_zeros_explicit(term: Expr, k: Symbol, inside: Facts, facts: Facts) -> 
             n, r = e.args
             within = decided(relation(r, NONNEGATIVE) & relation(n - r, NONNEGATIVE), inside)
             if within is not sp.true and inside.nonnegative(n):
-                changes[e] = piecewise([(sp.factorial(n) / (sp.factorial(r) * sp.factorial(n - r)), within), (0, True)])
+                changes[e] = piecewise(
+                    [(sp.factorial(n) / (sp.factorial(r) * sp.factorial(n - r)), within), (0, True)]
+                )
     return _with_zero_bases(substitute(term, changes), k, facts)
 
 
@@ -194,8 +222,14 @@ def _over_range(term: Expr, k: Symbol, n: Expr, whole: Expr, facts: Facts) -> Ou
     def tails() -> Condition:
         if n is not sp.oo:
             return sp.true
-        factors = [(g, p) for g, p in split_constant(normal(term, inside), k)[1] if not (g.is_Pow and g.base == -1)]
+        factors = [
+            (g, p) for g, p in split_constant(normal(term, inside), k)[1] if not (g.is_Pow and g.base == -1)
+        ]
         return integrable_near(sp.Add(*(p * logarithm(g, inside) for g, p in factors)), k, sp.oo, -1, facts)
 
     found = completed(closed, unevaluated(sp.Sum, term, (k, 0, n)), tails, inside, facts)
-    return Outcome(found.finite, whole, found.moves) if isinstance(found.value, sp.Sum) and found.value.variables == [k] else found
+    return (
+        Outcome(found.finite, whole, found.moves)
+        if isinstance(found.value, sp.Sum) and found.value.variables == [k]
+        else found
+    )

@@ -32,15 +32,26 @@ def branches_of(expr: Expr, x: Symbol) -> list[tuple[Expr, Condition]] | None:
     if isinstance(expr, sp.Abs):
         return [(expr.args[0], relation(expr.args[0], NONNEGATIVE)), (-expr.args[0], sp.true)]
     if isinstance(expr, sp.sign):
-        return [(sp.S.One, relation(expr.args[0], POSITIVE)), (sp.S.Zero, relation(expr.args[0], ZERO)), (-sp.S.One, sp.true)]
+        return [
+            (sp.S.One, relation(expr.args[0], POSITIVE)),
+            (sp.S.Zero, relation(expr.args[0], ZERO)),
+            (-sp.S.One, sp.true),
+        ]
     if isinstance(expr, sp.Max | sp.Min):
         wins = NONNEGATIVE if isinstance(expr, sp.Max) else NONPOSITIVE
         last = len(expr.args) - 1
-        return [(a, sp.And(*(relation(a, wins, b) for b in expr.args[i + 1 : last + 1]))) for i, a in enumerate(expr.args)]
+        return [
+            (a, sp.And(*(relation(a, wins, b) for b in expr.args[i + 1 : last + 1])))
+            for i, a in enumerate(expr.args)
+        ]
     if isinstance(expr, sp.Heaviside | sp.KroneckerDelta):
         return [(normal(expr, Facts()), sp.true)]
     if expr.is_Pow and expr.base == 0:
-        return [(sp.S.One, relation(expr.exp, ZERO)), (sp.S.Zero, relation(expr.exp, POSITIVE)), (sp.nan, sp.true)]
+        return [
+            (sp.S.One, relation(expr.exp, ZERO)),
+            (sp.S.Zero, relation(expr.exp, POSITIVE)),
+            (sp.nan, sp.true),
+        ]
     return None
 
 
@@ -51,7 +62,7 @@ def _first_fork(expr: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Condition
     branches = branches_of(expr, x)
     inner = expr.args if branches is None else [condition for _, condition in branches]
     found = next(filter(None, (_first_fork(part, x) for part in inner)), None)
-    return found or (branches and (expr, branches)) or None
+    return found or ((expr, branches) if branches else None)
 
 
 def single_formulas(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Expr, Interval]]:
@@ -74,12 +85,17 @@ def single_formulas(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> lis
     return choose(branches, interval)
 
 
-def truth_along(condition: Condition, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Interval, bool]]:
+def truth_along(
+    condition: Condition, x: Symbol, interval: Interval, facts: Facts
+) -> list[tuple[Interval, bool]]:
     """Open intervals in order, and whether the condition holds on each."""
     condition = decided(condition, facts.within(x, *interval))
     if condition is sp.true or condition is sp.false:
         return [(interval, bool(condition))]
-    return [(piece, holds_at(condition, x, inner_point(*piece), facts)) for piece in partition(condition, x, facts, interval)]
+    return [
+        (piece, holds_at(condition, x, inner_point(*piece), facts))
+        for piece in partition(condition, x, facts, interval)
+    ]
 
 
 def smooth_pieces(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Expr, Interval]]:

@@ -97,7 +97,9 @@ def _centred(kernel: Kernel) -> Iterator[Expr]:
         yield x + cancelled(degrees[top - 1] / (top * degrees[top]))
 
 
-def changed(f: Expr, x: Symbol, interval: Interval, g: Expr, u: Symbol, facts: Facts) -> tuple[Expr, Interval] | None:
+def changed(
+    f: Expr, x: Symbol, interval: Interval, g: Expr, u: Symbol, facts: Facts
+) -> tuple[Expr, Interval] | None:
     """The integrand and the interval in u = g(x); None unless g is provably monotone and can be undone."""
     inside = facts.within(x, *interval)
     try:

@@ -49,7 +49,12 @@ def closed_sum(f: Expr, k: Symbol, n: Expr, facts: Facts) -> Closed | None:
     rest = [item for item in factors if item not in polynomial + alternating]
     weights = coefficients(product(sp.S.One, polynomial), k, HIGHEST_DEGREE)
     turns = coefficients(sp.Add(*(g.exp * p for g, p in alternating)), k, 1)
-    if weights is None or turns is None or not turns[1].is_Integer or any(len(inside.signs(g)) != 1 for g, _ in rest):
+    if (
+        weights is None
+        or turns is None
+        or not turns[1].is_Integer
+        or any(len(inside.signs(g)) != 1 for g, _ in rest)
+    ):
         return None
     while len(weights) > 1 and not has_sign(weights[-1], NONZERO, facts):
         weights.pop()
@@ -58,7 +63,7 @@ def closed_sum(f: Expr, k: Symbol, n: Expr, facts: Facts) -> Closed | None:
     if (term := _term(kernel, (-1) ** turns[1], inside)) is None:
         found = _abel(kernel, inside) if len(weights) == 1 and n is sp.oo and not alternating else None
         return found and found.times(constant * weights[0])
-    found = (_infinite(term, weights, facts) if n is sp.oo else _finite(term, weights, n, facts))
+    found = _infinite(term, weights, facts) if n is sp.oo else _finite(term, weights, n, facts)
     return found and found.times(constant * term.first)
 
 
@@ -98,7 +103,12 @@ def _weighted(term: Term, weights: list[Expr], facts: Facts) -> Expr:
     """The series with a polynomial factor: each falling power of k shifts the parameters."""
     parts = []
     for j, weight in enumerate(_falling(weights)):
-        lead = weight * term.z**j * sp.Mul(*(rising(a, j) for a in term.top)) / sp.Mul(*(rising(b, j) for b in term.bottom))
+        lead = (
+            weight
+            * term.z**j
+            * sp.Mul(*(rising(a, j) for a in term.top))
+            / sp.Mul(*(rising(b, j) for b in term.bottom))
+        )
         if lead != 0:
             top, bottom = [a + j for a in term.top], [b + j for b in term.bottom]
             parts.append(lead * hypergeometric(top, bottom, term.z, facts))
@@ -118,7 +128,11 @@ def _absorb_powers(term: Term) -> bool:
 
 def _infinite(term: Term, weights: list[Expr], facts: Facts) -> Closed | None:
     size = -term.z if facts.negative(term.z) else term.z
-    if term.powers and (term.top, term.bottom) == ([1], []) and (found := _dirichlet(term, weights, size, facts)):
+    if (
+        term.powers
+        and (term.top, term.bottom) == ([1], [])
+        and (found := _dirichlet(term, weights, size, facts))
+    ):
         return found
     if not _absorb_powers(term) or not all(map(facts.positive, term.top + term.bottom)):
         return None
@@ -133,7 +147,13 @@ def _infinite(term: Term, weights: list[Expr], facts: Facts) -> Closed | None:
     if facts.refutes(valid) or valid is sp.false:
         return Closed(sp.false, sp.oo, moves=(Move("the ratio test"),))
     if not term.bottom:
-        name = "the exponential series" if not term.top else "the geometric series" if term.top == [1] else "the binomial series"
+        name = (
+            "the exponential series"
+            if not term.top
+            else "the geometric series"
+            if term.top == [1]
+            else "the binomial series"
+        )
     return Closed(valid, _weighted(term, weights, facts.assuming(valid)), moves=(Move(name),))
 
 
@@ -192,7 +212,9 @@ def _abel(kernel: Kernel, inside: Facts) -> Closed | None:
                     tree = -sp.LambertW(-written_out(rate))
                     value = (tree / written_out(rate)) ** a / (1 - tree if extra else a)
                     valid = relation(-1 - rate, POSITIVE if extra else POSITIVE | ZERO)
-                    return Closed(valid, kernel.constant * rest.constant * value, moves=(Move("Lambert's series"),))
+                    return Closed(
+                        valid, kernel.constant * rest.constant * value, moves=(Move("Lambert's series"),)
+                    )
     return None
 
 
@@ -207,7 +229,11 @@ def _finite(term: Term, weights: list[Expr], n: Expr, facts: Facts) -> Closed | 
             return _vandermonde(others[0], term.bottom[0], weights, n, facts)
         # A factor (1 - z)**(n - j) must not be zero to a negative power.
         safe = len(weights) == 1 or has_sign(1 - z, NONZERO, facts)
-        if all(map(facts.positive, term.bottom)) and safe and (len(others) <= len(term.bottom) and (len(weights) == 1 or not others or facts.negative(z))):
+        if (
+            all(map(facts.positive, term.bottom))
+            and safe
+            and (len(others) <= len(term.bottom) and (len(weights) == 1 or not others or facts.negative(z)))
+        ):
             name = "a terminating hypergeometric series" if term.bottom else "the binomial theorem"
             return Closed(sp.true, _weighted(term, weights, facts), moves=(Move(name),))
     if (term.top, term.bottom) == ([1], []):
@@ -238,5 +264,9 @@ def _vandermonde(b: Expr, c: Expr, weights: list[Expr], n: Expr, facts: Facts) -
     divisors = [rising(expanded(1 + b - c - n), j) for j in range(len(weights))]
     if above is None or below is None or not all(map(facts.nonzero, divisors)):
         return None
-    moments = (w * (-1) ** j * rising(-n, j) * rising(b, j) / divisors[j] for j, w in enumerate(_falling(weights)))
-    return Closed(sp.true, sp.powsimp(above / below) * sp.Add(*moments), moves=(Move("Vandermonde's identity"),))
+    moments = (
+        w * (-1) ** j * rising(-n, j) * rising(b, j) / divisors[j] for j, w in enumerate(_falling(weights))
+    )
+    return Closed(
+        sp.true, sp.powsimp(above / below) * sp.Add(*moments), moves=(Move("Vandermonde's identity"),)
+    )

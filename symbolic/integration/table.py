@@ -11,6 +11,7 @@ and the rarer ones that `features.py` lists. Every base is positive inside the s
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import sympy as sp
 from sympy import S, exp, oo, pi, sqrt
@@ -31,6 +32,7 @@ CIRCLE: Interval = (S.Zero, 2 * pi)
 HALF = S.Half
 
 Formula = tuple[Condition, Callable[[], Expr]]
+Rule = TypeVar("Rule", bound=Callable[..., Formula | None])
 DIVERGES: Formula = (sp.false, lambda: oo)
 
 
@@ -48,8 +50,8 @@ class Entry:
 TABLE: list[Entry] = []
 
 
-def entry(name: str, support: Interval, *, special: bool = False) -> Callable[[Callable[..., Formula | None]], Callable[..., Formula | None]]:
-    def register(formula: Callable[..., Formula | None]) -> Callable[..., Formula | None]:
+def entry(name: str, support: Interval, *, special: bool = False) -> Callable[[Rule], Rule]:
+    def register(formula: Rule) -> Rule:
         features = list(inspect.signature(formula).parameters.values())[1:]
         required = frozenset(f.name for f in features if f.default is f.empty)
         TABLE.append(Entry(name, support, special, required, frozenset(f.name for f in features), formula))
@@ -94,7 +96,9 @@ def gaussian(facts: Facts, p: Expr = S.Zero, q: Expr = S.Zero) -> Formula:
 def half_gaussian(facts: Facts, q: Expr, p: Expr = S.Zero) -> Formula | None:
     if p != 0 and has_sign(q, ZERO, facts):
         return gamma_integral(facts, p=p)
-    return positive(-q), lambda: sqrt(pi) / (2 * sqrt(-q)) * exp(-(p**2) / (4 * q)) * build(sp.erfc, -p / (2 * sqrt(-q)))
+    return positive(
+        -q
+    ), lambda: sqrt(pi) / (2 * sqrt(-q)) * exp(-(p**2) / (4 * q)) * build(sp.erfc, -p / (2 * sqrt(-q)))
 
 
 @entry("the Gaussian integral on an interval", UNIT)
@@ -126,7 +130,11 @@ def bessel_k(facts: Facts, p: Expr, r: Expr, a: Expr = S.One) -> Formula | None:
         return inverse_gamma(facts, r, a)
     z, n = 2 * sqrt(-p) * sqrt(-r), abs(a) - HALF if a.is_Rational else a
     if a.is_Rational and n.is_Integer and n < 6:
-        bessel = sqrt(pi / (2 * z)) * exp(-z) * sp.Add(*(sp.ff(n + k, 2 * k) / sp.factorial(k) / (2 * z) ** k for k in range(n + 1)))
+        bessel = (
+            sqrt(pi / (2 * z))
+            * exp(-z)
+            * sp.Add(*(sp.ff(n + k, 2 * k) / sp.factorial(k) / (2 * z) ** k for k in range(n + 1)))
+        )
     else:
         bessel = sp.besselk(a, z)
     return sp.true, lambda: 2 * (-r) ** (a / 2) * (-p) ** (-a / 2) * bessel
@@ -155,7 +163,9 @@ def pearson(facts: Facts, circle: Expr, angle: Expr) -> Formula:
 @entry("Bose's integral", HALF_LINE)
 def bose(facts: Facts, bose: Expr, a: Expr = S.One, p: Expr = S.Zero) -> Formula:
     shift = expanded(1 - p / bose)
-    return _all_positive(a - 1, shift), lambda: gamma(a) * bose**-a * build(sp.zeta, a, *[shift] * (shift != 1))
+    return _all_positive(
+        a - 1, shift
+    ), lambda: gamma(a) * bose**-a * build(sp.zeta, a, *[shift] * (shift != 1))
 
 
 @entry("Fermi's integral", HALF_LINE, special=True)
@@ -178,7 +188,7 @@ def euler(facts: Facts, z: Expr, c: Expr, a: Expr = S.One, b: Expr = S.One) -> F
 
 @entry("Euler's integral on the half-line", HALF_LINE, special=True)
 def euler_prime(facts: Facts, z: Expr, c: Expr, w: Expr, d: Expr, a: Expr = S.One) -> Formula | None:
-    valid, value = euler(facts, w / z - 1, d, a, -a - c - d)  # pyright: ignore[reportGeneralTypeIssues]
+    valid, value = euler(facts, w / z - 1, d, a, -a - c - d)
     return valid, lambda: z**-a * value()
 
 
@@ -190,7 +200,11 @@ def tricomi(facts: Facts, z: Expr, c: Expr, p: Expr, a: Expr = S.One) -> Formula
 
     def value() -> Expr:
         if a == 1:
-            return exp(y) * build(sp.expint, -c, y) if c.is_Integer else exp(y) * y ** (-c - 1) * build(sp.uppergamma, c + 1, y)
+            return (
+                exp(y) * build(sp.expint, -c, y)
+                if c.is_Integer
+                else exp(y) * y ** (-c - 1) * build(sp.uppergamma, c + 1, y)
+            )
         if c == -1:
             tail = sqrt(pi) * sp.erfc(sqrt(y)) if a == HALF else build(sp.uppergamma, 1 - a, y)
             return gamma(a) * exp(y) * tail
@@ -219,7 +233,10 @@ def weber(facts: Facts, order_i: Expr, scale: Expr, q: Expr, a: Expr = S.One) ->
         return None
     m, y = (a + order_i) / 2, -(scale**2) / (4 * q)
     valid, front = _all_positive(m, -q), (scale / 2) ** order_i / (2 * gamma(order_i + 1))
-    return valid, lambda: front * gamma(m) * (-q) ** -m * hypergeometric([m], [order_i + 1], y, facts.assuming(valid))
+    return (
+        valid,
+        lambda: front * gamma(m) * (-q) ** -m * hypergeometric([m], [order_i + 1], y, facts.assuming(valid)),
+    )
 
 
 @entry("the Laplace transform of Bessel's I", HALF_LINE, special=True)
@@ -229,15 +246,30 @@ def laplace_i(facts: Facts, order_i: Expr, scale: Expr, p: Expr, a: Expr = S.One
         return None
     m = a + order_i
     valid, front = _all_positive(m, -p - scale), (scale / 2) ** order_i / gamma(order_i + 1)
-    return valid, lambda: front * gamma(m) * (-p) ** -m * hypergeometric([m / 2, (m + 1) / 2], [order_i + 1], scale**2 / p**2, facts.assuming(valid))
+    return (
+        valid,
+        lambda: (
+            front
+            * gamma(m)
+            * (-p) ** -m
+            * hypergeometric([m / 2, (m + 1) / 2], [order_i + 1], scale**2 / p**2, facts.assuming(valid))
+        ),
+    )
 
 
 @entry("the Gaussian integral of an error function", LINE, special=True)
-def gaussian_error(facts: Facts, q: Expr, error_slope: Expr, error_shift: Expr = S.Zero, p: Expr = S.Zero) -> Formula | None:
+def gaussian_error(
+    facts: Facts, q: Expr, error_slope: Expr, error_shift: Expr = S.Zero, p: Expr = S.Zero
+) -> Formula | None:
     if has_sign(q, ZERO, facts):
         return None
-    valid, value = gaussian(facts, p, q)  # pyright: ignore[reportGeneralTypeIssues]
-    return valid, lambda: value() * build(sp.erfc, (error_shift - error_slope * p / (2 * q)) / sqrt(1 - error_slope**2 / q))
+    valid, value = gaussian(facts, p, q)
+    return (
+        valid,
+        lambda: (
+            value() * build(sp.erfc, (error_shift - error_slope * p / (2 * q)) / sqrt(1 - error_slope**2 / q))
+        ),
+    )
 
 
 @entry("the Mellin transform of Bessel's K", HALF_LINE, special=True)

@@ -32,6 +32,7 @@ from symbolic.integration.series import ONE, Arithmetic, Series, TooShort, const
 
 T = TypeVar("T")
 LENGTHS = (1, 2, 4, 7)
+_MAY_JUMP = (sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Integral, sp.Sum)
 
 
 class Expansion(Arithmetic):
@@ -104,7 +105,9 @@ class Expansion(Arithmetic):
             return (all if isinstance(condition, sp.And) else any)(map(self.eventually, condition.args))
         if type(condition) in SIGNS_OF and depends(condition, self.x):
             return self.sign(self.of(condition.lhs - condition.rhs)) in SIGNS_OF[type(condition)]
-        return truth(condition, self.facts.within(self.x, -sp.oo, sp.oo) if depends(condition, self.x) else self.facts)
+        return truth(
+            condition, self.facts.within(self.x, -sp.oo, sp.oo) if depends(condition, self.x) else self.facts
+        )
 
     def _branch(self, expr: Expr) -> Expr:
         if isinstance(expr, sp.Piecewise):
@@ -139,7 +142,9 @@ class Expansion(Arithmetic):
         coefficients = []
         for k in range(self.length):
             value = substitute(current, {z: centre})
-            if value.has(sp.Derivative, sp.Subs, sp.nan, sp.zoo, sp.oo) or current.has(sp.Derivative, sp.Subs):
+            if value.has(sp.Derivative, sp.Subs, sp.nan, sp.zoo, sp.oo) or current.has(
+                sp.Derivative, sp.Subs
+            ):
                 break
             coefficients.append(normal(value, self.facts) / sp.factorial(k))
             current = derivative(current, z) if k + 1 < self.length else current
@@ -170,16 +175,18 @@ def expanding(question: Callable[[Expansion], T], x: Symbol, point: Expr, side: 
 def limit(expr: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Expr:
     """The limit from above (side 1) or below (-1); it may be infinite. May ask for a case split."""
     point = sp.S(point)
-    if not is_infinity(point) and not expr.has(sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.Heaviside, sp.Integral, sp.Sum):
-        smooth = (_interior(part, x) for part in requirements(expr))
-        if all(decided(substitute(part, {x: point}), facts) is sp.true for part in smooth):
-            if not (value := substitute(expr, {x: point})).has(sp.nan, sp.zoo, sp.oo, -sp.oo):
-                return value
+    if not is_infinity(point) and not expr.has(*_MAY_JUMP):
+        smooth = (substitute(_interior(part, x), {x: point}) for part in requirements(expr))
+        value = substitute(expr, {x: point}) if all(decided(c, facts) is sp.true for c in smooth) else sp.nan
+        if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+            return value
     return expanding(lambda expansion: expansion.limit(expr), x, point, side, facts)
 
 
 def integrable(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Condition:
-    """Where the integral of |f| is finite, for f continuous and not zero near the ends of the open interval."""
+    """Where the integral of |f| is finite, for f continuous and not zero near the ends of the open
+    interval.
+    """
     return log_integrable(logarithm(f, facts.within(x, *interval)), x, interval, facts)
 
 

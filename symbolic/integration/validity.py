@@ -3,7 +3,18 @@
 import sympy as sp
 
 from symbolic.algebra.balls import holds
-from symbolic.algebra.building import NONNEGATIVE, NONZERO, POSITIVE, between, depends, is_infinity, negation, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    between,
+    depends,
+    is_infinity,
+    negation,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.cases import cases, has_sign
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
@@ -28,19 +39,24 @@ def nonnegative_when(axes: list[Axis], facts: Facts) -> Condition:
     found, xs = [], {x for x, _ in axes}
     for x, parts in axes:
         for part in parts:
-            if isinstance(part, Range) and not any(map(is_infinity, (part.lower, part.upper))):
-                if xs.isdisjoint(symbols_of(part.upper - part.lower)) and facts.negative(part.upper - part.lower):
-                    raise SymbolicError(f"the bounds {part.lower} and {part.upper} are reversed; give the lower one first")
+            width = part.upper - part.lower if isinstance(part, Range) else sp.S.Zero
+            if xs.isdisjoint(symbols_of(width)) and not width.has(sp.oo) and facts.negative(width):
+                raise SymbolicError(
+                    f"the bounds {part.lower} and {part.upper} are reversed; give the lower one first"
+                )
             condition = sp.true if part.weight is sp.S.One else _valid_when(part, x, xs, facts)
             if condition is sp.false:
                 raise SymbolicError(
-                    f"the weight {part.weight} is negative or not real on part of its range; a measure's weight "
+                    f"the weight {part.weight} is negative or not real on part of its range; "
+                    "a measure's weight "
                     "never is. Narrow the range, or move the sign into the integrand"
                 )
             found.append(condition)
         if len(parts) == 1 and isinstance(only := parts[0], Range):
             facts = facts.assuming(*between(x, only.lower, only.upper, closed=isinstance(only, Counting)))
-            facts = facts.assuming(*[sp.Contains(x, sp.S.Integers, evaluate=False)] * isinstance(only, Counting))
+            facts = facts.assuming(
+                *[sp.Contains(x, sp.S.Integers, evaluate=False)] * isinstance(only, Counting)
+            )
     return sp.And(*found)
 
 
@@ -49,7 +65,11 @@ def _valid_when(part: Part, x: Symbol, xs: set[Symbol], facts: Facts) -> Conditi
     fixed = in_stages([c for c in requirements(weight) if xs.isdisjoint(symbols_of(c))], facts)
     facts = facts.assuming(fixed)
     if fixed is sp.false or xs.isdisjoint(symbols_of(weight)):
-        return fixed if fixed is sp.false else sp.And(fixed, simplify_condition(relation(weight, NONNEGATIVE), facts))
+        return (
+            fixed
+            if fixed is sp.false
+            else sp.And(fixed, simplify_condition(relation(weight, NONNEGATIVE), facts))
+        )
     if not isinstance(part, Range):
         return fixed
     inside = facts.within(x, part.lower, part.upper, closed=isinstance(part, Counting))
@@ -65,10 +85,18 @@ def _valid_when(part: Part, x: Symbol, xs: set[Symbol], facts: Facts) -> Conditi
     margin = sp.S.Half if discrete else 0
 
     def matters(piece: Interval, here: Facts) -> bool:
-        return not discrete or any(map(is_infinity, piece)) or has_sign(piece[1] - sp.floor(piece[0]) - 1, POSITIVE, here)
+        return (
+            not discrete
+            or any(map(is_infinity, piece))
+            or has_sign(piece[1] - sp.floor(piece[0]) - 1, POSITIVE, here)
+        )
 
     def throughout(here: Facts) -> bool:
-        along = (item for ask in asks for item in truth_along(ask, x, (part.lower - margin, part.upper + margin), here))
+        along = (
+            item
+            for ask in asks
+            for item in truth_along(ask, x, (part.lower - margin, part.upper + margin), here)
+        )
         return not any(matters(piece, here) for piece, true in along if not true)
 
     if (found := attempt(lambda: cases(throughout, facts))) is None:
@@ -88,17 +116,27 @@ def _for_all_earlier(valid: Condition, xs: set[Symbol], facts: Facts) -> Conditi
     return sp.true
 
 
-def _from_the_first_weights(weight: Expr, x: Symbol, part: Counting, xs: set[Symbol], facts: Facts) -> Condition | None:
+def _from_the_first_weights(
+    weight: Expr, x: Symbol, part: Counting, xs: set[Symbol], facts: Facts
+) -> Condition | None:
     """What the first weights ask of the parameters, if they are all there are, or the rest then follow."""
     count = term_count(part.lower, part.upper)
     if count is None and not any(map(is_infinity, (part.lower, part.upper))):
         return None
     start, every = 0 if is_infinity(part.lower) else part.lower, count is not None and count <= _PROBES
     weights = [substitute(weight, {x: start + j}) for j in range(count if count is not None and every else 2)]
-    if any(value.has(sp.nan, sp.zoo, sp.I) for value in weights) or (start == 0 and part.lower != 0 and part.upper is not sp.oo):
+    if any(value.has(sp.nan, sp.zoo, sp.I) for value in weights) or (
+        start == 0 and part.lower != 0 and part.upper is not sp.oo
+    ):
         return None
-    first = in_stages([ask for value in weights for ask in (*requirements(value), relation(value, NONNEGATIVE))], facts)
-    enough = every or first is sp.false or facts.assuming(first).within(x, part.lower, part.upper, closed=True).nonnegative(weight)
+    first = in_stages(
+        [ask for value in weights for ask in (*requirements(value), relation(value, NONNEGATIVE))], facts
+    )
+    enough = (
+        every
+        or first is sp.false
+        or facts.assuming(first).within(x, part.lower, part.upper, closed=True).nonnegative(weight)
+    )
     return first if enough and xs.isdisjoint(symbols_of(first)) else None
 
 
@@ -110,7 +148,9 @@ def _negative_somewhere(weight: Expr, x: Symbol, part: Range) -> bool:
     inside = sp.And(*between(x, lower, upper, closed=whole))
     for j in range(_PROBES):
         try:
-            if holds(inside, {x: start + j * step}) and holds(negation(relation(weight, NONNEGATIVE)), {x: start + j * step}):
+            if holds(inside, {x: start + j * step}) and holds(
+                negation(relation(weight, NONNEGATIVE)), {x: start + j * step}
+            ):
                 return True
         except (Undecided, Undefined):
             continue
@@ -125,7 +165,9 @@ def nonzero_when(axes: list[Axis], facts: Facts) -> Condition:
         for part in parts:
             asks = []
             if isinstance(part, Range) and not any(map(is_infinity, (part.lower, part.upper))):
-                asks.append(relation(part.upper, NONNEGATIVE if isinstance(part, Counting) else POSITIVE, part.lower))
+                asks.append(
+                    relation(part.upper, NONNEGATIVE if isinstance(part, Counting) else POSITIVE, part.lower)
+                )
             weight = substitute(part.weight, {x: part.at}) if isinstance(part, Dirac) else part.weight
             for factor in sp.Mul.make_args(weight):
                 base = factor.base if factor.is_Pow and not depends(factor.exp, x) else factor

@@ -36,7 +36,7 @@ def as_markdown(rows: Rows) -> str:
 
 
 def as_latex(rows: Rows) -> str:
-    """No page is wide enough for the columns side by side, so each row is a block, its results one under another."""
+    """No page is wide enough for all the columns, so each row is a block, one result under another."""
     blocks = []
     for name, row in rows.items():
         printer, lines = Latex(list(row.values()), room=PAGE - 22), []

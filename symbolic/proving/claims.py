@@ -13,12 +13,12 @@ from symbolic.algebra.building import (
     NONNEGATIVE,
     POSITIVE,
     SIGNS_OF,
+    declared_signs,
     piecewise,
     relation,
     subexpressions,
 )
 from symbolic.algebra.domain import own_domain
-from symbolic.algebra.building import declared_signs
 from symbolic.algebra.statistics import Largest, elements
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.proving.written import BINDERS, Label, Slope, free_in, worked_out, written
