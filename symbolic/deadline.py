@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
-from symbolic.errors import OutOfTime, SymbolicError, Undecided
+from symbolic.errors import SymbolicError, Undecided, UndecidedInTime
 
 DEFAULT_SECONDS = 10.0
 _LATE = "the time limit passed; allow more with timeout= or `with time_limit(seconds):`"
@@ -47,9 +47,9 @@ def seconds_left() -> float:
 
 
 def checkpoint() -> None:
-    """Raise `OutOfTime` if the deadline has passed."""
+    """Raise `UndecidedInTime` if the deadline has passed."""
     if seconds_left() < 0:
-        raise OutOfTime(_LATE)
+        raise UndecidedInTime(_LATE)
 
 
 def attempt(compute: Callable[[], R], share: float | None = None) -> R | None:
@@ -71,10 +71,10 @@ def costly(method: Callable[[Any], R]) -> Callable[[Any], R]:
     def run(self: Any) -> R:
         key, seconds = f"_{method.__name__}_took", seconds_left()
         if seconds < 1.5 * vars(self).get(key, -math.inf):
-            raise OutOfTime(_LATE)
+            raise UndecidedInTime(_LATE)
         try:
             return method(self)
-        except OutOfTime:
+        except UndecidedInTime:
             vars(self)[key] = seconds
             raise
 

@@ -9,7 +9,7 @@ class Undecided(SymbolicError):
     """The question could not be decided. Nothing is claimed about its answer."""
 
 
-class OutOfTime(Undecided):
+class UndecidedInTime(Undecided):
     """The time limit passed."""
 
 

@@ -72,7 +72,7 @@ class Numbers:
 
     def _accepts(self, observation):
         try:
-            self.concrete.observed([observation])
+            self.concrete.conjugate_prior().update([observation])
         except sy.SymbolicError:
             return False
         return True

@@ -136,3 +136,33 @@ def test_any_density_on_two_points_is_a_family():
     cases = sp.Piecewise((t, sp.Eq(x, 1)), (1 - t, True))
     assert ExponentialFamily.from_density(cases, Dirac(0) + Dirac(1), x, t).distribution == sy.Bernoulli(t)
     assert ExponentialFamily.from_density((1 + t * x) / 2, Dirac(-1) + Dirac(1), x, t).mean == (1 + t) / 2
+
+
+def test_an_empty_range_is_no_part_of_the_support():
+    prior = tilted(Lebesgue(0, 1, exp(-(x**3))) + Lebesgue(2, a)).conjugate_prior(1, total=b)
+    points = [(1, 0.5), (1, 1.5), (3, 1.5), (-1, -0.5)]
+    assert [evaluate(prior.proper_when, {a: end, b: total}) for end, total in points] == [
+        True,
+        False,
+        True,
+        False,
+    ]
+
+
+def test_the_least_value_of_a_statistic_may_lie_beside_a_jump():
+    T = sp.Piecewise((x - 9, x > 3), (x, True))
+    prior = tilted(Counting(0, oo, 1 / (x**2 + 1)), T=T).conjugate_prior(1, total=b)
+    assert [evaluate(prior.proper_when, {b: total}) for total in (-5, -4.5)] == [False, True]
+
+
+def test_a_constant_factor_that_may_be_zero():
+    result = integrate(a / y, [Lebesgue(0, 1), Lebesgue(0, 1)], [x, y])
+    assert (result.finite_when, result.value) == (sp.Eq(a, 0), 0)
+
+
+def test_periodic_factors_and_negative_bases():
+    assert integrate((2 + sp.sin(x)) * x**a, Lebesgue(1, oo), x).finite_when == (a < -1)
+    assert integrate(sp.sin(x) / x, Lebesgue(0, oo), x).finite_when is sp.false
+    assert tilted(Lebesgue(0, oo, sp.sin(x) ** 2)).domain == (t < 0)
+    region = integrate(a**x, Lebesgue(0, oo), x).finite_when
+    assert [evaluate(region, {a: base}) for base in (-0.5, 0, 0.5, 1)] == [False, True, True, False]

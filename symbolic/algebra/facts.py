@@ -37,7 +37,7 @@ from symbolic.algebra.sampling import rough_sign
 from symbolic.algebra.signs import plus, raised, times
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, Undecided, Undefined
+from symbolic.errors import Undecided, UndecidedInTime, Undefined
 
 
 class Facts(Premises):
@@ -146,7 +146,7 @@ class Facts(Premises):
             try:
                 self._signs[expr] = self._find_signs(expr)
             except Undecided as error:
-                if isinstance(error, OutOfTime):
+                if isinstance(error, UndecidedInTime):
                     del self._signs[expr]
                     raise
             except BaseException:

@@ -24,7 +24,7 @@ from symbolic.algebra.gammas import aligned
 from symbolic.algebra.polynomials import expanded, factored, product, vanishes
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, Undecided
+from symbolic.errors import Undecided, UndecidedInTime
 
 # Definitions in terms of fewer functions, valid wherever the function is defined.
 _DEFINITIONS: dict[Expr, Callable[..., Expr]] = {
@@ -83,7 +83,7 @@ def is_zero(expr: Expr, facts: Facts) -> bool:
             return True
         closer = aligned(form, thorough=True)
         return closer != form and vanishes(normal(closer, facts))
-    except OutOfTime:
+    except UndecidedInTime:
         raise
     except Undecided:
         return False

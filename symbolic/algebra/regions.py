@@ -26,7 +26,7 @@ from symbolic.algebra.facts import Facts
 from symbolic.algebra.polynomials import coefficients, in_order
 from symbolic.algebra.roots import Interval, inner_point, pieces, zeros
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import OutOfTime, Undecided
+from symbolic.errors import Undecided, UndecidedInTime
 
 MOST_CELLS = 64
 LINE: Interval = (-sp.oo, sp.oo)
@@ -151,7 +151,7 @@ def solved_for(condition: Condition, x: Symbol, facts: Facts) -> Condition:
 
     try:
         found = cases(bounds, facts)
-    except OutOfTime:
+    except UndecidedInTime:
         raise
     except Undecided:
         return condition

@@ -18,7 +18,7 @@ from symbolic.algebra.tidying import gathered, tidy_exp
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.partition import pairing
 from symbolic.deadline import attempt
-from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.errors import SymbolicError, Undecided, UndecidedInTime, Undefined
 from symbolic.integration.hull import atoms_of
 from symbolic.integration.integral import on_support
 from symbolic.integration.regions import almost_everywhere
@@ -222,7 +222,7 @@ class Closure:
         for place in places:
             try:
                 yield place, enclose(gap, {**point, **place})
-            except OutOfTime:
+            except UndecidedInTime:
                 raise
             except (Undecided, Undefined):
                 continue

@@ -14,7 +14,7 @@ from symbolic.algebra.types import Expr, Symbol
 from symbolic.bayes.model import Model
 from symbolic.bayes.spans import refutation
 from symbolic.deadline import checkpoint
-from symbolic.errors import Divergent, OutOfTime, SymbolicError
+from symbolic.errors import Divergent, SymbolicError, UndecidedInTime
 from symbolic.laws import continuous, joint
 from symbolic.laws.mixture import Atom, weighted_laws
 from symbolic.laws.named_law import NamedLaw, leaves
@@ -77,7 +77,7 @@ class Namer:
 def check_conjugacy(model: Model, n: Any) -> Conjugacy:
     try:
         return _check(model, n)
-    except OutOfTime as error:
+    except UndecidedInTime as error:
         return Conjugacy("undecided", str(error))
 
 

@@ -116,7 +116,7 @@ class ExponentialFamily(Shown):
                 variables(theta, "theta"),
                 assumptions(given),
             )
-            return cls(h, eta, T, x, theta, given, timeout)
+            return cls(one_or_list(h), eta, T, x, theta, given, timeout)
 
     @property
     @limited

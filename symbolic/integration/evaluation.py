@@ -30,7 +30,7 @@ from symbolic.algebra.regions import LINE, relations_in
 from symbolic.algebra.roots import preimages
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.deadline import attempt, time_limit
-from symbolic.errors import Divergent, OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.errors import Divergent, SymbolicError, Undecided, UndecidedInTime, Undefined
 from symbolic.integration import quadrature
 from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.measures import Counting, Lebesgue
@@ -96,7 +96,7 @@ def _number(expr: Expr, point: Point, digits: int) -> Expr:
             with ctx.workprec(bits + 60):
                 compiler = Numerical(bits)
                 value = compiler.compile(expr)({s: compiler.compile(v)({}) for s, v in point.items()})
-        except OutOfTime:
+        except UndecidedInTime:
             raise
         except Undecided as error:
             trouble = error

@@ -59,7 +59,9 @@ class Solution:
     @cached_property
     def finite_when(self) -> Condition:
         if any(case.result.finite is None for case in self.cases):
-            raise Undecided("where this converges could not be decided: the table and the tails both failed")
+            raise Undecided(
+                "where this converges could not be decided; declaring the signs of its constants may help"
+            )
         options = (sp.And(*case.conditions, case.result.finite) for case in self.cases)
         return simplify_condition(sp.Or(*options), self.facts, self.variables)
 

@@ -72,6 +72,8 @@ def _edges(axis: Axis, T: Expr, facts: Facts) -> Iterator[_Edge]:
             continue
         assert isinstance(part, Range)
         discrete = isinstance(part, Counting)
+        if compare(part.upper, part.lower, facts) < (0 if discrete else 1):
+            continue
         for weight, smooth in smooth_pieces(part.weight, x, (part.lower, part.upper), facts):
             for formula, stretch in smooth_pieces(T, x, smooth, facts):
                 inside = facts.within(x, *stretch)
@@ -80,11 +82,17 @@ def _edges(axis: Axis, T: Expr, facts: Facts) -> Iterator[_Edge]:
                 for piece in pieces(zeros(derivative(formula, x), x, stretch, facts), stretch, facts):
                     for point, side in zip(piece, (1, -1), strict=True):
                         if discrete and not is_infinity(point):
-                            nearest = (sp.ceiling if side > 0 else sp.floor)(point)
-                            yield _atom(part.weight, T, x, nearest, facts)
+                            yield from _atoms_near(point, part, T, x, facts)
                         else:
                             level = limit(formula, x, point, side, facts)
                             yield _Edge(level, weight, formula, point, side, discrete)
+
+
+def _atoms_near(point: Expr, part: Range, T: Expr, x: Symbol, facts: Facts) -> Iterator[_Edge]:
+    """T is greatest on a stretch at the whole number nearest an end, on whichever side a jump puts it."""
+    for at in (sp.floor(point) + step for step in (-1, 0, 1)):
+        if compare(at, part.lower, facts) >= 0 and compare(at, part.upper, facts) <= 0:
+            yield _atom(part.weight, T, x, at, facts)
 
 
 def _atom(weight: Expr, T: Expr, x: Symbol, at: Expr, facts: Facts) -> _Edge:

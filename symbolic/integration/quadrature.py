@@ -10,7 +10,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, Undecided
+from symbolic.errors import Undecided, UndecidedInTime
 
 Function = Callable[[Any], Any]
 # An end of a range gives its value at the working precision; None is an infinite end.
@@ -72,7 +72,7 @@ class Line:
                             return value
                         if precision > 8 * self.bits + 2 * abs(float(u)) and value.contains(0):
                             return value
-                    except OutOfTime:
+                    except UndecidedInTime:
                         raise
                     except Undecided:
                         if precision > 16 * self.bits + 4 * abs(float(u)):
@@ -96,7 +96,7 @@ class Line:
                 u, self.floor = (u * (1.125 if abs(u) < reach else 1.5)).mid(), highest * self.tolerance**2
                 try:
                     size = self.size(u)
-                except OutOfTime:
+                except UndecidedInTime:
                     raise
                 except Undecided:
                     if quiet < 2:

@@ -26,7 +26,7 @@ from symbolic.algebra.regions import relations_in
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, Undecided
+from symbolic.errors import Undecided, UndecidedInTime
 from symbolic.integration.features import Shape, shape_of
 from symbolic.integration.outcome import Closed, Move
 from symbolic.integration.substitutions import candidates, changed, common_degree, grouped
@@ -69,7 +69,7 @@ def closed_form(
     for method in search.methods():
         try:
             found = method()
-        except OutOfTime:
+        except UndecidedInTime:
             raise
         except Undecided:
             continue

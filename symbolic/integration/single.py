@@ -5,6 +5,7 @@ from collections.abc import Callable
 import sympy as sp
 
 from symbolic.algebra.building import (
+    NEGATIVE,
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
@@ -21,6 +22,7 @@ from symbolic.algebra.cases import has_sign, sign_of, truth
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided, logarithm, normal
+from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.regions import simplify_condition
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -56,7 +58,7 @@ def over_interval(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Outco
     lower, upper = interval
     if not any(map(is_infinity, interval)) and not has_sign(upper - lower, POSITIVE, facts):
         return NOTHING
-    pieces = attempt(lambda: smooth_pieces(_with_zero_bases(f, x, facts), x, interval, facts))
+    pieces = attempt(lambda: smooth_pieces(_with_real_powers(f, x, facts), x, interval, facts))
     if pieces is None:
         return Outcome(None, unevaluated(sp.Integral, f, (x, *interval)))
     if any(_is_undefined(formula) for formula, _ in pieces):
@@ -173,6 +175,15 @@ def _over_stretches(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
             found.append(at_point(f, x, lower + start, facts))
             start += 1
     return total(found)
+
+
+def _with_real_powers(f: Expr, x: Symbol, facts: Facts) -> Expr:
+    """A negative number to the power x is real almost nowhere."""
+    for e in subexpressions(f) if not f.has(sp.Piecewise) else ():
+        line = e.is_Pow and not depends(e.base, x) and depends(e.exp, x) and coefficients(e.exp, x, 1)
+        if line and has_sign(e.base, NEGATIVE, facts) and has_sign(line[1], NONZERO, facts):
+            return sp.nan
+    return _with_zero_bases(f, x, facts)
 
 
 def _with_zero_bases(f: Expr, x: Symbol, facts: Facts) -> Expr:

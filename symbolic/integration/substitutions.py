@@ -15,7 +15,7 @@ from symbolic.algebra.normal import normal
 from symbolic.algebra.polynomials import cancelled, coefficients, expanded
 from symbolic.algebra.roots import Interval, preimages
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.errors import OutOfTime, Undecided
+from symbolic.errors import Undecided, UndecidedInTime
 from symbolic.integration.tails import limit
 
 _INVERTIBLE = (sp.LambertW, sp.atan, sp.asin, sp.acos)
@@ -115,7 +115,7 @@ def changed(
             result = substitute(normal(f * way / slope, inside), {normal(g, inside): u, g: u})
         else:
             result = substitute(f, {g: u, x: inverse}) * way * derivative(inverse, u)
-    except OutOfTime:
+    except UndecidedInTime:
         raise
     except (Undecided, Split):
         return None
@@ -128,7 +128,7 @@ def _inverse(g: Expr, x: Symbol, interval: Interval, u: Symbol, facts: Facts) ->
         return principal if all(map(facts.proves, between(principal, *interval))) else None
     try:
         options = preimages(g, u, x, interval, facts)
-    except OutOfTime:
+    except UndecidedInTime:
         raise
     except Undecided:
         return None

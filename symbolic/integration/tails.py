@@ -9,6 +9,7 @@ from symbolic.algebra.building import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
+    NONZERO,
     POSITIVE,
     SIGNS_OF,
     ZERO,
@@ -16,6 +17,7 @@ from symbolic.algebra.building import (
     is_infinity,
     relation,
     substitute,
+    symbols_of,
 )
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.cases import has_sign, truth
@@ -23,7 +25,7 @@ from symbolic.algebra.domain import own_domain, requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
 from symbolic.algebra.normal import decided, logarithm, normal
-from symbolic.algebra.polynomials import collected, expanded
+from symbolic.algebra.polynomials import coefficients, collected, expanded
 from symbolic.algebra.roots import Interval
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
@@ -194,10 +196,28 @@ def log_integrable(log: Expr, x: Symbol, interval: Interval, facts: Facts) -> Co
     """Where the integral of exp(log) is finite."""
     conditions = []
     for point, side in zip(interval, (1, -1), strict=True):
-        conditions.append(integrable_near(log, x, point, side, facts))
+        near = _without_waves(log, x, facts) if is_infinity(point) else log
+        conditions.append(integrable_near(near, x, point, side, facts))
         if conditions[-1] is sp.false:
             break
     return sp.And(*conditions)
+
+
+def _without_waves(log: Expr, x: Symbol, facts: Facts) -> Expr:
+    """A bounded periodic factor does not change whether an eventually monotone function is integrable."""
+    angles = {wave.args[0] for wave in log.atoms(sp.sin, sp.cos) if depends(wave, x)}
+    line = coefficients(next(iter(angles)), x, 1) if len(angles) == 1 else None
+    if line is None or not has_sign(line[1], NONZERO, facts):
+        return log
+    flat = {wave(*angles): sp.Dummy() for wave in (sp.sin, sp.cos)}
+
+    def is_wave(g: Expr, power: Expr) -> bool:
+        base = substitute(g.args[0], flat) if isinstance(g, sp.log) else g
+        base = base.args[0] if isinstance(base, sp.Abs) else base
+        bounded = isinstance(g, sp.log) and symbols_of(base) <= set(flat.values()) and base.is_polynomial()
+        return bool(bounded) and facts.nonnegative(power)
+
+    return sp.Add(*(c * g for g, c in collected(log, x).items() if not is_wave(g, c)))
 
 
 def integrable_near(log: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Condition:

@@ -11,7 +11,7 @@ import sympy as sp
 
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint, seconds_left, time_limit
-from symbolic.errors import OutOfTime, SymbolicError, Undecided, Undefined
+from symbolic.errors import SymbolicError, Undecided, UndecidedInTime, Undefined
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.text import text
 from symbolic.proving.claims import (
@@ -155,7 +155,7 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
     with time_limit(timeout if timeout is not None else min(SECONDS, max(seconds_left(), 1e-3))):
         try:
             return replace(_decide(claim), reading=reading(claim))
-        except OutOfTime as error:
+        except UndecidedInTime as error:
             return Verdict("undecided", str(error), reading=reading(claim))
         except ALGEBRA_FAILURES as error:
             return Verdict("undecided", f"the algebra failed: {error}")

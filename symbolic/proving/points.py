@@ -18,7 +18,7 @@ from symbolic.algebra.building import SIGNS_OF, subexpressions
 from symbolic.algebra.statistics import elements
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, Undecided, Undefined
+from symbolic.errors import Undecided, UndecidedInTime, Undefined
 from symbolic.proving.claims import Claim, variables_of
 from symbolic.proving.numbers import DATA, Evaluator
 from symbolic.proving.written import worked_out
@@ -106,7 +106,7 @@ class Point:
     def satisfies(self, condition: Condition, values: Values | None = None) -> bool:
         try:
             return bool(self.space.evaluator.compile(condition)(self.values if values is None else values))
-        except OutOfTime:
+        except UndecidedInTime:
             raise
         except (Undecided, Undefined):
             return False

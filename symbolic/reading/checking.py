@@ -12,7 +12,7 @@ import sympy as sp
 from symbolic.algebra.inputs import listed, require_distinct_names
 from symbolic.algebra.types import Condition
 from symbolic.deadline import time_limit
-from symbolic.errors import OutOfTime, SymbolicError
+from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.proving.claims import INEQUALITIES, PROPORTIONAL, Claim
 from symbolic.proving.deciding import decide
 from symbolic.proving.importing import imported, on_names
@@ -61,7 +61,7 @@ def check(
             steps = [step for one in claims for step in problem.steps(one, timeout)]
         except _BadText as error:
             return Verdict("unreadable", str(error))
-        except OutOfTime as error:
+        except UndecidedInTime as error:
             return Verdict("undecided", str(error))
     return Verdict.of_chain(steps)
 

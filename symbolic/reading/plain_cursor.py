@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from symbolic.algebra.types import Symbol
 from symbolic.deadline import checkpoint
-from symbolic.errors import OutOfTime, SymbolicError
+from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.printing.names import GREEK
 
 MOST_CHARACTERS = 100_000
@@ -40,7 +40,7 @@ class Cursor:
     def whole(self, rule: Callable[[], Any]) -> Any:
         try:
             value = rule()
-        except (_Misread, OutOfTime):
+        except (_Misread, UndecidedInTime):
             raise
         except SymbolicError as error:
             self.fail(str(error), -1)
