@@ -201,3 +201,59 @@ def test_verdicts_pickle_and_proofs_print():
     assert r"\Gamma(a)" in pickle.loads(pickle.dumps(proved)).derivation.latex()
     assert r"\text{proved" in proved._repr_latex_() and r"\int_0" in proved._repr_latex_()
     assert "counterexample" in refuted._repr_latex_()
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "wrt"),
+    [
+        (r"|x_1| = x_1", ["x_i > 0", r"i \ge 2"], []),
+        (r"|x_{n+1}| + \sum_{i=1}^n x_i = \sum_{i=1}^{n+1} x_i", [r"x_i > 0, i = 1, \dots, n"], []),
+        (r"\sum_{i=1}^n x_i = 0", [r"x_i = 0, i = 2, \dots, n"], []),
+        (r"\sum_{j=1}^k p_j = 1", [r"p_j = 1/k, j = 1, \dots, k-1"], []),
+        (r"x_i = 0", ["x_j = 0", r"j \ne i"], []),
+        (r"p_1 p_2 \propto p_1", ["p_i > 0", "p_1 + p_2 = 1"], ["p_1"]),
+        (r"\binom{n}{k} m! \propto \binom{n}{k}", [r"n, k, m \in \mathbb{N}", "k + m = n"], ["k"]),
+        (r"\frac{d}{dp}(p q) = q", ["p + q = 1"], []),
+        (r"\max_{0 \le p \le 1} p(1-p) = 0", [], []),
+        (r"\sum_{i=1}^n i x_{(i)} = \sum_{i=1}^n i x_i", [], []),
+        (r"\int_0^1 W_t dt = W_t", [], []),
+    ],
+)
+def test_what_notation_hides_proves_nothing(claim, given, wrt):
+    assert sy.check(claim, given, wrt).status not in ("proved", "supported")
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"s_{n+1} = s_n + x_{n+1}", [r"s_n = \sum_{i=1}^n x_i"]),
+        (r"a_2 = 4", ["a_0 = 1", "a_{n+1} = 2 a_n"]),
+        (r"\max_{0 \le p \le 1} p(1-p) = 1/4", []),
+        (r"x_{(1)} = \min_i x_i", []),
+        (r"\overline{x^2} - \bar x^2 = \frac1n \sum_{i=1}^n (x_i - \bar x)^2", []),
+        (r"\psi(1) = -\gamma", []),
+        (r"\frac{d}{dp} (p + q) = 0", ["p + q = 1"]),
+        (r"\max(0, x) = x^+", []),
+        (r"I_x(1, 1) = x", ["0 < x < 1"]),
+        (r"\int_0^1 2x \, du = 1/2", ["u = 2x"]),
+        (r"\log \frac1n \sum_{i=1}^n x_i = \log \bar x", ["x_i > 0"]),
+    ],
+)
+def test_what_notation_hides_refutes_nothing(claim, given):
+    assert sy.check(claim, given).status != "refuted"
+
+
+def test_an_assumption_reaches_its_whole_range():
+    assert sy.check(r"\sum_{i=1}^n |x_i| + |x_2| = \sum_{i=1}^n x_i + x_2", r"x_i > 0, i = 1, \dots, n")
+    assert sy.check(r"|n - k| = n - k", r"k = 0, 1, \dots, n")
+
+
+def test_a_proof_says_what_it_took_for_granted():
+    assert sy.check(r"\sum_{k=m}^n 1 = n - m + 1", r"n \in \mathbb{N}").reason.endswith(
+        "m integer and n >= m"
+    )
+
+
+def test_a_proof_shows_a_density_without_its_settled_cases():
+    verdict = sy.check(r"\int_0^1 p \, \mathrm{Beta}(p; a, b) \, dp = \frac{a}{a+b}", "a, b > 0")
+    assert "cases" not in verdict.derivation.latex()

@@ -238,4 +238,4 @@ def _strict(condition: Condition) -> Condition:
 
 
 def _state(count: Expr, totals: list[Expr]) -> str:
-    return f"n0 = {text(count)}, total = {text(one_or_list(totals))}"
+    return f"count {text(count)} and total {text(one_or_list(totals))}"

@@ -51,7 +51,7 @@ class Claim:
 
     def general_indices(self, condition: Condition) -> tuple[Symbol, ...]:
         """The indices that a condition holds for all values of: i in x[i] > 0, but not a sample size n."""
-        free, counts = free_in(condition), _counts([self.left, self.right, *self.given])
+        free, counts = free_in(condition), counts_in([self.left, self.right, *self.given])
         indices = (index for element in elements(condition) for index in element.indices)
         return tuple(dict.fromkeys(i for i in indices if i.is_Symbol and i in free and i not in counts))
 
@@ -69,7 +69,7 @@ def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, E
                 yield from ((part.function, *limit) for limit in part.limits)
 
 
-def _counts(expressions: Iterable[Expr]) -> set[Symbol]:
+def counts_in(expressions: Iterable[Expr]) -> set[Symbol]:
     return {s for *_, upper in _ranges(expressions) if not upper.has(sp.Indexed) for s in free_in(upper)}
 
 
@@ -123,7 +123,7 @@ def prepared(claim: Claim) -> Claim:
     given += [c for s in variables_of(claim.left, claim.right, *given) for c in declarations(s, s)]
     claim = replace(claim, wrt=tuple(_variable(x, claim) for x in claim.wrt))
     sides, defined = [claim.left, claim.right], dict(claim.defined)
-    given += _unspoken(sides, given)
+    given += unspoken(sides, given)
     for place in range(len(given)):
         if isinstance(given[place], sp.Eq) and (found := _definition(claim, given[place], [*sides, *given])):
             rule, given[place] = found
@@ -184,7 +184,7 @@ def _defines(claim: Claim, condition: Condition, head: Expr, body: Expr) -> bool
     return isinstance(head, AppliedUndef) and not body.has(head.func) and all(a.is_Symbol for a in head.args)
 
 
-def _unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
+def unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
     """A bound of a sum is a whole number that leaves it not empty, and a free index is in its range."""
     whole = {c.args[0] for c in given if isinstance(c, sp.Contains)}
     whole |= {c.lhs for c in given if type(c) in SIGNS_OF and c.rel_op == "=="}
@@ -199,7 +199,7 @@ def _unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
         found += [written(sp.Contains, symbol, sp.S.Integers) for symbol in loose]
         if loose and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
             found.append(relation(ends[1], NONNEGATIVE, ends[0]))
-    counts, loose_in_sides = _counts([*sides, *given]), variables_of(*sides)
+    counts, loose_in_sides = counts_in([*sides, *given]), variables_of(*sides)
     for element in (e for side in sides for e in elements(side) if e in free_in(side)):
         for place, index in enumerate(element.indices):
             if index in loose_in_sides and index not in counts:

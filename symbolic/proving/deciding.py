@@ -12,23 +12,25 @@ import sympy as sp
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint, seconds_left, time_limit
 from symbolic.errors import SymbolicError, Undecided, UndecidedInTime, Undefined
-from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.text import text
 from symbolic.proving.claims import (
     EQUAL,
-    INEQUALITIES,
     PROPORTIONAL,
     UP_TO_A_CONSTANT,
     Claim,
     prepared,
+    unspoken,
+    variables_of,
 )
 from symbolic.proving.explaining import how_wrong
 from symbolic.proving.importing import imported
+from symbolic.proving.outline import outline
 from symbolic.proving.prover import Proof, Prover
+from symbolic.proving.reach import out_of_reach
 from symbolic.proving.refuter import Refuter, Trial
 from symbolic.proving.strategies import by_cases, by_induction
 from symbolic.proving.verdict import Verdict
-from symbolic.proving.written import UNKNOWN, free_in, worked_out
+from symbolic.proving.written import UNKNOWN, Slope, free_in, worked_out
 
 T = TypeVar("T")
 SECONDS = 4.5
@@ -73,7 +75,7 @@ class Inquiry:
     """The attempts on one claim."""
 
     def __init__(self, claim: Claim) -> None:
-        self.claim = prepared(claim)
+        self.stated, self.claim = claim, prepared(claim)
         self.refuter = Refuter(self.claim)
         self.prover: Prover | None = None
         self.obstacle = "no proof was found"
@@ -106,33 +108,19 @@ class Inquiry:
         return tuple(conditions)
 
     def proved(self, proof: Proof) -> Verdict:
-        claim, means = self.claim, ", ".join([*proof.methods, "algebra"])
-        left, right = worked_out(claim.left), worked_out(claim.right)
-        if claim.relation in (EQUAL, PROPORTIONAL):
-            steps = [Step(left, proof.left, ", ".join(proof.methods))] * bool(
-                proof.methods and proof.left != left
-            )
-            steps.append(
-                Step(
-                    None if steps else left,
-                    right,
-                    "algebra" if steps and proof.right == right else means,
-                    claim.relation,
-                )
-            )
-        else:
-            steps = (
-                [Step(INEQUALITIES[claim.relation](left, right, evaluate=False), None, means)]
-                if claim.relation in INEQUALITIES
-                else [Step(left, right + sp.Symbol("const"), means)]
-            )
-        stated = [c for c in map(worked_out, claim.given) if not (isinstance(c, sp.Eq) and c.lhs == c.rhs)]
-        derivation = Derivation("Proof", steps, sp.And(*stated, *proof.conditions))
+        means, derivation = ", ".join([*proof.methods, "algebra"]), outline(self.claim, proof)
         if proof.complete:
-            return Verdict("proved", f"by {means}", derivation=derivation)
+            return Verdict("proved", f"by {means}{self.conventions()}", derivation=derivation)
         return Verdict(
             "conditional", f"holds if {needs(proof)}", derivation=derivation, conditions=proof.conditions
         )
+
+    def conventions(self) -> str:
+        """What the proof takes for granted of limits and indices."""
+        given = [part for whole in self.stated.given for part in sp.And.make_args(whole)]
+        taken = dict.fromkeys(map(worked_out, unspoken([self.stated.left, self.stated.right], given)))
+        words = [text(c) for c in taken if c is not sp.true and c not in given]
+        return f", taking {' and '.join(words)}" if words else ""
 
     def refuted(self, trial: Trial, proof: Proof | None = None) -> Verdict:
         prover = self.prover
@@ -154,7 +142,10 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
     """The verdict on a claim, which must hold at every point where its assumptions do."""
     with time_limit(timeout if timeout is not None else min(SECONDS, max(seconds_left(), 1e-3))):
         try:
-            return replace(_decide(claim), reading=reading(claim))
+            verdict = Verdict("undecided", tie) if (tie := _tied_variable(claim)) else _decide(claim)
+            if verdict.status in ("proved", "supported") and (gap := out_of_reach(claim)):
+                verdict = Verdict("undecided", gap)
+            return replace(verdict, reading=reading(claim))
         except UndecidedInTime as error:
             return Verdict("undecided", str(error), reading=reading(claim))
         except ALGEBRA_FAILURES as error:
@@ -191,6 +182,16 @@ def _decide(claim: Claim) -> Verdict:
     ):
         return Verdict("supported", f"it holds at {outcomes['agrees']} points, to 30 digits, but {why}")
     return Verdict("undecided", why)
+
+
+def _tied_variable(claim: Claim) -> str:
+    """Given p + q = 1, a derivative in p may hold q fixed or not."""
+    ties = [set(variables_of(c)) for c in claim.given if isinstance(c, sp.Eq) and not c.lhs.is_Symbol]
+    for slope in sp.Tuple(claim.left, claim.right).atoms(Slope) if ties else ():
+        body, x, _ = slope.args
+        if any(x in tied and tied & free_in(body) - {x} for tied in ties):
+            return f"an assumption ties {text(x)} to a symbol that its derivative would hold fixed"
+    return ""
 
 
 def _is_consistent(inquiry: Inquiry) -> bool:

@@ -32,7 +32,15 @@ from symbolic.algebra.sums import whole_values
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided
-from symbolic.proving.claims import EQUAL, INEQUALITIES, PROPORTIONAL, UP_TO_A_CONSTANT, Claim, variables_of
+from symbolic.proving.claims import (
+    EQUAL,
+    INEQUALITIES,
+    PROPORTIONAL,
+    UP_TO_A_CONSTANT,
+    Claim,
+    counts_in,
+    variables_of,
+)
 from symbolic.proving.settling import Scope, Settler
 from symbolic.proving.written import free_in
 
@@ -207,17 +215,22 @@ class Prover:
             bool(same)
             and all(i.is_Integer for e in (element, *same) for i in e.indices)
             and element not in same
+            and not any(element.base.label in symbols for symbols in self._ties)
         )
 
     @cached_property
     def _moving(self) -> set[Expr]:
         """The variables, and whatever an equation ties to them."""
         moving = {x.base.label if isinstance(x, sp.Indexed) else x for x in self.claim.wrt}
-        equations = [free_in(c) for c in self.claim.given if isinstance(c, sp.Eq) and c.lhs != c.rhs]
-        for symbols in equations * len(equations):
+        counts = counts_in([self.claim.left, self.claim.right, *self.claim.given])
+        for symbols in self._ties * len(self._ties):
             if not moving.isdisjoint(symbols):
-                moving |= {s for s in symbols if s.is_Symbol and not self.facts.is_integer(s)}
+                moving |= {s for s in symbols if s.is_Symbol} - counts
         return moving
+
+    @cached_property
+    def _ties(self) -> list[frozenset[Expr]]:
+        return [free_in(c) for c in self.claim.given if isinstance(c, sp.Eq) and c.lhs != c.rhs]
 
     def constant(self, left: Expr, right: Expr, facts: Facts, kind: str) -> Expr | None:
         """The positive ratio, or for UP_TO_A_CONSTANT the difference, if it is free of the variables."""

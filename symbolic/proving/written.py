@@ -88,7 +88,7 @@ def written(head: Any, *args: Any) -> Expr:
     """head(*args), with nothing worked out."""
     if head in BINDERS:
         return unevaluated(head, *args)
-    if head is sp.Limit:
+    if head in (sp.Limit, sp.betainc, sp.betainc_regularized):
         return sp.Expr.__new__(head, *args)
     if head in (sp.Add, sp.Mul) or issubclass(
         head, sp.Function | sp.Pow | sp.Max | sp.Min | sp.Rel | sp.Contains

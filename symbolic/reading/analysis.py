@@ -54,7 +54,8 @@ def integral(meaning: Meaning, node: Node) -> Expr:
     x = meaning.variable(name) if exponent == 1 else sp.Dummy(str(name), real=True)
     with meaning.binding({str(name): x if exponent == 1 else power(x, 1 / sp.Rational(exponent))}):
         integrand = meaning.value(body)
-    _doubt_a_dependent_variable(meaning, name, integrand, meaning.glossary.integrated)
+    among = meaning.glossary.integrated if meaning.setting.document else ()
+    _doubt_a_dependent_variable(meaning, name, integrand, among)
     if below and above:
         return written(sp.Integral, integrand, (x, meaning.value(below), meaning.value(above)))
     if below.kind == "word" and below.text.startswith(r"\mathbb{R}") and not above:

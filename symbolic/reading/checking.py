@@ -16,6 +16,7 @@ from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.proving.claims import INEQUALITIES, PROPORTIONAL, Claim
 from symbolic.proving.deciding import decide
 from symbolic.proving.importing import imported, on_names
+from symbolic.proving.reach import out_of_reach
 from symbolic.proving.verdict import Verdict
 from symbolic.reading import densities
 from symbolic.reading.arithmetic import IMAGINARY, LETTER_I
@@ -201,6 +202,15 @@ class _Problem:
             )
         ]
 
+    def _gap(self, left: Side, relation: Token, right: Side) -> str:
+        """Writing out a definition of x_i hides which elements the claim uses, so read it without them."""
+        if not any("[" in key for key in self.definitions):
+            return ""
+        others = {key: found for key, found in self.definitions.items() if "[" not in key}
+        meaning = Meaning(replace(self.setting, definitions=lambda key: others.get(key, ())))
+        claim = claim_of(meaning, left.node, relation.text, right.node)
+        return out_of_reach(self._completed(claim, meaning, from_text=True))
+
     def _step(self, text: str, left: Side, relation: Token, right: Side, timeout: float | None) -> Verdict:
         def verdict(choices: Mapping[Fork, int]) -> tuple[Verdict, Meaning]:
             meaning = Meaning(self.setting, choices)
@@ -220,6 +230,8 @@ class _Problem:
             if relation.text not in RELATION_OF:
                 raise Unreadable(f"`{relation.text}` is not a relation that can be checked", relation.at)
             first, meaning = verdict({})
+            if first.status in ("proved", "supported") and (gap := self._gap(left, relation, right)):
+                return Verdict("undecided", gap, reading=first.reading)
             for choices in islice(other_ways(meaning.forks), MOST_READINGS):
                 other, fork = verdict(choices)[0], next(iter(choices))
                 if other.status != first.status:

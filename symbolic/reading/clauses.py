@@ -190,7 +190,8 @@ def statements(tokens: list[Token]) -> list[Node]:
         if token.text not in (r"\quad", "$")
     ]
     ending = max((n for n, token in enumerate(tokens) if token.text == ","), default=len(tokens))
-    if [token.kind for token in tokens[ending + 1 :]] == ["letter"] and tokens[-1].text in "ijknut":
+    is_quantifier = [t.kind for t in tokens[ending + 1 :]] == ["letter"] and tokens[-1].text in "ijknut"
+    if is_quantifier and tokens[ending - 1].text != r"\dots":
         tokens = tokens[:ending]
     tokens = [
         token

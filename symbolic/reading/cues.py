@@ -24,7 +24,7 @@ PREMISE = _words(
 )
 SUPPOSING = _words("if; when; assum suppos let;")
 NAMING = _words("let; where; denot writ defin call substitut put; set; setting")
-_CASES = "if; case instead another other; similar likewise second suppos consider let; when; "
+_CASES = "if; case instead another other; similar likewise second suppos consider let; when; at_the_origin "
 NEW_CASE = _words(_CASES + r"for_\$")
 NEW_MEANING = _words(
     _CASES + "for; now; example defin alternativ next assum substitut take choos put; replac under with_a; "
@@ -32,6 +32,7 @@ NEW_MEANING = _words(
 )
 NOT_EXACT = _words(
     "approx up_to ignor drop omit neglect large asymptot stirling taylor first_order bits; standard_normal "
+    "second_order third_order leading_order lowest_order "
     "unit_variance zero_mean symmetr without_loss wlog special_case flat_prior uniform_prior"
 )
 PARTICULAR = _words(

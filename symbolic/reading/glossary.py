@@ -88,6 +88,11 @@ def is_bracket(node: Node) -> bool:
     return node.kind == "group" and node.text in ("( )", "[ ]", r"\{ \}")
 
 
+def is_ranked(name: Node) -> bool:
+    """Whether the name is an order statistic, as x_{(i)} is."""
+    return len(name.args) == 1 and name.args[0].text == "( )" and not name.args[0].marks
+
+
 def name_and_power(node: Node) -> tuple[Node, Fraction] | None:
     r"""`\sigma^2` and `\frac{1}{\sigma^2}` as a name and its power."""
     if node.is_name:
@@ -111,6 +116,8 @@ class Glossary:
         self.counts = {str(n) for node in declared for n in node.items[1].walk() if n.is_name}
         self.ranges: dict[str, tuple[Node, Node]] = {}
         self.names = {str(node) for node in nodes if node.is_name}
+        # Letters with a subscript such as n + 1.
+        self.recurrent = {n.text for n in nodes if n.is_name and any(p.kind == "add" for p in n.args)}
         self.integrated = [node.args[3] for node in nodes if node.kind == "integral"]
         subscripts = {str(n) for node in nodes if node.is_name for piece in node.args for n in piece.walk()}
         for node in nodes:
@@ -138,6 +145,8 @@ class Glossary:
         return piece.kind != "label" and any(n.is_name and str(n) in self.indices for n in piece.walk())
 
     def _split(self, name: Node) -> Element | None:
+        if is_ranked(name):
+            return None
         pieces = [piece for piece in name.args if piece.text != "^"]
         indexed = [self._is_index(piece) for piece in pieces]
         if not any(indexed) or len(pieces) - sum(indexed) > 1 or name.text in ("max", "min", *EXPECTATIONS):
@@ -147,6 +156,8 @@ class Glossary:
 
     def element(self, name: Node) -> Element | None:
         """The name as an element of a sequence. x_0 is none, unless a sum of x_i starts from 0."""
+        if is_ranked(name):
+            return None
         pieces = tuple(piece for piece in name.args if piece.text != "^")
         if (
             len(pieces) == 1

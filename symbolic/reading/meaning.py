@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ from symbolic.proving.written import (
     over,
     power,
     times,
+    unknown,
     worked_out,
     written,
 )
@@ -30,7 +32,7 @@ from symbolic.reading import analysis, arithmetic, calls, quantities, sequences
 from symbolic.reading.arithmetic import IMAGINARY, LETTER_I
 from symbolic.reading.conditions import condition_of, is_condition
 from symbolic.reading.forks import Fork
-from symbolic.reading.glossary import Definition, Glossary, mentions, name_and_power
+from symbolic.reading.glossary import Definition, Glossary, is_ranked, mentions, name_and_power
 from symbolic.reading.scopes import is_prefix
 from symbolic.reading.tokens import INDICATOR, Unreadable
 from symbolic.reading.tree import ANGLES, NOTHING, Node
@@ -38,6 +40,9 @@ from symbolic.reading.tree import ANGLES, NOTHING, Node
 T = TypeVar("T")
 MAX_DIGITS = 1000
 MAX_NODES = 50_000
+_TIMES = ("t", "s", "u", "tau")
+# The positive part x^+, and the mean of a formula.
+_DERIVED = re.compile(r"\^[-+]$|\\bar\{(?!\\?[A-Za-z]\}|\\[a-zA-Z]+\})")
 _FENCES = {"| |": sp.Abs, r"\lfloor \rfloor": sp.floor, r"\lceil \rceil": sp.ceiling}
 
 
@@ -174,7 +179,19 @@ class Meaning:
         value = sp.EulerGamma if key == "gamma_E" else sequences.statistic(self, node)
         if value is None and element:
             value = self.element(element.sequence, [self.value(index) for index in element.indices])
-        return _raised(sp.Symbol(key, real=True) if value is None else value, exponent)
+        return _raised(self._symbol(node) if value is None else value, exponent)
+
+    def _symbol(self, name: Node) -> Expr:
+        """A name that nothing explains. W_t and x_{(i)} vary with their subscripts; sigma_x does not."""
+        inner = [str(n) for piece in name.args for n in piece.walk() if n.is_name]
+        if moving := [self.bound[n] for n in inner if n in self.bound and (is_ranked(name) or n in _TIMES)]:
+            return unknown(str(name), moving)
+        is_shifted = name.args and name.text in self.glossary.recurrent
+        if is_shifted or is_ranked(name) or _DERIVED.search(name.text):
+            self.doubts.append(f"{name} may stand for something that no formula defines")
+        if name.text == r"\gamma" and not name.args and self.glossary.names & {"psi", "zeta", "H_n"}:
+            self.doubts.append("gamma may be Euler's constant")
+        return sp.Symbol(str(name), real=True)
 
     def element(self, sequence: Node, indices: Sequence[Expr]) -> Expr:
         return sp.Indexed(sp.IndexedBase(Label(str(sequence), real=True)), *indices)

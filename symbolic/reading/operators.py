@@ -22,7 +22,7 @@ from symbolic.proving.written import (
 from symbolic.reading import densities, sequences
 from symbolic.reading.analysis import derivative, is_support, limit, other_variables
 from symbolic.reading.conditions import whole_range
-from symbolic.reading.glossary import bound_names, is_bracket
+from symbolic.reading.glossary import bound_names, is_bracket, mentions
 from symbolic.reading.scopes import PREFIX_FUNCTIONS
 from symbolic.reading.tokens import Unreadable
 from symbolic.reading.tree import NOTHING, Node, term
@@ -118,6 +118,9 @@ def _accumulated(meaning: Meaning, operator: Node, indices: list[Node], body: No
     if ends is None or filters and operator.kind != "operator":
         raise Unreadable("cannot read these limits", operator.at)
     if operator.kind != "operator":
+        is_a_subscript = any(mentions(piece, index) for n in body.walk() if n.is_name for piece in n.args)
+        if limits.marks != ("=",) and not is_a_subscript:
+            raise Unreadable("a maximum or minimum over an interval is not checked", operator.at)
         return sequences.extreme(meaning, operator.text, body, index, ends)
     for condition in filters:
         body = Node(

@@ -84,6 +84,8 @@ class Row:
         if not self.lenient and first.core.is_name and tight < len(self.units) and self.units[tight].spaced:
             return ends
         ends.append(self._run(short))
+        if first.kind == "frac" and short < len(self.units) and self.units[short].text == r"\sum":
+            ends.append(self.end(short))
         if ends[-1] < len(self.units) and self.units[ends[-1]].is_mark("/"):
             divisor = self.units[ends[-1] + 1]
             ends += [] if is_prefix(divisor) else [self.end(ends[-1])]
