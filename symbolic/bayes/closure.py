@@ -162,7 +162,7 @@ class Closure:
         thetas, kernel = self.family.thetas, self._kernel(count, totals)
         steps = [
             Step(conditional("q", thetas, xs), product, "prior times likelihood", "∝"),
-            Step(None, kernel, "the prior's kernel, updated"),
+            Step(None, kernel, "the kernel, updated"),
         ]
         if not self.prior.has_closed_form or len(totals) > MOST_SHOWN:
             return steps

@@ -229,7 +229,7 @@ class PriorDensity:
                 chain = []
         steps += chained(Z, chain) if chain else []
         if region is not None and region is not sp.true:
-            steps.append(Step(region, None, "exactly where Z is finite"))
+            steps.append(Step(region, None, "iff Z is finite"))
         if self.distribution is not None:
             steps.append(Step(one_or_list(family.thetas), self.distribution, "by its density", "~"))
         return steps
