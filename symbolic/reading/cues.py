@@ -38,6 +38,10 @@ NOT_EXACT = _words(
 PARTICULAR = _words(
     "under null limit informative since because when; if; case assum suppos tend equal cancel"
 )
+COMPUTED = re.compile(
+    r"\s*((is|be|being|denotes?|for)\s+)?(the|their|its)\s+"
+    r"(midpoint|average|sum|difference|ratio|product|root|solution|reciprocal|square|larger|smaller)\b"
+)
 DISCRETE_UNIFORM = _words("discrete_uniform")
 BINARY = _words("binary bernoulli indicator coin one_hot zero_or_one")
 CENTRED = _words("centered centred zero_mean mean_zero standardi")

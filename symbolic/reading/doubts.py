@@ -72,6 +72,11 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
             and not all(mentions(n, definition.head) for n in nodes)
         ):
             return f"{definition.head} may no longer mean what it did"
+        is_particular = any(re.search(r"_hat|\*", str(parameter)) for parameter in definition.parameters)
+        if is_particular and not any(str(definition.head) in str(node) for node in nodes):
+            return f"the formula for {definition.head} may hold at that point only"
+    if computed := sorted(_labels(sp.Tuple(full.left, full.right)) & view.context.outline.computed):
+        return f"only the prose defines {computed[0]}"
     if (
         any(symbol.name.startswith("c[") for symbol in variables_of(full.left, full.right))
         and full.relation == EQUAL

@@ -27,6 +27,8 @@ class Outline:
         # Names that the prose speaks of, and those that it says what they are.
         self.mentioned: set[str] = set()
         self.described: set[str] = set()
+        # Names that the prose defines from other quantities, as "the midpoint".
+        self.computed: set[str] = set()
         self.about_matrices: set[int] = set()
         self.words = " ".join(piece.text for piece in pieces if piece.kind == "prose")
         self._position, self._display, self._prose, self._skip = Position(), 0, "", False
@@ -100,6 +102,8 @@ class Outline:
                     r"\s*(is|are|be|denotes?|stands?|for|represents?|counts?)\b", following
                 ) or re.search(r"\b(by|as)\s*$", sentence):
                     self.described.add(str(clause.node.core))
+                if cues.COMPUTED.match(following):
+                    self.computed.add(str(clause.node.core))
         conditions, chains = self._sorted(found, sentence, inline=True)
         trailing = [
             chain
