@@ -124,9 +124,10 @@ def test_the_row_that_its_own_solution_fails_is_the_one_refuted(checked):
         r"\[ L = \prod_{i=1}^n \left(\frac{1}{y_i!}\right) t^n = \frac{t^n}{\prod_{i=1}^n y_i!} \]",
         r"With $m$ the midpoint of the interval, \[ D = \frac{(b - m)^2}{b - a} = \frac{b - a}{4} \]",
         r"To second order, \[ L = \log(1 + x) = x - x^2/2 \]",
+        r"\[ g(t) = t^2 - 2t \] At the minimum, \[ g(\hat t) = \hat t^2 - 2 \hat t = -1 \]",
         r"\[ g(t) = t^2 - 2t \] At the minimum, \[ g(\hat t) = -\hat t \]",
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_what_the_context_can_explain_raises_no_alarm(checked, text):
     report = checked(text)

@@ -1,5 +1,7 @@
 """Building SymPy objects without the slow or unsafe evaluation that its constructors attempt."""
 
+from functools import cmp_to_key
+
 import sympy as sp
 from sympy.core.relational import Relational
 
@@ -22,6 +24,7 @@ _RELATIONS = {
 SIGNS_OF = {kind: signs for signs, kind in _RELATIONS.items()}
 
 _NOT_FINITE = (sp.nan, sp.zoo, sp.oo, -sp.oo)
+_PLACE = sp.Dummy()
 LARGEST_FACTORIAL = 2_000
 LONGEST_SUM = 64
 LARGEST_POWER_BITS = 40_000
@@ -125,6 +128,37 @@ def _is_held(expr: Expr) -> bool:
     return expr.is_Mul and any(map(_is_held, expr.args))
 
 
+def _is_settled(factor: Expr) -> bool:
+    """Whether it is a power that SymPy would leave as it is."""
+    if not (factor.is_Pow or isinstance(factor, sp.exp)) or not symbols_of(factor):
+        return False
+    if factor.is_Pow:
+        base, exponent = factor.args
+        if not (base.is_Symbol or base.is_Add and symbols_of(base)) or exponent in (0, 1):
+            return False
+        return not exponent.has(sp.log) and not factor.has(sp.I, sp.Float, *_NOT_FINITE)
+    varying = [part for part in sp.Mul.make_args(factor.exp) if symbols_of(part)]
+    is_plain = len(varying) > 1 or varying[0].is_Symbol or varying[0].is_Pow
+    return is_plain and not factor.has(sp.I, *_NOT_FINITE)
+
+
+@sp.cacheit
+def _product(args: tuple[Expr, ...]) -> Expr:
+    """Mul(*args). SymPy's own evaluates each power again, which is slow, so the settled ones go round it."""
+    factors = [factor for arg in args for factor in sp.Mul.make_args(arg)]
+    settled = [factor for factor in factors if _is_settled(factor)]
+    shapes = {(factor.base, factor.exp.as_coeff_Mul()[1]) for factor in settled}
+    if not settled or len(shapes) < len(settled):
+        return sp.Mul(*args)
+    # The place holder keeps a number from being spread over a sum.
+    number, rest = sp.Mul(*(f for f in factors if f not in settled), _PLACE).as_coeff_Mul()
+    kept, bases = sp.Mul.make_args(rest), {base for base, _ in shapes}
+    if _PLACE not in kept or not number.is_Rational or any(f.as_base_exp()[0] in bases for f in kept):
+        return sp.Mul(*args)
+    ordered = sorted([*(f for f in kept if f is not _PLACE), *settled], key=cmp_to_key(sp.Basic.compare))
+    return sp.Mul(*[number] * (number != 1), *ordered, evaluate=False)
+
+
 def build(head: Expr, *args: Expr) -> Expr:
     """head(*args), but a huge factorial or power stays unevaluated."""
     args = tuple(sp.Integer(arg) if type(arg) is int else arg for arg in args)
@@ -140,6 +174,8 @@ def build(head: Expr, *args: Expr) -> Expr:
         held = is_huge_power(*args) or _is_held(args[0])
     elif head is sp.Mul or head is sp.Add:
         held = any(map(_is_held, args))
+        if head is sp.Mul and not held:
+            return _product(args)
     elif head in SIGNS_OF:
         return relation(args[0], SIGNS_OF[head], args[1])
     elif head is sp.beta and all(arg.is_Rational and arg > 0 for arg in args):
@@ -156,6 +192,11 @@ def build(head: Expr, *args: Expr) -> Expr:
         held = any(arg.is_Rational and arg.q <= 2 and abs(arg) > LARGEST_FACTORIAL for arg in args)
     elif head in _KEPT:
         held = not all(arg.is_Rational and abs(arg) <= 20 for arg in args)
+    elif head is sp.sin:
+        # Only a whole or a negated multiple of pi has anything to evaluate.
+        symbols = symbols_of(args[0])
+        plain = args[0].is_Mul and args[0].args[0] is sp.pi and not args[0].has(sp.I, *_NOT_FINITE)
+        held = plain and symbols and not any(symbol.is_integer for symbol in symbols)
     elif head is sp.exp:
         # With no log in it there is nothing to evaluate, and SymPy's looking is slow.
         plain = args[0].is_Mul and symbols_of(args[0]) and not args[0].has(sp.log, *_NOT_FINITE)

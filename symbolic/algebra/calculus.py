@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import depends, piecewise, unevaluated
+from symbolic.algebra.building import build, depends, piecewise, unevaluated
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided
 
@@ -19,7 +19,7 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return sp.Add(*(derivative(term, x) for term in args))
     if expr.is_Mul:
         varying = [i for i, factor in enumerate(args) if depends(factor, x)]
-        return sp.Add(*(sp.Mul(*args[:i], derivative(args[i], x), *args[i + 1 :]) for i in varying))
+        return sp.Add(*(build(sp.Mul, *args[:i], derivative(args[i], x), *args[i + 1 :]) for i in varying))
     if expr.is_Pow:
         base, exponent = args
         through_base = exponent * base ** (exponent - 1) * derivative(base, x) if depends(base, x) else 0

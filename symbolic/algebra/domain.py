@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONZERO, ZERO, negation, positive, relation
+from symbolic.algebra.building import NONNEGATIVE, NONZERO, ZERO, build, negation, positive, relation
 from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr
 
@@ -52,7 +52,7 @@ def own_domain(expr: Expr) -> Condition:
         allowed = relation(base, NONZERO) | relation(exponent, NONNEGATIVE)
         if exponent.is_integer:
             return allowed
-        return allowed & (relation(base, NONNEGATIVE) | relation(sp.sin(sp.pi * exponent), ZERO))
+        return allowed & (relation(base, NONNEGATIVE) | relation(build(sp.sin, sp.pi * exponent), ZERO))
     if type(expr) in _RECIPROCAL_OF:
         return relation(_RECIPROCAL_OF[type(expr)](expr.args[0]), NONZERO)
     function = known(expr)

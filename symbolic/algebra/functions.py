@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 from flint import acb, arb
 
-from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, less, positive, relation
+from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, build, less, positive, relation
 from symbolic.algebra.incomplete import incomplete_beta, lower_gamma
 from symbolic.algebra.types import Condition, Expr
 
@@ -54,7 +54,7 @@ def _whole(value: Expr) -> Condition:
 
 
 def _no_pole(z: Expr) -> Condition:
-    return positive(z) | relation(sp.sin(sp.pi * z), NONZERO)
+    return positive(z) | relation(build(sp.sin, sp.pi * z), NONZERO)
 
 
 def _odd(z: Expr) -> tuple[Condition, Expr]:

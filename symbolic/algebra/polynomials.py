@@ -220,7 +220,7 @@ def _is_primitive_linear(expr: Expr) -> bool:
 
 
 def product(coefficient: Expr, factors: tuple[tuple[Expr, int], ...] | list[tuple[Expr, int]]) -> Expr:
-    return sp.Mul(coefficient, *(factor**power for factor, power in factors))
+    return build(sp.Mul, coefficient, *(factor**power for factor, power in factors))
 
 
 def cancelled(expr: Expr) -> Expr:

@@ -83,8 +83,8 @@ def split_constant(form: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, int]]]
     fixed, varying = [], []
     for factor in sp.Mul.make_args(form):
         (varying if depends(factor, x) else fixed).append(factor)
-    coefficient, factors = factored(sp.Mul(*varying))
-    constant = sp.Mul(*fixed, product(coefficient, [(f, k) for f, k in factors if not depends(f, x)]))
+    coefficient, factors = factored(build(sp.Mul, *varying))
+    constant = build(sp.Mul, *fixed, product(coefficient, [(f, k) for f, k in factors if not depends(f, x)]))
     return constant, [(f, k) for f, k in factors if depends(f, x)]
 
 
@@ -148,7 +148,8 @@ class _Search:
                 valid, value = formula
                 if any(map(self.facts.refutes, sp.And.make_args(valid))) or valid is sp.false:
                     return Closed(sp.false, sp.oo, moves=(Move(entry.name),))
-                return Closed(valid, written_out(shape.log_constant) * value(), moves=(Move(entry.name),))
+                whole = build(sp.Mul, written_out(shape.log_constant), value())
+                return Closed(valid, whole, moves=(Move(entry.name),))
         return None
 
     def _by_linearity(self) -> Closed | None:

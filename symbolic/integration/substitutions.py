@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from symbolic.algebra.building import between, depends, subexpressions, substitute
+from symbolic.algebra.building import between, build, depends, subexpressions, substitute
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.cases import Split, sign_of
 from symbolic.algebra.domain import requirements
@@ -114,7 +114,7 @@ def changed(
         if inverse is None:
             result = substitute(normal(f * way / slope, inside), {normal(g, inside): u, g: u})
         else:
-            result = substitute(f, {g: u, x: inverse}) * way * derivative(inverse, u)
+            result = build(sp.Mul, substitute(f, {g: u, x: inverse}), way, derivative(inverse, u))
     except UndecidedInTime:
         raise
     except (Undecided, Split):

@@ -75,7 +75,10 @@ def doubt_about(view: View, link: Link, plain: Claim, full: Claim, used: list[De
         is_particular = any(re.search(r"_hat|\*", str(parameter)) for parameter in definition.parameters)
         if is_particular and not any(str(definition.head) in str(node) for node in nodes):
             return f"the formula for {definition.head} may hold at that point only"
-    if computed := sorted(_labels(sp.Tuple(full.left, full.right)) & view.context.outline.computed):
+    # Such a name explains a failure only beside the things that it may be computed from.
+    names = _labels(sp.Tuple(full.left, full.right))
+    computed = sorted(names & view.context.outline.computed)
+    if computed and (full.left.has(sp.Indexed) or not view.glossary.ranges):
         return f"only the prose defines {computed[0]}"
     if (
         any(symbol.name.startswith("c[") for symbol in variables_of(full.left, full.right))
@@ -221,6 +224,8 @@ def _about_an_equation(view: View, link: Link, claim: Claim) -> str:
         return doubt
     if claim.relation != EQUAL or not left | right:
         return ""
+    if named and not closes and any("hat" in name or "*" in name for name in left):
+        return "it may hold at that point only"
     if named or closes:
         return doubt if cues.DEMAND.search(words) or solved else ""
     rows = [row for row in view.rows if row.lead in (r"\implies", r"\iff")]
