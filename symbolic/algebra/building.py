@@ -53,6 +53,17 @@ def less(left: Expr, right: Expr) -> Condition:
     return relation(left, NEGATIVE, right)
 
 
+def all_of(*conditions: Condition) -> Condition:
+    """And(*conditions). SymPy's own is slow even where there is nothing to join."""
+    kept = [condition for condition in conditions if condition is not sp.true]
+    return kept[0] if len(kept) == 1 and isinstance(kept[0], Relational) else sp.And(*kept)
+
+
+def any_of(*conditions: Condition) -> Condition:
+    kept = [condition for condition in conditions if condition is not sp.false]
+    return kept[0] if len(kept) == 1 and isinstance(kept[0], Relational) else sp.Or(*kept)
+
+
 def between(x: Symbol, lower: Expr, upper: Expr, *, closed: bool = False) -> list[Condition]:
     """The conditions that put x in an interval, whose ends may be infinite."""
     ends = [(lower, NONNEGATIVE if closed else POSITIVE), (upper, NONPOSITIVE if closed else NEGATIVE)]
@@ -134,12 +145,21 @@ def _is_settled(factor: Expr) -> bool:
         return False
     if factor.is_Pow:
         base, exponent = factor.args
-        if not (base.is_Symbol or base.is_Add and symbols_of(base)) or exponent in (0, 1):
+        is_plain = base.is_Symbol or base is sp.pi or base.is_Add and symbols_of(base)
+        is_plain = is_plain or base.is_Mul and symbols_of(base) and symbols_of(exponent)
+        if not is_plain or exponent in (0, 1) or exponent.has(sp.log):
             return False
-        return not exponent.has(sp.log) and not factor.has(sp.I, sp.Float, *_NOT_FINITE)
-    varying = [part for part in sp.Mul.make_args(factor.exp) if symbols_of(part)]
-    is_plain = len(varying) > 1 or varying[0].is_Symbol or varying[0].is_Pow
-    return is_plain and not factor.has(sp.I, *_NOT_FINITE)
+        return not factor.has(sp.I, sp.Float, *_NOT_FINITE)
+    return _is_plain_exponent(factor.exp)
+
+
+def _is_plain_exponent(exponent: Expr) -> bool:
+    """Whether exp has nothing to evaluate in it, as it would in a term that is a number times a log."""
+    for term in sp.Add.make_args(exponent):
+        varying = [part for part in sp.Mul.make_args(term) if symbols_of(part)]
+        if not (len(varying) > 1 or (varying or term.is_Rational) and not term.has(sp.log)):
+            return False
+    return bool(symbols_of(exponent)) and not exponent.has(sp.I, *_NOT_FINITE)
 
 
 @sp.cacheit
@@ -171,7 +191,8 @@ def build(head: Expr, *args: Expr) -> Expr:
     ):
         held = not any(arg.has(*_NOT_FINITE) for arg in args)
     elif head is sp.Pow:
-        held = is_huge_power(*args) or _is_held(args[0])
+        is_idle = (args[0] == 2 or args[0] is sp.pi) and symbols_of(args[1])
+        held = is_huge_power(*args) or _is_held(args[0]) or is_idle and not args[1].has(sp.log, *_NOT_FINITE)
     elif head is sp.Mul or head is sp.Add:
         held = any(map(_is_held, args))
         if head is sp.Mul and not held:
@@ -198,9 +219,7 @@ def build(head: Expr, *args: Expr) -> Expr:
         plain = args[0].is_Mul and args[0].args[0] is sp.pi and not args[0].has(sp.I, *_NOT_FINITE)
         held = plain and symbols and not any(symbol.is_integer for symbol in symbols)
     elif head is sp.exp:
-        # With no log in it there is nothing to evaluate, and SymPy's looking is slow.
-        plain = args[0].is_Mul and symbols_of(args[0]) and not args[0].has(sp.log, *_NOT_FINITE)
-        held = plain or any(
+        held = _is_plain_exponent(args[0]) or any(
             abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0])
         )
     else:

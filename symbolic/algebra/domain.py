@@ -2,7 +2,17 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONZERO, ZERO, build, negation, positive, relation
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    NONZERO,
+    ZERO,
+    all_of,
+    any_of,
+    build,
+    negation,
+    positive,
+    relation,
+)
 from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr
 
@@ -14,7 +24,7 @@ def defined_when(expr: Expr) -> Condition:
 
     Integrals, sums and products count as opaque: their convergence is the engine's question.
     """
-    return sp.And(*requirements(expr))
+    return all_of(*requirements(expr))
 
 
 @sp.cacheit
@@ -29,10 +39,10 @@ def requirements(expr: Expr) -> tuple[Condition, ...]:
     if isinstance(expr, sp.Piecewise):
         found, earlier = [], []
         for value, condition in expr.args:
-            found += [sp.Or(*earlier, part) for part in requirements(condition)]
-            found += [sp.Or(*earlier, negation(condition), part) for part in requirements(value)]
+            found += [any_of(*earlier, part) for part in requirements(condition)]
+            found += [any_of(*earlier, negation(condition), part) for part in requirements(value)]
             earlier.append(condition)
-        found.append(sp.Or(*earlier))
+        found.append(any_of(*earlier))
     else:
         found = [part for arg in expr.args for part in requirements(arg)]
         found += sp.And.make_args(own_domain(expr))

@@ -11,6 +11,8 @@ from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
     Signs,
+    all_of,
+    any_of,
     depends,
     flipped,
     is_infinity,
@@ -50,7 +52,7 @@ def simplify_condition(condition: Condition, facts: Facts, variables: tuple[Symb
         cells = _merged(cells, facts)
     elif cells and len(cells[0]) > 1 and facts.assuming(*_written(cells[0])).contradictory:
         return sp.false
-    return sp.Or(*(sp.And(*_written(_lean(cell, facts), variables)) for cell in cells))
+    return any_of(*(all_of(*_written(_lean(cell, facts), variables)) for cell in cells))
 
 
 def in_stages(conditions: list[Condition], facts: Facts, variables: tuple[Symbol, ...] = ()) -> Condition:
@@ -64,9 +66,9 @@ def in_stages(conditions: list[Condition], facts: Facts, variables: tuple[Symbol
         stages[place:] = [[*sum(stages[place : place + 1], []), condition], *stages[place + 1 :]]
     found = []
     for stage in stages:
-        step = simplify_condition(sp.And(*stage), facts.assuming(*found), variables)
+        step = simplify_condition(all_of(*stage), facts.assuming(*found), variables)
         found += [step] * (step is not sp.true)
-    whole = sp.And(*found)
+    whole = all_of(*found)
     simple = len(found) < 2 or any(map(requirements, relations_in(whole)))
     return whole if simple else simplify_condition(whole, facts, variables)
 
@@ -147,7 +149,7 @@ def solved_for(condition: Condition, x: Symbol, facts: Facts) -> Condition:
                     [] if lower is -sp.oo else [relation(x, frozenset({1, 0} if closed else {1}), lower)]
                 )
             joined = inside
-        return sp.Or(*(sp.And(*option) for option in options))
+        return any_of(*(all_of(*option) for option in options))
 
     try:
         found = cases(bounds, facts)
@@ -240,7 +242,7 @@ def _merged(cells: list[Cell], facts: Facts) -> list[Cell]:
         return cells
 
     def covered(cell: Cell, others: list[Cell]) -> bool:
-        outside = [sp.Or(*map(negation, _written(other))) for other in others]
+        outside = [any_of(*map(negation, _written(other))) for other in others]
         return facts.assuming(*_written(cell), *outside).contradictory
 
     cells = sorted(cells, key=lambda cell: (ZERO in cell.values(), len(cell)))
@@ -257,7 +259,7 @@ def _merged(cells: list[Cell], facts: Facts) -> list[Cell]:
                 ):
                     cell[expr] |= {sign}
         cells = [
-            c for c in cells if c is cell or not facts.assuming(*_written(c)).proves(sp.And(*_written(cell)))
+            c for c in cells if c is cell or not facts.assuming(*_written(c)).proves(all_of(*_written(cell)))
         ]
         place = next(i for i, other in enumerate(cells) if other is cell) + 1
     for cell in reversed(cells):
@@ -275,7 +277,7 @@ def _lean(cell: Cell, facts: Facts) -> Cell:
         if (
             linked
             and not any(map(requirements, others))
-            and facts.assuming(*_written(others)).proves(sp.And(*_written({expr: cell[expr]})))
+            and facts.assuming(*_written(others)).proves(all_of(*_written({expr: cell[expr]})))
         ):
             cell = others
     return cell

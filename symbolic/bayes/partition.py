@@ -6,7 +6,16 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import ZERO, between, piecewise, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    ZERO,
+    all_of,
+    any_of,
+    between,
+    piecewise,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.regions import in_stages, simplify_condition, solved_for
@@ -71,8 +80,8 @@ class Partition:
         else:
             found = in_stages([self.real, finite], self.facts, self.theta)
         if len(self.theta) == 1 and symbols_of(found):
-            fixed = sp.And(*(part for part in sp.And.make_args(found) if not part.has(*self.theta)))
-            varying = sp.And(*(part for part in sp.And.make_args(found) if part.has(*self.theta)))
+            fixed = all_of(*(part for part in sp.And.make_args(found) if not part.has(*self.theta)))
+            varying = all_of(*(part for part in sp.And.make_args(found) if part.has(*self.theta)))
             if (bounds := solved_for(varying, self.theta[0], self.facts.assuming(fixed))) != varying:
                 return (
                     simplify_condition(sp.And(fixed, bounds), self.facts, self.theta)
@@ -148,5 +157,5 @@ def _log_weight(x: Symbol, parts: tuple[Any, ...], facts: Facts) -> Expr:
             if isinstance(part, Lebesgue) == continuous
         ]
         weight = sp.Add(*(piecewise([(w, at), (sp.S.Zero, sp.true)]) for w, at in own))
-        kinds += [(sp.log(weight), sp.Or(*(at for _, at in own)))] if own else []
+        kinds += [(sp.log(weight), any_of(*(at for _, at in own)))] if own else []
     return piecewise([*kinds[:-1], (kinds[-1][0], sp.true)])

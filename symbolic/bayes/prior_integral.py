@@ -9,7 +9,7 @@ from itertools import islice, permutations
 
 import sympy as sp
 
-from symbolic.algebra.building import POSITIVE, depends, is_long, symbols_of, unevaluated
+from symbolic.algebra.building import POSITIVE, all_of, depends, is_long, symbols_of, unevaluated
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.cases import Case, cases, has_sign
 from symbolic.algebra.facts import Facts
@@ -99,7 +99,7 @@ class PriorIntegral:
                 ends.append(self._from_measure(point, side, facts) if end is None else end)
                 if ends[-1] is sp.false:
                     break
-            return sp.And(*ends)
+            return all_of(*ends)
 
         # The kernel is never zero, and `written` shows an integral with no closed form, so 1 stands in for
         # it.

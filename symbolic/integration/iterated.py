@@ -8,6 +8,8 @@ import sympy as sp
 
 from symbolic.algebra.building import (
     ZERO,
+    all_of,
+    any_of,
     between,
     build,
     depends,
@@ -62,8 +64,8 @@ class Solution:
             raise Undecided(
                 "where this converges could not be decided; declaring the signs of its constants may help"
             )
-        options = (sp.And(*case.conditions, case.result.finite) for case in self.cases)
-        return simplify_condition(sp.Or(*options), self.facts, self.variables)
+        options = (all_of(*case.conditions, case.result.finite) for case in self.cases)
+        return simplify_condition(any_of(*options), self.facts, self.variables)
 
     @cached_property
     def branches(self) -> list[Branch]:
@@ -81,7 +83,7 @@ class Solution:
                 else tidy(case.result.value, facts)
             )
             branch = Branch(
-                sp.And(*case.conditions), facts, value, case.result.moves, bool(_equalities(case))
+                all_of(*case.conditions), facts, value, case.result.moves, bool(_equalities(case))
             )
             if (group := next((g for g in groups if _serves(g[0].value, branch)), None)) is not None:
                 group.append(branch)
@@ -90,11 +92,11 @@ class Solution:
         return [self._joined(group) for group in reversed(groups)]
 
     def _joined(self, group: list[Branch]) -> Branch:
-        condition = sp.Or(*(branch.condition for branch in group))
+        condition = any_of(*(branch.condition for branch in group))
         if len(group) == 1:
             return replace(group[0], condition=simplify_condition(condition, self.facts, self.variables))
-        own = (sp.And(*branch.facts.conditions[len(self.facts.conditions) :]) for branch in group)
-        facts = self.facts.assuming(simplify_condition(sp.Or(*own), self.facts))
+        own = (all_of(*branch.facts.conditions[len(self.facts.conditions) :]) for branch in group)
+        facts = self.facts.assuming(simplify_condition(any_of(*own), self.facts))
         return replace(
             group[0], condition=simplify_condition(condition, self.facts, self.variables), facts=facts
         )

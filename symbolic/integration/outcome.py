@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from symbolic.algebra.building import build
+from symbolic.algebra.building import all_of, build
 from symbolic.algebra.types import Condition, Expr
 
 
@@ -60,7 +60,7 @@ def total(outcomes: list[Outcome]) -> Outcome:
     conditions = [outcome.finite for outcome in outcomes]
     if any(condition is sp.false for condition in conditions):
         return INFINITE
-    finite = None if any(condition is None for condition in conditions) else sp.And(*conditions)
+    finite = None if any(condition is None for condition in conditions) else all_of(*conditions)
     reasons = dict.fromkeys(
         move.reason for outcome in outcomes for move in outcome.moves if not move.variable
     )

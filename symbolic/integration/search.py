@@ -9,6 +9,7 @@ import sympy as sp
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONPOSITIVE,
+    all_of,
     build,
     depends,
     is_infinity,
@@ -172,7 +173,7 @@ class _Search:
             else:
                 alike = len({signs for _, _, signs in found}) == 1 and len(found[0][2]) == 1
                 exact = alike and all(part.exact for part, _, _ in found)
-                valid = sp.And(*(part.valid for part, _, _ in found))
+                valid = all_of(*(part.valid for part, _, _ in found))
                 if valid is not sp.false or exact:
                     reasons = dict.fromkeys(
                         m.reason for part, _, _ in found for m in part.moves if not m.variable

@@ -16,7 +16,7 @@ from typing import TypeVar
 import sympy as sp
 from sympy import S, exp, oo, pi, sqrt
 
-from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build, positive
+from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, all_of, build, positive
 from symbolic.algebra.cases import has_sign, sign_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import hyperu
@@ -69,12 +69,12 @@ def beta(a: Expr, b: Expr) -> Expr:
 
 
 def _all_positive(*amounts: Expr) -> Condition:
-    return sp.And(*map(positive, amounts))
+    return all_of(*map(positive, amounts))
 
 
 @entry("the Gamma integral", HALF_LINE)
 def gamma_integral(facts: Facts, a: Expr = S.One, p: Expr = S.Zero) -> Formula:
-    return _all_positive(a, -p), lambda: gamma(a) * build(sp.Pow, -p, -a)
+    return _all_positive(a, -p), lambda: build(sp.Mul, gamma(a), build(sp.Pow, -p, -a))
 
 
 @entry("the Beta integral", UNIT)

@@ -7,6 +7,8 @@ from symbolic.algebra.building import (
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
+    all_of,
+    any_of,
     between,
     depends,
     is_infinity,
@@ -57,7 +59,7 @@ def nonnegative_when(axes: list[Axis], facts: Facts) -> Condition:
             facts = facts.assuming(
                 *[sp.Contains(x, sp.S.Integers, evaluate=False)] * isinstance(only, Counting)
             )
-    return sp.And(*found)
+    return all_of(*found)
 
 
 def _valid_when(part: Part, x: Symbol, xs: set[Symbol], facts: Facts) -> Condition:
@@ -101,7 +103,7 @@ def _valid_when(part: Part, x: Symbol, xs: set[Symbol], facts: Facts) -> Conditi
 
     if (found := attempt(lambda: cases(throughout, facts))) is None:
         return sp.false if _negative_somewhere(weight, x, part) else fixed
-    valid = simplify_condition(sp.Or(*(sp.And(*case.conditions) for case in found if case.result)), facts)
+    valid = simplify_condition(any_of(*(all_of(*case.conditions) for case in found if case.result)), facts)
     return sp.And(fixed, valid if xs.isdisjoint(symbols_of(valid)) else _for_all_earlier(valid, xs, facts))
 
 
@@ -145,7 +147,7 @@ def _negative_somewhere(weight: Expr, x: Symbol, part: Range) -> bool:
     start = (-_PROBES // 2 if upper is sp.oo else upper - _PROBES) if lower is -sp.oo else lower
     whole = isinstance(part, Counting)
     step = 1 if whole else sp.Rational(3, 7) if is_infinity(upper - lower) else (upper - lower) / _PROBES
-    inside = sp.And(*between(x, lower, upper, closed=whole))
+    inside = all_of(*between(x, lower, upper, closed=whole))
     for j in range(_PROBES):
         try:
             if holds(inside, {x: start + j * step}) and holds(
@@ -171,9 +173,9 @@ def nonzero_when(axes: list[Axis], facts: Facts) -> Condition:
             weight = substitute(part.weight, {x: part.at}) if isinstance(part, Dirac) else part.weight
             for factor in sp.Mul.make_args(weight):
                 base = factor.base if factor.is_Pow and not depends(factor.exp, x) else factor
-                asks.append(sp.Or(*(relation(c, NONZERO) for c in collected(base, x).values())))
-            options.append(sp.And(*(ask for ask in asks if xs.isdisjoint(symbols_of(ask)))))
+                asks.append(any_of(*(relation(c, NONZERO) for c in collected(base, x).values())))
+            options.append(all_of(*(ask for ask in asks if xs.isdisjoint(symbols_of(ask)))))
             if options[-1] is sp.true:
                 break
-        found.append(sp.Or(*options))
-    return simplify_condition(sp.And(*found), facts)
+        found.append(any_of(*options))
+    return simplify_condition(all_of(*found), facts)
