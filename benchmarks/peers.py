@@ -105,7 +105,7 @@ def _in_maxima(expr: Any) -> str:
 def maxima_seconds(integral: Any, region: Any) -> float | None:
     facts = [
         c
-        for c in sp.And.make_args(sp.Or.make_args(region)[0])
+        for c in sp.And.make_args(min(sp.Or.make_args(region), key=str))
         if isinstance(c, sp.Gt | sp.Lt | sp.Ge | sp.Le)
     ]
     facts += [sp.Gt(s, 0, evaluate=False) for s in integral.free_symbols if s.is_positive]
