@@ -217,6 +217,9 @@ def test_verdicts_pickle_and_proofs_print():
         (r"\max_{0 \le p \le 1} p(1-p) = 0", [], []),
         (r"\sum_{i=1}^n i x_{(i)} = \sum_{i=1}^n i x_i", [], []),
         (r"\int_0^1 W_t dt = W_t", [], []),
+        (r"\sum_{k=0}^{n-1} 1 = \max(n, 1)", [r"n \ge 0"], []),
+        (r"\sum_{i=2}^n 1 + \mathbb{I}\{n = 1\} = n - 1", [r"n \ge 1"], []),
+        (r"\sum_{k=m}^n 1 = n - m + 1", ["m > 0", "n > 0"], []),
     ],
 )
 def test_what_notation_hides_proves_nothing(claim, given, wrt):
@@ -232,6 +235,8 @@ def test_what_notation_hides_proves_nothing(claim, given, wrt):
         (r"x_{(1)} = \min_i x_i", []),
         (r"\overline{x^2} - \bar x^2 = \frac1n \sum_{i=1}^n (x_i - \bar x)^2", []),
         (r"\psi(1) = -\gamma", []),
+        (r"\Gamma'(1) = -\gamma", []),
+        (r"\sum_{i=1}^{n+1} x_i = n \bar x + x_{n+1}", []),
         (r"\frac{d}{dp} (p + q) = 0", ["p + q = 1"]),
         (r"\max(0, x) = x^+", []),
         (r"I_x(1, 1) = x", ["0 < x < 1"]),

@@ -188,6 +188,8 @@ def unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
     """A bound of a sum is a whole number that leaves it not empty, and a free index is in its range."""
     whole = {c.args[0] for c in given if isinstance(c, sp.Contains)}
     whole |= {c.lhs for c in given if type(c) in SIGNS_OF and c.rel_op == "=="}
+    # A stated least value, as in n >= 0, says which cases the claim is meant for.
+    bounded = {c.gts for c in given if isinstance(c, sp.Gt | sp.Ge | sp.Lt | sp.Le) and c.lts.is_Number}
     free, found = variables_of(*sides, *given), []
     ranges = list(_ranges([*sides, *given]))
     for _, _, lower, upper in ranges:
@@ -197,7 +199,8 @@ def unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
         if isinstance(upper, sp.Indexed) and not any(condition.has(upper.base) for condition in given):
             found += [written(sp.Contains, upper, sp.S.Integers), relation(upper, NONNEGATIVE, lower)]
         found += [written(sp.Contains, symbol, sp.S.Integers) for symbol in loose]
-        if loose and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
+        is_open = any(symbol not in bounded for symbol in loose)
+        if is_open and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
             found.append(relation(ends[1], NONNEGATIVE, ends[0]))
     counts, loose_in_sides = counts_in([*sides, *given]), variables_of(*sides)
     for element in (e for side in sides for e in elements(side) if e in free_in(side)):

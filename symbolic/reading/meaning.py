@@ -189,7 +189,11 @@ class Meaning:
         is_shifted = name.args and name.text in self.glossary.recurrent
         if is_shifted or is_ranked(name) or _DERIVED.search(name.text):
             self.doubts.append(f"{name} may stand for something that no formula defines")
-        if name.text == r"\gamma" and not name.args and self.glossary.names & {"psi", "zeta", "H_n"}:
+        if (
+            name.text == r"\gamma"
+            and not name.args
+            and self.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}
+        ):
             self.doubts.append("gamma may be Euler's constant")
         return sp.Symbol(str(name), real=True)
 

@@ -62,6 +62,8 @@ def statistic(meaning: Meaning, name: Node) -> Expr | None:
     if ends is None or ends[0] != _ONE:
         return None
     if mean and name.args in ((), ends[1:]):
+        if ends[1].kind == "add":
+            meaning.doubts.append(f"{name} may be the mean of another number of terms than {ends[1]}")
         total = across(meaning, sp.Sum, member(sequence, index), index, ends)
         return notation(over(total, meaning.value(ends[1])), "mean({})", sp.Symbol(str(sequence)))
     rank = {"(1)": "min", f"({ends[1]})": "max"}.get("".join(map(str, name.args)))
