@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -89,6 +90,8 @@ def test_help_imports_no_sympy():
 def test_output_does_not_depend_on_the_hash_seed():
     names = "bernoulli", "normal", "gamma", "truncated_exponential", "multinomial", "lindley"
     code = f"from symbolic.cli import main\nfor name in {names}: main(['derive', name, '--level', 'full'])"
+    lecture = Path(__file__).parent / "documents" / "lecture.tex"
+    code += f"\nmain(['check', {str(lecture)!r}, '--format', 'json'])"
     assert python(code, PYTHONHASHSEED="1") == python(code, PYTHONHASHSEED="2")
 
 

@@ -64,6 +64,15 @@ def any_of(*conditions: Condition) -> Condition:
     return kept[0] if len(kept) == 1 and isinstance(kept[0], Relational) else sp.Or(*kept)
 
 
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    """The parts of an And. SymPy's `make_args` gives a set, whose order changes from run to run."""
+    return condition.args if isinstance(condition, sp.And) else (sp.S(condition),)
+
+
+def disjuncts(condition: Condition) -> tuple[Condition, ...]:
+    return condition.args if isinstance(condition, sp.Or) else (sp.S(condition),)
+
+
 def between(x: Symbol, lower: Expr, upper: Expr, *, closed: bool = False) -> list[Condition]:
     """The conditions that put x in an interval, whose ends may be infinite."""
     ends = [(lower, NONNEGATIVE if closed else POSITIVE), (upper, NONPOSITIVE if closed else NEGATIVE)]

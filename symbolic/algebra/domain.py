@@ -9,6 +9,7 @@ from symbolic.algebra.building import (
     all_of,
     any_of,
     build,
+    conjuncts,
     negation,
     positive,
     relation,
@@ -45,7 +46,7 @@ def requirements(expr: Expr) -> tuple[Condition, ...]:
         found.append(any_of(*earlier))
     else:
         found = [part for arg in expr.args for part in requirements(arg)]
-        found += sp.And.make_args(own_domain(expr))
+        found += conjuncts(own_domain(expr))
     return tuple(part for part in dict.fromkeys(found) if part is not sp.true)
 
 

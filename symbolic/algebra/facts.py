@@ -23,6 +23,7 @@ from symbolic.algebra.building import (
     Signs,
     between,
     declared_signs,
+    disjuncts,
     is_infinity,
     negation,
     relation,
@@ -124,10 +125,7 @@ class Facts(Premises):
         if any(linear.possible_signs(self._rows, form) <= ZERO for form in self._nonzero_forms):
             return True
         for choice in self.conditions:
-            if (
-                isinstance(choice, sp.Or)
-                and math.prod(len(sp.Or.make_args(c)) for c in self.conditions) <= 16
-            ):
+            if isinstance(choice, sp.Or) and math.prod(len(disjuncts(c)) for c in self.conditions) <= 16:
                 rest = Facts(*(condition for condition in self.conditions if condition is not choice))
                 return all(rest.assuming(option).contradictory for option in choice.args)
         return not self._is_linear and not self._samples and solver.unsatisfiable(self.conditions)

@@ -14,6 +14,7 @@ from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
     Signs,
+    conjuncts,
     declared_signs,
     flipped,
     is_infinity,
@@ -29,7 +30,7 @@ _SAMPLES, _TRIES = 10, 40
 
 class Premises:
     def __init__(self, *conditions: Condition) -> None:
-        parts = (part for condition in conditions for part in sp.And.make_args(sp.S(condition)))
+        parts = (part for condition in conditions for part in conjuncts(sp.S(condition)))
         self.conditions = tuple(part for part in dict.fromkeys(parts) if part is not sp.true)
 
     def _stated_signs(self, expr: Expr) -> Signs:

@@ -16,6 +16,7 @@ from symbolic.algebra.building import (
     ZERO,
     between,
     build,
+    conjuncts,
     flipped,
     negation,
     piecewise,
@@ -227,9 +228,7 @@ class Sums(Statistics):
         for factor in sp.Mul.make_args(body):
             if factor.is_Piecewise and factor.args[1:] == ((0, True),) and facts.nonnegative(upper - lower):
                 value, condition = factor.args[0]
-                everywhere = sp.And(
-                    *(self._for_all(part, limit, facts) for part in sp.And.make_args(condition))
-                )
+                everywhere = sp.And(*(self._for_all(part, limit, facts) for part in conjuncts(condition)))
                 rest = self.product(_without(body, factor) * value, limit, facts.assuming(condition))
                 return piecewise([(rest, everywhere), (sp.S.Zero, sp.true)])
         coefficient, factors = factored(normal(body, inside))

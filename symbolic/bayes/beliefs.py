@@ -10,7 +10,16 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, between, build, less, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    between,
+    build,
+    conjuncts,
+    less,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import variables
 from symbolic.algebra.normal import decided
@@ -100,9 +109,7 @@ def _of_part(part: Any, x: Symbol) -> Piece:
         return Piece(substitute(part.weight, {x: part.at}), {x: part.at})
     formula, inside = formula_and_support(part.weight)
     whole = Piece(part.weight, {}, {x: replace(part, weight=1)})
-    if inside is sp.true or any(
-        x not in symbols_of(c) or c.has(sp.Contains) for c in sp.And.make_args(inside)
-    ):
+    if inside is sp.true or any(x not in symbols_of(c) or c.has(sp.Contains) for c in conjuncts(inside)):
         return whole
     # A weight that is zero outside an interval narrows the range.
     bounds = bounds_of(whole.support & inside, x, Facts(), isinstance(part, Counting))

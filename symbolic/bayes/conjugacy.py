@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.building import conjuncts
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.bayes.model import Model
@@ -132,7 +133,7 @@ def _of_named(model: Model, laws: dict[Any, Any], n: Any) -> Conjugacy:
 
     generic = {key: law.renamed(free) for key, law in laws.items()}
     xs = [namer(x.name) for x in likelihood.xs]
-    constants = sp.And(*(part for part in sp.And.make_args(model.given) if part.free_symbols <= own))
+    constants = sp.And(*(part for part in conjuncts(model.given) if part.free_symbols <= own))
     candidates = [laws]
     try:
         widest = Model(likelihood.law, generic, given=constants)

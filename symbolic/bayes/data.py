@@ -21,6 +21,8 @@ from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
     between,
+    conjuncts,
+    disjuncts,
     flipped,
     relation,
     substitute,
@@ -117,7 +119,7 @@ class Data:
         self, condition: Condition, what: str = "the support", facts: Facts | None = None
     ) -> Condition:
         """Refuse the first observation that breaks a condition; return what it still asks of any symbols."""
-        parts = sp.And.make_args(sp.S(condition)) if self.size else ()
+        parts = conjuncts(sp.S(condition)) if self.size else ()
         broken, remaining = [], []
         for part in parts:
             if self.is_rational and symbols_of(part) <= set(self.xs):
@@ -137,7 +139,7 @@ class Data:
         return sp.And(*remaining)
 
     def _first_break(self, condition: Condition) -> int | None:
-        options: Any = sp.Or.make_args(condition)
+        options: Any = disjuncts(condition)
         atoms = {
             c: (c.lhs, fmpq(c.rhs.p, c.rhs.q))
             for c in options
@@ -192,7 +194,7 @@ class Data:
 
     def total(self, statistic: Expr) -> Expr:
         """The exact sum of a statistic over the observations. It may mention other symbols too."""
-        domain = [c for c in sp.And.make_args(defined_when(statistic)) if symbols_of(c) & set(self.xs)]
+        domain = [c for c in conjuncts(defined_when(statistic)) if symbols_of(c) & set(self.xs)]
         self.require(sp.And(*domain), f"the domain of {text(statistic)}" if domain else "")
         return sp.Add(*(weight * self._sum(term) for term, weight in separated(statistic, self.xs).items()))
 
@@ -294,7 +296,7 @@ def support_of(measure: Measure, x: Symbol) -> Condition:
 def _nonzero(factor: Expr, x: Symbol) -> Condition:
     """Where one factor of a weight is finite and not zero, or a condition that is undefined elsewhere."""
     if isinstance(factor, sp.exp):
-        return sp.And(*(c for c in sp.And.make_args(defined_when(factor)) if x in symbols_of(c)))
+        return sp.And(*(c for c in conjuncts(defined_when(factor)) if x in symbols_of(c)))
     if factor.is_Pow:
         return _nonzero(factor.base, x) if x in symbols_of(factor.base) else sp.true
     if isinstance(factor, sp.factorial):

@@ -5,7 +5,15 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import ZERO, piecewise, positive, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    ZERO,
+    conjuncts,
+    piecewise,
+    positive,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import one_or_list, require_distinct_names
@@ -117,7 +125,7 @@ def _without_indicators(
             kept.append(factor)
             continue
         kept.append(factor.args[0][0])
-        for part in sp.And.make_args(decided(factor.args[0][1], facts)):
+        for part in conjuncts(decided(factor.args[0][1], facts)):
             places = [place for place, (x, _) in enumerate(axes) if x in symbols_of(part)]
             if places and not symbols_of(part).isdisjoint(thetas):
                 raise _moving_support(part)

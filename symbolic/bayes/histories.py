@@ -14,6 +14,7 @@ from symbolic.algebra.building import (
     NONNEGATIVE,
     ZERO,
     between,
+    conjuncts,
     piecewise,
     positive,
     relation,
@@ -171,7 +172,7 @@ def _dependence(rounds: Rounds, chance: Expr, thetas: list[Any], inside: Conditi
         region = sp.And(
             inside, *(substitute(inside, {rounds.i: e.indices[0]}) for e in names if e.base in thetas)
         )
-        region = sp.And(*(c for c in sp.And.make_args(substitute(region, names)) if not c.has(sp.Indexed)))
+        region = sp.And(*(c for c in conjuncts(substitute(region, names)) if not c.has(sp.Indexed)))
         first = substitute(first, names)
         region &= positive(first) & relation(1 - first, NONNEGATIVE)
         for point in islice(points_in(region, symbols_of(region) | symbols_of(first)), 3):
@@ -242,7 +243,7 @@ def prove_posterior(arm: Any, prior: Any, k: Any, t: Any, policy: Any, given: An
         return Conjugacy("undecided", "the posterior of an arm has no name")
     observed = {likelihood.xs[0]: rounds.x[u]}
     possible = substitute(likelihood.support, observed)
-    known = [*sp.And.make_args(sp.And(model.given, inside, possible)), *rounds.given]
+    known = [*conjuncts(sp.And(model.given, inside, possible)), *rounds.given]
     rewards = rounds.over_rounds(substitute(likelihood.formula, played | observed))
     before = sp.Mul(
         rounds.over_arms(substitute(block.measure.kernel(*block.xs), own)), rewards, evaluate=False

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import relation, substitute, symbols_of, unevaluated
+from symbolic.algebra.building import conjuncts, relation, substitute, symbols_of, unevaluated
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.statistics import Largest
@@ -46,7 +46,7 @@ class IndexedData:
     def require(self, condition: Condition, what: str = "", facts: Facts | None = None) -> Condition:
         """What a condition on every observation asks of the parameters."""
         found = []
-        for part in sp.And.make_args(condition):
+        for part in conjuncts(condition):
             if symbols_of(part).isdisjoint(self.xs):
                 found.append(part)
             elif not symbols_of(part).isdisjoint(self.parameters):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy as sp
 
-from symbolic.algebra.building import substitute, symbols_of
+from symbolic.algebra.building import conjuncts, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import assumptions, listed, require_distinct_names
 from symbolic.algebra.regions import simplify_condition
@@ -61,7 +61,7 @@ class Setting(Shown):
             asked += [
                 (likelihood.law.valid, likelihood.support, likelihood.law) for likelihood in self.likelihoods
             ]
-            parts = (part for valid, _, _ in asked for part in sp.And.make_args(valid))
+            parts = (part for valid, _, _ in asked for part in conjuncts(valid))
             self.given = sp.And(given, *(part for part in parts if symbols_of(part).isdisjoint(own)))
             self._block_of = {x: block for block in blocks for x in block.xs}
             for valid, support, law in asked:

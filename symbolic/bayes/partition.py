@@ -11,6 +11,7 @@ from symbolic.algebra.building import (
     all_of,
     any_of,
     between,
+    conjuncts,
     piecewise,
     relation,
     substitute,
@@ -40,7 +41,7 @@ class Partition:
         self, axes: list[Axis], eta: list[Expr], T: list[Expr], theta: list[Symbol], given: Condition
     ) -> None:
         self.axes, self.eta, self.T, self.theta = axes, eta, T, tuple(theta)
-        parts = sp.And.make_args(given)
+        parts = conjuncts(given)
         self.restriction = [part for part in parts if not symbols_of(part).isdisjoint(theta)]
         # What is known of the constants.
         self.facts = Facts(*(part for part in parts if part not in self.restriction))
@@ -80,8 +81,8 @@ class Partition:
         else:
             found = in_stages([self.real, finite], self.facts, self.theta)
         if len(self.theta) == 1 and symbols_of(found):
-            fixed = all_of(*(part for part in sp.And.make_args(found) if not part.has(*self.theta)))
-            varying = all_of(*(part for part in sp.And.make_args(found) if part.has(*self.theta)))
+            fixed = all_of(*(part for part in conjuncts(found) if not part.has(*self.theta)))
+            varying = all_of(*(part for part in conjuncts(found) if part.has(*self.theta)))
             if (bounds := solved_for(varying, self.theta[0], self.facts.assuming(fixed))) != varying:
                 return (
                     simplify_condition(sp.And(fixed, bounds), self.facts, self.theta)

@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, substitute, symbols_of
+from symbolic.algebra.building import build, conjuncts, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names
 from symbolic.algebra.kernel import written_out
@@ -52,7 +52,7 @@ class Posterior(Shown):
             (part, value) for told in found for weight, value in told.terms for part in _apart(weight, own)
         ]
         factors = [factor for told in found for factor in told.factors]
-        conditions = [part for told in found for part in sp.And.make_args(told.condition)]
+        conditions = [part for told in found for part in conjuncts(told.condition)]
         self.given = sp.And(setting.given, *(c for c in conditions if symbols_of(c).isdisjoint(own)))
         self._rest = [factor for factor in factors if symbols_of(factor).isdisjoint(own)]
         self._log_rest = sp.Add(

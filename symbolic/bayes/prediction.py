@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import between, substitute, symbols_of
+from symbolic.algebra.building import between, conjuncts, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -51,7 +51,7 @@ def predictive(posterior: Any, likelihood: Likelihood) -> Any:
 
 def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: Condition) -> Any:
     xs = [sp.Dummy("x" if law.dimension == 1 else f"x{i + 1}", real=True) for i in range(law.dimension)]
-    parts = sp.And.make_args(law.support(xs))
+    parts = conjuncts(law.support(xs))
     moving = sp.And(*(part for part in parts if not symbols_of(part).isdisjoint(thetas)))
     fixed = sp.And(*(part for part in parts if symbols_of(part).isdisjoint(thetas)))
     measures = []

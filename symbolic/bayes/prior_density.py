@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.building import (
+    conjuncts,
     subexpressions,
     substitute,
     symbols_of,
@@ -118,9 +119,7 @@ class PriorDensity:
             )
         region, facts = self._solution.finite_when, self._partition.facts
         own = symbols_of(sp.Tuple(self.n0, *self.totals))
-        plain = all(
-            isinstance(part, sp.Gt | sp.Lt) and self._is_linear(part) for part in sp.And.make_args(region)
-        )
+        plain = all(isinstance(part, sp.Gt | sp.Lt) and self._is_linear(part) for part in conjuncts(region))
         region = substitute(region, self._values)
         # Strict bounds that are linear in free parameters are as simple as they can be already.
         if not (plain and len(own) > len(self.totals) and all(len(facts.signs(s)) == 3 for s in own)):

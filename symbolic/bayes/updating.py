@@ -12,7 +12,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import between, build, less, substitute, symbols_of
+from symbolic.algebra.building import between, build, conjuncts, less, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import written_out
 from symbolic.algebra.normal import decided, logarithm, normal
@@ -80,7 +80,7 @@ def _named(
     prefer: Sequence[type],
 ) -> Any:
     whole = [sp.Contains(x, sp.S.Integers) for x in xs if discrete]
-    support = sp.And(*(part for part in sp.And.make_args(support) if part not in whole))
+    support = sp.And(*(part for part in conjuncts(support) if part not in whole))
     simple = kernel.count(sp.Basic) < 2000 and not kernel.has(sp.Piecewise)
     # Any table of masses is categorical, so that name says nothing.
     return (
@@ -196,7 +196,7 @@ class Update:
     @property
     def _fixed(self) -> Condition:
         """The part of the condition that is about symbols in the data alone."""
-        return sp.And(*(c for c in sp.And.make_args(self.condition) if symbols_of(c).isdisjoint(self.xs)))
+        return sp.And(*(c for c in conjuncts(self.condition) if symbols_of(c).isdisjoint(self.xs)))
 
     @cached_property
     def possible_when(self) -> Condition:

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from symbolic.algebra.building import NONZERO, SIGNS_OF, ZERO, depends, flipped, less, piecewise, symbols_of
+from symbolic.algebra.building import (
+    NONZERO,
+    SIGNS_OF,
+    ZERO,
+    conjuncts,
+    depends,
+    flipped,
+    less,
+    piecewise,
+    symbols_of,
+)
 from symbolic.algebra.cases import cases
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided, normal
@@ -36,7 +46,7 @@ def almost_everywhere(condition: Condition, xs: Sequence[Symbol]) -> Condition:
 
 def axes_over(condition: Condition, xs: Sequence[Symbol], facts: Facts) -> tuple[list[Axis], Condition]:
     """Lebesgue measure on a region, the first variable outermost: ranges, and what they leave unsaid."""
-    waiting = list(sp.And.make_args(almost_everywhere(condition, xs)))
+    waiting = list(conjuncts(almost_everywhere(condition, xs)))
     axes: list[Axis] = []
     rest = []
     for x in reversed(xs):
@@ -52,7 +62,7 @@ def axes_over(condition: Condition, xs: Sequence[Symbol], facts: Facts) -> tuple
             else:
                 rest.append(part)
         for gap in (less(lower, upper) for lower in ends[1] for upper in ends[-1]):
-            waiting += sp.And.make_args(simplify_condition(gap, facts)) if symbols_of(gap) else [gap]
+            waiting += conjuncts(simplify_condition(gap, facts)) if symbols_of(gap) else [gap]
         lower, upper = (
             normal(pick(*ends[way]), facts) if ends[way] else -way * sp.oo
             for way, pick in ((1, sp.Max), (-1, sp.Min))

@@ -11,6 +11,7 @@ from symbolic.algebra.building import (
     NONPOSITIVE,
     all_of,
     build,
+    conjuncts,
     depends,
     is_infinity,
     subexpressions,
@@ -147,7 +148,7 @@ class _Search:
                 if (formula := entry.formula(self.facts, **shape.features)) is None:
                     continue
                 valid, value = formula
-                if any(map(self.facts.refutes, sp.And.make_args(valid))) or valid is sp.false:
+                if any(map(self.facts.refutes, conjuncts(valid))) or valid is sp.false:
                     return Closed(sp.false, sp.oo, moves=(Move(entry.name),))
                 whole = build(sp.Mul, written_out(shape.log_constant), value())
                 return Closed(valid, whole, moves=(Move(entry.name),))

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import symbols_of
+from symbolic.algebra.building import conjuncts, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import log_terms
 from symbolic.algebra.normal import is_zero, logarithm
@@ -68,7 +68,7 @@ def recognise(
     >>> recognise(3 * x**a / sp.exp(2 * x), [x], x > 0, Facts(a > 0))
     Gamma(a + 1, rate=2)
     """
-    parts = sp.And.make_args(sp.S(support))
+    parts = conjuncts(sp.S(support))
     facts = facts.assuming(*(part for part in parts if symbols_of(part).isdisjoint(xs)))
     support = sp.And(*(part for part in parts if not symbols_of(part).isdisjoint(xs)))
     if len(xs) == 1 and not discrete and bounds_of(support, xs[0], facts, discrete) is None:
@@ -100,7 +100,7 @@ def _verified(kind: Any, seen: Seen) -> NamedLaw | None:
     law = kind(
         **{name: mapped(lambda v: neat(v, seen.outer), value) for name, value in guess.items()}, **options
     )
-    if any(map(seen.outer.refutes, sp.And.make_args(law.valid))):
+    if any(map(seen.outer.refutes, conjuncts(law.valid))):
         return None
     return law if _same_support(law, seen) and _proportional(law, seen) else None
 
@@ -130,8 +130,8 @@ def _implies(first: Condition, second: Condition, facts: Facts) -> bool:
     def gap(part: Condition) -> Any:
         return (part.gts - part.lts, "=" in part.rel_op) if hasattr(part, "gts") else part
 
-    stated = set(map(gap, sp.And.make_args(first)))
-    return all(gap(part) in stated or facts.assuming(first).proves(part) for part in sp.And.make_args(second))
+    stated = set(map(gap, conjuncts(first)))
+    return all(gap(part) in stated or facts.assuming(first).proves(part) for part in conjuncts(second))
 
 
 def _proportional(law: NamedLaw, seen: Seen) -> bool:

@@ -6,7 +6,16 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import NONZERO, SIGNS_OF, ZERO, depends, flipped, relation, substitute
+from symbolic.algebra.building import (
+    NONZERO,
+    SIGNS_OF,
+    ZERO,
+    conjuncts,
+    depends,
+    flipped,
+    relation,
+    substitute,
+)
 from symbolic.algebra.calculus import derivative
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import Kernel, written_out
@@ -26,7 +35,7 @@ def bounds_of(support: Condition, x: Symbol, facts: Facts, discrete: bool) -> tu
     """The ends of the interval that a conjunction of linear bounds leaves for x; else None."""
     ends: dict[int, list[Expr]] = {1: [], -1: []}
     declared = [relation(x, signs)] if len(signs := Facts().signs(x)) < 3 else []
-    parts: Any = (*sp.And.make_args(support), *declared)
+    parts: Any = (*conjuncts(support), *declared)
     for part in parts:
         if not depends(part, x) or discrete and part == sp.Contains(x, sp.S.Integers):
             continue

@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, less, substitute, symbols_of
+from symbolic.algebra.building import build, conjuncts, less, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, listed
 from symbolic.algebra.normal import decided, normal
@@ -122,7 +122,7 @@ def marginal(law: Any, place: int) -> Any:
     own = type(own)(lower, upper)
     discrete = isinstance(own, Counting)
     inside = Unnamed(sp.S.One, [x], [own]).support(x) if discrete else less(lower, x) & less(x, upper)
-    inside = sp.And(*(part for part in sp.And.make_args(inside) if not part.has(sp.oo, -sp.oo)))
+    inside = sp.And(*(part for part in conjuncts(inside) if not part.has(sp.oo, -sp.oo)))
     shape = integrate(kernel, measures, others, given=law.valid & inside).value
     found = not shape.has(sp.Integral, sp.Sum, sp.Piecewise) and recognise(
         shape, [x], inside, Facts(law.valid), discrete
@@ -160,9 +160,7 @@ class Truncated(Law):
 
     def support(self, *x: Any) -> Condition:
         within = Unnamed(1, coordinates(1), self.reference(coordinates(1))).support(*x)
-        return sp.And(
-            within, *(c for c in sp.And.make_args(self.law.support(*x)) if not Facts(within).proves(c))
-        )
+        return sp.And(within, *(c for c in conjuncts(self.law.support(*x)) if not Facts(within).proves(c)))
 
     def subs(self, point: Any) -> Any:
         point = {old: exact(new) for old, new in dict(point).items()}

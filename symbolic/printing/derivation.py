@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from symbolic.algebra.building import conjuncts
 from symbolic.algebra.types import Condition
 from symbolic.errors import SymbolicError
 from symbolic.printing import order
@@ -79,8 +80,8 @@ class Derivation:
     def _assumed(self) -> Condition:
         """What is given, less what a step derives."""
         stated = (step.left for step in self.steps if step.right is None and not step.detail)
-        derived = {part for left in stated if isinstance(left, Boolean) for part in sp.And.make_args(left)}
-        return sp.And(*(part for part in sp.And.make_args(self.given) if part not in derived))
+        derived = {part for left in stated if isinstance(left, Boolean) for part in conjuncts(left)}
+        return sp.And(*(part for part in conjuncts(self.given) if part not in derived))
 
     def text(self, level: str = "brief") -> str:
         """The steps as plain text, each with its reason."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.building import conjuncts
 from symbolic.algebra.types import Condition, Expr
 
 BIG_OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Derivative, sp.Limit)
@@ -159,7 +160,7 @@ def _rank(factor: Expr) -> int:
 
 def chains(conjunction: Condition) -> list[Any]:
     """The parts of a conjunction, with (0 < x, x < 1) in place of two bounds on one expression."""
-    parts = sorted(sp.And.make_args(conjunction), key=_condition_key)
+    parts = sorted(conjuncts(conjunction), key=_condition_key)
     bounds = [part for part in parts if hasattr(part, "gts")]
     upper_of = {}
     for lower in bounds:

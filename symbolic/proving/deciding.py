@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import sympy as sp
 
+from symbolic.algebra.building import conjuncts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint, seconds_left, time_limit
 from symbolic.errors import SymbolicError, Undecided, UndecidedInTime, Undefined
@@ -117,7 +118,7 @@ class Inquiry:
 
     def conventions(self) -> str:
         """What the proof takes for granted of limits and indices."""
-        given = [part for whole in self.stated.given for part in sp.And.make_args(whole)]
+        given = [part for whole in self.stated.given for part in conjuncts(whole)]
         taken = dict.fromkeys(map(worked_out, unspoken([self.stated.left, self.stated.right], given)))
         words = [text(c) for c in taken if c is not sp.true and c not in given]
         return f", taking {' and '.join(words)}" if words else ""

@@ -8,7 +8,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from symbolic.algebra.balls import Compiler, Number, Program, Values, holds
-from symbolic.algebra.building import is_infinity, piecewise, subexpressions
+from symbolic.algebra.building import conjuncts, is_infinity, piecewise, subexpressions
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.statistics import Largest
 from symbolic.algebra.types import Expr
@@ -75,7 +75,7 @@ class Evaluator(Compiler):
     def _density(self, expr: Expr) -> Program:
         """Books differ on whether the ends of a continuous law belong to its support."""
         support, value = conditions_of(expr)[1], self.compile(expr.args[0])
-        ends = [] if support.has(sp.Contains) else [c for c in sp.And.make_args(support) if c.is_Relational]
+        ends = [] if support.has(sp.Contains) else [c for c in conjuncts(support) if c.is_Relational]
         sides = [(self.compile(end.lhs), self.compile(end.rhs)) for end in ends]
 
         def run(values: Values) -> Number:

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from symbolic.algebra import solver
 from symbolic.algebra.balls import Values
-from symbolic.algebra.building import SIGNS_OF, subexpressions
+from symbolic.algebra.building import SIGNS_OF, conjuncts, subexpressions
 from symbolic.algebra.statistics import elements
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
@@ -251,7 +251,7 @@ class Space:
         self._relations: dict[Condition, list[Condition]] = {}
         free = [claim.left, claim.right, *(x for x in claim.wrt if x.is_Symbol)]
         needs = set(variables_of(*free))
-        for condition in (part for whole in (*claim.given, *further) for part in sp.And.make_args(whole)):
+        for condition in (part for whole in (*claim.given, *further) for part in conjuncts(whole)):
             indices = claim.general_indices(condition) if condition.has(sp.Indexed) else ()
             symbols = set(variables_of(condition)) - set(indices)
             needs |= symbols

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from symbolic.algebra.building import between, substitute
+from symbolic.algebra.building import between, conjuncts, substitute
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.statistics import Largest, elements
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -17,7 +17,7 @@ from symbolic.proving.written import Notation, free_in, worked_out
 
 def out_of_reach(claim: Claim) -> str:
     """Names an element that may lie outside the range that an assumption is stated for."""
-    given = [part for whole in claim.given for part in sp.And.make_args(whole)]
+    given = [part for whole in claim.given for part in conjuncts(whole)]
     on_indices = [worked_out(c) for c in given if not c.has(sp.Indexed, sp.Sum, sp.Integral)]
     stated = [
         (element, place, limit)

@@ -13,6 +13,7 @@ from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
     build,
+    conjuncts,
     is_infinity,
     negation,
     piecewise,
@@ -92,7 +93,7 @@ class Settler:
                 continue
             indices = claim.general_indices(condition) if condition.has(sp.Indexed) else ()
             for part in (
-                p for whole in parts + implied * (not condition.has(sp.Or)) for p in sp.And.make_args(whole)
+                p for whole in parts + implied * (not condition.has(sp.Or)) for p in conjuncts(whole)
             ):
                 own = tuple(i for i in indices if self.sums.depends(part, i))
                 if own and elements(part):
@@ -122,7 +123,7 @@ class Settler:
                 or any(self.sums.depends(natural, x) for x in facts.bound)
             ):
                 return
-        for part in sp.And.make_args(condition if exact else natural):
+        for part in conjuncts(condition if exact else natural):
             if not facts.proves(part):
                 self._assume(part, scope, facts)
 

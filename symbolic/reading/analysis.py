@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from symbolic.algebra.building import SIGNS_OF, is_infinity
+from symbolic.algebra.building import SIGNS_OF, conjuncts, disjuncts, is_infinity
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -84,7 +84,7 @@ def _whole_range(meaning: Meaning, integrand: Expr, x: Symbol) -> tuple[Expr, Ex
             and conditions is not meaning.setting.facts
         ):
             return ends
-    real = [part for c in requirements(integrand) for part in sp.Or.make_args(c) if not part.has(sp.sin)]
+    real = [part for c in requirements(integrand) for part in disjuncts(c) if not part.has(sp.sin)]
     ends = interval(real, x)
     meaning.doubts.append(f"an integral has no limits, and was read as running from {ends[0]} to {ends[1]}")
     return ends
@@ -93,7 +93,7 @@ def _whole_range(meaning: Meaning, integrand: Expr, x: Symbol) -> tuple[Expr, Ex
 def interval(conditions: Sequence[Condition], x: Symbol) -> tuple[Expr, Expr]:
     """The bounds that linear inequalities put on x."""
     lower, upper = [-sp.oo], [sp.oo]
-    for condition in (part for whole in conditions for part in sp.And.make_args(whole)):
+    for condition in (part for whole in conditions for part in conjuncts(whole)):
         signs = SIGNS_OF.get(type(condition), frozenset()) - {0}
         line = len(signs) == 1 and coefficients(worked_out(condition.lhs) - worked_out(condition.rhs), x, 1)
         if line and line[1].is_Rational and line[1] != 0:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import sympy as sp
 
+from symbolic.algebra.building import conjuncts
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.statistics import elements
 from symbolic.algebra.types import Condition, Expr
@@ -84,7 +85,7 @@ class Attempt:
             except Unreadable:
                 continue
             if condition is not None and not condition.has(*UNKNOWN, sp.Integral):
-                found += sp.And.make_args(condition)
+                found += conjuncts(condition)
         return found
 
     @cached_property
@@ -188,7 +189,7 @@ def _has_regions(expr: Expr) -> bool:
 def _of_densities(expr: Expr) -> Iterator[Condition]:
     """That each density's parameters are valid, and that its argument is on its support."""
     if is_density(expr):
-        yield from (part for condition in conditions_of(expr) for part in sp.And.make_args(condition))
+        yield from (part for condition in conditions_of(expr) for part in conjuncts(condition))
         return
     bound = expr.limits[0][0] if isinstance(expr, BINDERS) else None
     for condition in (
