@@ -216,6 +216,7 @@ def test_verdicts_pickle_and_proofs_print():
         (r"\frac{d}{dp}(p q) = q", ["p + q = 1"], []),
         (r"\max_{0 \le p \le 1} p(1-p) = 0", [], []),
         (r"\sum_{i=1}^n i x_{(i)} = \sum_{i=1}^n i x_i", [], []),
+        (r"\sum_{i=1}^n i x_{[i]} = \sum_{i=1}^n i x_i", [], []),
         (r"\int_0^1 W_t dt = W_t", [], []),
         (r"\sum_{k=0}^{n-1} 1 = \max(n, 1)", [r"n \ge 0"], []),
         (r"\sum_{i=2}^n 1 + \mathbb{I}\{n = 1\} = n - 1", [r"n \ge 1"], []),

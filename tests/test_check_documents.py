@@ -249,3 +249,11 @@ def test_the_command_checks_a_claim(capsys):
     assert main(["check", "--claim", r"2x \propto x^2", "--given", "x > 0", "--wrt", "x"]) == 1
     assert [main(["check", "--claim", r"\foo = 1"]), main(["check"])] == [2, 2]
     assert "counterexample: x = " in capsys.readouterr().out
+
+
+def test_what_is_said_of_some_elements_proves_nothing_of_the_others(checked):
+    positive = r"Let $x_i > 0$ for $i = 1, \dots, n$. Then "
+    assert statuses(checked(positive + r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]")) == ["proved"]
+    beyond = positive + r"\[ |x_{n+1}| + \sum_{i=1}^n x_i = \sum_{i=1}^{n+1} x_i \]"
+    before = r"Let $y_i > 0$ for $i \ge 2$. Then \[ \sum_{i=1}^n |y_i| = \sum_{i=1}^n y_i \]"
+    assert statuses(checked(beyond)) == statuses(checked(before)) == ["undecided"]

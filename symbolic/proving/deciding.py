@@ -77,6 +77,7 @@ class Inquiry:
 
     def __init__(self, claim: Claim) -> None:
         self.stated, self.claim = claim, prepared(claim)
+        self.tie = _tied_variable(claim)
         self.refuter = Refuter(self.claim)
         self.prover: Prover | None = None
         self.obstacle = "no proof was found"
@@ -109,6 +110,8 @@ class Inquiry:
         return tuple(conditions)
 
     def proved(self, proof: Proof) -> Verdict:
+        if gap := self.tie or out_of_reach(self.stated):
+            return Verdict("undecided", gap)
         means, derivation = ", ".join([*proof.methods, "algebra"]), outline(self.claim, proof)
         if proof.complete:
             return Verdict("proved", f"by {means}{self.conventions()}", derivation=derivation)
@@ -143,10 +146,7 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
     """The verdict on a claim, which must hold at every point where its assumptions do."""
     with time_limit(timeout if timeout is not None else min(SECONDS, max(seconds_left(), 1e-3))):
         try:
-            verdict = Verdict("undecided", tie) if (tie := _tied_variable(claim)) else _decide(claim)
-            if verdict.status in ("proved", "supported") and (gap := out_of_reach(claim)):
-                verdict = Verdict("undecided", gap)
-            return replace(verdict, reading=reading(claim))
+            return replace(_decide(claim), reading=reading(claim))
         except UndecidedInTime as error:
             return Verdict("undecided", str(error), reading=reading(claim))
         except ALGEBRA_FAILURES as error:
@@ -155,6 +155,8 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
 
 def _decide(claim: Claim) -> Verdict:
     inquiry = Inquiry(claim)
+    if inquiry.tie:
+        return Verdict("undecided", inquiry.tie)
     if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
         _require_variables(inquiry.claim)
     proof = inquiry.proof()
@@ -181,6 +183,8 @@ def _decide(claim: Claim) -> Verdict:
         and outcomes["unknown"] <= outcomes["agrees"] / 4
         and not proof
     ):
+        if gap := out_of_reach(claim):
+            return Verdict("undecided", gap)
         return Verdict("supported", f"it holds at {outcomes['agrees']} points, to 30 digits, but {why}")
     return Verdict("undecided", why)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import sympy as sp
@@ -14,7 +15,8 @@ from symbolic.algebra.statistics import elements
 from symbolic.algebra.types import Condition, Expr
 from symbolic.proving.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.proving.deciding import Inquiry
-from symbolic.proving.prover import Contradictory
+from symbolic.proving.prover import Contradictory, Proof
+from symbolic.proving.reach import out_of_reach
 from symbolic.proving.refuter import Trial
 from symbolic.proving.strategies import by_induction
 from symbolic.proving.verdict import Verdict
@@ -51,6 +53,7 @@ class Attempt:
     ) -> None:
         self.view, self.setting, self.choices = view, setting, choices
         self.meaning = meaning = Meaning(setting, choices)
+        self._index_ranges: list[Node] = []
         nodes = [link.left.node, link.right.node]
         if any(part.kind == "integral" and not part.args[1] for node in nodes for part in node.walk()):
             setting.facts = self._stated(view.section.keys(*nodes))
@@ -69,11 +72,8 @@ class Attempt:
         """The conditions on these names, and on X where x is among them, the surest first."""
         found = []
         for node in self.view.conditions(keys | {key.upper() for key in keys}):
-            if (
-                node.marks == (r"\in",)
-                and str(node.items[0]) in self.view.glossary.indices
-                and node.is_index_range
-            ):
+            if node.is_index_range and str(node.items[0]) in self.view.glossary.indices:
+                self._index_ranges.append(node)
                 continue
             meaning = Meaning(self.setting, self.choices)
             try:
@@ -132,7 +132,7 @@ class Attempt:
         if proof is not None and (
             self.claim.relation in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT) or proof.complete
         ):
-            return inquiry.proved(proof)
+            return self._proved(proof)
         outcomes = Counter(trial.outcome for trial in self.trials(6))
         if outcomes["differs"]:
             return None
@@ -143,11 +143,20 @@ class Attempt:
             )
         return Verdict("undecided", inquiry.obstacle)
 
+    def _proved(self, proof: Proof) -> Verdict:
+        """Ranges such as i = 1, ..., n are no premises, but they limit what is said of x_i."""
+        ranges = []
+        for node in dict.fromkeys(self._index_ranges):
+            with suppress(Unreadable):
+                ranges.append(Meaning(self.setting, self.choices).condition(node))
+        gap = out_of_reach(self.claim.assuming(*ranges)) if ranges else ""
+        return Verdict("undecided", gap) if gap else self.inquiry.proved(proof)
+
     def proved_somewhere(self) -> Verdict | None:
         """A proof under conditions that a generic point can meet."""
         proof = self.inquiry.proof()
         trials = self.inquiry.refuter.trials("plain", 2, *proof.conditions) if proof else ()
-        return self.inquiry.proved(proof) if proof and any(t.outcome == "agrees" for t in trials) else None
+        return self._proved(proof) if proof and any(t.outcome == "agrees" for t in trials) else None
 
     def refutation(self) -> Trial | None:
         """A counterexample, if the step fails nearly everywhere, and not just outside some region."""

@@ -89,8 +89,8 @@ def is_bracket(node: Node) -> bool:
 
 
 def is_ranked(name: Node) -> bool:
-    """Whether the name is an order statistic, as x_{(i)} is."""
-    return len(name.args) == 1 and name.args[0].text == "( )" and not name.args[0].marks
+    """Whether the name is an order statistic, as x_{(i)} and x_{[i]} are."""
+    return len(name.args) == 1 and name.args[0].text in ("( )", "[ ]") and not name.args[0].marks
 
 
 def name_and_power(node: Node) -> tuple[Node, Fraction] | None:
