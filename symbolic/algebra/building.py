@@ -64,9 +64,9 @@ def any_of(*conditions: Condition) -> Condition:
     return kept[0] if len(kept) == 1 and isinstance(kept[0], Relational) else sp.Or(*kept)
 
 
-def conjuncts(condition: Condition) -> tuple[Condition, ...]:
-    """The parts of an And. SymPy's `make_args` gives a set, whose order changes from run to run."""
-    return condition.args if isinstance(condition, sp.And) else (sp.S(condition),)
+def conjuncts(*conditions: Condition) -> tuple[Condition, ...]:
+    """The parts of each And. SymPy's `make_args` gives a set, whose order changes from run to run."""
+    return tuple(part for c in conditions for part in (c.args if isinstance(c, sp.And) else (sp.S(c),)))
 
 
 def disjuncts(condition: Condition) -> tuple[Condition, ...]:
@@ -132,6 +132,10 @@ def piecewise(branches: list[tuple[Expr, Condition]]) -> Expr:
     if kept[0][1] is sp.true:
         return kept[0][0]
     return sp.Piecewise(*kept, evaluate=False)
+
+
+def indicator(condition: Condition) -> Expr:
+    return piecewise([(sp.S.One, condition), (sp.S.Zero, sp.true)])
 
 
 def is_huge_power(base: Expr, exponent: Expr) -> bool:

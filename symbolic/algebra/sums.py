@@ -18,6 +18,7 @@ from symbolic.algebra.building import (
     build,
     conjuncts,
     flipped,
+    indicator,
     negation,
     piecewise,
     relation,
@@ -35,10 +36,6 @@ from symbolic.errors import Undecided
 
 MOST_PEELED = 4
 _MARK = sp.Dummy("mark", real=True)
-
-
-def _indicator(condition: Condition) -> Expr:
-    return piecewise([(sp.S.One, condition), (sp.S.Zero, sp.true)])
 
 
 def _without(product: Expr, factor: Expr) -> Expr:
@@ -111,7 +108,7 @@ class Sums(Statistics):
                     if isinstance(sides[0], sp.Indexed) and not self.depends(sides[1], i):
                         on[sides[0]] = sides[1]
                 yield (
-                    _indicator(test),
+                    indicator(test),
                     (on, sp.true if isinstance(test, sp.Eq) else test),
                     ({part: sp.S(not truth)}, negation(test)),
                 )
@@ -244,7 +241,7 @@ class Sums(Statistics):
             return condition
         signs = SIGNS_OF.get(type(condition), ZERO)
         if len(signs - ZERO) != 1:
-            return relation(self.total(_indicator(negation(condition)), limit, facts), ZERO)
+            return relation(self.total(indicator(negation(condition)), limit, facts), ZERO)
         gap = condition.lhs - condition.rhs
         gap, signs = (-gap, flipped(signs)) if 1 in signs else (gap, signs)
         return relation(self.largest(gap, limit, facts), signs)

@@ -14,7 +14,16 @@ from typing import Any
 import sympy as sp
 from flint import fmpq_poly
 
-from symbolic.algebra.building import ZERO, less, piecewise, positive, relation, substitute, symbols_of
+from symbolic.algebra.building import (
+    ZERO,
+    indicator,
+    less,
+    piecewise,
+    positive,
+    relation,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.normal import decided, is_zero
 from symbolic.algebra.polynomials import cancelled, collected
@@ -25,7 +34,7 @@ from symbolic.errors import SymbolicError, Undecided
 from symbolic.integration.integral import as_written
 from symbolic.integration.regions import restricted
 from symbolic.laws.continuous import Beta, Gamma
-from symbolic.laws.law import coordinates, indicator, interior, is_plain
+from symbolic.laws.law import coordinates, interior, is_plain
 from symbolic.laws.mixture import Atom, weighted_laws
 from symbolic.laws.unnamed import Independent
 from symbolic.printing.text import text

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, substitute, symbols_of
+from symbolic.algebra.building import build, indicator, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.kernel import written_out
 from symbolic.algebra.types import Condition, Expr
@@ -19,7 +19,7 @@ from symbolic.bayes.updating import Update
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, Undecided
 from symbolic.laws.discrete import Bernoulli, Categorical
-from symbolic.laws.law import Law, indicator, quotient
+from symbolic.laws.law import Law, quotient
 from symbolic.laws.mixture import mixed
 from symbolic.laws.unnamed import together
 from symbolic.printing.derivation import Step

@@ -15,6 +15,7 @@ from symbolic.algebra.building import (
     ZERO,
     between,
     conjuncts,
+    indicator,
     piecewise,
     positive,
     relation,
@@ -30,7 +31,7 @@ from symbolic.bayes.model import Model
 from symbolic.bayes.posterior import Posterior
 from symbolic.bayes.witnesses import points_in
 from symbolic.errors import SymbolicError, Undecided, Undefined
-from symbolic.laws.law import indicator, interior
+from symbolic.laws.law import interior
 from symbolic.laws.named_law import NamedLaw, mapped
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned

@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, conjuncts, substitute, symbols_of
+from symbolic.algebra.building import build, conjuncts, indicator, substitute, symbols_of
 from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names
 from symbolic.algebra.kernel import written_out
@@ -23,7 +23,7 @@ from symbolic.bayes.groups import Group
 from symbolic.bayes.likelihood import Information
 from symbolic.deadline import checkpoint, limited
 from symbolic.errors import Divergent, SymbolicError
-from symbolic.laws.law import indicator, quotient
+from symbolic.laws.law import quotient
 from symbolic.laws.mixture import mixed, weighted_laws
 from symbolic.laws.unnamed import Independent
 from symbolic.printing.derivation import Derivation, Shown

@@ -4,11 +4,19 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, ZERO, between, build, piecewise, positive, relation
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    ZERO,
+    between,
+    build,
+    indicator,
+    piecewise,
+    positive,
+    relation,
+)
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.integration.measures import Dirac, Part
 from symbolic.laws.continuous import HALF_LINE, UNIT, Beta, Guess
-from symbolic.laws.law import indicator
 from symbolic.laws.named_law import NamedLaw
 
 

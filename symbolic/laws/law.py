@@ -13,6 +13,7 @@ from symbolic.algebra.building import (
     ZERO,
     between,
     build,
+    indicator,
     piecewise,
     relation,
     substitute,
@@ -38,10 +39,6 @@ Bounds = tuple[Expr, Expr]
 def coordinates(count: int) -> tuple[Symbol, ...]:
     """Variables that no user's expression mentions."""
     return tuple(sp.Dummy("x" if count == 1 else f"x{i + 1}", real=True) for i in range(count))
-
-
-def indicator(event: Condition) -> Expr:
-    return piecewise([(sp.S.One, event), (sp.S.Zero, sp.true)])
 
 
 def interior(condition: Condition) -> Condition:

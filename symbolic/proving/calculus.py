@@ -13,6 +13,7 @@ from symbolic.algebra.building import (
     NONZERO,
     SIGNS_OF,
     ZERO,
+    indicator,
     is_infinity,
     less,
     piecewise,
@@ -35,7 +36,7 @@ from symbolic.integration import iterated, tails
 from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.printing.text import text
 from symbolic.proving.claims import replaced
-from symbolic.proving.written import UNKNOWN, Notation, Slope, indicator, worked_out, written
+from symbolic.proving.written import UNKNOWN, Notation, Slope, worked_out, written
 
 if TYPE_CHECKING:
     from symbolic.proving.settling import Scope, Settler

@@ -120,7 +120,7 @@ def declarations(symbol: Expr, ours: Expr) -> list[Condition]:
 
 def prepared(claim: Claim) -> Claim:
     """The claim with its definitions written out, and with what goes without saying added to `given`."""
-    given = [part for whole in claim.given for part in conjuncts(whole) if part is not sp.true]
+    given = [part for part in conjuncts(*claim.given) if part is not sp.true]
     given += [c for s in variables_of(claim.left, claim.right, *given) for c in declarations(s, s)]
     claim = replace(claim, wrt=tuple(_variable(x, claim) for x in claim.wrt))
     sides, defined = [claim.left, claim.right], dict(claim.defined)
@@ -131,7 +131,7 @@ def prepared(claim: Claim) -> Claim:
             sides, given = [replaced(side, rule) for side in sides], [replaced(c, rule) for c in given]
             defined = {old: replaced(new, rule) for old, new in defined.items()}
             defined |= {old: new for old, new in rule.items() if old.is_Symbol}
-    given = [part for whole in given for part in conjuncts(whole) if part is not sp.true]
+    given = [part for part in conjuncts(*given) if part is not sp.true]
     return replace(claim, left=sides[0], right=sides[1], given=tuple(dict.fromkeys(given)), defined=defined)
 
 

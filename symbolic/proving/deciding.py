@@ -121,7 +121,7 @@ class Inquiry:
 
     def conventions(self) -> str:
         """What the proof takes for granted of limits and indices."""
-        given = [part for whole in self.stated.given for part in conjuncts(whole)]
+        given = list(conjuncts(*self.stated.given))
         taken = dict.fromkeys(map(worked_out, unspoken([self.stated.left, self.stated.right], given)))
         words = [text(c) for c in taken if c is not sp.true and c not in given]
         return f", taking {' and '.join(words)}" if words else ""

@@ -5,13 +5,14 @@ from __future__ import annotations
 import sympy as sp
 
 from symbolic.algebra.building import (
+    indicator,
     piecewise,
 )
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
 from symbolic.proving.claims import Claim, declarations, replaced, variables_of
-from symbolic.proving.written import BINDERS, Label, Slope, indicator, written
+from symbolic.proving.written import BINDERS, Label, Slope, written
 
 
 class _Importer:

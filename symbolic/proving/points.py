@@ -251,7 +251,7 @@ class Space:
         self._relations: dict[Condition, list[Condition]] = {}
         free = [claim.left, claim.right, *(x for x in claim.wrt if x.is_Symbol)]
         needs = set(variables_of(*free))
-        for condition in (part for whole in (*claim.given, *further) for part in conjuncts(whole)):
+        for condition in conjuncts(*claim.given, *further):
             indices = claim.general_indices(condition) if condition.has(sp.Indexed) else ()
             symbols = set(variables_of(condition)) - set(indices)
             needs |= symbols

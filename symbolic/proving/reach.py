@@ -17,7 +17,7 @@ from symbolic.proving.written import Notation, free_in, worked_out
 
 def out_of_reach(claim: Claim) -> str:
     """Names an element that may lie outside the range that an assumption is stated for."""
-    given = [part for whole in claim.given for part in conjuncts(whole)]
+    given = list(conjuncts(*claim.given))
     on_indices = [worked_out(c) for c in given if not c.has(sp.Indexed, sp.Sum, sp.Integral)]
     stated = [
         (element, place, limit)

@@ -121,10 +121,6 @@ def over(top: Expr, bottom: Expr) -> Expr:
     )
 
 
-def indicator(condition: Condition) -> Expr:
-    return piecewise([(sp.S.One, condition), (sp.S.Zero, sp.true)])
-
-
 def filled(template: Expr, values: Point) -> Expr:
     """A template with values in place of its dummies, as written."""
     if template in values:

@@ -93,7 +93,7 @@ def _whole_range(meaning: Meaning, integrand: Expr, x: Symbol) -> tuple[Expr, Ex
 def interval(conditions: Sequence[Condition], x: Symbol) -> tuple[Expr, Expr]:
     """The bounds that linear inequalities put on x."""
     lower, upper = [-sp.oo], [sp.oo]
-    for condition in (part for whole in conditions for part in conjuncts(whole)):
+    for condition in conjuncts(*conditions):
         signs = SIGNS_OF.get(type(condition), frozenset()) - {0}
         line = len(signs) == 1 and coefficients(worked_out(condition.lhs) - worked_out(condition.rhs), x, 1)
         if line and line[1].is_Rational and line[1] != 0:

@@ -9,19 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbolic.algebra.building import indicator
 from symbolic.algebra.functions import hyperu
 from symbolic.algebra.types import Expr
-from symbolic.proving.written import (
-    Slope,
-    indicator,
-    minus,
-    notation,
-    plus,
-    power,
-    times,
-    unknown,
-    written,
-)
+from symbolic.proving.written import Slope, minus, notation, plus, power, times, unknown, written
 from symbolic.reading import densities, quantities, sequences
 from symbolic.reading.conditions import is_condition, is_dots, membership
 from symbolic.reading.glossary import EXPECTATIONS, PROBABILITIES, signature

@@ -11,14 +11,13 @@ from typing import TypeVar
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, piecewise, relation
+from symbolic.algebra.building import NONNEGATIVE, indicator, piecewise, relation
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.proving.written import (
     UNKNOWN,
     Label,
     free_in,
-    indicator,
     minus,
     notation,
     over,

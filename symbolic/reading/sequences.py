@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbolic.algebra.building import indicator
 from symbolic.algebra.polynomials import vanishes
 from symbolic.algebra.statistics import Largest
 from symbolic.algebra.types import Expr
-from symbolic.proving.written import indicator, minus, notation, over, plus, times, worked_out, written
+from symbolic.proving.written import minus, notation, over, plus, times, worked_out, written
 from symbolic.reading.conditions import compared, is_dots
 from symbolic.reading.glossary import mentions
 from symbolic.reading.tokens import Unreadable
