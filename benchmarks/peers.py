@@ -20,7 +20,7 @@ import sympy as sp
 
 import symbolic as sy
 from benchmarks.timing import heading, row, seconds
-from symbolic.algebra.tidying import tidy_exp
+from symbolic.algebra.scalar.tidying import tidy_exp
 from symbolic.families import CATALOGUE
 from symbolic.integration.integral import as_written, on_support
 

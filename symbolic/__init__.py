@@ -7,23 +7,26 @@ from typing import Any
 _HOMES = {
     "errors": "SymbolicError Undecided Divergent Undefined",
     "deadline": "time_limit",
-    "reading.checking": "check",
-    "reading.documents": "check_file",
+    "elaboration.checking": "check",
+    "reports.files": "check_file",
     "integration.measures": "Dirac Lebesgue Counting",
-    "laws.continuous": "Beta BetaPrime Cauchy Exponential Gamma GeneralizedInverseGaussian InverseGamma "
+    "probability.laws.continuous": "Beta BetaPrime Cauchy Exponential Gamma "
+    "GeneralizedInverseGaussian InverseGamma "
     "InverseGaussian Laplace LogGamma LogisticBeta LogitNormal LogNormal Lomax Nakagami Normal Pareto "
     "StudentT Uniform Weibull",
-    "laws.discrete": "Bernoulli BetaBinomial Binomial Categorical Geometric NegativeBinomial Poisson",
-    "laws.joint": "BilateralPareto Dirichlet Multinomial MultivariateNormal NormalGamma NormalInverseGamma",
-    "laws.mixture": "Mixture",
-    "laws.unnamed": "Truncated",
-    "bayes.model": "Model",
-    "bayes.bandit": "Bandit",
+    "probability.laws.discrete": "Bernoulli BetaBinomial Binomial Categorical "
+    "Geometric NegativeBinomial Poisson",
+    "probability.laws.joint": "BilateralPareto Dirichlet Multinomial MultivariateNormal "
+    "NormalGamma NormalInverseGamma",
+    "probability.laws.mixture": "Mixture",
+    "probability.laws.unnamed": "Truncated",
+    "bayes.models.model": "Model",
+    "bayes.bandits.bandit": "Bandit",
     "printing.latex": "latex",
     "integration.integral": "integrate",
     "integration.evaluation": "evaluate",
-    "bayes.family": "ExponentialFamily",
-    "bayes.prior": "ConjugatePrior",
+    "bayes.families.family": "ExponentialFamily",
+    "bayes.families.prior": "ConjugatePrior",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

@@ -11,10 +11,10 @@ from typing import Any
 import sympy as sp
 from sympy import Abs, cos, exp, factorial, log, oo, pi, sqrt
 
-from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
-from symbolic.bayes.family import ExponentialFamily
+from symbolic.bayes.families.family import ExponentialFamily
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Counting, Dirac, Lebesgue
 

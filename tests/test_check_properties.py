@@ -12,11 +12,11 @@ import sympy as sp
 import symbolic as sy
 from symbolic.algebra.balls import enclose
 from symbolic.algebra.functions import hyperu
+from symbolic.elaboration.elaborate import Meaning, Setting
+from symbolic.elaboration.glossary import Glossary
 from symbolic.printing.latex import latex
-from symbolic.reading.glossary import Glossary
-from symbolic.reading.grammar import parse
-from symbolic.reading.meaning import Meaning, Setting
-from symbolic.reading.tokens import scan, tokenise
+from symbolic.syntax.grammar import parse
+from symbolic.syntax.tokens import scan, tokenise
 
 a, b, t, n, i, j = sp.symbols("a b t n i j", real=True)
 x, y = sp.IndexedBase("x"), sp.IndexedBase("y")

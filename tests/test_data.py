@@ -10,7 +10,7 @@ import pytest
 import sympy as sp
 
 import symbolic as sy
-from symbolic.bayes.data import Data
+from symbolic.bayes.data.observations import Data
 
 x, y, theta = sp.symbols("x y theta", real=True)
 VALUES = [0.1, 0.2, 0.2, 3.0]

@@ -8,8 +8,8 @@ import sympy as sp
 from scipy import integrate, special, stats
 
 import symbolic as sy
-from symbolic.algebra.facts import Facts
-from symbolic.laws.recognition import LAWS, SPECIAL_CASES, recognise
+from symbolic.algebra.signs.facts import Facts
+from symbolic.probability.laws.recognition import LAWS, SPECIAL_CASES, recognise
 
 x, y, a, b, n0, x0 = sp.symbols("x y a b n0 x0", real=True)
 R = sp.Rational

@@ -7,7 +7,7 @@ import sympy as sp
 
 import symbolic as sy
 from symbolic.deadline import time_limit
-from symbolic.reading.plain import parse_condition, parse_expression, parse_measure
+from symbolic.elaboration.plain import parse_condition, parse_expression, parse_measure
 
 x, y, n, m, theta, beta, gamma, lam, sigma, E, N = sp.symbols(
     "x y n m theta beta gamma lambda sigma E N", real=True

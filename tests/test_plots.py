@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import symbolic as sy
-from symbolic.bayes import pictures
+from symbolic.plotting import pictures
 
 p, q = sp.symbols("p q", real=True)
 FAMILY = sy.families.bernoulli()

@@ -8,10 +8,10 @@ import pytest
 import sympy as sp
 
 import symbolic as sy
+from symbolic.elaboration.plain import parse_expression
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.latex import latex
 from symbolic.printing.text import text
-from symbolic.reading.plain import parse_expression
 
 theta, n0, x0, x, a, b, mu, sigma = sp.symbols("theta n0 x0 x a b mu sigma", real=True)
 X, i, n = sp.IndexedBase("x"), sp.Dummy("i"), sp.Symbol("n", integer=True)

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import symbolic as sy
-from symbolic.bayes.summary import Summary
+from symbolic.bayes.families.summary import Summary
 from symbolic.cli import main
 from symbolic.families import CATALOGUE
 from symbolic.printing.derivation import as_document

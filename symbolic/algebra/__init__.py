@@ -1,1 +1,1 @@
-"""Conditions, normal forms and rigorous numbers."""
+"""Exact algebra on SymPy expressions: building them safely, their functions, domains and balls."""

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import sympy as sp
 from flint import acb, arb
 
-from symbolic.algebra.building import NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, build, less, positive, relation
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    ZERO,
+    build,
+    less,
+    positive,
+    relation,
+)
 from symbolic.algebra.incomplete import incomplete_beta, lower_gamma
 from symbolic.algebra.types import Condition, Expr
 

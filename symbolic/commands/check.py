@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from symbolic.errors import SymbolicError
 
 if TYPE_CHECKING:
-    from symbolic.reading.report import Report
+    from symbolic.reports.report import Report
 
 QUIET_SECONDS = 2
 
@@ -77,14 +77,14 @@ def run(arguments: argparse.Namespace) -> int:
         "conventions": dict(c.split("=", 1) for c in arguments.convention),
         "timeout": arguments.timeout,
     }
-    from symbolic.reading.report import Report
+    from symbolic.reports.report import Report
 
     unusable = False
     if arguments.claim is None:
         report, unusable = _documents(arguments, options)
         shown = report.text(arguments.all)
     else:
-        from symbolic.reading.checking import check
+        from symbolic.elaboration.checking import check
 
         verdict = check(arguments.claim, arguments.given, arguments.wrt, **options)
         report, unusable, shown = Report(verdict.steps), verdict.status == "unreadable", repr(verdict)
@@ -96,7 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _documents(arguments: argparse.Namespace, options: dict) -> tuple["Report", bool]:
     """The report on the files that can be read, and whether any could not."""
-    from symbolic.reading.documents import check_file
+    from symbolic.reports.files import check_file
 
     reports, errors = [], []
     for file in arguments.files:

@@ -63,10 +63,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _report(arguments: argparse.Namespace) -> str:
-    from symbolic.bayes.summary import Summary
+    from symbolic.bayes.families.summary import Summary
+    from symbolic.elaboration.plain import parse_expression
     from symbolic.printing.latex import latex
     from symbolic.printing.text import text
-    from symbolic.reading.plain import parse_expression
 
     symbols: dict[str, Any] = {}
     family = _from_catalogue(arguments, symbols) if arguments.name else _from_parts(arguments, symbols)
@@ -103,8 +103,8 @@ def _report(arguments: argparse.Namespace) -> str:
 
 
 def _from_catalogue(arguments: argparse.Namespace, symbols: dict[str, Any]) -> Any:
-    from symbolic.bayes.family import ExponentialFamily
-    from symbolic.reading.plain import parse_condition, parse_expression
+    from symbolic.bayes.families.family import ExponentialFamily
+    from symbolic.elaboration.plain import parse_condition, parse_expression
 
     if arguments.h or arguments.eta or arguments.T or arguments.theta:
         raise SymbolicError("give a family's name or its --h, --eta and --T, but not both")
@@ -126,8 +126,8 @@ def _from_catalogue(arguments: argparse.Namespace, symbols: dict[str, Any]) -> A
 
 def _from_parts(arguments: argparse.Namespace, symbols: dict[str, Any]) -> Any:
     from symbolic.algebra.inputs import listed
-    from symbolic.bayes.family import ExponentialFamily
-    from symbolic.reading.plain import parse_condition, parse_expression, parse_measure
+    from symbolic.bayes.families.family import ExponentialFamily
+    from symbolic.elaboration.plain import parse_condition, parse_expression, parse_measure
 
     if missing := [f"--{name}" for name in ("h", "eta", "T") if not getattr(arguments, name)]:
         raise SymbolicError(

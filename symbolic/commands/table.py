@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _row(family: Any) -> dict[str, Any]:
-    from symbolic.bayes.summary import Summary
+    from symbolic.bayes.families.summary import Summary
 
     found = {key: value for key, (_, value) in Summary(family.conjugate_prior()).rows().items()}
     return {

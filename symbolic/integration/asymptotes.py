@@ -9,9 +9,9 @@ from collections.abc import Callable
 import sympy as sp
 from sympy import EulerGamma, exp, gamma, log, oo, pi, sqrt
 
-from symbolic.algebra.cases import sign_of
-from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import hyperu
+from symbolic.algebra.scalar.cases import sign_of
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 
 HALF = sp.S.Half

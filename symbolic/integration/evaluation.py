@@ -20,21 +20,21 @@ from symbolic.algebra.building import (
     symbols_of,
     unevaluated,
 )
-from symbolic.algebra.calculus import derivative
+from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import exact, require_distinct_names
-from symbolic.algebra.normal import is_zero
 from symbolic.algebra.polynomials import coefficients, factored
-from symbolic.algebra.regions import LINE, relations_in
-from symbolic.algebra.roots import preimages
+from symbolic.algebra.scalar.normal_form import is_zero
+from symbolic.algebra.scalar.regions import LINE, relations_in
+from symbolic.algebra.scalar.roots import preimages
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.deadline import attempt, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, UndecidedInTime, Undefined
-from symbolic.integration import quadrature
 from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.integration.smoothing import single_formulas
+from symbolic.numerics import quadrature
 from symbolic.printing.text import text
 
 MOST_DIGITS = 1_000

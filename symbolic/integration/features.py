@@ -14,12 +14,12 @@ from dataclasses import dataclass, field
 import sympy as sp
 
 from symbolic.algebra.building import POSITIVE, ZERO, is_infinity
-from symbolic.algebra.cases import has_sign
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.kernel import Kernel
-from symbolic.algebra.normal import is_zero, logarithm, normal
 from symbolic.algebra.polynomials import cancelled, coefficients, expanded, vanishes
-from symbolic.algebra.roots import Interval
+from symbolic.algebra.scalar.cases import has_sign
+from symbolic.algebra.scalar.kernel import Kernel
+from symbolic.algebra.scalar.normal_form import is_zero, logarithm, normal
+from symbolic.algebra.scalar.roots import Interval
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 from symbolic.integration.table import CIRCLE, HALF_LINE, LINE, UNIT
 

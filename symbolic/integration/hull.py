@@ -8,19 +8,19 @@ from itertools import combinations
 import sympy as sp
 
 from symbolic.algebra.building import between, is_infinity, less, positive, substitute
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.cases import sign_of
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import normal
+from symbolic.algebra.derivatives import derivative
+from symbolic.algebra.scalar.cases import sign_of
+from symbolic.algebra.scalar.normal_form import normal
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Counting, Dirac, Lebesgue
-from symbolic.integration.single import term_count
 from symbolic.integration.smoothing import smooth_pieces
 from symbolic.integration.substitutions import changed
 from symbolic.integration.tails import limit
+from symbolic.integration.univariate import term_count
 
 MOST_FACETS = 3_000
 

@@ -3,10 +3,10 @@
 import sympy as sp
 
 from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.cases import has_sign
-from symbolic.algebra.facts import Facts
+from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.scalar.cases import has_sign
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 
 HALF = sp.S.Half

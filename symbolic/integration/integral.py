@@ -8,10 +8,10 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.building import between, substitute, unevaluated
-from symbolic.algebra.facts import Facts
 from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names, variables
-from symbolic.algebra.normal import normal
-from symbolic.algebra.tidying import tidy
+from symbolic.algebra.scalar.normal_form import normal
+from symbolic.algebra.scalar.tidying import tidy
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import attempt, costly, limited
 from symbolic.errors import Divergent, SymbolicError

@@ -20,18 +20,18 @@ from symbolic.algebra.building import (
     symbols_of,
     unevaluated,
 )
-from symbolic.algebra.cases import Case, cases, has_sign, truth
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import decided, is_zero, normal
-from symbolic.algebra.regions import simplify_condition
-from symbolic.algebra.tidying import tidy
+from symbolic.algebra.scalar.cases import Case, cases, has_sign, truth
+from symbolic.algebra.scalar.normal_form import decided, is_zero, normal
+from symbolic.algebra.scalar.regions import simplify_condition
+from symbolic.algebra.scalar.tidying import tidy
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
 from symbolic.integration.joint import joint_outcome
 from symbolic.integration.measures import Counting, Dirac, Lebesgue, Part, Range
 from symbolic.integration.outcome import INFINITE, NOTHING, Move, Outcome, total
-from symbolic.integration.single import FEW_TERMS, at_point, over_integers, over_interval, term_count
+from symbolic.integration.univariate import FEW_TERMS, at_point, over_integers, over_interval, term_count
 
 # A variable with the parts of its measure. The outermost comes first, and later ones may mention it.
 Axis = tuple[Symbol, tuple[Any, ...]]

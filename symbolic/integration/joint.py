@@ -7,10 +7,10 @@ import sympy as sp
 
 from symbolic.algebra.building import between, build, positive, symbols_of
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.kernel import log_terms, written_out
-from symbolic.algebra.normal import logarithm
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.scalar.kernel import log_terms, written_out
+from symbolic.algebra.scalar.normal_form import logarithm
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.integration.outcome import Move, Outcome

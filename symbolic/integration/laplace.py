@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.algebra.building import is_infinity, substitute
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.cases import compare, sign_of, truth
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import logarithm, normal
-from symbolic.algebra.roots import pieces, zeros
+from symbolic.algebra.derivatives import derivative
+from symbolic.algebra.scalar.cases import compare, sign_of, truth
+from symbolic.algebra.scalar.normal_form import logarithm, normal
+from symbolic.algebra.scalar.roots import pieces, zeros
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided
 from symbolic.integration.iterated import Axis

@@ -15,12 +15,12 @@ from symbolic.algebra.building import (
     piecewise,
     symbols_of,
 )
-from symbolic.algebra.cases import cases
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import decided, normal
 from symbolic.algebra.polynomials import coefficients, expanded
-from symbolic.algebra.regions import intervals, simplify_condition
-from symbolic.algebra.roots import Interval
+from symbolic.algebra.scalar.cases import cases
+from symbolic.algebra.scalar.normal_form import decided, normal
+from symbolic.algebra.scalar.regions import intervals, simplify_condition
+from symbolic.algebra.scalar.roots import Interval
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import attempt
 from symbolic.integration.iterated import Axis

@@ -19,13 +19,13 @@ from symbolic.algebra.building import (
     symbols_of,
     unevaluated,
 )
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.kernel import Kernel, written_out
-from symbolic.algebra.normal import normal
+from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.polynomials import coefficients, collected, expanded, factored, product
-from symbolic.algebra.regions import relations_in
-from symbolic.algebra.roots import Interval
+from symbolic.algebra.scalar.kernel import Kernel, written_out
+from symbolic.algebra.scalar.normal_form import normal
+from symbolic.algebra.scalar.regions import relations_in
+from symbolic.algebra.scalar.roots import Interval
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime

@@ -9,10 +9,10 @@ from functools import cmp_to_key
 import sympy as sp
 
 from symbolic.algebra.building import NONZERO, POSITIVE, build
-from symbolic.algebra.cases import has_sign, sign_of
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import logarithm, normal
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.scalar.cases import has_sign, sign_of
+from symbolic.algebra.scalar.normal_form import logarithm, normal
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 from symbolic.deadline import checkpoint
 

@@ -13,10 +13,10 @@ from symbolic.algebra.building import (
     substitute,
 )
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import decided, normal
-from symbolic.algebra.regions import holds_at, partition
-from symbolic.algebra.roots import Interval, inner_point
+from symbolic.algebra.scalar.normal_form import decided, normal
+from symbolic.algebra.scalar.regions import holds_at, partition
+from symbolic.algebra.scalar.roots import Interval, inner_point
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import sympy as sp
 
 from symbolic.algebra.building import between, build, depends, subexpressions, substitute
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.cases import Split, sign_of
+from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.kernel import Kernel
-from symbolic.algebra.normal import normal
 from symbolic.algebra.polynomials import cancelled, coefficients, expanded
-from symbolic.algebra.roots import Interval, preimages
+from symbolic.algebra.scalar.cases import Split, sign_of
+from symbolic.algebra.scalar.kernel import Kernel
+from symbolic.algebra.scalar.normal_form import normal
+from symbolic.algebra.scalar.roots import Interval, preimages
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided, UndecidedInTime
 from symbolic.integration.tails import limit

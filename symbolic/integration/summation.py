@@ -5,14 +5,23 @@ from dataclasses import dataclass, field
 import sympy as sp
 from sympy.functions.combinatorial.numbers import stirling
 
-from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build, depends, positive, relation, substitute
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.cases import has_sign
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.gammas import aligned
-from symbolic.algebra.kernel import Kernel, written_out
-from symbolic.algebra.normal import logarithm, normal
+from symbolic.algebra.building import (
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    build,
+    depends,
+    positive,
+    relation,
+    substitute,
+)
+from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.polynomials import coefficients, collected, expanded, product
+from symbolic.algebra.scalar.cases import has_sign
+from symbolic.algebra.scalar.gammas import aligned
+from symbolic.algebra.scalar.kernel import Kernel, written_out
+from symbolic.algebra.scalar.normal_form import logarithm, normal
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.integration.hypergeometric import hypergeometric, rising
 from symbolic.integration.outcome import Closed, Move

@@ -17,11 +17,11 @@ import sympy as sp
 from sympy import S, exp, oo, pi, sqrt
 
 from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, all_of, build, positive
-from symbolic.algebra.cases import has_sign, sign_of
-from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import hyperu
 from symbolic.algebra.polynomials import cancelled, expanded, factored
-from symbolic.algebra.roots import Interval
+from symbolic.algebra.scalar.cases import has_sign, sign_of
+from symbolic.algebra.scalar.roots import Interval
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.integration.hypergeometric import hypergeometric
 

@@ -19,14 +19,14 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
-from symbolic.algebra.calculus import derivative
-from symbolic.algebra.cases import has_sign, truth
+from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import own_domain, requirements
-from symbolic.algebra.facts import Facts
 from symbolic.algebra.functions import known
-from symbolic.algebra.normal import decided, logarithm, normal
 from symbolic.algebra.polynomials import coefficients, collected, expanded
-from symbolic.algebra.roots import Interval
+from symbolic.algebra.scalar.cases import has_sign, truth
+from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
+from symbolic.algebra.scalar.roots import Interval
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
 from symbolic.integration.asymptotes import ASYMPTOTES, Order

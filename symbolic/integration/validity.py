@@ -17,21 +17,21 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
-from symbolic.algebra.cases import cases, has_sign
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.facts import Facts
-from symbolic.algebra.normal import normal
 from symbolic.algebra.polynomials import collected
-from symbolic.algebra.regions import in_stages, simplify_condition
-from symbolic.algebra.roots import Interval
-from symbolic.algebra.solver import witness
+from symbolic.algebra.scalar.cases import cases, has_sign
+from symbolic.algebra.scalar.normal_form import normal
+from symbolic.algebra.scalar.regions import in_stages, simplify_condition
+from symbolic.algebra.scalar.roots import Interval
+from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.signs.solver import witness
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import attempt
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Counting, Dirac, Lebesgue, Part, Range
-from symbolic.integration.single import term_count
 from symbolic.integration.smoothing import truth_along
+from symbolic.integration.univariate import term_count
 
 _PROBES = 64
 

@@ -14,8 +14,8 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.evaluation import Numerical
-from symbolic.laws.mixture import Atom, weighted_laws
 from symbolic.printing.latex import latex
+from symbolic.probability.laws.mixture import Atom, weighted_laws
 
 POINTS = 400
 # The mass that a plot leaves out on each side.

@@ -1,0 +1,1 @@
+"""Normal forms, roots, regions and case analysis for real expressions."""

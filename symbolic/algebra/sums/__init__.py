@@ -1,0 +1,1 @@
+"""Sums and products over data, for any n."""

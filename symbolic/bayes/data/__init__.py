@@ -1,0 +1,1 @@
+"""Observations, from containers to exact statistics."""

@@ -1,0 +1,116 @@
+"""The posterior of parameters that belong together, from the updates of their prior's pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.building import build, indicator, substitute, symbols_of
+from symbolic.algebra.scalar.kernel import written_out
+from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.types import Condition, Expr
+from symbolic.bayes.data.exact_numbers import readable, shielded
+from symbolic.bayes.models.likelihood import Information
+from symbolic.bayes.models.prior_components import Block, mass_of, products
+from symbolic.bayes.models.updating import Update
+from symbolic.deadline import checkpoint
+from symbolic.errors import Divergent, Undecided
+from symbolic.printing.derivation import Step
+from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.text import text
+from symbolic.probability.laws.discrete import Bernoulli, Categorical
+from symbolic.probability.laws.law import Law, quotient
+from symbolic.probability.laws.mixture import mixed
+from symbolic.probability.laws.unnamed import together
+
+
+class Impossible(Divergent):
+    """The data has probability zero wherever the prior has mass."""
+
+
+class Group:
+    """The posterior of some parameters that are independent of all the others."""
+
+    def __init__(
+        self, blocks: Sequence[Block], information: Information, given: Condition, bounded: bool
+    ) -> None:
+        """`bounded` says that the likelihood is at most one, so a proper prior has a proper posterior."""
+        self.blocks, self.information = blocks, information
+        self.xs = [x for block in blocks for x in block.xs]
+        self.facts = Facts(given)
+        self.updates = []
+        for piece in products(block.pieces for block in blocks):
+            checkpoint()
+            update = Update(piece, information, self.facts)
+            if update.is_possible:
+                update.weigh(is_finite=bounded and all(isinstance(block.measure, Law) for block in blocks))
+            self.updates += [update] * update.is_possible
+        if not self.updates:
+            raise Impossible(
+                "the data has probability zero wherever the prior has mass, so there is no posterior"
+            )
+
+    @cached_property
+    def mass(self) -> Expr:
+        return shielded(build(sp.Add, *(update.mass for update in self.updates)))
+
+    @cached_property
+    def prior_mass(self) -> Expr:
+        """What the prior must be divided by; an improper one is left as it was written."""
+        masses = sp.Mul(*(block.mass for block in self.blocks if block.mass is not None))
+        if symbols_of(masses).isdisjoint(self.xs):
+            return masses
+        pieces, given = products(block.pieces for block in self.blocks), sp.And(*self.facts.conditions)
+        try:
+            return sp.Add(*(mass_of(piece.density, piece.ranges, given) for piece in pieces))
+        except Divergent:
+            return sp.S.One
+
+    @cached_property
+    def law(self) -> Any:
+        laws = [together(self.xs, update.piece.atoms, update.law) for update in self.updates]
+        prior = self.blocks[0].measure if len(self.blocks) == 1 else None
+        if isinstance(prior, Law) and self.information == Information():
+            return prior
+        doubtful = (
+            u.possible_when for u in self.updates if u.law is not None and u.possible_when is not sp.true
+        )
+        if len(laws) > 1 and (doubt := next(doubtful, None)) is not None:
+            raise Undecided(
+                f"which parts of the prior survive depends on whether {text(doubt)}; say so with given="
+            )
+        if len(laws) == 1 and not isinstance(prior, Bernoulli | Categorical):
+            return laws[0]
+        facts = self.facts.assuming(*(law.valid for law in laws))
+        shares = [quotient(update.mass, self.mass) for update in self.updates]
+        weights = [readable(share, facts) if len(laws) <= 10 else shielded(share) for share in shares]
+        if isinstance(prior, Bernoulli | Categorical):
+            found = {law.at: weight for law, weight in zip(laws, weights, strict=True)}
+            masses = [found.get(value, sp.S.Zero) for value in range(prior.bounds[1] + 1)]
+            return (
+                Bernoulli(masses[1])
+                if isinstance(prior, Bernoulli)
+                else Categorical([*masses[:-1], 1 - sp.Add(*masses[:-1])])
+            )
+        return mixed(list(zip(weights, laws, strict=True)))
+
+    def steps(self) -> Iterator[Step]:
+        data, told = sp.Symbol("data"), self.information
+        name = next((n for n in "pqf" if all(x.name != n for x in self.xs)), "p")
+        (first, *others), xs = self.updates, self.xs
+        if not others and not first.piece.atoms:
+            likelihood = build(sp.Mul, written_out(substitute(first.log, first.values)), *told.factors)
+            if told.condition is not sp.true:
+                likelihood *= indicator(told.condition)
+            shown = [
+                factor for factor in (shielded(first.piece.density), shielded(likelihood)) if factor != 1
+            ]
+            yield Step(
+                conditional(name, xs, data), sp.Mul(*shown, evaluate=False), "prior times likelihood", "∝"
+            )
+            yield Step(None, first.shape * indicator(told.condition), "collect the factors", "∝")
+        reason = "normalise" if not others else "weigh each part by its evidence"
+        yield Step(conditioned(xs, data), self.law, reason, "~")

@@ -1,0 +1,1 @@
+"""What a document claims, and the verdict on each of its steps."""

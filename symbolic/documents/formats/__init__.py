@@ -1,0 +1,1 @@
+"""File formats, as runs of formulas, prose and boundaries."""

@@ -1,0 +1,1 @@
+"""From the form of a formula to what it means."""

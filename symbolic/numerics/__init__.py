@@ -1,0 +1,1 @@
+"""Quadrature, and the evaluator of terms."""

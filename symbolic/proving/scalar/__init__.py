@@ -1,0 +1,1 @@
+"""The prover and the refuter of claims about real numbers."""

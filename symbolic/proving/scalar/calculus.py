@@ -1,0 +1,284 @@
+"""Integrals, series, derivatives and limits inside a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbolic.algebra.building import (
+    NONZERO,
+    SIGNS_OF,
+    ZERO,
+    indicator,
+    is_infinity,
+    less,
+    piecewise,
+    relation,
+    subexpressions,
+    substitute,
+    symbols_of,
+    unevaluated,
+)
+from symbolic.algebra.derivatives import derivative
+from symbolic.algebra.functions import known
+from symbolic.algebra.scalar.cases import cases
+from symbolic.algebra.scalar.normal_form import is_zero, normal
+from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.sums.statistics import Largest, Limit, in_range
+from symbolic.algebra.types import Condition, Expr
+from symbolic.deadline import checkpoint, seconds_left, time_limit
+from symbolic.errors import Undecided
+from symbolic.integration import iterated, tails
+from symbolic.integration.measures import Counting, Lebesgue
+from symbolic.printing.text import text
+from symbolic.proving.scalar.claims import replaced
+from symbolic.proving.scalar.unevaluated import UNKNOWN, Notation, Slope, worked_out, written
+
+if TYPE_CHECKING:
+    from symbolic.proving.scalar.definedness import Scope, Settler
+
+
+class Diverges(Undecided):
+    """An integral or a series converges absolutely nowhere. `signed` says that its terms keep one sign."""
+
+    def __init__(self, message: str, signed: bool = False) -> None:
+        super().__init__(message)
+        self.signed = signed
+
+
+@sp.cacheit
+def _solved(f: Expr, head: type, limit: Limit, facts: Facts) -> tuple[Expr, Condition | None]:
+    """The engine's value, and exactly where it converges, or None."""
+    measure = (Counting if head is sp.Sum else Lebesgue)(*limit[1:])
+    solution = iterated.solve(f, [(limit[0], measure.parts(limit[0]))], facts)
+    if any(case.result.finite is None for case in solution.cases):
+        return unevaluated(head, f, limit), None
+    if not solution.branches:
+        return sp.oo, sp.false
+    return iterated.assembled(solution.branches), solution.finite_when
+
+
+def _accumulate(settler: Settler, head: type, body: Expr, limit: Limit, scope: Scope) -> Expr:
+    x, lower, upper = limit
+    facts, whole = settler.known(scope.facts, body, lower, upper), unevaluated(head, body, limit)
+    ends = head is sp.Sum and not (is_infinity(lower) or is_infinity(upper))
+    value, finite = whole, None
+    if not any(settler.sums.depends(s, x) for s in settler.sums.among(body)) and not any(
+        x in symbols_of(e) for e in body.atoms(sp.Indexed)
+    ):
+        try:
+            with time_limit(max(seconds_left() / 2, 1e-3)):
+                value, finite = _solved(body, head, limit, facts.unbound())
+        except Undecided:
+            checkpoint()
+    if finite is sp.false:
+        signed = _cannot_oscillate(body, head, limit, facts)
+        fault = "diverges" if signed else "does not converge absolutely"
+        raise Diverges(f"{text(settler.sums.restored(whole))} {fault}", signed)
+    if finite is not None:
+        settler.require(finite, scope)
+    elif not ends:
+        settler.convergent.append(settler.sums.restored(whole))
+    if settler.closed_forms and not value.has(sp.Integral, sp.Sum):
+        settler.methods.append("the table of integrals" if head is sp.Integral else "the table of series")
+        return value
+    if ends:
+        return settler.sums.total(body, limit, facts)
+    # Only linearity is used, so it does not matter whether each term converges on its own.
+    settler.methods.append("linearity")
+    inside = facts.within(x, lower, upper, closed=head is sp.Sum)
+    terms = settler.sums.separated(normal(body, inside), x)
+    return sp.Add(*(weight * settler.sums.symbol(head, g, limit) for g, weight in terms.items()))
+
+
+def _cannot_oscillate(body: Expr, head: type, limit: Limit, facts: Facts) -> bool:
+    """Whether a failure to converge absolutely is a failure to converge."""
+    if head is sp.Integral:
+        return not body.has(sp.sin, sp.cos, sp.besselj, sp.floor, sp.ceiling)
+    inside = in_range(facts, [limit])
+    if not inside.signs(body) >= NONZERO:
+        return True
+    waves = {
+        p: abs(p.base) ** p.exp
+        for p in body.atoms(sp.Pow)
+        if inside.negative(p.base) and limit[0] in symbols_of(p.exp)
+    }
+    size = substitute(body, waves)
+    try:
+        return not size.has(sp.sin, sp.cos) and (
+            not waves or tails.limit(size, limit[0], sp.oo, -1, facts) != 0
+        )
+    except Undecided:
+        return False
+
+
+def series(settler: Settler, body: Expr, limit: Limit, scope: Scope) -> Expr:
+    if limit[1] is sp.oo or limit[2] is -sp.oo:
+        raise Undecided("the bounds of a series are reversed")
+    return _accumulate(settler, sp.Sum, body, limit, scope)
+
+
+def integral(settler: Settler, expr: Expr, scope: Scope) -> Expr:
+    variable, *ends = expr.limits[0]
+    lower, upper = (settler.end(end, scope) for end in ends)
+    sign = 1
+    if lower == upper:
+        return sp.S.Zero
+    if is_infinity(lower) or is_infinity(upper):
+        backwards = lower is sp.oo or upper is -sp.oo
+    else:
+        backwards = settler.known(scope.facts, lower, upper).nonnegative(lower - upper)
+        if not backwards:
+            settler.require(~less(upper, lower), scope, less(lower, upper))
+    if backwards:
+        lower, upper, sign = upper, lower, -1
+    x = sp.Dummy(variable.name, real=True)
+    inner = replace(scope.with_value(variable, x), facts=scope.facts.within(x, lower, upper))
+    return sign * _accumulate(
+        settler, sp.Integral, settler.settle(expr.function, inner), (x, lower, upper), scope
+    )
+
+
+def limit(settler: Settler, expr: Expr, scope: Scope) -> Expr:
+    function, variable, point, direction = expr.args
+    point, x = settler.end(point, scope), sp.Dummy(variable.name, real=True)
+    values = []
+    for side in (
+        [-1]
+        if point is sp.oo
+        else [1]
+        if point is -sp.oo
+        else [s for s in (1, -1) if "+-"[s < 0] in str(direction)]
+    ):
+        # Near enough for the function to be defined there, in any ordinary case.
+        near = -side * sp.Integer(10**6) if is_infinity(point) else point + sp.Rational(side, 10**6)
+        facts = scope.facts.within(x, *([near, point] if side < 0 else [point, near]))
+        body = settler.settle(function, replace(scope.with_value(variable, x), facts=facts))
+        if any(settler.sums.depends(symbol, x) for symbol in settler.sums.among(body)):
+            raise Undecided("the limit of a sum over data is not checked")
+        found = cases(partial(tails.limit, body, x, point, side), settler.known(scope.facts, body))
+        finite = [(case.result, sp.And(*case.conditions)) for case in found if not is_infinity(case.result)]
+        if not finite:
+            raise Diverges(f"the limit of {text(body)} is infinite", signed=True)
+        settler.require(sp.Or(*(condition for _, condition in finite)), scope)
+        values.append(piecewise([*finite[:-1], (finite[-1][0], sp.true)]))
+    if not is_zero(values[0] - values[-1], settler.known(scope.facts, *values)):
+        raise Undecided("the limits from the two sides were not shown to agree")
+    settler.methods.append("the expansion at a limit")
+    return values[0]
+
+
+def slope(settler: Settler, expr: Expr, scope: Scope) -> Expr:
+    function, x, at = expr.args
+    point = settler.settle(at, scope)
+    inner = scope if isinstance(x, sp.Indexed) else scope.with_value(x, point)
+    settler.settle(function, inner)
+
+    def closed(part: Expr) -> Expr:
+        """An integral or a limit as a function of x, on an open set around the point."""
+        near = sp.Dummy(str(x), real=True)
+        if isinstance(x, sp.Indexed) or not (point.is_Symbol or point.is_number):
+            raise Undecided("the derivative of an integral is checked only in a plain variable")
+        if point.is_number:
+            facts = scope.facts.within(near, point - sp.Rational(1, 1000), point + sp.Rational(1, 1000))
+        else:
+            strict = [
+                c for c in settler.known(scope.facts).conditions if isinstance(c, sp.Lt | sp.Gt | sp.Ne)
+            ]
+            facts = scope.facts.assuming(*(substitute(c, {point: near}) for c in strict))
+        kept = len(settler.assumed)
+        value = settler.settle(part, replace(scope.with_value(x, near), facts=facts.unbound()))
+        if any(settler.sums.depends(symbol, near) for symbol in settler.sums.among(value)):
+            raise Undecided("an integral with no closed form is not differentiated")
+        needed = settler.assumed[kept:]
+        del settler.assumed[kept:]
+        for condition in needed:
+            if not isinstance(condition, sp.Lt | sp.Gt | sp.Ne) and near in symbols_of(condition):
+                raise Undecided("an integral is differentiated only inside the region where it converges")
+            settler.require(substitute(condition, {near: point}), scope)
+        return substitute(value, {near: x})
+
+    result, smooth = differentiated(function, x, closed)
+    for condition in smooth:
+        settler.require(settler.settle(condition, inner), inner)
+    settler.methods.append("the rules of differentiation")
+    return settler.settle(result, inner)
+
+
+def differentiated(function: Expr, x: Expr, closed: Callable[[Expr], Expr]) -> tuple[Expr, list[Condition]]:
+    """The derivative of a formula as it stands, and the conditions that keep x off its jumps.
+
+    `closed` gives the closed form of an integral, a series or a limit in it.
+    """
+    step = sp.Dummy("h", real=True)
+    smooth: list[Condition] = []
+
+    def ready(expr: Expr) -> Expr:
+        if isinstance(expr, Notation):
+            return ready(expr.args[0])
+        if isinstance(x, sp.Indexed) and isinstance(expr, sp.Indexed) and expr.base == x.base:
+            same = [relation(a, ZERO, b) for a, b in zip(expr.indices, x.indices, strict=True) if a != b]
+            return expr + step * indicator(sp.And(*same))
+        if not expr.args or not expr.has(x.base if isinstance(x, sp.Indexed) else x):
+            return expr
+        if isinstance(expr, Slope):
+            inner, inner_smooth = differentiated(expr.args[0], expr.args[1], closed)
+            moved = {expr.args[1]: expr.args[2]}
+            smooth.extend(replaced(condition, moved) for condition in inner_smooth)
+            return ready(replaced(inner, moved))
+        if (
+            isinstance(expr, sp.Integral | sp.Limit)
+            or hasattr(expr, "limits")
+            and expr.limits[0].has(sp.oo, -sp.oo)
+        ):
+            return closed(expr)
+        if hasattr(expr, "limits"):
+            if isinstance(expr, Largest) or expr.limits[0].has(x):
+                raise Undecided(f"{text(expr)} has no derivative in {x}")
+            index = sp.Dummy(expr.limits[0][0].name, real=True)
+            body, span = (
+                ready(replaced(expr.function, {expr.limits[0][0]: index})),
+                (index, *expr.limits[0][1:]),
+            )
+            total = unevaluated(sp.Sum, body if isinstance(expr, sp.Sum) else written(sp.log, body), span)
+            return total if isinstance(expr, sp.Sum) else written(sp.exp, total)
+        if isinstance(expr, UNKNOWN) or getattr(known(expr), "jumps", False) or isinstance(expr, sp.Contains):
+            raise Undecided(f"{text(expr)} has no known derivative")
+        if isinstance(expr, sp.Max | sp.Min):
+            first, rest = (
+                expr.args[0],
+                written(expr.func, *expr.args[1:]) if len(expr.args) > 2 else expr.args[1],
+            )
+            return ready(
+                piecewise(
+                    [
+                        (first, less(rest, first) if isinstance(expr, sp.Max) else less(first, rest)),
+                        (rest, sp.true),
+                    ]
+                )
+            )
+        args = [ready(arg) for arg in expr.args]
+        if type(expr) in SIGNS_OF:
+            smooth.append(relation(expr.lhs, NONZERO, expr.rhs))
+        return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
+
+    prepared = ready(function)
+    # What does not vary is held as it is, so that its own sums and integrals keep their form.
+    moving = step if isinstance(x, sp.Indexed) else x
+    fixed = [
+        part
+        for part in subexpressions(prepared)
+        if isinstance(part, Slope | sp.Limit | Largest | sp.Integral)
+    ]
+    held = {part: sp.Dummy(real=True) for part in fixed}
+    result = derivative(worked_out(replaced(prepared, held)), moving)
+    if result.has(sp.Derivative, sp.Subs):
+        raise Undecided(f"there is no rule for the derivative of {text(function)}")
+    return replaced(substitute(result, {step: sp.S.Zero}), {new: old for old, new in held.items()}), smooth
+
+
+RULES = {sp.Integral: integral, sp.Limit: limit, Slope: slope}

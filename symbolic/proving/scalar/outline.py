@@ -1,0 +1,43 @@
+"""The outline of a proof, as a derivation to print."""
+
+import sympy as sp
+
+from symbolic.algebra.building import build, piecewise, unevaluated
+from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.types import Expr
+from symbolic.printing.derivation import Derivation, Step
+from symbolic.proving.scalar.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Claim
+from symbolic.proving.scalar.prover import Proof
+from symbolic.proving.scalar.unevaluated import BINDERS, worked_out
+
+
+def outline(claim: Claim, proof: Proof) -> Derivation:
+    stated = [c for c in map(worked_out, claim.given) if not (isinstance(c, sp.Eq) and c.lhs == c.rhs)]
+    plain = [c for c in stated if not c.has(sp.Indexed, *BINDERS)]
+    left, right = (_pruned(worked_out(side), Facts().assuming(*plain)) for side in (claim.left, claim.right))
+    methods, means = ", ".join(proof.methods), ", ".join([*proof.methods, "algebra"])
+    if claim.relation in INEQUALITIES:
+        steps = [Step(INEQUALITIES[claim.relation](left, right, evaluate=False), None, means)]
+    elif claim.relation not in (EQUAL, PROPORTIONAL):
+        steps = [Step(left, right + sp.Symbol("const"), means)]
+    elif methods and proof.left not in (left, right):
+        last = "algebra" if proof.right == right else means
+        steps = [Step(left, proof.left, methods), Step(None, right, last, claim.relation)]
+    else:
+        steps = [Step(left, right, means, claim.relation)]
+    return Derivation("Proof", steps, sp.And(*stated, *proof.conditions))
+
+
+def _pruned(expr: Expr, facts: Facts) -> Expr:
+    """Without the cases that the assumptions settle, such as a density's zero off its support."""
+    if not expr.has(sp.Piecewise):
+        return expr
+    if isinstance(expr, BINDERS):
+        inside = facts.within(*expr.limits[0]) if isinstance(expr, sp.Integral) else facts
+        is_simple = len(expr.limits) == 1 and not any(c.has(expr.limits[0][0]) for c in facts.conditions)
+        return unevaluated(expr.func, _pruned(expr.function, inside), *expr.limits) if is_simple else expr
+    if expr.is_Piecewise:
+        return piecewise([(_pruned(v, facts), sp.true if facts.proves(c) else c) for v, c in expr.args])
+    return (
+        build(expr.func, *(_pruned(arg, facts) for arg in expr.args)) if expr.is_Add or expr.is_Mul else expr
+    )

@@ -1,0 +1,223 @@
+"""The search for an exact point where a claim provably fails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+
+from symbolic.algebra.balls import Number
+from symbolic.algebra.building import SIGNS_OF, ZERO, negation, positive, relation, subexpressions
+from symbolic.algebra.sums.statistics import elements
+from symbolic.algebra.types import Condition, Expr
+from symbolic.deadline import checkpoint
+from symbolic.errors import Undecided, Undefined
+from symbolic.proving.scalar.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Claim, variables_of
+from symbolic.proving.scalar.domains import natural_domain
+from symbolic.proving.scalar.numbers import DATA, Evaluator, rational
+from symbolic.proving.scalar.points import Point, Space
+from symbolic.proving.scalar.unevaluated import Slope
+from symbolic.proving.verdict import Counterexample
+
+BITS = 512
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one point shows."""
+
+    outcome: Literal["agrees", "differs", "undefined", "unknown"]
+    reason: str = ""
+    counterexample: Counterexample | None = None
+    values: tuple[str, str] | None = None
+
+    @property
+    def refutes(self) -> bool:
+        return self.outcome in ("differs", "undefined")
+
+
+class Refuter:
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.evaluator = claim, Evaluator()
+
+    def trials(
+        self, style: str, count: int, *conditions: Condition, defined: bool = False
+    ) -> Iterator[Trial]:
+        """The outcome at each of some points that also meet further conditions, or the natural domain."""
+        conditions += self._domain if defined else ()
+        points = Space(self.claim, self.evaluator, *conditions).points(style, count)
+        for seed in range(count):
+            with ctx.workprec(BITS):
+                point = next(points, None)
+                trial = point and self._trial(point, seed)
+            if not trial:
+                return
+            yield trial
+
+    @cached_property
+    def _domain(self) -> tuple[Condition, ...]:
+        sides = sp.Tuple(self.claim.left, self.claim.right)
+        free = set(variables_of(sides))
+        found = []
+        for part in subexpressions(sides):
+            rooted = isinstance(part, sp.log) or part.is_Pow and not part.exp.is_Integer
+            if (
+                condition := positive(part.args[0])
+                if rooted
+                else None
+                if part.is_Pow
+                else natural_domain(part)
+            ) is not None:
+                indices = {index for element in elements(condition) for index in element.indices}
+                if set(variables_of(condition)) <= free | indices and not condition.has(
+                    sp.Integral, sp.Piecewise, sp.Limit, Slope
+                ):
+                    found += [condition] * (
+                        condition is not sp.false and not (part.is_Pow and part.base.is_number)
+                    )
+        return tuple(dict.fromkeys(found))
+
+    def has_a_point(self) -> bool:
+        space = Space(self.claim, self.evaluator)
+        return any(next(space.points(style, 1), None) for style in ("small", "edge", "wide"))
+
+    def search(self, suspects: tuple[Condition, ...]) -> Iterator[Trial]:
+        """Simple points; then those that break a condition of the proof; then edges and extremes."""
+        yield from self.trials("small", 3)
+        for suspect in suspects:
+            yield from self.trials("small", 3, negation(suspect))
+            yield from self.trials("edge", 3, negation(suspect))
+        yield from self.trials("plain", 3)
+        for turn in self._turning_points():
+            yield from self.trials("small", 2, turn)
+        costly = any(side.has(sp.Integral, sp.Limit, sp.oo) for side in (self.claim.left, self.claim.right))
+        yield from self.trials("edge", 14 if costly else 40)
+        yield from self.trials("wide", 14 if costly else 80)
+
+    def _turning_points(self) -> list[Condition]:
+        """Each side of the tests in the claim, and the boundary between."""
+        sides = sp.Tuple(self.claim.left, self.claim.right)
+        tests = [p for p in subexpressions(sides) if type(p) in SIGNS_OF and not p.has(sp.Indexed)]
+        free = set(variables_of(sides))
+        signs = (ZERO, frozenset({1}), frozenset({-1}))
+        return [relation(t.lhs, s, t.rhs) for t in tests[:4] if set(variables_of(t)) <= free for s in signs]
+
+    def _side(self, side: Expr, point: Point) -> Number | Undefined:
+        try:
+            return self.evaluator.compile(side)(point.values)
+        except Undefined as error:
+            return error
+
+    def _sides(self, point: Point) -> list[Number]:
+        """The value of each side, or the `Undefined` that says why it has none."""
+        return [self._side(side, point) for side in (self.claim.left, self.claim.right)]
+
+    def _trial(self, point: Point, seed: int) -> Trial:
+        try:
+            trial = self._compared(point, seed)
+        except Undecided as error:
+            checkpoint()
+            return Trial("unknown", str(error))
+        return (
+            trial
+            if not trial.refutes or point.is_valid()
+            else Trial("unknown", "no point meets the assumptions")
+        )
+
+    def _compared(self, point: Point, seed: int) -> Trial:
+        claim, sides = self.claim, self._sides(point)
+        for name, side in zip(("left", "right"), sides, strict=True):
+            if isinstance(side, Undefined):
+                how = "diverges" if str(side).endswith(("diverges", "infinite")) else "is undefined"
+                return self._refutation("undefined", f"the {name} side {how}", point, sides)
+        left, right = sides
+        if claim.relation == EQUAL:
+            return (
+                self._refutation("differs", "the sides differ", point, sides)
+                if _differ(left, right)
+                else Trial("agrees")
+            )
+        if claim.relation in INEQUALITIES:
+            signs = {
+                s
+                for s, ruled_out in ((1, left <= right), (-1, left >= right), (0, left != right))
+                if not ruled_out
+            }
+            allowed = SIGNS_OF[INEQUALITIES[claim.relation]]
+            if signs.isdisjoint(allowed):
+                return self._refutation("differs", "the inequality fails", point, sides)
+            return Trial("agrees" if signs <= allowed or 0 in allowed else "unknown")
+        if claim.relation == PROPORTIONAL and (left * right < 0 or left == 0 != right or right == 0 != left):
+            return self._refutation("differs", "no positive constant makes the sides equal", point, sides)
+        return self._against_another(point, sides, seed)
+
+    def _against_another(self, point: Point, sides: list[Number], seed: int) -> Trial:
+        """A constant is the same at a second point, where only the variables have moved."""
+        for attempt in range(6):
+            other = point.moved(self.claim.wrt, 10 * seed + attempt)
+            others = self._sides(other) if other else []
+            if other is None or any(isinstance(side, Undefined) for side in others):
+                continue
+            moved = Counterexample(
+                {x: v for x, v in self._shown(other).items() if self._shown(point).get(x) != v}
+            )
+            if not moved or not other.is_valid():
+                continue
+            if self.claim.relation == PROPORTIONAL:
+                word, fails = "ratio", _differ(sides[0] * others[1], others[0] * sides[1])
+            else:
+                word, fails = "difference", _differ(sides[0] - sides[1], others[0] - others[1])
+            if not fails:
+                return Trial("agrees")
+            there = f"at {moved} they are {_written(others[0])} and {_written(others[1])}"
+            return self._refutation(
+                "differs", f"the {word} of the sides is not constant: {there}", point, sides
+            )
+        return Trial("unknown", "the variables could not be moved")
+
+    def _refutation(
+        self, outcome: Literal["differs", "undefined"], reason: str, point: Point, sides: list[Number]
+    ) -> Trial:
+        for digits in (8, 16, 32, 64, 128):
+            left, right = (_written(side, digits) for side in sides)
+            if left != right or outcome == "undefined" or self.claim.relation != EQUAL:
+                break
+        return Trial(outcome, reason, self._shown(point), (left, right))
+
+    def _shown(self, point: Point) -> Counterexample:
+        """The point in the caller's own symbols, with the value of each name that `given` defines."""
+        own, values = self.claim.originals, {x: v for x, v in point.values.items() if x is not DATA}
+        for name, meaning in self.claim.defined.items():
+            try:
+                if isinstance(value := self._side(meaning, point), fmpq):
+                    values[name] = value
+            except Undecided:
+                checkpoint()
+        shown = {own.get(x, x): rational(values[x]) for x in variables_of(*values)}
+        for (sequence, indices), value in sorted(
+            point.data.items(), key=lambda item: (item[0][0].name, item[0][1])
+        ):
+            shown[own.get(sequence.label, sequence)[indices]] = rational(value)
+        return Counterexample(shown)
+
+
+def _differ(left: Number, right: Number) -> bool:
+    """Whether two numbers provably differ. Raises `Undecided` if they are known too roughly to agree."""
+    gap = left - right
+    if gap != 0:
+        return True
+    if not isinstance(gap, fmpq) and not arb(gap).rad() <= (abs(arb(left)) + 1) * arb(2) ** -100:
+        raise Undecided("the sides could not be bounded closely")
+    return False
+
+
+def _written(number: Number | Undefined, digits: int = 8) -> str:
+    if isinstance(number, Undefined):
+        return "no finite real value"
+    if isinstance(number, fmpq) and number.height_bits() <= 48:
+        return str(number)
+    return "0" if arb(number).contains(0) else arb(number).str(digits, radius=False)

@@ -1,1 +1,0 @@
-"""Readers of plain text, LaTeX and documents."""

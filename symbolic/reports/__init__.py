@@ -1,0 +1,1 @@
+"""The results of checking documents, as text, JSON and HTML."""

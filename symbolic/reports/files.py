@@ -1,0 +1,75 @@
+"""`check_file`: every step of a document."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from symbolic.deadline import time_limit
+from symbolic.documents.context import Context
+from symbolic.documents.formats.markdown import read_markdown, read_notebook
+from symbolic.documents.formats.pieces import Document
+from symbolic.documents.outline import Outline
+from symbolic.documents.step_pairing import Walk
+from symbolic.elaboration.spellings import checked_conventions
+from symbolic.errors import SymbolicError
+from symbolic.proving.scalar.deciding import SECONDS
+from symbolic.proving.verdict import Verdict
+from symbolic.reports.report import DocumentStep, Report
+
+PathLike = str | os.PathLike[str]
+
+
+def check_file(
+    path: PathLike,
+    *,
+    conventions: Mapping[str, str] | None = None,
+    allow_input: Iterable[PathLike] = (),
+    timeout: float | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    r"""Check each step in the displays of a .tex, .md, .qmd or .ipynb file.
+
+    The report's `steps` each have a `status`, and the lines on which their two sides start.
+    `timeout` is the time for one step. `\input` reads only from the file's own folder tree and from
+    the folders in `allow_input`. `progress(done, total)` is called after each chain of equations.
+    """
+    folders = [allow_input] if isinstance(allow_input, str | os.PathLike) else allow_input
+    document = _read(Path(path), [Path(folder) for folder in folders])
+    if not any(piece.tokens or piece.error for piece in document.pieces if piece.kind != "hint"):
+        raise SymbolicError(f"no mathematics was found in {path}")
+    outline = Outline(document.pieces)
+    outline.conventions.insert(0, (0, checked_conventions(conventions or {})))
+    with time_limit(timeout):
+        walk = Walk(Context(outline, document.place), SECONDS if timeout is None else timeout)
+    found = [(error.at, error.at, None, Verdict("unreadable", str(error))) for error in outline.troubles]
+    for order, chain in enumerate(outline.chains):
+        walk.check(chain, order)
+        if progress:
+            progress(order + 1, len(outline.chains))
+    found += [(k.left.at, k.right.at, (k.left, k.relation, k.right), verdict) for k, verdict in walk.steps]
+    found.sort(key=lambda step: document.order(step[1]))
+    steps = tuple(
+        DocumentStep(
+            **vars(verdict), place=document.place(right), left_place=document.place(left), source=source
+        )
+        for left, right, source, verdict in found
+    )
+    skipped = sum(len(chain.relations) for chain in outline.chains if chain.skipped)
+    return Report(steps, skipped, tuple(document.warnings))
+
+
+def _read(path: Path, allowed: list[Path]) -> Document:
+    document, suffix = Document(), path.suffix.lower()
+    if suffix in (".tex", ".ltx"):
+        from symbolic.documents.formats.tex import TexReader
+
+        TexReader(document, path, allowed).read(path)
+    elif suffix in (".md", ".markdown", ".qmd", ".rmd"):
+        read_markdown(document, document.read(path), path)
+    elif suffix == ".ipynb":
+        read_notebook(document, document.read(path), path)
+    else:
+        raise SymbolicError(f"{path} is not a .tex, .md, .qmd or .ipynb file")
+    return document
