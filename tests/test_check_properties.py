@@ -16,7 +16,8 @@ from symbolic.elaboration.elaborate import Meaning, Setting
 from symbolic.elaboration.glossary import Glossary
 from symbolic.printing.latex import latex
 from symbolic.syntax.grammar import parse
-from symbolic.syntax.tokens import scan, tokenise
+from symbolic.syntax.scanning import scan
+from symbolic.syntax.tokens import tokenise
 
 a, b, t, n, i, j = sp.symbols("a b t n i j", real=True)
 x, y = sp.IndexedBase("x"), sp.IndexedBase("y")

@@ -35,7 +35,7 @@ from symbolic.proving.scalar.unevaluated import (
     worked_out,
 )
 from symbolic.proving.verdict import Verdict
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from symbolic.syntax.clauses import Side
-from symbolic.syntax.tokens import Token
+from symbolic.syntax.scanning import Token
 from symbolic.syntax.tree import Node, related
 
 

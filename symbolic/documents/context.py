@@ -23,7 +23,8 @@ from symbolic.elaboration.glossary import (
 from symbolic.elaboration.relations import has_constant
 from symbolic.elaboration.spellings import spelling_of
 from symbolic.syntax.clauses import Side, statements
-from symbolic.syntax.tokens import scan, tokenise
+from symbolic.syntax.scanning import scan
+from symbolic.syntax.tokens import tokenise
 from symbolic.syntax.tree import Node, related, term
 
 MOST_CANDIDATES = 5

@@ -21,7 +21,7 @@ from symbolic.proving.scalar.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.proving.scalar.deciding import Inquiry, reading
 from symbolic.proving.scalar.unevaluated import Slope, written
 from symbolic.proving.verdict import Verdict
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 
 MOST_READINGS = 40

@@ -11,7 +11,7 @@ from symbolic.documents.formats.pieces import Piece
 from symbolic.elaboration.conditions import for_every_index, is_condition, is_dots, listed_conditions
 from symbolic.elaboration.spellings import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses, statements
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, related
 
 _EQUALITIES = ("=", ":=", "=:", r"\propto")

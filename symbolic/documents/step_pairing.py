@@ -16,7 +16,7 @@ from symbolic.elaboration.relations import RELATION_OF
 from symbolic.errors import SymbolicError
 from symbolic.proving.scalar.deciding import ALGEBRA_FAILURES
 from symbolic.proving.verdict import Verdict
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, related
 
 _HOLDS = ("proved", "conditional")

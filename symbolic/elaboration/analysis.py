@@ -32,7 +32,7 @@ from symbolic.proving.scalar.unevaluated import (
     worked_out,
     written,
 )
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import ANGLES, Node, term
 
 if TYPE_CHECKING:

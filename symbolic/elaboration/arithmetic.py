@@ -17,7 +17,7 @@ from symbolic.proving.scalar.unevaluated import (
     plus,
     times,
 )
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, term
 
 if TYPE_CHECKING:

@@ -17,7 +17,8 @@ from symbolic.elaboration.conditions import is_condition, is_dots, membership
 from symbolic.elaboration.glossary import EXPECTATIONS, PROBABILITIES, signature
 from symbolic.elaboration.scopes import PREFIX_FUNCTIONS, is_prefix
 from symbolic.proving.scalar.unevaluated import Slope, minus, notation, plus, power, times, unknown, written
-from symbolic.syntax.tokens import INDICATOR, Unreadable
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tokens import INDICATOR
 from symbolic.syntax.tree import Node, term
 
 if TYPE_CHECKING:

@@ -27,7 +27,8 @@ from symbolic.proving.scalar.index_ranges import out_of_reach
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side, clauses, statements
 from symbolic.syntax.grammar import parse
-from symbolic.syntax.tokens import GREEK, Token, Unreadable, scan, tokenise
+from symbolic.syntax.scanning import Token, Unreadable, scan
+from symbolic.syntax.tokens import GREEK, tokenise
 from symbolic.syntax.tree import Node
 
 MAX_CHARACTERS = 100_000

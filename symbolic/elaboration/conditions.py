@@ -11,7 +11,7 @@ import sympy as sp
 from symbolic.algebra.building import SIGNS_OF, is_infinity, negation, relation
 from symbolic.algebra.types import Condition, Expr
 from symbolic.proving.scalar.unevaluated import worked_out, written
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, related
 
 if TYPE_CHECKING:

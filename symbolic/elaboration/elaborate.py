@@ -33,7 +33,8 @@ from symbolic.proving.scalar.unevaluated import (
     worked_out,
     written,
 )
-from symbolic.syntax.tokens import INDICATOR, Unreadable
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tokens import INDICATOR
 from symbolic.syntax.tree import ANGLES, NOTHING, Node
 
 T = TypeVar("T")

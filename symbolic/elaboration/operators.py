@@ -24,7 +24,7 @@ from symbolic.proving.scalar.unevaluated import (
     unknown,
     written,
 )
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, term
 
 if TYPE_CHECKING:

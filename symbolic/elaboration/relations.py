@@ -7,7 +7,7 @@ from symbolic.algebra.types import Expr
 from symbolic.elaboration.elaborate import Meaning
 from symbolic.elaboration.glossary import mentions
 from symbolic.proving.scalar.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, term
 
 RELATION_OF = {"=": EQUAL, ":=": EQUAL, "=:": EQUAL, r"\propto": PROPORTIONAL}

@@ -6,7 +6,8 @@ Convention settles most cases. Where it does not, every plausible end is returne
 from collections.abc import Callable, Sequence
 
 from symbolic.elaboration.glossary import PROBABILITIES, bound_names, is_bracket, mentions
-from symbolic.syntax.tokens import Unreadable, spellings
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tokens import spellings
 from symbolic.syntax.tree import Node
 
 PREFIX_FUNCTIONS = spellings(

@@ -16,7 +16,7 @@ from symbolic.algebra.types import Expr
 from symbolic.elaboration.conditions import compared, is_dots
 from symbolic.elaboration.glossary import mentions
 from symbolic.proving.scalar.unevaluated import minus, notation, over, plus, times, worked_out, written
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, related, term
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.algebra.types import Expr
-from symbolic.syntax.tokens import Unreadable
+from symbolic.syntax.scanning import Unreadable
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.names import prose
+from symbolic.terms.nodes import Span
 
 Status = Literal["refuted", "unreadable", "undecided", "supported", "conditional", "proved", "definition"]
 WORST_FIRST: tuple[Status, ...] = get_args(Status)
@@ -28,6 +29,23 @@ class Counterexample(dict[Any, Expr]):
         return ", ".join(f"{symbol} = {value}" for symbol, value in self.items())
 
 
+@dataclass(frozen=True)
+class Premise:
+    """Something that a verdict used. `at` is its offset in the source, if it stands there."""
+
+    kind: Literal["definition", "assumption", "guess"]
+    text: str
+    at: int | None = None
+
+
+@dataclass(frozen=True)
+class Fix:
+    """An edit after which the step is proved: `replacement`, in LaTeX, for the source in `span`."""
+
+    span: Span
+    replacement: str
+
+
 @dataclass(frozen=True, repr=False)
 class Verdict:
     """The outcome of a check. It is truthy only when proved, so `assert sy.check(...)` is a test.
@@ -44,6 +62,12 @@ class Verdict:
     reading: str = ""
     conditions: tuple[Condition, ...] = ()
     parts: tuple[Verdict, ...] = ()
+    # The cause, by a name that stays the same when the wording of `reason` changes.
+    code: str = ""
+    # The source to blame, where that is less than the whole step.
+    span: Span | None = None
+    fix: Fix | None = None
+    used: tuple[Premise, ...] = ()
 
     @property
     def steps(self) -> tuple[Verdict, ...]:

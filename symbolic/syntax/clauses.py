@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from symbolic.elaboration.conditions import listed_conditions
 from symbolic.syntax.grammar import CLOSING, OPENING, RELATIONS, parse
-from symbolic.syntax.tokens import Token, Unreadable
+from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import NOTHING, Node
 
 _LAYOUT = re.compile(

@@ -7,7 +7,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from symbolic.syntax import scripts
-from symbolic.syntax.tokens import Token, Unreadable, spelled
+from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tree import NOTHING, Node, term, unbraced
 
 if TYPE_CHECKING:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from symbolic.syntax import constructs, scripts
-from symbolic.syntax.tokens import INDICATOR, MAX_DEPTH, Token, Unreadable, spelled, spellings
+from symbolic.syntax.scanning import Token, Unreadable, spelled
+from symbolic.syntax.tokens import INDICATOR, MAX_DEPTH, spellings
 from symbolic.syntax.tree import NOTHING, Node, term, unbraced
 
 MAX_TOKENS = 20_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from symbolic.errors import SymbolicError
-from symbolic.syntax.tokens import Token, Unreadable, argument, scan, skip_blanks, spelled
+from symbolic.syntax.scanning import Token, Unreadable, argument, scan, skip_blanks, spelled
 
 MAX_EXPANSION = 100_000
 _LIKE_NEWCOMMAND = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symbolic.syntax.tokens import MAX_DEPTH, Token, Unreadable, spelled
+from symbolic.syntax.scanning import Token, Unreadable, spelled
+from symbolic.syntax.tokens import MAX_DEPTH
 from symbolic.syntax.tree import ANGLES, NOTHING, Node, unbraced
 
 if TYPE_CHECKING:

@@ -2,29 +2,10 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
-from symbolic.errors import SymbolicError
+from symbolic.syntax.scanning import Token, Unreadable, argument, skip_blanks, spelled
 
 MAX_DEPTH = 40
-
-
-class Unreadable(SymbolicError):
-    """Text that has no reading. `at` is the offset of the trouble."""
-
-    def __init__(self, message: str, at: int = 0) -> None:
-        super().__init__(message)
-        self.at = at
-
-
-class Token(NamedTuple):
-    """`kind` is letter, digit, word (an upright name), prose, run (of letters) or mark."""
-
-    text: str
-    at: int
-    kind: str = "mark"
-    # Whether it follows a thin space or the like.
-    spaced: bool = False
 
 
 def spellings(words: str) -> list[str]:
@@ -88,42 +69,7 @@ _BARE_WORDS = re.compile(
     r"(Beta|Gamma|Gam|Bin|Binomial|Bern|Bernoulli|Poisson|Pois|Normal|Exp|Unif|Uniform|Var|var|Cov|KL|Pr|"
     r"exp|log|ln|logit|max|min|sin|cos|tan|const)"
 )
-_RAW = re.compile(r"%[^\n]*\n?|\\[a-zA-Z]+|\\.|\.\.\.|:=|=:|<=|>=|\s+|.", re.DOTALL)
 _ASCII = {"...": r"\dots", "<=": r"\le", ">=": r"\ge"}
-
-
-def scan(text: str, offset: int = 0) -> list[Token]:
-    """The characters and commands of `text` as TeX sees them, without comments."""
-    return [
-        Token(" " if match[0].isspace() else match[0], offset + match.start())
-        for match in _RAW.finditer(text)
-        if match[0][0] != "%"
-    ]
-
-
-def argument(raw: list[Token], start: int, opening: str = "{", closing: str = "}") -> tuple[list[Token], int]:
-    """The tokens of the argument at `start`, without its braces, and where the text goes on."""
-    start = skip_blanks(raw, start)
-    if start >= len(raw):
-        raise Unreadable("a command lacks its argument", raw[-1].at)
-    if raw[start].text != opening:
-        return [raw[start]], start + 1
-    depth = 0
-    for end in range(start, len(raw)):
-        depth += (raw[end].text == opening) - (raw[end].text == closing)
-        if depth == 0:
-            return raw[start + 1 : end], end + 1
-    raise Unreadable(f"this {opening} is never closed", raw[start].at)
-
-
-def skip_blanks(raw: list[Token], start: int) -> int:
-    while start < len(raw) and raw[start].text == " ":
-        start += 1
-    return start
-
-
-def spelled(tokens: list[Token]) -> str:
-    return "".join(token.text for token in tokens)
 
 
 def tokenise(raw: list[Token]) -> list[Token]:

@@ -10,7 +10,8 @@ from typing import Literal
 
 from symbolic.errors import SymbolicError
 from symbolic.syntax.macros import EndlessMacro, Macros
-from symbolic.syntax.tokens import Token, Unreadable, scan, tokenise
+from symbolic.syntax.scanning import Token, Unreadable, scan
+from symbolic.syntax.tokens import tokenise
 
 MAX_BYTES = 5_000_000
 # Notebooks hold their plots, so they are allowed more.

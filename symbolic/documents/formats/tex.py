@@ -12,7 +12,8 @@ from pylatexenc import latexwalker, macrospec
 from symbolic.documents.formats.pieces import BLOCKS, DISPLAYS, STATEMENTS, Document, Kind
 from symbolic.errors import SymbolicError
 from symbolic.syntax.macros import DEFINERS, Macros
-from symbolic.syntax.tokens import Unreadable, scan, spellings
+from symbolic.syntax.scanning import Unreadable, scan
+from symbolic.syntax.tokens import spellings
 
 LONGEST_DEFINITION = 4000
 MOST_FILES = 500

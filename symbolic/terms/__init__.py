@@ -1,0 +1,1 @@
+"""Typed terms: what a formula means, between its notation and its proof."""

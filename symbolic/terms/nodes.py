@@ -1,0 +1,261 @@
+"""The nodes of a term, and their types. Terms are immutable, and equal when they say the same thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, Self
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Array:
+    """The type of a matrix. A vector has one column, and a 1 by 1 array is a real number instead."""
+
+    rows: Term
+    columns: Term
+
+
+Type = Literal["real", "integer", "proposition", "set", "law", "tuple"] | Array
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """`span` is where the term stands in its source."""
+
+    span: Span | None = field(default=None, kw_only=True, repr=False)
+
+    @property
+    def label(self) -> object:
+        """What tells this node from others with the same parts."""
+        raise NotImplementedError
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return ()
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return self
+
+    def walk(self) -> Iterator[Term]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.label, self.parts))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, type(self))
+            and self._hash == other._hash
+            and (self.label, self.parts) == (other.label, other.parts)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Term):
+    value: Fraction
+
+    @property
+    def label(self) -> object:
+        return self.value
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Term):
+    """A named quantity, or with `indices` an element of a sequence. The sequence x_i is not the number x.
+
+    An index that is a `range` takes a run of elements at once, as in x_{1:n}. What is not `random`
+    is a constant under an expectation.
+    """
+
+    name: str
+    indices: tuple[Term, ...] = ()
+    type: Type = "real"
+    random: bool = False
+
+    @property
+    def label(self) -> object:
+        return self.name, self.type, self.random
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.indices
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return replace(self, indices=tuple(parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Term):
+    """A function, an operation or a relation of the table in `functions.py`."""
+
+    head: str
+    args: tuple[Term, ...] = ()
+
+    @property
+    def label(self) -> object:
+        return self.head
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.args
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return replace(self, args=tuple(parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Term):
+    """A function that nothing defines. Indices are arguments too: f_i(x) is `Call("f_", (i, x))`."""
+
+    name: str
+    args: tuple[Term, ...]
+    type: Type = "real"
+
+    @property
+    def label(self) -> object:
+        return self.name, self.type
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.args
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return replace(self, args=tuple(parts))
+
+
+Binder = Literal[
+    # Over a set. A sum and an integral over `support` are alike: against the variable's own measure.
+    "sum", "product", "integral", "max", "min", "sup", "inf", "argmax", "argmin",
+    # The domain is a point: the limit from both sides, from above and from below, and the value there.
+    "limit", "limit+", "limit-", "at",
+    # Propositions. The body of "iid" and "independent" is a tuple: X_i, then what it is conditioned on.
+    "all", "iid", "independent",
+    # The law with this density or mass function, on this set.
+    "law",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Bind(Term):
+    """The one node that binds a variable, which has no indices. It is bound in `body` alone."""
+
+    binder: Binder
+    variable: Variable
+    domain: Term
+    body: Term
+
+    @property
+    def label(self) -> object:
+        return self.binder, self.variable
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.domain, self.body
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return replace(self, domain=parts[0], body=parts[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Derivative(Term):
+    """The partial derivative in a variable or in one element of a sequence, which stays free.
+
+    That of a number in an array has the array's shape, so a Hessian is the derivative of a gradient.
+    That of a vector in a vector is the Jacobian, with a row for each entry of `body`.
+    """
+
+    body: Term
+    variable: Variable
+
+    @property
+    def label(self) -> object:
+        return "derivative"
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.body, self.variable
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        body, variable = parts
+        assert isinstance(variable, Variable)
+        return replace(self, body=body, variable=variable)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Term):
+    """That the random variable `name[indices]` takes a value. Binding the value keeps the name."""
+
+    name: str
+    indices: tuple[Term, ...]
+    value: Term
+
+    @property
+    def label(self) -> object:
+        return self.name
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return *self.indices, self.value
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return replace(self, indices=tuple(parts[:-1]), value=parts[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Density(Term):
+    """`name(of | given)`: a marginal or a conditional of the one positive joint density with that name.
+
+    Each value of the `parameters`, as in p_theta(x), has a joint density of its own. The density
+    named `JOINT` is that of the random variables under `E`.
+    """
+
+    name: str
+    of: tuple[Outcome, ...]
+    given: tuple[Outcome, ...] = ()
+    parameters: tuple[Term, ...] = ()
+
+    @property
+    def label(self) -> object:
+        return self.name, len(self.of), len(self.given)
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return *self.of, *self.given, *self.parameters
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        middle, end = len(self.of), len(self.of) + len(self.given)
+        outcomes = tuple(part for part in parts[:end] if isinstance(part, Outcome))
+        return replace(self, of=outcomes[:middle], given=outcomes[middle:], parameters=tuple(parts[end:]))
+
+
+JOINT = "p"
+
+
+@dataclass(frozen=True, eq=False)
+class Notation(Term):
+    """It means `value`, and prints as the pattern filled with `shown`. Provers never see one."""
+
+    value: Term
+    pattern: str
+    shown: tuple[Term, ...] = ()
+
+    @property
+    def label(self) -> object:
+        return self.pattern
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.value, *self.shown
+
+    def with_parts(self, parts: Sequence[Term]) -> Self:
+        return replace(self, value=parts[0], shown=tuple(parts[1:]))
