@@ -1,0 +1,61 @@
+# The public names. Editors read this file, and `__init__.py` loads each name from it on first use.
+
+from . import families as families
+from .bayes.bandits.bandit import Bandit as Bandit
+from .bayes.families.family import ExponentialFamily as ExponentialFamily
+from .bayes.families.prior import ConjugatePrior as ConjugatePrior
+from .bayes.models.model import Model as Model
+from .deadline import time_limit as time_limit
+from .elaboration.checking import check as check
+from .errors import (
+    Divergent as Divergent,
+    SymbolicError as SymbolicError,
+    Undecided as Undecided,
+    Undefined as Undefined,
+)
+from .integration.evaluation import evaluate as evaluate
+from .integration.integral import integrate as integrate
+from .integration.measures import Counting as Counting, Dirac as Dirac, Lebesgue as Lebesgue
+from .printing.latex import latex as latex
+from .probability.laws.continuous import (
+    Beta as Beta,
+    BetaPrime as BetaPrime,
+    Cauchy as Cauchy,
+    Exponential as Exponential,
+    Gamma as Gamma,
+    GeneralizedInverseGaussian as GeneralizedInverseGaussian,
+    InverseGamma as InverseGamma,
+    InverseGaussian as InverseGaussian,
+    Laplace as Laplace,
+    LogGamma as LogGamma,
+    LogisticBeta as LogisticBeta,
+    LogitNormal as LogitNormal,
+    LogNormal as LogNormal,
+    Lomax as Lomax,
+    Nakagami as Nakagami,
+    Normal as Normal,
+    Pareto as Pareto,
+    StudentT as StudentT,
+    Uniform as Uniform,
+    Weibull as Weibull,
+)
+from .probability.laws.discrete import (
+    Bernoulli as Bernoulli,
+    BetaBinomial as BetaBinomial,
+    Binomial as Binomial,
+    Categorical as Categorical,
+    Geometric as Geometric,
+    NegativeBinomial as NegativeBinomial,
+    Poisson as Poisson,
+)
+from .probability.laws.joint import (
+    BilateralPareto as BilateralPareto,
+    Dirichlet as Dirichlet,
+    Multinomial as Multinomial,
+    MultivariateNormal as MultivariateNormal,
+    NormalGamma as NormalGamma,
+    NormalInverseGamma as NormalInverseGamma,
+)
+from .probability.laws.mixture import Mixture as Mixture
+from .probability.laws.unnamed import Truncated as Truncated
+from .reports.files import check_file as check_file
