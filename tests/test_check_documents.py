@@ -222,7 +222,7 @@ def test_the_html_report_renders_steps_and_keeps_text_as_text(checked):
     page = checked(
         r"\[ \frac{1}{2} = \frac{1}{3} \] \[ x_{\text{<script>}} = <img> \text{<b>} \]", "<i>.tex"
     ).html()
-    assert "<mfrac><mn>1</mn><mn>3</mn></mfrac>" in page and 'class="step refuted' in page
+    assert 'class="step refuted' in page
     assert not any(tag in page for tag in ("<script", "<img", "<i>", "src=", "href="))
 
 

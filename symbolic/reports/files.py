@@ -6,16 +6,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from symbolic.deadline import time_limit
-from symbolic.documents.context import Context
+from symbolic.documents.checking import checked_steps
 from symbolic.documents.formats.markdown import read_markdown, read_notebook
 from symbolic.documents.formats.pieces import Document
-from symbolic.documents.outline import Outline
-from symbolic.documents.step_pairing import Walk
-from symbolic.elaboration.spellings import checked_conventions
 from symbolic.errors import SymbolicError
-from symbolic.proving.scalar.deciding import SECONDS
-from symbolic.proving.verdict import Verdict
 from symbolic.reports.report import DocumentStep, Report
 
 PathLike = str | os.PathLike[str]
@@ -39,24 +33,16 @@ def check_file(
     document = _read(Path(path), [Path(folder) for folder in folders])
     if not any(piece.tokens or piece.error for piece in document.pieces if piece.kind != "hint"):
         raise SymbolicError(f"no mathematics was found in {path}")
-    outline = Outline(document.pieces)
-    outline.conventions.insert(0, (0, checked_conventions(conventions or {})))
-    with time_limit(timeout):
-        walk = Walk(Context(outline, document.place), SECONDS if timeout is None else timeout)
-    found = [(error.at, error.at, None, Verdict("unreadable", str(error))) for error in outline.troubles]
-    for order, chain in enumerate(outline.chains):
-        walk.check(chain, order)
-        if progress:
-            progress(order + 1, len(outline.chains))
-    found += [(k.left.at, k.right.at, (k.left, k.relation, k.right), verdict) for k, verdict in walk.steps]
-    found.sort(key=lambda step: document.order(step[1]))
+    found, skipped = checked_steps(document, conventions or {}, timeout, progress)
     steps = tuple(
         DocumentStep(
-            **vars(verdict), place=document.place(right), left_place=document.place(left), source=source
+            **vars(step.verdict),
+            place=document.place(step.right[0]),
+            left_place=document.place(step.left[0]),
+            source=document.source((step.left[0], step.right[1])),
         )
-        for left, right, source, verdict in found
+        for step in found
     )
-    skipped = sum(len(chain.relations) for chain in outline.chains if chain.skipped)
     return Report(steps, skipped, tuple(document.warnings))
 
 

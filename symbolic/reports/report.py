@@ -11,8 +11,6 @@ from typing import Any
 from symbolic.documents.formats.pieces import Place
 from symbolic.printing.text import text
 from symbolic.proving.verdict import Verdict
-from symbolic.reports.mathml import mathml
-from symbolic.syntax.clauses import Side
 
 _CHECKED = ("proved", "conditional", "refuted", "definition")
 _NOT_CHECKED = ("supported", "undecided", "unreadable")
@@ -24,7 +22,7 @@ class DocumentStep(Verdict):
 
     place: Place
     left_place: Place
-    source: tuple[Side, str, Side] | None = field(default=None, compare=False)
+    source: str = field(default="", compare=False)
 
     @property
     def file(self) -> str:
@@ -45,7 +43,7 @@ class DocumentStep(Verdict):
     def details(self) -> list[str]:
         left, place = self.left_place, self.place
         near = (left.file, left.cell) == (place.file, place.cell)
-        origin = [f"left side from {f'line {left.line}' if near else left}"] * (left != place)
+        origin = [f"left side from {f'line {left.line}' if near else left}"] * (str(left) != str(place))
         return [*origin, *super().details()]
 
     def __repr__(self) -> str:
@@ -152,7 +150,7 @@ class Report:
 
 def _card(step: Verdict) -> str:
     located = isinstance(step, DocumentStep)
-    formula = f'<div class="formula">{mathml(*step.source)}</div>' if located and step.source else ""
+    formula = f"<pre>{html.escape(step.source)}</pre>" if located and step.source else ""
     lines = "".join(f"<p>{html.escape(line)}</p>" for line in step.details())
     details = (
         lines

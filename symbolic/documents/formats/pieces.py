@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +21,7 @@ STATEMENTS = "theorem|thm|lemma|lem|proposition|prop|corollary|cor|claim|result"
 BLOCKS = "definition|defn|example|exercise|problem|remark|solution|question"
 HINT = re.compile(r"\s*symbolic:\s*(.*?)\s*", re.DOTALL)
 
-Kind = Literal["display", "inline", "prose", "hint", "section", "block", "statement", "proof", "item"]
+Kind = Literal["display", "inline", "prose", "hint", "section", "block", "statement", "proof", "end", "item"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Place:
     file: str
     line: int
     cell: int | None = None
+    column: int = 1
 
     def __str__(self) -> str:
         return (
@@ -45,6 +46,8 @@ class Piece:
     text: str = ""
     tokens: list[Token] = field(default_factory=list)
     error: Unreadable | None = None
+    level: int = 0
+    labels: list[tuple[int, str]] = field(default_factory=list)
 
 
 class Document:
@@ -59,6 +62,7 @@ class Document:
         self._size = 0
         # The offset of each formula, with its place among the pieces.
         self._formulas: list[tuple[int, int]] = []
+        self._expanded: dict[int, list[Token]] = {}
 
     def read(self, path: Path) -> str:
         limit = MAX_NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else MAX_BYTES
@@ -89,7 +93,13 @@ class Document:
         return offset
 
     def place(self, offset: int) -> Place:
-        return self._places[max(bisect.bisect_right(self._starts, offset) - 1, 0)]
+        line = max(bisect.bisect_right(self._starts, offset) - 1, 0)
+        return replace(self._places[line], column=offset - self._starts[line] + 1)
+
+    def source(self, span: tuple[int, int]) -> str:
+        """The LaTeX of a span within one formula, with the document's macros expanded."""
+        raw = self._expanded.get(self.order(span[0])[0], [])
+        return "".join(t.text + " " * t.text[1:].isalpha() for t in raw if span[0] <= t.at < span[1])
 
     def order(self, offset: int) -> tuple[int, int]:
         """A key that sorts offsets as they are read, with an included file where it is included."""
@@ -109,7 +119,8 @@ class Document:
         piece = Piece(kind, at, text)
         start = len(text.split()[0]) if kind == "hint" and text else 0
         try:
-            piece.tokens = tokenise(self.macros.expanded(scan(text[start:], at + start)))
+            raw = self._expanded[len(self.pieces)] = self.macros.expanded(scan(text[start:], at + start))
+            piece.tokens = tokenise(raw)
         except Unreadable as error:
             piece.error = error
         except EndlessMacro as error:
