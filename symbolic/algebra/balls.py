@@ -6,11 +6,12 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, fmpq
 
 from symbolic.algebra.building import LARGEST_POWER_BITS, SIGNS_OF, opened, symbols_of
 from symbolic.algebra.domain import own_domain
 from symbolic.algebra.functions import known
+from symbolic.algebra.precision import precision
 from symbolic.algebra.types import Condition, Expr, Point
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, Undefined
@@ -31,13 +32,13 @@ _AS_RECIPROCAL = {
 
 def enclose(expr: Expr, point: Point | None = None, bits: int = 128) -> arb:
     """A finite ball that holds the value. Raises `Undefined` if there provably is none, else `Undecided`."""
-    with ctx.workprec(bits):
+    with precision(bits):
         return arb(_program(sp.S(expr))(values_of(point or {})))
 
 
 def holds(condition: Condition, point: Point | None = None, bits: int = 128) -> bool:
     """Whether a condition holds at a point. Raises `Undecided` where the balls cannot tell."""
-    with ctx.workprec(bits):
+    with precision(bits):
         return _program(sp.S(condition))(values_of(point or {}))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from flint import arb, ctx
 
+from symbolic.algebra.precision import precision
+
 MOST_TERMS = 30_000
 
 
@@ -24,7 +26,7 @@ def regularized_beta(a: arb, b: arb, x: arb) -> arb:
     """The probability that a Beta(a, b) variable is below x."""
     if not (a > 0 and b > 0 and 0 < x < 1):
         return x.beta_lower(a, b, 1)
-    with ctx.workprec(ctx.prec + 80):
+    with precision(ctx.prec + 80):
         # Just below the mean, the series from 1 is the shorter, and loses only the spare bits.
         mirrored = x * (a + b) > a or x > 0.5 and (1 - x) * (a + b) < b + 30
         p, q, y = (b, a, 1 - x) if mirrored else (a, b, x)

@@ -6,7 +6,7 @@ from functools import partial, reduce
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symbolic.algebra.balls import Compiler, Program, Values, enclose
 from symbolic.algebra.building import (
@@ -24,6 +24,7 @@ from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.inputs import exact, require_distinct_names
 from symbolic.algebra.polynomials import coefficients, factored
+from symbolic.algebra.precision import precision
 from symbolic.algebra.scalar.normal_form import is_zero
 from symbolic.algebra.scalar.regions import LINE, relations_in
 from symbolic.algebra.scalar.roots import preimages
@@ -93,7 +94,7 @@ def _number(expr: Expr, point: Point, digits: int) -> Expr:
     for factor in (1, 2, 4) if numerical else (1, 4, 16, 64, 256):
         bits = (wanted + 6) * factor
         try:
-            with ctx.workprec(bits + 60):
+            with precision(bits + 60):
                 compiler = Numerical(bits)
                 value = compiler.compile(expr)({s: compiler.compile(v)({}) for s, v in point.items()})
         except UndecidedInTime:

@@ -13,7 +13,7 @@ from symbolic.algebra.scalar.normal_form import normal
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import attempt, costly, limited
+from symbolic.deadline import attempt, derived
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Counting, Dirac, Measure, Range
@@ -153,13 +153,11 @@ class Integration(Shown):
     def _valid(self) -> Condition:
         return nonnegative_when(self.axes, self.facts)
 
-    @cached_property
-    @costly
+    @derived
     def _solution(self) -> Solution:
         return solve(self.f, self.axes, self.facts.assuming(self._valid))
 
-    @cached_property
-    @limited
+    @derived
     def finite_when(self) -> Condition:
         """Exactly where the integrand is real and the integral converges absolutely."""
         solution = (
@@ -175,8 +173,7 @@ class Integration(Shown):
         inside = on_support(self.axes, self.facts)
         return len(self.axes) > 1 and inside.signs(normal(self.f, inside)) >= {-1, 1}
 
-    @cached_property
-    @limited
+    @derived
     def value(self) -> Expr:
         """The value throughout `finite_when`; the unevaluated integral where no closed form is found."""
         if (branches := attempt(lambda: self._solution.branches, share=0.95)) is None:
@@ -187,8 +184,7 @@ class Integration(Shown):
             )
         return assembled(branches)
 
-    @cached_property
-    @limited
+    @derived
     def derivation(self) -> Derivation:
         whole, steps = as_written(self.f, self.axes), []
         given = attempt(lambda: self.finite_when)

@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
+from symbolic.algebra.precision import precision
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime
 
@@ -55,10 +56,10 @@ class Line:
         return (distances[0] / distances[1] if len(distances) == 2 else distances[0]).log()
 
     def __call__(self, u: arb, accuracy: int) -> arb:
-        precision, u = self.bits + 50 + self.spare_bits, u.mid()
-        while precision < MOST_BITS:
+        bits, u = self.bits + 50 + self.spare_bits, u.mid()
+        while bits < MOST_BITS:
             checkpoint()
-            with ctx.workprec(precision):
+            with precision(bits):
                 x, slope = self.x(u)
                 # So near an end, the point must be told from it.
                 if not any(end and x.overlaps(arb(end())) for end in (self.lower, self.upper)):
@@ -70,14 +71,14 @@ class Line:
                             or value.is_zero()
                         ):
                             return value
-                        if precision > 8 * self.bits + 2 * abs(float(u)) and value.contains(0):
+                        if bits > 8 * self.bits + 2 * abs(float(u)) and value.contains(0):
                             return value
                     except UndecidedInTime:
                         raise
                     except Undecided:
-                        if precision > 16 * self.bits + 4 * abs(float(u)):
+                        if bits > 16 * self.bits + 4 * abs(float(u)):
                             raise
-            precision *= 2
+            bits *= 2
         raise Undecided("the integrand could not be evaluated accurately")
 
     def size(self, u: arb) -> arb:
@@ -126,7 +127,7 @@ class Line:
             if min(left[1], right[1]) * 3 > top[1]:
                 break
             self.spare_bits = max(self.spare_bits, halvings)
-            with ctx.workprec(self.bits + 60 + halvings):
+            with precision(self.bits + 60 + halvings):
                 before, after = (((u + top[0]) / 2).mid() for u in (left[0], right[0]))
             points = [left, (before, self.size(before)), top, (after, self.size(after)), right]
             best = max((2, 1, 3), key=lambda i: points[i][1])
@@ -139,7 +140,7 @@ class Line:
         """The trapezoid rule in t, where u = place + width * sinh(t)."""
 
         def term(t: arb) -> arb:
-            with ctx.workprec(self.bits + 60 + self.spare_bits):
+            with precision(self.bits + 60 + self.spare_bits):
                 return self(peak.place + peak.width * t.sinh(), self.bits - 6) * t.cosh() * peak.width
 
         step, values = arb(1) / 2, {0: term(arb(0))}
@@ -248,7 +249,7 @@ def _gregory(f: Function, end: int, way: int, allowed: arb) -> arb:
     """What a sum has beyond the integral at one end, from finite differences (Gregory's formula)."""
     weights: list[Any] = [fmpq(1)]
     differences, total, small = [], arb(0), 0
-    with ctx.workprec(ctx.prec + 80):
+    with precision(ctx.prec + 80):
         for order in range(80):
             weights.append(
                 -sum(w * fmpq((-1) ** (order + 1 - j), order + 2 - j) for j, w in enumerate(weights))

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symbolic.algebra.building import symbols_of
+from symbolic.algebra.precision import precision
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided, Undefined
@@ -70,7 +71,7 @@ def function(expr: Expr, xs: Sequence[Symbol]) -> Callable[..., Any]:
     def value(*point: float) -> Any:
         checkpoint()
         try:
-            with ctx.workprec(100):
+            with precision(100):
                 found = program(
                     {x: fmpq(*float(at).as_integer_ratio()) for x, at in zip(xs, point, strict=True)}
                 )

@@ -6,6 +6,7 @@ z3 is asked only for what sample points suggest is true.
 
 import math
 from functools import cached_property, reduce
+from threading import get_ident
 
 import sympy as sp
 from flint import fmpq
@@ -40,6 +41,8 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime, Undefined
 
+MOST_REMEMBERED = 20_000
+
 
 class Facts(Premises):
     """What is assumed of some real symbols. An answer is about the points where its question is defined."""
@@ -50,6 +53,7 @@ class Facts(Premises):
         self.bound = bound
         self.memory: dict[object, Expr] = {}
         self._signs: dict[Expr, Signs] = {}
+        self._open: dict[tuple[Expr, int], Signs] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Facts) and (self.conditions, self.bound) == (other.conditions, other.bound)
@@ -137,20 +141,25 @@ class Facts(Premises):
             return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
         if is_infinity(expr):
             return POSITIVE if expr is sp.oo else NEGATIVE
-        if expr not in self._signs:
-            checkpoint()
-            # A question that leads back to itself learns nothing from it.
-            self._signs[expr] = ANY_SIGN
-            try:
-                self._signs[expr] = self._find_signs(expr)
-            except Undecided as error:
-                if isinstance(error, UndecidedInTime):
-                    del self._signs[expr]
-                    raise
-            except BaseException:
-                del self._signs[expr]
-                raise
-        return self._signs[expr]
+        if (signs := self._signs.get(expr)) is not None:
+            return signs
+        # A question that leads back to itself learns only what its own thread has found so far.
+        if (question := (expr, get_ident())) in self._open:
+            return self._open[question]
+        checkpoint()
+        try:
+            self._open[question] = ANY_SIGN
+            signs = self._find_signs(expr)
+        except UndecidedInTime:
+            raise
+        except Undecided:
+            signs = self._open[question]
+        finally:
+            self._open.pop(question, None)
+        if len(self._signs) + len(self.memory) > MOST_REMEMBERED:
+            self._signs, self.memory = {}, {}
+        self._signs[expr] = signs
+        return signs
 
     def _find_signs(self, expr: Expr) -> Signs:
         if not symbols_of(expr) and len(signs := _constant_signs(expr)) == 1:
@@ -162,7 +171,7 @@ class Facts(Premises):
             else (self._by_structure, self.linear_signs)
         )
         for method in (*methods, self._by_rewriting):
-            signs = self._signs[expr] = signs & method(expr)
+            signs = self._open[expr, get_ident()] = signs & method(expr)
             if len(signs) <= 1:
                 return signs
         return self._by_solver(expr, signs)

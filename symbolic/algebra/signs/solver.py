@@ -1,6 +1,8 @@
 """z3 as a prover of last resort. Transcendental terms become variables with a few true axioms."""
 
+import math
 import threading
+import time
 from collections.abc import Iterable
 from functools import reduce
 from itertools import combinations, count
@@ -12,7 +14,7 @@ from symbolic.algebra.balls import number_bounds
 from symbolic.algebra.building import ANY_SIGN, SIGNS_OF, Signs, declared_signs
 from symbolic.algebra.functions import known
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import checkpoint, seconds_left
+from symbolic.deadline import checkpoint, note_lapse, seconds_left
 
 # A count of z3's own steps, so that the answer does not depend on the machine's load.
 EFFORT = 60_000
@@ -63,12 +65,18 @@ class _Problem:
             if self.whole
             else z3.Tactic("qfnra-nlsat", self.context).solver()
         )
-        self.solver.set(rlimit=EFFORT, timeout=max(1, int(1000 * min(1, seconds_left()))), ctrl_c=False)
+        seconds = min(1, seconds_left())
+        self.solver.set(rlimit=EFFORT, timeout=max(1, math.ceil(1000 * seconds)), ctrl_c=False)
         self.solver.add(*self.axioms)
+        start = time.monotonic()
         try:
-            return self.solver.check()
+            answer = self.solver.check()
         except z3.Z3Exception:
-            return z3.unknown
+            answer = z3.unknown
+        if answer == z3.unknown and time.monotonic() - start >= seconds:
+            note_lapse()
+            checkpoint()
+        return answer
 
     def condition(self, condition: Condition) -> Any:
         z3 = self.z3

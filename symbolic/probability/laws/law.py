@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -25,7 +25,7 @@ from symbolic.algebra.scalar.regions import simplify_condition
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import checkpoint, limited
+from symbolic.deadline import checkpoint, derived, limited
 from symbolic.errors import Divergent, SymbolicError, Undecided
 from symbolic.integration.measures import Counting, Lebesgue, Measure, Part
 from symbolic.printing.latex import latex
@@ -35,7 +35,7 @@ from symbolic.printing.text import text
 Bounds = tuple[Expr, Expr]
 
 
-@sp.cacheit
+@lru_cache(maxsize=1_000)
 def coordinates(count: int) -> tuple[Symbol, ...]:
     """Variables that no user's expression mentions."""
     return tuple(sp.Dummy("x" if count == 1 else f"x{i + 1}", real=True) for i in range(count))
@@ -58,7 +58,7 @@ def quotient(above: Expr, below: Expr) -> Expr:
     return above if below == 1 else build(sp.Mul, above, build(sp.Pow, below, sp.S.NegativeOne))
 
 
-@sp.cacheit
+@lru_cache(maxsize=10_000)
 def _parameter(name: str, place: int, is_positive: bool) -> Symbol:
     return sp.Dummy(name, positive=True) if is_positive else sp.Dummy(name, real=True)
 
@@ -151,8 +151,7 @@ class Law(Measure):
 
         return integrate(f * self.kernel(*xs), self.reference(xs), list(xs), given=sp.And(self.valid, given))
 
-    @cached_property
-    @limited
+    @derived
     def normalizer(self) -> Expr:
         """The integral of the kernel."""
         return self.integral(sp.S.One, coordinates(self.dimension)).value

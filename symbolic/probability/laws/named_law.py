@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, ClassVar
 
 import sympy as sp
@@ -15,7 +14,7 @@ from symbolic.algebra.scalar.normal_form import decided, is_zero
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import limited
+from symbolic.deadline import derived
 from symbolic.errors import SymbolicError
 from symbolic.printing.text import text
 from symbolic.probability.laws.law import Law, coordinates, interior
@@ -146,8 +145,7 @@ class NamedLaw(Law):
             }
         )
 
-    @cached_property
-    @limited
+    @derived
     def normalizer(self) -> Expr:
         if self.normalized:
             return sp.S.One

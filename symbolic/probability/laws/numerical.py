@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 from scipy import optimize, stats
 
 from symbolic.algebra.building import unevaluated
+from symbolic.algebra.precision import precision
 from symbolic.algebra.scalar.cases import cases
 from symbolic.algebra.signs.facts import Facts
 from symbolic.deadline import attempt
@@ -110,7 +111,7 @@ class _Single:
             whole = sp.Add(
                 *(unevaluated(head, kernel, (self.x, *pair)) for pair in pairwise(ends)), evaluate=False
             )
-            with ctx.workprec(BITS + 60):
+            with precision(BITS + 60):
                 return arb(compiler.compile(whole)({}))
 
         return mass
