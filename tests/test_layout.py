@@ -17,7 +17,6 @@ FILES = {
 
 # Imports that still close a cycle, or run the wrong way.
 TANGLED = (
-    "proving/scalar/calculus",
     "probability/laws/law",
     "probability/laws/unnamed",
     "bayes/models/model",

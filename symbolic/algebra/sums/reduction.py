@@ -7,6 +7,7 @@ The bounds must satisfy upper >= lower - 1, and every term must be defined.
 from collections.abc import Iterator
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.building import (
     NONNEGATIVE,
@@ -29,7 +30,7 @@ from symbolic.algebra.building import (
 from symbolic.algebra.polynomials import coefficients, collected, expanded, factored, in_order
 from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
 from symbolic.algebra.signs.facts import Facts
-from symbolic.algebra.sums.statistics import Largest, Limit, Statistics, elements, in_range
+from symbolic.algebra.sums.statistics import Largest, Limit, Statistics, elements, in_range, outermost
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided
@@ -165,9 +166,7 @@ class Sums(Statistics):
                 fresh = {j: sp.Dummy(j.name, integer=True) for j, *_ in inner.limits}
                 limits = [(fresh[j], lower, upper) for j, lower, upper in inner.limits]
                 inside = in_range(facts, limits)
-                body = _without(g, factor) * self.reduced(
-                    substitute(inner.function, fresh), inside, whole=False
-                )
+                body = _without(g, factor) * self.hidden(substitute(inner.function, fresh))
                 picked = self._contracted(body, limit, inside)
                 if picked is None:
                     return (
@@ -183,18 +182,14 @@ class Sums(Statistics):
     def at(self, expr: Expr, i: Symbol, value: Expr, facts: Facts) -> Expr:
         return self.reduced(substitute(self.restored(expr), {i: value}), facts)
 
-    def reduced(self, expr: Expr, facts: Facts, *, whole: bool = True) -> Expr:
+    def reduced(self, expr: Expr, facts: Facts) -> Expr:
         """An expression with sums written out, in terms of statistics."""
-        outermost = [
-            part for part in subexpressions(expr) if hasattr(part, "limits") and isinstance(part, sp.Expr)
-        ]
-        found = {}
-        for part in outermost:
-            if not any(other.has(part) for other in found):
-                found[part] = self._of_binder(part, facts) if whole else self.standing_for(part)
+        found = {part: self._of_binder(part, facts) for part in outermost(expr)}
         return substitute(expr, found) if found else expr
 
     def _of_binder(self, expr: Expr, facts: Facts) -> Expr:
+        if isinstance(expr, AppliedUndef):
+            return self.standing_for(expr.func(*map(expanded, expr.args)))
         if isinstance(expr, sp.Integral) or any(limit.has(sp.oo, -sp.oo) for limit in expr.limits):
             return self.standing_for(expr)
         fresh = {j: sp.Dummy(j.name, integer=True) for j, *_ in expr.limits}

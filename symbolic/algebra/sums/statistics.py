@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.balls import MOST_TERMS
 from symbolic.algebra.building import (
@@ -63,12 +64,41 @@ class Largest(sp.Expr):
         return sp.Max(*(substitute(self.function, {index: lower + k}) for k in range(upper - lower + 1)))
 
 
+class General(NamedTuple):
+    """A condition that `holds` for all values of its variables that meet `where`."""
+
+    variables: tuple[Symbol, ...]
+    where: tuple[Condition, ...]
+    holds: Condition
+
+
+def matched(pattern: Expr, term: Expr, variables: tuple[Symbol, ...]) -> dict[Symbol, Expr] | None:
+    """Values of all the variables that may make an element or a call the given one."""
+    if pattern.func != term.func or len(pattern.args) != len(term.args):
+        return None
+    found = {}
+    for old, new in zip(pattern.args, term.args, strict=True):
+        shift, rest = old.as_coeff_Add()
+        if rest in variables:
+            found.setdefault(rest, new - shift if shift else new)
+        elif isinstance(old, sp.IndexedBase) and old != new:
+            return None
+    return found if len(found) == len(variables) else None
+
+
 def elements(expr: Expr) -> list[Expr]:
     return (
         [part for part in subexpressions(expr) if isinstance(part, sp.Indexed)]
         if expr.has(sp.Indexed)
         else []
     )
+
+
+def outermost(expr: Expr) -> list[Expr]:
+    """The sums, products, maxima, integrals and calls that lie in no other."""
+    if isinstance(expr, sp.Sum | sp.Product | sp.Integral | Largest | AppliedUndef):
+        return [expr]
+    return list(dict.fromkeys(part for arg in expr.args for part in outermost(arg)))
 
 
 def in_range(facts: Facts, limits: Iterable[Limit]) -> Facts:
@@ -82,8 +112,10 @@ class Statistics:
         self.meanings: dict[Symbol, Expr] = {}
         self._symbols: dict[Expr, Symbol] = {}
         # Conditions that hold for all values of their indices, and those that follow from some facts.
-        self.general: list[tuple[tuple[Symbol, ...], Condition]] = []
+        self.general: list[General] = []
         self.lemmas: list[tuple[frozenset[Condition], Condition]] = []
+        # What was not proved of an index, so that a general condition could not be used for it.
+        self.out_of_range: list[Condition] = []
         self._witnesses: dict[Symbol, Symbol] = {}
 
     def symbol(self, head: Any, body: Expr, *limits: Limit) -> Symbol:
@@ -122,7 +154,7 @@ class Statistics:
         """The facts, with what is known of the elements and the statistics in the expressions."""
         whole = sp.Tuple(*expressions)
         found = self.among(whole)
-        known = list(self._instances(whole))
+        known = self.instances(whole, facts)
         if found:
             known += [c for symbol in found for c in self._bounds(symbol, facts)]
             known += [c for pair in combinations(found[:4], 2) for c in self._ordered(*pair, facts)]
@@ -132,22 +164,44 @@ class Statistics:
             ]
         return facts.assuming(*(c for c in dict.fromkeys(known) if c not in facts.conditions))
 
-    def _instances(self, expr: Expr, rounds: int = 2) -> Iterator[Condition]:
-        for element in elements(expr) if self.general else ():
-            for indices, condition in self.general:
-                for pattern in elements(condition):
-                    if pattern.base == element.base and len(pattern.indices) == len(element.indices):
-                        pairs = zip(pattern.indices, element.indices, strict=True)
-                        renaming = {old: new for old, new in pairs if old in indices}
-                        if len(renaming) == len(indices):
-                            instance = self._renamed(condition, renaming)
-                            yield instance
-                            if rounds > 1 and len(elements(condition)) > 1:
-                                yield from self._instances(instance, rounds - 1)
+    def instances(self, expr: Expr, facts: Facts, rounds: int = 2) -> list[Condition]:
+        """The general conditions, for those elements and calls that provably lie in their ranges."""
+        found: list[Condition] = []
+        # Inner terms come first: what is known of a[u] may put mu[a[u]] in range.
+        for term in reversed(self.unknowns(expr)) if self.general else ():
+            for general in self.general:
+                patterns = self.unknowns(general.holds)
+                for pattern in patterns:
+                    values = matched(pattern, term, general.variables)
+                    if values is not None and self.reaches(general, values, facts.assuming(*found)):
+                        found.append(instance := self.renamed(general.holds, values))
+                        if rounds > 1 and len(patterns) > 1:
+                            found += self.instances(instance, facts.assuming(*found), rounds - 1)
+        return list(dict.fromkeys(found))
 
-    def _renamed(self, expr: Expr, renaming: dict[Symbol, Expr]) -> Expr:
-        moved = {s: self.standing_for(substitute(self.meanings[s], renaming)) for s in self.among(expr)}
-        return substitute(expr, {**renaming, **moved})
+    def reaches(self, general: General, values: dict[Symbol, Expr], facts: Facts) -> bool:
+        needed = (self.renamed(condition, values) for condition in general.where)
+        missing = [condition for condition in needed if not facts.proves(condition)]
+        self.out_of_range += missing
+        return not missing
+
+    def unknowns(self, expr: Expr) -> list[Expr]:
+        """The elements, and the calls of functions that nothing defines."""
+        parts = subexpressions(expr)
+        calls = [self.meanings[s] for s in self.among(expr) if isinstance(self.meanings[s], AppliedUndef)]
+        parts += [part for call in calls for part in subexpressions(call)]
+        return [part for part in parts if isinstance(part, sp.Indexed | AppliedUndef)]
+
+    def renamed(self, expr: Expr, values: dict[Symbol, Expr]) -> Expr:
+        """The expression at some values of its variables, inside the statistics too."""
+        inside = {x: self.restored(value) for x, value in values.items()}
+        moved = {s: self.standing_for(substitute(self.meanings[s], inside)) for s in self.among(expr)}
+        return substitute(expr, {**{x: self.hidden(value) for x, value in values.items()}, **moved})
+
+    def hidden(self, expr: Expr) -> Expr:
+        """The expression with a symbol for each outermost sum, integral and call."""
+        found = outermost(expr)
+        return substitute(expr, {part: self.standing_for(part) for part in found}) if found else expr
 
     def signs_inside(self, body: Expr, limits: Iterable[Limit], facts: Facts) -> frozenset[int]:
         return self.informed(in_range(facts, limits), body).signs(body)
@@ -156,13 +210,14 @@ class Statistics:
         meaning = self.meanings[symbol]
         if not isinstance(meaning, sp.Sum | sp.Product | Largest) or any(map(is_infinity, meaning.limits[0])):
             return
-        body, limits = meaning.function, meaning.limits
+        body, limits = self.hidden(meaning.function), meaning.limits
         if isinstance(meaning, Largest):
             # A maximum is one of the values, so it shares all that is known of each.
             witness = self._witnesses.setdefault(symbol, sp.Dummy("w", integer=True))
-            value = substitute(body, {limits[0][0]: witness})
+            value = self.renamed(body, {limits[0][0]: witness})
             yield from (relation(symbol, NONNEGATIVE, value), relation(symbol, NONPOSITIVE, value))
-            yield from (*self._instances(value), *between(witness, *limits[0][1:], closed=True))
+            inside = between(witness, *limits[0][1:], closed=True)
+            yield from (*self.instances(value, facts.assuming(*inside)), *inside)
             return
         inside = self.informed(in_range(facts, limits), body)
         signs = inside.signs(body)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -36,10 +35,8 @@ from symbolic.integration import iterated, tails
 from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import replaced
+from symbolic.proving.scalar.obligations import Obligations, Scope
 from symbolic.proving.scalar.unevaluated import UNKNOWN, Notation, Slope, worked_out, written
-
-if TYPE_CHECKING:
-    from symbolic.proving.scalar.definedness import Scope, Settler
 
 
 class Diverges(Undecided):
@@ -62,7 +59,7 @@ def _solved(f: Expr, head: type, limit: Limit, facts: Facts) -> tuple[Expr, Cond
     return iterated.assembled(solution.branches), solution.finite_when
 
 
-def _accumulate(settler: Settler, head: type, body: Expr, limit: Limit, scope: Scope) -> Expr:
+def _accumulate(settler: Obligations, head: type, body: Expr, limit: Limit, scope: Scope) -> Expr:
     x, lower, upper = limit
     facts, whole = settler.known(scope.facts, body, lower, upper), unevaluated(head, body, limit)
     ends = head is sp.Sum and not (is_infinity(lower) or is_infinity(upper))
@@ -116,13 +113,13 @@ def _cannot_oscillate(body: Expr, head: type, limit: Limit, facts: Facts) -> boo
         return False
 
 
-def series(settler: Settler, body: Expr, limit: Limit, scope: Scope) -> Expr:
+def series(settler: Obligations, body: Expr, limit: Limit, scope: Scope) -> Expr:
     if limit[1] is sp.oo or limit[2] is -sp.oo:
         raise Undecided("the bounds of a series are reversed")
     return _accumulate(settler, sp.Sum, body, limit, scope)
 
 
-def integral(settler: Settler, expr: Expr, scope: Scope) -> Expr:
+def integral(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
     variable, *ends = expr.limits[0]
     lower, upper = (settler.end(end, scope) for end in ends)
     sign = 1
@@ -143,7 +140,7 @@ def integral(settler: Settler, expr: Expr, scope: Scope) -> Expr:
     )
 
 
-def limit(settler: Settler, expr: Expr, scope: Scope) -> Expr:
+def limit(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
     function, variable, point, direction = expr.args
     point, x = settler.end(point, scope), sp.Dummy(variable.name, real=True)
     values = []
@@ -172,7 +169,7 @@ def limit(settler: Settler, expr: Expr, scope: Scope) -> Expr:
     return values[0]
 
 
-def slope(settler: Settler, expr: Expr, scope: Scope) -> Expr:
+def slope(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
     function, x, at = expr.args
     point = settler.settle(at, scope)
     inner = scope if isinstance(x, sp.Indexed) else scope.with_value(x, point)

@@ -20,9 +20,20 @@ from symbolic.algebra.building import (
     subexpressions,
 )
 from symbolic.algebra.domain import own_domain
-from symbolic.algebra.sums.statistics import Largest, elements
+from symbolic.algebra.sums.statistics import General, Largest, elements
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.proving.scalar.unevaluated import BINDERS, Label, Slope, free_in, worked_out, written
+from symbolic.proving.scalar.unevaluated import (
+    ForAll,
+    Label,
+    Slope,
+    binding,
+    free_in,
+    quantified,
+    rebound,
+    under,
+    worked_out,
+    written,
+)
 
 EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT = "=", "∝", "= const +"
 INEQUALITIES = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "!=": sp.Ne}
@@ -50,12 +61,6 @@ class Claim:
             sp.Tuple(self.left, self.right)
         )
 
-    def general_indices(self, condition: Condition) -> tuple[Symbol, ...]:
-        """The indices that a condition holds for all values of: i in x[i] > 0, but not a sample size n."""
-        free, counts = free_in(condition), counts_in([self.left, self.right, *self.given])
-        indices = (index for element in elements(condition) for index in element.indices)
-        return tuple(dict.fromkeys(i for i in indices if i.is_Symbol and i in free and i not in counts))
-
 
 def variables_of(*expressions: Expr) -> list[Symbol]:
     """The free scalar symbols, by name."""
@@ -68,6 +73,8 @@ def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, E
         for part in subexpressions(expr):
             if isinstance(part, sp.Sum | sp.Product | Largest):
                 yield from ((part.function, *limit) for limit in part.limits)
+            elif isinstance(part, ForAll) and str(part.args[4]) == "range" and part.args[2] is not -sp.oo:
+                yield part.args[:4]
 
 
 def counts_in(expressions: Iterable[Expr]) -> set[Symbol]:
@@ -75,39 +82,50 @@ def counts_in(expressions: Iterable[Expr]) -> set[Symbol]:
 
 
 def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:
-    """The expression with definitions written out. A bound variable hides a definition of its name."""
+    """The expression with definitions written out. A bound variable hides a definition of its name.
+
+    A key `Lambda(i, y[i])` defines each element of a sequence, or each value of a function.
+    """
     if expr in rules:
         return rules[expr]
     if not expr.args or not rules or isinstance(expr, sp.IndexedBase):
         return expr
-    if isinstance(expr, Slope | sp.Limit | sp.Sum | sp.Product | sp.Integral | Largest):
-        bound = expr.args[1] if isinstance(expr, Slope | sp.Limit) else expr.limits[0][0]
-        body = replaced(
-            expr.args[0],
-            {old: new for old, new in rules.items() if bound not in (old, old.is_Pow and old.base)},
-        )
-        if isinstance(expr, Slope | sp.Limit):
-            return written(expr.func, body, bound, *(replaced(arg, rules) for arg in expr.args[2:]))
-        return written(expr.func, body, (bound, *(replaced(end, rules) for end in expr.limits[0][1:])))
+    if parts := binding(expr):
+        body, x, rest = parts
+        inner = {old: new for old, new in rules.items() if x not in _hidden_by(old)}
+        # A derivative leaves its variable free, so what a definition says of that variable counts.
+        stays_free = isinstance(expr, Slope) and (rest[0] == x or not x.is_Symbol)
+        if not stays_free and any(x in free_in(new) and _occurs(old, body) for old, new in inner.items()):
+            fresh = sp.Dummy(x.name, real=True)
+            body, x = replaced(body, {x: fresh}), fresh
+        return rebound(expr, replaced(body, inner), x, (replaced(arg, rules) for arg in rest))
     args = [replaced(arg, rules) for arg in expr.args]
     if isinstance(expr, sp.Indexed | AppliedUndef):
         for head, body in rules.items():
-            if type(head) is type(expr) and len(head.args) == len(args):
-                pairs = list(zip(head.args, args, strict=True))
-                if all(old.is_Symbol or old == new for old, new in pairs):
-                    return _instance(body, {old: new for old, new in pairs if old.is_Symbol})
+            if isinstance(head, sp.Lambda) and (values := _arguments(head, written(expr.func, *args))):
+                return replaced(body, values)
     if all(new is old for new, old in zip(args, expr.args, strict=True)):
         return expr
     return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
 
 
-def _instance(body: Expr, arguments: Mapping[Symbol, Expr]) -> Expr:
-    taken = {symbol for value in arguments.values() for symbol in free_in(value)}
-    clashes = [part.limits[0][0] for part in subexpressions(body) if isinstance(part, BINDERS)]
-    fresh = {old: sp.Dummy(old.name, real=True) for old in clashes if old in taken}
-    with sp.evaluate(False):
-        body = body.xreplace(fresh)
-    return replaced(body, arguments)
+def _hidden_by(head: Expr) -> frozenset[Expr]:
+    return head.free_symbols if isinstance(head, sp.Lambda) else free_in(head)
+
+
+def _occurs(head: Expr, expr: Expr) -> bool:
+    if not isinstance(head, sp.Lambda):
+        return expr.has(head)
+    return expr.has(head.expr.base if isinstance(head.expr, sp.Indexed) else head.expr.func)
+
+
+def _arguments(head: Expr, term: Expr) -> dict[Symbol, Expr] | None:
+    """The values of a definition's variables, if the term is an instance of its head."""
+    if head.expr.func != term.func or len(head.expr.args) != len(term.args):
+        return None
+    pairs = list(zip(head.expr.args, term.args, strict=True))
+    same = all(old in head.variables or old == new for old, new in pairs)
+    return {old: new for old, new in pairs if old in head.variables} if same else None
 
 
 def declarations(symbol: Expr, ours: Expr) -> list[Condition]:
@@ -120,37 +138,70 @@ def declarations(symbol: Expr, ours: Expr) -> list[Condition]:
 
 def prepared(claim: Claim) -> Claim:
     """The claim with its definitions written out, and with what goes without saying added to `given`."""
-    given = [part for part in conjuncts(*claim.given) if part is not sp.true]
+    given = separate(claim.given)
     given += [c for s in variables_of(claim.left, claim.right, *given) for c in declarations(s, s)]
     claim = replace(claim, wrt=tuple(_variable(x, claim) for x in claim.wrt))
     sides, defined = [claim.left, claim.right], dict(claim.defined)
     given += unspoken(sides, given)
     for place in range(len(given)):
-        if isinstance(given[place], sp.Eq) and (found := _definition(claim, given[place], [*sides, *given])):
+        if found := _definition(claim, given[place], [*sides, *given]):
             rule, given[place] = found
             sides, given = [replaced(side, rule) for side in sides], [replaced(c, rule) for c in given]
             defined = {old: replaced(new, rule) for old, new in defined.items()}
             defined |= {old: new for old, new in rule.items() if old.is_Symbol}
-    given = [part for part in conjuncts(*given) if part is not sp.true]
-    return replace(claim, left=sides[0], right=sides[1], given=tuple(dict.fromkeys(given)), defined=defined)
+    return replace(claim, left=sides[0], right=sides[1], given=tuple(separate(given)), defined=defined)
+
+
+def separate(conditions: Iterable[Condition]) -> list[Condition]:
+    """The parts of the conditions, each under its own quantifiers."""
+    parts = ((c, part) for c in conjuncts(*conditions) for part in conjuncts(quantified(c).holds))
+    return list(dict.fromkeys(under(whole, part) for whole, part in parts if part is not sp.true))
 
 
 def _definition(
     claim: Claim, equation: Condition, context: list[Expr]
 ) -> tuple[dict[Expr, Expr], Condition] | None:
     """The replacements that an equation allows, and what it still states once they are made."""
+    if isinstance(equation, ForAll):
+        return _general_definition(equation)
+    if not isinstance(equation, sp.Eq):
+        return None
     head, body = equation.args
     if head.is_Pow and head.exp == 2 and _is_a_magnitude(head.base, body, context, claim):
         return {head: body, head.base: written(sp.Pow, body, sp.S.Half)}, relation(body, NONNEGATIVE)
     # `p + q = c` may mean that c stays fixed while p varies, so it defines c only where nothing does.
     varies = claim.wrt or head.has(sp.Indexed) or sp.Tuple(*context).has(Slope, sp.Integral, sp.Limit)
-    if body.is_Symbol and not varies and not _defines(claim, equation, head, body):
+    if body.is_Symbol and not varies and not _defines(claim, head, body):
         head, body = body, head
-    if not _defines(claim, equation, head, body):
+    if not _defines(claim, head, body):
         return None
     # That a definition has a value is part of what it states.
-    has_value = _may_fail(body) and not isinstance(head, AppliedUndef)
-    return {head: body}, written(sp.Eq, body, body) if has_value else sp.true
+    return {head: body}, written(sp.Eq, body, body) if _may_fail(body) else sp.true
+
+
+def _general_definition(condition: Condition) -> tuple[dict[Expr, Expr], Condition] | None:
+    """A sequence or a function that is defined everywhere. One defined on a range is left to the proof."""
+    general = quantified(condition)
+    if not is_definition(general) or any(c.is_Relational for c in general.where):
+        return None
+    head, body = general.holds.args
+    is_element = isinstance(head, sp.Indexed)
+    if general.where and not is_element:
+        return None
+    has_value = under(condition, written(sp.Eq, body, body)) if is_element and _may_fail(body) else sp.true
+    return {sp.Lambda(general.variables, head): body}, has_value
+
+
+def is_definition(general: General) -> bool:
+    """Whether it gives each element of a sequence, or each value of a function, in other terms."""
+    head, body = general.holds.args if isinstance(general.holds, sp.Eq) else (None, None)
+    if not isinstance(head, sp.Indexed | AppliedUndef) or not general.variables:
+        return False
+    places = [arg for arg in head.args if not free_in(arg).isdisjoint(general.variables)]
+    name = head.base if isinstance(head, sp.Indexed) else head.func
+    return (
+        len(places) == len(general.variables) and set(places) == set(general.variables) and not body.has(name)
+    )
 
 
 def _variable(x: Expr, claim: Claim) -> Expr:
@@ -177,12 +228,8 @@ def _may_fail(expr: Expr) -> bool:
     )
 
 
-def _defines(claim: Claim, condition: Condition, head: Expr, body: Expr) -> bool:
-    if head.is_Symbol:
-        return head not in free_in(body) and head not in claim.wrt
-    if isinstance(head, sp.Indexed):
-        return not body.has(head.base) and set(head.indices) == set(claim.general_indices(condition))
-    return isinstance(head, AppliedUndef) and not body.has(head.func) and all(a.is_Symbol for a in head.args)
+def _defines(claim: Claim, head: Expr, body: Expr) -> bool:
+    return head.is_Symbol and head not in free_in(body) and head not in claim.wrt
 
 
 def unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
@@ -199,14 +246,17 @@ def unspoken(sides: list[Expr], given: list[Condition]) -> list[Condition]:
         loose = [s for s in variables_of(*ends) if s in free and s not in whole and plain]
         if isinstance(upper, sp.Indexed) and not any(condition.has(upper.base) for condition in given):
             found += [written(sp.Contains, upper, sp.S.Integers), relation(upper, NONNEGATIVE, lower)]
-        found += [written(sp.Contains, symbol, sp.S.Integers) for symbol in loose]
+        # That alpha * n is whole says nothing of alpha.
+        mixed = [e for e in ends if loose and any(len(variables_of(t)) > 1 for t in sp.Add.make_args(e))]
+        counts = [symbol for symbol in loose if symbol not in variables_of(*mixed)]
+        found += [written(sp.Contains, count, sp.S.Integers) for count in (*counts, *mixed)]
         is_open = any(symbol not in bounded for symbol in loose)
         if is_open and not sp.Tuple(*ends).has(sp.oo, -sp.oo) and set(variables_of(*ends)) <= set(free):
             found.append(relation(ends[1], NONNEGATIVE, ends[0]))
-    counts, loose_in_sides = counts_in([*sides, *given]), variables_of(*sides)
+    sizes, loose_in_sides = counts_in([*sides, *given]), variables_of(*sides)
     for element in (e for side in sides for e in elements(side) if e in free_in(side)):
         for place, index in enumerate(element.indices):
-            if index in loose_in_sides and index not in counts:
+            if index in loose_in_sides and index not in sizes:
                 found.append(written(sp.Contains, index, sp.S.Integers))
                 spans = (
                     r

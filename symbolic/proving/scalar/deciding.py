@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeVar
 
 import sympy as sp
 
 from symbolic.algebra.building import conjuncts
+from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
-from symbolic.deadline import checkpoint, seconds_left, time_limit
-from symbolic.errors import SymbolicError, Undecided, UndecidedInTime, Undefined
+from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
+from symbolic.errors import SymbolicError, Undecided, UndecidedInTime
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import (
     EQUAL,
@@ -20,17 +22,18 @@ from symbolic.proving.scalar.claims import (
     UP_TO_A_CONSTANT,
     Claim,
     prepared,
+    separate,
     unspoken,
     variables_of,
 )
 from symbolic.proving.scalar.explaining import how_wrong
 from symbolic.proving.scalar.from_sympy import imported
-from symbolic.proving.scalar.index_ranges import out_of_reach
+from symbolic.proving.scalar.index_ranges import generalised, out_of_reach
 from symbolic.proving.scalar.outline import outline
 from symbolic.proving.scalar.prover import Proof, Prover
 from symbolic.proving.scalar.refuter import Refuter, Trial
 from symbolic.proving.scalar.strategies import by_cases, by_induction
-from symbolic.proving.scalar.unevaluated import UNKNOWN, Slope, free_in, worked_out
+from symbolic.proving.scalar.unevaluated import UNKNOWN, ForAll, Slope, free_in, quantified, worked_out
 from symbolic.proving.verdict import Verdict
 
 T = TypeVar("T")
@@ -38,6 +41,96 @@ SECONDS = 4.5
 FEWEST_AGREEMENTS = 12
 # What SymPy and FLINT raise on degenerate input, such as the larger of 1 and 0/0.
 ALGEBRA_FAILURES = (ArithmeticError, TypeError, ValueError, NotImplementedError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What exact points show: a `refutation`, or else how many of them agree and how many tell nothing."""
+
+    refutation: Trial | None = None
+    agreements: int = 0
+    unknown: int = 0
+
+    @property
+    def supports(self) -> bool:
+        enough = self.agreements >= FEWEST_AGREEMENTS and self.unknown <= self.agreements / 4
+        return enough and self.refutation is None
+
+
+def prove(claim: Claim) -> Proof | None:
+    """A proof, which may have conditions. `Undecided` says what stood in the way, where that is known.
+
+    Raises `Contradictory` if the assumptions would prove anything.
+    """
+    if tie := _tied_variable(claim):
+        raise Undecided(tie)
+    ready = prepared(claim)
+    proof = _best_proof(ready)
+    if proof is None:
+        return None
+    if ready.given and not _is_consistent(ready):
+        raise Undecided("no point was found that meets all the assumptions")
+    return replace(proof, granted=(*_conventions(claim), *proof.granted))
+
+
+def _best_proof(claim: Claim) -> Proof | None:
+    direct = within(0.6, lambda: _direct_proof(claim))
+    if isinstance(direct, Proof):
+        return direct if direct.complete else attempt(lambda: by_cases(claim, direct), 0.6) or direct
+    proof = attempt(lambda: by_induction(claim), 0.6)
+    if proof is None and direct is not None:
+        raise direct
+    return proof
+
+
+def _direct_proof(claim: Claim) -> Proof | None:
+    """With closed forms of integrals and series, or failing that with their linearity alone."""
+    prover = Prover(claim)
+    proof = prover.prove()
+    used_a_table = any("table" in method for method in prover.settler.methods)
+    if proof is None and used_a_table and all(s.has(sp.Integral, sp.Sum) for s in (claim.left, claim.right)):
+        return Prover(claim, closed_forms=False).prove()
+    return proof
+
+
+def _conventions(claim: Claim) -> list[str]:
+    """What goes without saying of bounds and indices."""
+    given = separate(claim.given)
+    taken = dict.fromkeys(map(worked_out, unspoken([claim.left, claim.right], given)))
+    return [text(c) for c in taken if c is not sp.true and c not in given]
+
+
+def refute(claim: Claim, *, generic: bool = False) -> Evidence:
+    """Seeks an exact point where the claim fails.
+
+    A `generic` refutation lies inside the natural domain, off every edge, and an equation must fail nearly
+    everywhere: what fails only somewhere may be meant for the rest.
+    """
+    ready = prepared(claim)
+    if _tied_variable(claim) or sp.Tuple(ready.left, ready.right).has(*UNKNOWN):
+        return Evidence()
+    refuter, settled = Refuter(ready), cache(lambda: attempt(lambda: _settled(ready), 0.3))
+
+    def suspects() -> tuple[Condition, ...]:
+        prover = settled()
+        return tuple(map(prover.settler.stated, dict.fromkeys(prover.settler.assumed))) if prover else ()
+
+    outcomes: Counter[str] = Counter()
+    for trial in refuter.generic_search(suspects) if generic else refuter.search(suspects):
+        if trial.refutes:
+            hint = (prover := settled()) and attempt(lambda: how_wrong(prover), 0.3)
+            return Evidence(replace(trial, reason=f"{trial.reason}; {hint}") if hint else trial)
+        outcomes[trial.outcome] += 1
+        if outcomes["unknown"] > 6 + 4 * outcomes["agrees"]:
+            break
+    return Evidence(None, outcomes["agrees"], outcomes["unknown"])
+
+
+def _settled(claim: Claim) -> Prover:
+    """A prover that has worked both sides out, or as much of them as it could."""
+    prover = Prover(claim)
+    attempt(prover.settle)
+    return prover
 
 
 def check_equal(
@@ -68,16 +161,15 @@ def within(share: float, compute: Callable[[], T]) -> T | Undecided:
             return compute()
     except Undecided as error:
         return error
-    except (Undefined, *ALGEBRA_FAILURES) as error:
-        return Undecided(f"the algebra failed: {error}")
 
 
 class Inquiry:
     """The attempts on one claim."""
 
     def __init__(self, claim: Claim) -> None:
-        self.stated, self.claim = claim, prepared(claim)
-        self.tie = _tied_variable(claim)
+        general = replace(claim, given=generalised(claim, *claim.given))
+        self.stated, self.claim = claim, prepared(general)
+        self.tie = _tied_variable(general)
         self.refuter = Refuter(self.claim)
         self.prover: Prover | None = None
         self.obstacle = "no proof was found"
@@ -93,11 +185,11 @@ class Inquiry:
         return proof
 
     def _proof(self, closed_forms: bool) -> Proof | None:
-        def attempt() -> Proof | None:
+        def run() -> Proof | None:
             self.prover = Prover(self.claim, closed_forms)
             return self.prover.prove()
 
-        proof = within(0.6, attempt)
+        proof = within(0.6, run)
         if isinstance(proof, Undecided):
             self.obstacle = str(proof)
             return None
@@ -106,7 +198,7 @@ class Inquiry:
     def suspects(self) -> tuple[Condition, ...]:
         """The conditions that a proof would need, on the claim's own symbols."""
         assumed = self.prover.settler.assumed if self.prover else []
-        conditions = (self.prover.sums.restored(c) for c in dict.fromkeys(assumed) if self.prover)
+        conditions = (self.prover.settler.stated(c) for c in dict.fromkeys(assumed) if self.prover)
         return tuple(conditions)
 
     def proved(self, proof: Proof) -> Verdict:
@@ -116,7 +208,7 @@ class Inquiry:
         if proof.complete:
             return Verdict("proved", f"by {means}{self.conventions()}", derivation=derivation)
         return Verdict(
-            "conditional", f"holds if {needs(proof)}", derivation=derivation, conditions=proof.conditions
+            "conditional", f"holds if {needs(proof)}", derivation=derivation, conditions=_bare(proof)
         )
 
     def conventions(self) -> str:
@@ -137,8 +229,12 @@ class Inquiry:
         return f"nothing defines {', '.join(sorted(found)[:3])}" if found else ""
 
 
+def _bare(proof: Proof) -> tuple[Condition, ...]:
+    return tuple(quantified(condition).holds for condition in proof.conditions)
+
+
 def needs(proof: Proof) -> str:
-    conditions = [text(sp.And(*proof.conditions))] * bool(proof.conditions)
+    conditions = [text(sp.And(*_bare(proof)))] * bool(proof.conditions)
     return " and ".join([*conditions, *(f"{text(part)} converges absolutely" for part in proof.convergent)])
 
 
@@ -149,8 +245,6 @@ def decide(claim: Claim, timeout: float | None = None) -> Verdict:
             return replace(_decide(claim), reading=reading(claim))
         except UndecidedInTime as error:
             return Verdict("undecided", str(error), reading=reading(claim))
-        except ALGEBRA_FAILURES as error:
-            return Verdict("undecided", f"the algebra failed: {error}")
 
 
 def _decide(claim: Claim) -> Verdict:
@@ -161,13 +255,13 @@ def _decide(claim: Claim) -> Verdict:
         _require_variables(inquiry.claim)
     proof = inquiry.proof()
     if proof and proof.complete:
-        if inquiry.claim.given and not _is_consistent(inquiry):
+        if inquiry.claim.given and not _is_consistent(inquiry.claim):
             return Verdict("undecided", "no point was found that meets all the assumptions")
         return inquiry.proved(proof)
     if unknowns := inquiry.unknowns():
         return Verdict("undecided", f"holds if {needs(proof)}" if proof else unknowns)
     outcomes: Counter[str] = Counter()
-    for trial in inquiry.refuter.search(inquiry.suspects()):
+    for trial in inquiry.refuter.search(inquiry.suspects):
         if trial.refutes:
             return inquiry.refuted(trial, proof)
         outcomes[trial.outcome] += 1
@@ -190,21 +284,28 @@ def _decide(claim: Claim) -> Verdict:
 
 
 def _tied_variable(claim: Claim) -> str:
-    """Given p + q = 1, a derivative in p may hold q fixed or not."""
-    ties = [set(variables_of(c)) for c in claim.given if isinstance(c, sp.Eq) and not c.lhs.is_Symbol]
-    for slope in sp.Tuple(claim.left, claim.right).atoms(Slope) if ties else ():
-        body, x, _ = slope.args
-        if any(x in tied and tied & free_in(body) - {x} for tied in ties):
-            return f"an assumption ties {text(x)} to a symbol that its derivative would hold fixed"
+    """Given p + q = 1, a derivative in p, or a limit, may hold q fixed or not."""
+    equations = [c for c in conjuncts(*claim.given) if isinstance(c, sp.Eq)]
+    for part in sp.Tuple(claim.left, claim.right).atoms(Slope, sp.Limit) if equations else ():
+        body, x = part.args[:2]
+        for equation in equations:
+            tied = free_in(equation) & {x, *variables_of(body)}
+            is_defined = isinstance(part, Slope) and equation.lhs.is_Symbol and equation.lhs != x
+            if x in tied and len(tied) > 1 and not is_defined:
+                kind = "derivative" if isinstance(part, Slope) else "limit"
+                return f"an assumption ties {text(x)} to a symbol that its {kind} would hold fixed"
     return ""
 
 
-def _is_consistent(inquiry: Inquiry) -> bool:
+def _is_consistent(claim: Claim) -> bool:
     """Whether some point meets the assumptions, or they are such that no rational point need do."""
-    given = inquiry.claim.given
-    if any(c.has(*UNKNOWN) or isinstance(c, sp.Eq) and c.lhs != c.rhs for c in given):
-        return True
-    return inquiry.refuter.has_a_point()
+    for condition in claim.given:
+        holds = quantified(condition).holds
+        if holds.has(*UNKNOWN) or isinstance(holds, sp.Eq) and holds.lhs != holds.rhs:
+            return True
+        if isinstance(condition, ForAll) and len({e.base for e in elements(holds)}) < len(elements(holds)):
+            return True
+    return Refuter(claim).has_a_point()
 
 
 def _require_variables(claim: Claim) -> None:

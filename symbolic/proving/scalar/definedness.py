@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import sympy as sp
 
@@ -25,137 +24,93 @@ from symbolic.algebra.domain import defined_when, own_domain, requirements
 from symbolic.algebra.functions import known
 from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.scalar.normal_form import decided
-from symbolic.algebra.scalar.regions import simplify_condition
 from symbolic.algebra.signs.facts import Facts
-from symbolic.algebra.sums.reduction import Sums
-from symbolic.algebra.sums.statistics import Largest, elements, in_range
+from symbolic.algebra.sums.statistics import General, Largest, elements, in_range, matched
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import checkpoint
+from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided
 from symbolic.printing.text import text
 from symbolic.proving.scalar import calculus
-from symbolic.proving.scalar.claims import Claim
+from symbolic.proving.scalar.claims import Claim, is_definition
 from symbolic.proving.scalar.domains import (
     consequences,
-    has_few_zeros,
     natural_domain,
     require_small,
-    with_whole_numbers,
 )
-from symbolic.proving.scalar.unevaluated import UNKNOWN, Notation, Slope, written
+from symbolic.proving.scalar.obligations import Obligations, Scope
+from symbolic.proving.scalar.unevaluated import (
+    UNKNOWN,
+    Extremum,
+    ForAll,
+    Notation,
+    Slope,
+    quantified,
+    written,
+)
 
 MOST_UNROLLED = 64
 _GROWING = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.polygamma)
 _TOTAL = (sp.Add, sp.Mul, sp.Max, sp.Min, sp.Tuple, sp.Pow, sp.cot, sp.sec, sp.csc, sp.Heaviside)
 
 
-@dataclass(frozen=True)
-class Scope:
-    """The facts at a place in an expression, and the values of the variables that are bound there."""
-
-    facts: Facts
-    values: Mapping[Symbol, Expr] = field(default_factory=dict)
-    indices: tuple[Symbol, ...] = ()
-
-    def with_value(self, symbol: Symbol, value: Expr) -> Scope:
-        return replace(self, values={**self.values, symbol: value})
-
-
-class Settler:
-    """What cannot be proved defined is put in `assumed`: a proof that assumed nothing is complete."""
-
+class Settler(Obligations):
     def __init__(self) -> None:
-        self.sums = Sums()
-        self.assumed: list[Condition] = []
-        self.convergent: list[Expr] = []
-        self.methods: list[str] = []
-        # Whether integrals and series are given their closed forms, or only taken to be linear.
-        self.closed_forms = True
-        # Whether to assume a natural domain even where a wider one is proved, and whether that would matter.
-        self.eager = self.on_an_edge = False
-        self._trusting = False
+        super().__init__()
+        # Sequences and functions that are defined on a range only.
+        self._definitions: list[General] = []
 
     def facts_of(self, claim: Claim) -> Facts:
         """The facts that `given` states, with those that follow from its being defined."""
         facts = Facts()
-        for condition in sorted(claim.given, key=lambda c: c.has(sp.Sum, sp.Product, sp.Integral)):
-            self._trusting = True
-            try:
-                parts = [self.settle(condition, Scope(facts))]
-            except Undecided:
-                checkpoint()
+        for condition in sorted(claim.given, key=_lateness):
+            general = quantified(condition)
+            fresh = tuple(sp.Dummy(x.name, real=True) for x in general.variables)
+            scope = Scope(facts, dict(zip(general.variables, fresh, strict=True)))
+            where = self._trusted(sp.And(*general.where), scope)[:1]
+            if not where:
                 continue
-            finally:
-                self._trusting = False
-                implied, self.assumed, self.convergent, self.methods = self.assumed, [], [], []
-            # A closed form or a derivative may need more than that the assumption is defined.
-            if implied and condition.has(sp.Integral, sp.Limit, Slope):
-                continue
-            indices = claim.general_indices(condition) if condition.has(sp.Indexed) else ()
-            for part in (
-                p for whole in parts + implied * (not condition.has(sp.Or)) for p in conjuncts(whole)
-            ):
-                own = tuple(i for i in indices if self.sums.depends(part, i))
-                if own and elements(part):
-                    self.sums.general.append((own, part))
-                elif not own:
+            where = tuple(c for c in conjuncts(*where) if c is not sp.true)
+            parts = self._trusted(general.holds, replace(scope, facts=facts.assuming(*where)))
+            # An index is a whole number, or its element would mean nothing.
+            indices = {index for element in elements(sp.Tuple(*parts)) for index in element.indices}
+            where = tuple(c for c in where if c.is_Relational or c.args[0] not in indices)
+            for part in conjuncts(*parts):
+                if not fresh or not any(c.is_Relational for c in where) and self._is_free(part, fresh):
                     facts = self.sums.informed(facts.assuming(part, *consequences(part, facts)), part)
+                else:
+                    self.sums.general.append(General(fresh, where, part))
+            if parts and is_definition(general):
+                self._definitions.append(General(fresh, where, parts[0]))
         return facts
 
-    def known(self, facts: Facts, *expressions: Expr) -> Facts:
-        new = [condition for condition in self.assumed if condition not in facts.conditions]
-        return self.sums.informed(facts.assuming(*new), *expressions, *new)
+    def _is_free(self, condition: Condition, variables: tuple[Symbol, ...]) -> bool:
+        return not any(self.sums.depends(condition, x) for x in variables)
 
-    def require(self, condition: Condition, scope: Scope, natural: Condition | None = None) -> None:
-        """Prove a condition, or else assume it, in its `natural` form if it has one."""
-        if condition is sp.true:
-            return
-        facts = self.known(scope.facts, condition)
-        if natural is not None and facts.proves(natural):
-            return
-        exact = self._trusting or natural is None or facts.refutes(natural)
-        if facts.proves(with_whole_numbers(condition, facts)):
-            self.on_an_edge |= not exact and isinstance(natural, sp.Gt)
-            if (
-                exact
-                or not self.eager
-                or not isinstance(natural, sp.Gt)
-                or any(self.sums.depends(natural, x) for x in facts.bound)
-            ):
-                return
-        for part in conjuncts(condition if exact else natural):
-            if not facts.proves(part):
-                self._assume(part, scope, facts)
+    def _trusted(self, condition: Condition, scope: Scope) -> list[Condition]:
+        """An assumption, settled, and then what its being defined implies. Nothing if it is of no use."""
+        self._trusting = True
+        try:
+            settled = attempt(lambda: self.settle(condition, scope))
+        finally:
+            self._trusting = False
+            implied, self.assumed, self.convergent, self.methods = self.assumed, [], [], []
+        # A closed form or a derivative may need more than that the assumption is defined.
+        if settled is None or implied and condition.has(sp.Integral, sp.Limit, Slope, Extremum):
+            return []
+        return [settled, *implied * (not condition.has(sp.Or))]
 
-    def _assume(self, condition: Condition, scope: Scope, facts: Facts) -> None:
-        moving = [x for x in facts.bound if self.sums.depends(condition, x)]
-        if (
-            moving
-            and isinstance(condition, sp.Ne)
-            and has_few_zeros(condition.lhs - condition.rhs, moving[0], facts)
-        ):
-            return
-        indices = tuple(i for i in scope.indices if self.sums.depends(condition, i))
-        loose = [i for i in indices if not any(i in element.indices for element in elements(condition))]
-        if self._trusting and (
-            moving or indices or facts.conditions != self.known(scope.facts, condition).conditions
-        ):
-            return
-        if isinstance(condition, sp.Or) and not self._trusting:
-            # An equality is no natural condition, so keep the ways that need none.
-            condition = simplify_condition(
-                sp.Or(*(way for way in condition.args if not way.has(sp.Eq))), facts.unbound()
-            )
-        if moving or loose or isinstance(condition, sp.Eq) and not self._trusting or facts.refutes(condition):
-            raise Undecided(
-                f"it was not shown that {text(self.sums.restored(condition))}, which the claim needs"
-            )
-        self.assumed.append(condition)
-        if indices:
-            self.sums.general.append((indices, condition))
+    def _defined(self, term: Expr, scope: Scope) -> Expr:
+        """An element or a call, written out if a definition reaches it."""
+        for definition in self._definitions:
+            head, body = definition.holds.args
+            values = matched(self.sums.restored(head), self.sums.restored(term), definition.variables)
+            if not values or self.sums.renamed(head, values) != term:
+                continue
+            if self.sums.reaches(definition, values, self.known(scope.facts, *values.values())):
+                return self.sums.reduced(self.sums.restored(self.sums.renamed(body, values)), scope.facts)
+        return term
 
     def settle(self, expr: Expr, scope: Scope) -> Expr:
-        """An expression or a condition, in statistics and with no integral or derivative left."""
         if not expr.args or isinstance(expr, sp.IndexedBase):
             if expr in (sp.nan, sp.zoo, sp.I):
                 raise Undecided(f"{expr} is not a real number")
@@ -171,13 +126,18 @@ class Settler:
             return self._cases(expr, scope)
         if isinstance(expr, sp.Sum | sp.Product | Largest):
             return self._accumulation(expr, scope)
+        if isinstance(expr, ForAll | Extremum):
+            raise Undecided(f"there is no rule for {text(expr)}")
         if isinstance(expr, sp.Integral | sp.Limit | Slope):
             return calculus.RULES[expr.func](self, expr, scope)
         args = [self.settle(arg, scope) for arg in expr.args]
         if isinstance(expr, UNKNOWN):
-            return self.sums.standing_for(expr.func(*map(self.sums.restored, args)))
+            call = expr.func(
+                *(self.sums.restored(expanded(a)) if isinstance(a, sp.Expr) else a for a in args)
+            )
+            return self._defined(self.sums.standing_for(call), scope)
         if isinstance(expr, sp.Indexed):
-            return sp.Indexed(args[0], *map(expanded, args[1:]))
+            return self._defined(sp.Indexed(args[0], *map(expanded, args[1:])), scope)
         if isinstance(expr, sp.Contains):
             return sp.S(bool(args[0].is_Integer)) if args[0].is_Number else written(sp.Contains, *args)
         if isinstance(expr, sp.logic.boolalg.Boolean):
@@ -196,9 +156,6 @@ class Settler:
                 raise Undecided(f"nothing is known of the function {expr.func.__name__}")
             self.require(own_domain(operation), scope, natural_domain(operation))
         return build(expr.func, *args)
-
-    def end(self, bound: Expr, scope: Scope) -> Expr:
-        return bound if is_infinity(bound) else self.settle(bound, scope)
 
     def _cases(self, expr: Expr, scope: Scope) -> Expr:
         conditions = [self.settle(condition, scope) for _, condition in expr.args]
@@ -246,7 +203,7 @@ class Settler:
             self._require_terms(upper - lower + 1, int(isinstance(expr, Largest)), scope)
         i = sp.Dummy(index.name, integer=True)
         limit = (i, lower, upper)
-        inner = Scope(in_range(scope.facts, [limit]), {**scope.values, index: i}, (*scope.indices, i))
+        inner = Scope(in_range(scope.facts, [limit]), {**scope.values, index: i}, (*scope.ranges, limit))
         body = self.settle(expr.function, inner)
         facts = self.known(scope.facts, lower, upper)
         if finite and not facts.nonnegative(upper - lower):
@@ -275,3 +232,8 @@ class Settler:
             signs |= ZERO if not facts.nonnegative(upper - lower) else set()
             self.sums.lemmas.append((frozenset(facts.conditions), relation(value, signs)))
         return value
+
+
+def _lateness(condition: Condition) -> tuple[bool, bool]:
+    """Bounds come before what is said of each element, and that before what is said of their totals."""
+    return condition.has(sp.Sum, sp.Product, sp.Integral), isinstance(condition, ForAll)

@@ -1,6 +1,7 @@
 """Scalar terms as SymPy expressions, as written."""
 
 from collections.abc import Callable
+from functools import partial
 
 import sympy as sp
 
@@ -10,7 +11,17 @@ from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Condition, Expr
 from symbolic.errors import Undecided
 from symbolic.proving.scalar.claims import Claim
-from symbolic.proving.scalar.unevaluated import Label, Slope, minus, plus, power, times, written
+from symbolic.proving.scalar.unevaluated import (
+    Label,
+    Slope,
+    extremum,
+    for_all,
+    minus,
+    plus,
+    power,
+    times,
+    written,
+)
 from symbolic.terms import claims
 from symbolic.terms.binding import free_in, substitute
 from symbolic.terms.building import INTEGERS, REALS, apply, is_a
@@ -23,6 +34,10 @@ CONSTANTS = {"pi": sp.pi, "infinity": sp.oo, "EulerGamma": sp.EulerGamma, "true"
 COMPARISONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
 HEADS = {name: hyperu if name == "hyperu" else getattr(sp, name) for name in [*FUNCTIONS, "Max", "Min"]}
 HEADS |= {"hyper": sp.hyper, "tuple": sp.Tuple}
+EXTREMA = ("sup", "inf", "max", "min", "argmax", "argmin")
+_JOINED = {"sum": plus, "product": times, "all": sp.And}
+_JOINED |= dict.fromkeys(("max", "sup"), partial(written, sp.Max))
+_JOINED |= dict.fromkeys(("min", "inf"), partial(written, sp.Min))
 
 
 def _refuse(term: Term) -> Expr:
@@ -139,6 +154,15 @@ class _Converter:
             else None
         )
 
+    def _span(self, term: Bind) -> tuple[Expr, Expr, str] | None:
+        """The ends of a binder's set, and its kind."""
+        domain, whole = term.domain, term.variable.type == "integer"
+        if domain in (REALS, INTEGERS):
+            return -sp.oo, sp.oo, "range" if domain == INTEGERS or whole else "interval"
+        if is_a(domain, "range") or is_a(domain, *INTERVALS) and not whole:
+            return self.value(domain.args[0]), self.value(domain.args[1]), domain.head
+        return None
+
     def _bound(self, term: Bind) -> Expr:
         binder, x, domain = term.binder, self.value(term.variable), term.domain
         if binder == "at":
@@ -149,9 +173,14 @@ class _Converter:
             end = self.value(domain)
             side = "-" if end is sp.oo else "+" if end is -sp.oo else binder.removeprefix("limit") or "+-"
             return written(sp.Limit, self.value(term.body), x, end, sp.Symbol(side))
-        if binder in ("sum", "product") and is_a(domain, "set"):
+        if binder in _JOINED and is_a(domain, "set"):
             terms = (self.value(substitute(term.body, {term.variable: member})) for member in domain.args)
-            return (plus if binder == "sum" else times)(*terms)
+            return _JOINED[binder](*terms)
+        if binder == "all" and (span := self._span(term)):
+            return for_all(self.value(term.body), x, *span)
+        if binder in EXTREMA and (span := self._span(term)) and span[2] != "range":
+            return extremum(binder, self.value(term.body), x, *span)
+        binder = {"sup": "max", "inf": "min"}.get(binder, binder)
         heads = {
             "sum": sp.Sum,
             "product": sp.Product,

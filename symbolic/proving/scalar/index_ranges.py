@@ -5,14 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.building import between, conjuncts, substitute
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.statistics import Largest, elements
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.printing.text import text
-from symbolic.proving.scalar.claims import Claim, unspoken
-from symbolic.proving.scalar.unevaluated import Notation, free_in, worked_out
+from symbolic.proving.scalar.claims import Claim, counts_in, unspoken
+from symbolic.proving.scalar.unevaluated import Notation, for_all, free_in, worked_out
+
+
+def general_indices(claim: Claim, condition: Condition) -> tuple[Symbol, ...]:
+    """The indices that a condition holds for all values of: i in x[i] > 0, but not a sample size n."""
+    free, counts = free_in(condition), counts_in([claim.left, claim.right, *claim.given])
+    indices = (index for element in elements(condition) for index in element.indices)
+    return tuple(dict.fromkeys(i for i in indices if i.is_Symbol and i in free and i not in counts))
+
+
+def generalised(claim: Claim, *conditions: Condition) -> tuple[Condition, ...]:
+    """The conditions, with a quantifier for each index and for each argument of a defined function."""
+    found = []
+    for condition in conjuncts(*conditions):
+        head = condition.lhs if isinstance(condition, sp.Eq) else None
+        arguments = [a for a in head.args if a.is_Symbol] if isinstance(head, AppliedUndef) else []
+        for i in reversed(general_indices(claim, condition)):
+            condition = for_all(condition, i, members="interval")
+        for x in arguments:
+            condition = for_all(condition, x, members="interval")
+        found.append(condition)
+    return tuple(found)
 
 
 def out_of_reach(claim: Claim) -> str:
@@ -24,7 +46,7 @@ def out_of_reach(claim: Claim) -> str:
         for condition in given
         for element in elements(condition)
         for place, index in enumerate(element.indices)
-        if index in claim.general_indices(condition)
+        if index in general_indices(claim, condition)
         for limit in on_indices
         if index in free_in(limit) and not isinstance(limit, sp.Contains)
     ]

@@ -11,20 +11,25 @@ from symbolic.algebra.balls import Compiler, Number, Program, Values, holds
 from symbolic.algebra.building import conjuncts, is_infinity, piecewise, subexpressions
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.statistics import Largest
-from symbolic.algebra.types import Expr
+from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, Undefined
 from symbolic.printing.text import text
 from symbolic.proving.scalar.calculus import Diverges, differentiated
 from symbolic.proving.scalar.claims import replaced
-from symbolic.proving.scalar.definedness import MOST_UNROLLED, Scope, Settler
+from symbolic.proving.scalar.definedness import MOST_UNROLLED, Settler
+from symbolic.proving.scalar.obligations import Scope
 from symbolic.proving.scalar.unevaluated import (
     UNKNOWN,
+    Extremum,
+    ForAll,
     Notation,
     Slope,
+    binding,
     conditions_of,
     free_in,
     is_density,
+    rebound,
     written,
 )
 
@@ -72,6 +77,8 @@ class Evaluator(Compiler):
             return lambda values: value(values) is not None
         if isinstance(expr, UNKNOWN) or is_infinity(expr):
             return _unknown
+        if isinstance(expr, ForAll):
+            return lambda values: all(self.compile(expr.args[0])(at) for at in self._each(expr, values))
         if isinstance(expr, Largest):
             return lambda values: self.compile(self.concrete(expr, values))({})
         if _needs_the_engine(expr):
@@ -79,6 +86,15 @@ class Evaluator(Compiler):
         if isinstance(expr, Slope):
             return self._slope(expr)
         return super().compile(expr)
+
+    def _each(self, condition: Condition, values: Values) -> list[Values]:
+        _, i, *ends, members = condition.args
+        if str(members) != "range":
+            raise Undecided("a condition on each real number cannot be tested")
+        lower, upper = (_whole(self.compile(end)(values)) for end in ends)
+        if upper - lower > 4 * MOST_UNROLLED:
+            raise Undecided("a range is too long")
+        return [{**values, i: fmpq(k)} for k in range(lower, upper + 1)]
 
     def _density(self, expr: Expr) -> Program:
         """Books differ on whether the ends of a continuous law belong to its support."""
@@ -124,16 +140,15 @@ class Evaluator(Compiler):
             return self.concrete(expr.args[0], values)
         if not expr.args:
             return expr
-        if isinstance(expr, Slope | sp.Limit) or hasattr(expr, "limits"):
-            return self._concrete_binder(expr, values)
+        if parts := binding(expr):
+            return self._concrete_binder(expr, *parts[1:], values)
         args = [self.concrete(arg, values) for arg in expr.args]
         return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
 
-    def _concrete_binder(self, expr: Expr, values: Values) -> Expr:
-        x, *rest = expr.limits[0] if hasattr(expr, "limits") else expr.args[1:]
+    def _concrete_binder(self, expr: Expr, x: Expr, others: tuple[Expr, ...], values: Values) -> Expr:
         if isinstance(x, sp.Indexed):
             raise Undecided("a derivative in an element is not evaluated inside an integral")
-        rest = [self.concrete(part, values) for part in rest]
+        rest = [self.concrete(part, values) for part in others]
         if hasattr(expr, "limits") and not _needs_the_engine(expr) and not sp.Tuple(*rest).free_symbols:
             lower, upper = (_whole(self.compile(end)({})) for end in rest)
             if upper - lower > 4 * MOST_UNROLLED or upper < lower and isinstance(expr, Largest):
@@ -141,7 +156,7 @@ class Evaluator(Compiler):
             terms = [self.concrete(expr.function, {**values, x: fmpq(k)}) for k in range(lower, upper + 1)]
             return written({sp.Sum: sp.Add, sp.Product: sp.Mul, Largest: sp.Max}[expr.func], *terms)
         body = self.concrete(expr.args[0], {key: value for key, value in values.items() if key != x})
-        return written(expr.func, body, *([(x, *rest)] if hasattr(expr, "limits") else [x, *rest]))
+        return rebound(expr, body, x, rest)
 
     def _closed(self, expr: Expr, values: Values) -> Number:
         if isinstance(expr, sp.Integral | sp.Sum):
@@ -219,7 +234,7 @@ def _needs_the_engine(expr: Any) -> bool:
     if isinstance(expr, Slope):
         return any(map(_needs_the_engine, subexpressions(expr.args[0])))
     return (
-        isinstance(expr, sp.Integral | sp.Limit)
+        isinstance(expr, sp.Integral | sp.Limit | Extremum)
         or isinstance(expr, sp.Sum | sp.Product)
         and expr.limits[0].has(sp.oo, -sp.oo)
     )

@@ -8,12 +8,12 @@ from symbolic.algebra.types import Expr
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.proving.scalar.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Claim
 from symbolic.proving.scalar.prover import Proof
-from symbolic.proving.scalar.unevaluated import BINDERS, worked_out
+from symbolic.proving.scalar.unevaluated import BINDERS, ForAll, worked_out
 
 
 def outline(claim: Claim, proof: Proof) -> Derivation:
     stated = [c for c in map(worked_out, claim.given) if not (isinstance(c, sp.Eq) and c.lhs == c.rhs)]
-    plain = [c for c in stated if not c.has(sp.Indexed, *BINDERS)]
+    plain = [c for c in stated if not c.has(sp.Indexed, ForAll, *BINDERS)]
     left, right = (_pruned(worked_out(side), Facts().assuming(*plain)) for side in (claim.left, claim.right))
     methods, means = ", ".join(proof.methods), ", ".join([*proof.methods, "algebra"])
     if claim.relation in INEQUALITIES:

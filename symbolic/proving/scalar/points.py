@@ -13,15 +13,15 @@ import sympy as sp
 from flint import fmpq
 
 from symbolic.algebra.balls import Values
-from symbolic.algebra.building import SIGNS_OF, conjuncts, subexpressions
+from symbolic.algebra.building import SIGNS_OF, is_infinity, subexpressions
 from symbolic.algebra.signs import solver
-from symbolic.algebra.sums.statistics import elements
+from symbolic.algebra.sums.statistics import General, elements, matched
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime, Undefined
-from symbolic.proving.scalar.claims import Claim, variables_of
+from symbolic.proving.scalar.claims import Claim, separate, variables_of
 from symbolic.proving.scalar.numbers import DATA, Evaluator
-from symbolic.proving.scalar.unevaluated import worked_out
+from symbolic.proving.scalar.unevaluated import ForAll, free_in, quantified, worked_out
 
 Place = tuple[Any, tuple[int, ...]]
 
@@ -58,18 +58,7 @@ class Point:
         place = (sequence, indices)
         if place not in self.data:
             checks = [
-                (
-                    condition,
-                    {
-                        **self.values,
-                        **{i: fmpq(k) for i, k in zip(pattern.indices, indices, strict=True) if i in general},
-                    },
-                )
-                for general, condition in self.space.general
-                for pattern in elements(condition)
-                if pattern.base == sequence
-                and len(pattern.indices) == len(indices)
-                and set(general) <= set(pattern.indices)
+                (general.holds, at) for general in self.space.general for at in self._reaching(general, place)
             ]
             whole = any(
                 isinstance(c, sp.Contains) and getattr(c.args[0], "base", None) == sequence for c, _ in checks
@@ -80,6 +69,22 @@ class Point:
                 self.data.pop(place, None)
                 raise
         return self.data[place]
+
+    def _reaching(self, general: General, place: Place) -> Iterator[Values]:
+        """Each value of a general condition's indices, within their ranges, at which it speaks of a place."""
+        element = place[0][place[1]]
+        patterns = [e for e in elements(general.holds) if e.base == place[0] and e in free_in(general.holds)]
+        for pattern in patterns:
+            indices = matched(worked_out(pattern), element, general.variables)
+            at = {**self.values, **{i: fmpq(int(k)) for i, k in (indices or {}).items()}}
+            if indices and all(self.satisfies(c, at) for c in general.where):
+                # Of x[i] < x[i + 1], only what is drawn already counts, or drawing would never end.
+                others = [e for e in patterns if e != pattern]
+                if all(self._place(e, at) in {place, *self.data} for e in others):
+                    yield at
+
+    def _place(self, element: Expr, values: Values) -> Place:
+        return element.base, tuple(int(self.space.value(i, values).floor()) for i in element.indices)
 
     def _draw(
         self, assign: Callable[[fmpq], None], checks: list[tuple[Condition, Values]], whole: bool
@@ -196,23 +201,25 @@ class Point:
 
     def _data_is_valid(self) -> bool:
         """Whether each general condition holds for the elements that were drawn, and so can for all."""
-        for general, condition in self.space.general:
-            for pattern in elements(condition):
-                places = [
-                    indices
-                    for sequence, indices in self.data
-                    if sequence == pattern.base and len(indices) == len(pattern.indices)
-                ]
-                if (
-                    places
-                    and not set(general) <= set(pattern.indices)
-                    and all(e.indices != general for e in elements(condition))
-                ):
+        for condition in self.space.quantified:
+            general, ends = (
+                quantified(condition),
+                [end for c in _quantifiers(condition) for end in c.args[2:4]],
+            )
+            if not any(map(is_infinity, ends)):
+                if not self.satisfies(condition):
                     return False
-                for indices in places if set(general) <= set(pattern.indices) else ():
-                    at = {i: fmpq(k) for i, k in zip(pattern.indices, indices, strict=True) if i in general}
-                    if not self.satisfies(condition, {**self.values, **at}):
-                        return False
+                continue
+            patterns = elements(general.holds)
+            # Where each instance has elements of its own, those that were not drawn can copy the others.
+            own = [e for e in patterns if not free_in(e).isdisjoint(general.variables)]
+            if not any(set(general.variables) <= set(e.indices) for e in own):
+                return False
+            if len({e.base for e in own}) < len(own):
+                return False
+            for place in list(self.data):
+                if not all(self.satisfies(general.holds, at) for at in self._reaching(general, place)):
+                    return False
         return True
 
     def is_valid(self) -> bool:
@@ -223,7 +230,7 @@ class Point:
         """Another point, which differs from this one only in the variables."""
         other = Point(self.space, self.style, seed + 7919)
         single = [x for x in variables if self.space.claim.is_one_element(x)]
-        places = {(x.base, tuple(int(self.space.value(i, self.values).p) for i in x.indices)) for x in single}
+        places = {self._place(x, self.values) for x in single}
         sequences = {x.base for x in variables if isinstance(x, sp.Indexed) and x not in single}
         other.values |= {x: v for x, v in self.values.items() if x not in variables and x is not DATA}
         other.data = {
@@ -233,6 +240,10 @@ class Point:
         valid = other.complete()
         kept = fixed[0].items() <= other.values.items() and fixed[1].items() <= other.data.items()
         return other if valid and kept else None
+
+
+def _quantifiers(condition: Condition) -> list[Condition]:
+    return [condition, *_quantifiers(condition.args[0])] if isinstance(condition, ForAll) else []
 
 
 def _chained(first: list[fmpq], more: Callable[[], list[fmpq]]) -> Iterator[fmpq]:
@@ -245,22 +256,22 @@ class Space:
 
     def __init__(self, claim: Claim, evaluator: Evaluator, *further: Condition) -> None:
         self.claim, self.evaluator = claim, evaluator
-        self.general: list[tuple[tuple[Symbol, ...], Condition]] = []
+        self.quantified: list[Condition] = []
         self.scalar: list[tuple[Condition, set[Symbol]]] = []
         self.on_data: list[Condition] = []
         self._relations: dict[Condition, list[Condition]] = {}
         free = [claim.left, claim.right, *(x for x in claim.wrt if x.is_Symbol)]
         needs = set(variables_of(*free))
-        for condition in conjuncts(*claim.given, *further):
-            indices = claim.general_indices(condition) if condition.has(sp.Indexed) else ()
-            symbols = set(variables_of(condition)) - set(indices)
+        for condition in separate([*claim.given, *further]):
+            symbols = set(variables_of(condition))
             needs |= symbols
-            if indices:
-                self.general.append((indices, condition))
+            if isinstance(condition, ForAll):
+                self.quantified.append(condition)
             elif condition.has(sp.Indexed):
                 self.on_data.append(condition)
             else:
                 self.scalar.append((condition, symbols))
+        self.general = list(map(quantified, self.quantified))
         self.whole = {c.args[0] for c, _ in self.scalar if isinstance(c, sp.Contains)}
         self.variables = sorted(variables_of(*needs), key=lambda x: x not in self.whole)
 

@@ -28,7 +28,7 @@ from symbolic.algebra.scalar.gammas import aligned
 from symbolic.algebra.scalar.normal_form import is_zero, logarithm, normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.reduction import whole_values
-from symbolic.algebra.sums.statistics import elements, in_range
+from symbolic.algebra.sums.statistics import General, elements, in_range
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided
@@ -41,8 +41,9 @@ from symbolic.proving.scalar.claims import (
     counts_in,
     variables_of,
 )
-from symbolic.proving.scalar.definedness import Scope, Settler
-from symbolic.proving.scalar.unevaluated import free_in
+from symbolic.proving.scalar.definedness import Settler
+from symbolic.proving.scalar.obligations import Scope
+from symbolic.proving.scalar.unevaluated import free_in, quantified
 
 
 class Contradictory(SymbolicError):
@@ -58,6 +59,8 @@ class Proof:
     methods: tuple[str, ...]
     conditions: tuple[Condition, ...]
     convergent: tuple[Expr, ...]
+    # What it takes for granted, in words.
+    granted: tuple[str, ...] = ()
 
     @property
     def complete(self) -> bool:
@@ -69,11 +72,14 @@ class Prover:
         self.claim, self.settler = claim, Settler()
         self.sums = self.settler.sums
         self.facts = self.settler.facts_of(claim)
-        patterns = (condition for _, condition in self.sums.general)
-        if self.sums.informed(self.facts, *patterns).contradictory:
+        if self.facts.contradictory or any(map(self._is_impossible, self.sums.general)):
             raise Contradictory("the assumptions contradict each other, so they would prove anything")
         self.settler.closed_forms = closed_forms
         self.sides: list[Expr] = []
+
+    def _is_impossible(self, general: General) -> bool:
+        inside = self.facts.assuming(*general.where)
+        return self.sums.informed(inside, general.holds).contradictory and not inside.contradictory
 
     def prove(self) -> Proof | None:
         """A proof, which may lean on conditions of sign and range that `given` does not state."""
@@ -87,7 +93,10 @@ class Prover:
             return None
         left, right = map(self.sums.restored, self.sides)
         methods = tuple(dict.fromkeys(self.settler.methods))
-        return Proof(left, right, methods, self.conditions(), tuple(dict.fromkeys(self.settler.convergent)))
+        convergent, granted = (
+            tuple(dict.fromkeys(f)) for f in (self.settler.convergent, self.settler.granted)
+        )
+        return Proof(left, right, methods, self.conditions(), convergent, granted)
 
     def conditions(self) -> tuple[Condition, ...]:
         """What was assumed, less what the rest implies."""
@@ -96,16 +105,18 @@ class Prover:
             others = [other for other in needed if other is not condition]
             if self.facts.assuming(*others).proves(condition):
                 needed = others
-        return tuple(self.sums.restored(_solved(condition)) for condition in needed)
+        return tuple(self.settler.stated(condition, _solved(condition)) for condition in needed)
 
     def known(self, *expressions: Expr) -> Facts:
         return self.settler.known(self.facts, *expressions)
 
-    def _holds(self) -> bool:
+    def settle(self) -> list[Expr]:
         scope = Scope(self.facts)
-        self.sides = left, right = [
-            self.settler.settle(side, scope) for side in (self.claim.left, self.claim.right)
-        ]
+        self.sides = [self.settler.settle(side, scope) for side in (self.claim.left, self.claim.right)]
+        return self.sides
+
+    def _holds(self) -> bool:
+        left, right = self.settle()
         facts = self.known(left, right)
         if self.claim.relation == EQUAL:
             return self.vanishes(left - right, facts)
@@ -132,6 +143,8 @@ class Prover:
                     relation(part.args[1], NONNEGATIVE),
                     relation(part.args[0], NONNEGATIVE, part.args[1]),
                 ]
+        own = set(variables_of(self.claim.left, self.claim.right, *self.claim.given))
+        wishes += [c for c in self.sums.out_of_range if c.is_Relational and symbols_of(c) <= own]
         if self.claim.relation == PROPORTIONAL:
             fixed = [f for side in self.sides for f in sp.Mul.make_args(side) if not self.varies(f)]
             wishes += [
@@ -159,7 +172,9 @@ class Prover:
         ):
             return False
         rest = substitute(gap, dict.fromkeys(sums, sp.S.Zero))
-        merged = substitute(gap - rest, {s: m.function for s, m in zip(sums, meanings, strict=True)})
+        merged = substitute(
+            gap - rest, {s: self.sums.hidden(m.function) for s, m in zip(sums, meanings, strict=True)}
+        )
         if rest != 0:
             if (
                 isinstance(meanings[0], sp.Integral)
@@ -230,7 +245,8 @@ class Prover:
 
     @cached_property
     def _ties(self) -> list[frozenset[Expr]]:
-        return [free_in(c) for c in self.claim.given if isinstance(c, sp.Eq) and c.lhs != c.rhs]
+        equations = (quantified(c).holds for c in self.claim.given)
+        return [free_in(c) for c in equations if isinstance(c, sp.Eq) and c.lhs != c.rhs]
 
     def constant(self, left: Expr, right: Expr, facts: Facts, kind: str) -> Expr | None:
         """The positive ratio, or for UP_TO_A_CONSTANT the difference, if it is free of the variables."""

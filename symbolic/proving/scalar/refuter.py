@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -20,10 +21,12 @@ from symbolic.proving.scalar.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Cl
 from symbolic.proving.scalar.domains import natural_domain
 from symbolic.proving.scalar.numbers import DATA, Evaluator, rational
 from symbolic.proving.scalar.points import Point, Space
-from symbolic.proving.scalar.unevaluated import Slope
+from symbolic.proving.scalar.unevaluated import Extremum, Slope, for_all, quantified, under
 from symbolic.proving.verdict import Counterexample
 
 BITS = 512
+# The conditions that a proof would need. They are costly, so they are asked for only when wanted.
+Suspects = Callable[[], tuple[Condition, ...]]
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,10 @@ class Refuter:
             ) is not None:
                 indices = {index for element in elements(condition) for index in element.indices}
                 if set(variables_of(condition)) <= free | indices and not condition.has(
-                    sp.Integral, sp.Piecewise, sp.Limit, Slope
+                    sp.Integral, sp.Piecewise, sp.Limit, Slope, Extremum
                 ):
+                    for i in sorted((indices - free) & set(variables_of(condition)), key=str):
+                        condition = for_all(condition, i)
                     found += [condition] * (
                         condition is not sp.false and not (part.is_Pow and part.base.is_number)
                     )
@@ -85,18 +90,38 @@ class Refuter:
         space = Space(self.claim, self.evaluator)
         return any(next(space.points(style, 1), None) for style in ("small", "edge", "wide"))
 
-    def search(self, suspects: tuple[Condition, ...]) -> Iterator[Trial]:
+    def search(self, suspects: Suspects) -> Iterator[Trial]:
         """Simple points; then those that break a condition of the proof; then edges and extremes."""
         yield from self.trials("small", 3)
-        for suspect in suspects:
-            yield from self.trials("small", 3, negation(suspect))
-            yield from self.trials("edge", 3, negation(suspect))
+        for suspect in suspects():
+            yield from self.trials("small", 3, _denied(suspect))
+            yield from self.trials("edge", 3, _denied(suspect))
         yield from self.trials("plain", 3)
         for turn in self._turning_points():
             yield from self.trials("small", 2, turn)
         costly = any(side.has(sp.Integral, sp.Limit, sp.oo) for side in (self.claim.left, self.claim.right))
         yield from self.trials("edge", 14 if costly else 40)
         yield from self.trials("wide", 14 if costly else 80)
+
+    def generic_search(self, suspects: Suspects) -> Iterator[Trial]:
+        """Generic points of the natural domain. A failure counts only if it is nearly everywhere."""
+
+        def inside(style: str, count: int) -> list[Trial]:
+            found = list(self.trials(style, count, defined=True))
+            if all(trial.outcome == "undefined" for trial in found):
+                found += self.trials(style, count, *suspects(), defined=True)
+            return found
+
+        sides, trials = sp.Tuple(self.claim.left, self.claim.right), inside("plain", 12)
+        outcomes = Counter(trial.outcome for trial in trials)
+        if outcomes["undefined"] == len(trials) >= 6 and sides.has(sp.Integral):
+            if all(t.outcome == "undefined" for style in ("wide", "edge") for t in inside(style, 6)):
+                yield trials[0]
+        elif outcomes["differs"] >= max(outcomes["agrees"], min(3, len(trials)), 1):
+            if not _has_regions(sides) or all(t.outcome != "agrees" for t in trials + inside("wide", 16)):
+                yield next(t for t in [*inside("small", 6), *trials] if t.outcome == "differs")
+        elif not outcomes["differs"]:
+            yield from (trial for trial in trials if not trial.refutes)
 
     def _turning_points(self) -> list[Condition]:
         """Each side of the tests in the claim, and the boundary between."""
@@ -203,6 +228,25 @@ class Refuter:
         ):
             shown[own.get(sequence.label, sequence)[indices]] = rational(value)
         return Counterexample(shown)
+
+
+def _has_regions(expr: Expr) -> bool:
+    """Whether an identity in it could hold on one open set and fail on another."""
+    rooted = sp.Mul.make_args(expr.base) if expr.is_Pow and not expr.exp.is_Integer else ()
+    if any(part.is_Pow and part.exp == 2 and part.base.is_Add for part in rooted):
+        return True
+    # A density's zero, off its support, is no second formula.
+    if expr.is_Piecewise and (
+        len(expr.args) == 1 or expr.args[1:] == ((0, True),) and expr.args[0].expr != 1
+    ):
+        return _has_regions(expr.args[0].expr)
+    has_kink = isinstance(expr, sp.Piecewise | sp.Abs | sp.Max | sp.Min | sp.sign | sp.floor)
+    return has_kink and not expr.has(sp.Indexed) or any(map(_has_regions, expr.args))
+
+
+def _denied(condition: Condition) -> Condition:
+    """The opposite of a condition; of a general one, for each index."""
+    return under(condition, negation(quantified(condition).holds))
 
 
 def _differ(left: Number, right: Number) -> bool:

@@ -38,7 +38,7 @@ def by_cases(claim: Claim, proof: Proof, depth: int = 0) -> Proof | None:
             if other is None or not (other.complete or by_cases(case, other, depth + 1)):
                 return None
     sides = worked_out(claim.left), worked_out(claim.right)
-    return Proof(*sides, (*proof.methods, "cases"), (), ())
+    return Proof(*sides, (*proof.methods, "cases"), (), (), proof.granted)
 
 
 def by_induction(claim: Claim) -> Proof | None:

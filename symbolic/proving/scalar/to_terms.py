@@ -1,6 +1,7 @@
 """SymPy expressions as terms. What an object declares is kept, or the object is refused."""
 
 from fractions import Fraction
+from typing import cast
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -11,7 +12,7 @@ from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Expr
 from symbolic.errors import SymbolicError
 from symbolic.proving.scalar.from_terms import COMPARISONS, CONSTANTS, HEADS
-from symbolic.proving.scalar.unevaluated import Notation, Slope
+from symbolic.proving.scalar.unevaluated import Extremum, ForAll, Notation, Slope
 from symbolic.terms.binding import fresh, substitute
 from symbolic.terms.building import (
     HALF,
@@ -137,6 +138,13 @@ class Importer:
                 return Derivative(body, x)
             near = fresh(x, [body])
             return Bind("at", near, at, Derivative(substitute(body, {x: near}), near))
+        if isinstance(expr, ForAll | Extremum):
+            body, x, lower, upper, members = expr.args[:5]
+            domain = apply(str(members), self.term(lower), self.term(upper))
+            if (lower, upper) == (-sp.oo, sp.oo):
+                domain = INTEGERS if str(members) == "range" else REALS
+            binder = cast(Binder, "all" if isinstance(expr, ForAll) else str(expr.args[5]))
+            return Bind(binder, Variable(self._name(x)), domain, self.term(body))
         if isinstance(expr, sp.Limit):
             body, x, point, side = expr.args
             binders: dict[str, Binder] = {"+": "limit+", "-": "limit-"}

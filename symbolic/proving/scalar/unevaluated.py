@@ -6,10 +6,11 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
+from sympy.logic.boolalg import Boolean
 
-from symbolic.algebra.building import build, piecewise, unevaluated
-from symbolic.algebra.sums.statistics import Largest
-from symbolic.algebra.types import Condition, Expr, Point
+from symbolic.algebra.building import between, build, piecewise, unevaluated
+from symbolic.algebra.sums.statistics import General, Largest
+from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.printing.names import prose
 
 
@@ -55,8 +56,85 @@ class Slope(_Term):
         return slope if self.args[1] == self.args[2] else rf"\left({slope}\right)\Big|_{{{x} = {at}}}"
 
 
+class Extremum(_Term):
+    """`Extremum(f, x, lower, upper, members, kind)`, with a kind such as "sup", "max" or "argmax"."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.args[5]}({printer._print(self.args[0])}{_over(self, printer)})"
+
+    def _latex(self, printer: Any) -> str:
+        where = printer._print(sp.And(*members(self))) if members(self) else printer._print(self.args[1])
+        return rf"\operatorname*{{{self.args[5]}}}_{{{where}}} \left({printer._print(self.args[0])}\right)"
+
+
+class ForAll(Boolean):
+    """`ForAll(condition, x, lower, upper, members)`: the condition holds for each such x."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(self.args[0]) + _over(self, printer)
+
+    def _latex(self, printer: Any) -> str:
+        bounds = [printer._print(c) for c in members(self) if c.is_Relational]
+        return printer._print(self.args[0]) + (r" \text{ for } " + ", ".join(bounds)) * bool(bounds)
+
+
+def _over(binder: Expr, printer: Any) -> str:
+    bounds = [c for c in members(binder) if c.is_Relational]
+    return f" for {printer._print(sp.And(*bounds))}" if bounds else ""
+
+
+def extremum(kind: str, f: Expr, x: Symbol, lower: Expr, upper: Expr, members: str = "interval") -> Expr:
+    return Extremum(f, x, sp.S(lower), sp.S(upper), Str(members), Str(kind))
+
+
+def for_all(
+    condition: Condition, x: Symbol, lower: Expr = -sp.oo, upper: Expr = sp.oo, members: str = "range"
+) -> Condition:
+    """`members` is a set of the table of terms: "range" for whole numbers, or an "interval"."""
+    return ForAll(condition, x, sp.S(lower), sp.S(upper), Str(members))
+
+
+def members(binder: Expr) -> list[Condition]:
+    """What an `Extremum` or a `ForAll` asks of its variable."""
+    _, x, lower, upper, kind = binder.args[:5]
+    return [
+        *[written(sp.Contains, x, sp.S.Integers)] * (str(kind) == "range"),
+        *between(x, lower, sp.oo, closed="(" not in str(kind)),
+        *between(x, -sp.oo, upper, closed=")" not in str(kind)),
+    ]
+
+
+def quantified(condition: Condition) -> General:
+    """A condition with its quantifiers taken off."""
+    if not isinstance(condition, ForAll):
+        return General((), (), condition)
+    inner = quantified(condition.args[0])
+    return General((condition.args[1], *inner.variables), (*members(condition), *inner.where), inner.holds)
+
+
+def under(condition: Condition, inner: Condition) -> Condition:
+    """Another condition under the same quantifiers."""
+    if not isinstance(condition, ForAll):
+        return inner
+    return ForAll(under(condition.args[0], inner), *condition.args[1:])
+
+
 BINDERS = (sp.Sum, sp.Product, sp.Integral, Largest)
 UNKNOWN = (Unknown, AppliedUndef)
+
+
+def binding(expr: Expr) -> tuple[Expr, Expr, tuple[Expr, ...]] | None:
+    """A binder's body, its variable, and its other arguments, where that variable is not bound."""
+    if isinstance(expr, BINDERS):
+        return expr.function, expr.limits[0][0], tuple(expr.limits[0][1:])
+    if isinstance(expr, Slope | sp.Limit | Extremum | ForAll):
+        return expr.args[0], expr.args[1], expr.args[2:]
+    return None
+
+
+def rebound(binder: Expr, body: Expr, x: Expr, rest: Iterable[Expr]) -> Expr:
+    """A binder of the same kind, with other parts."""
+    return written(binder.func, body, *([(x, *rest)] if isinstance(binder, BINDERS) else [x, *rest]))
 
 
 @sp.cacheit
@@ -66,14 +144,12 @@ def free_in(expr: Expr) -> frozenset[Expr]:
         return frozenset([expr])
     if isinstance(expr, Notation):
         return free_in(expr.args[0])
-    parts = [free_in(arg) for arg in expr.args]
-    if isinstance(expr, BINDERS):
-        bound, *ends = expr.limits[0]
-    elif isinstance(expr, Slope | sp.Limit) and expr.args[1].is_Symbol:
-        bound, ends = expr.args[1], expr.args[2:3]
-    else:
-        return frozenset([expr] * isinstance(expr, sp.Indexed)).union(*parts)
-    return frozenset(s for s in parts[0] if not s.has(bound)).union(*map(free_in, ends))
+    body, bound, rest = binding(expr) or (None, None, ())
+    if bound is None or not bound.is_Symbol:
+        return frozenset([expr] * isinstance(expr, sp.Indexed)).union(*map(free_in, expr.args))
+    # A limit's direction is a symbol too.
+    ends = rest[:1] if isinstance(expr, sp.Limit) else rest
+    return frozenset(s for s in free_in(body) if not s.has(bound)).union(*map(free_in, ends))
 
 
 def notation(value: Expr, pattern: str, *shown: Expr) -> Expr:
