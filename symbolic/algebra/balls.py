@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb, fmpq
 
+from symbolic.algebra import special
 from symbolic.algebra.building import LARGEST_POWER_BITS, SIGNS_OF, opened, symbols_of
 from symbolic.algebra.domain import own_domain
 from symbolic.algebra.functions import known
@@ -94,7 +95,21 @@ class Compiler:
             # Exact at whole numbers, which is how a domain asks whether a number is whole.
             angle, wave = self.compile(turns), arb.sin_pi if isinstance(expr, sp.sin) else arb.cos_pi
             return lambda values: wave(arb(angle(values)))
+        if isinstance(expr, sp.hyper) and (len(expr.ap), len(expr.bq)) == (2, 1):
+            return self._gauss(expr)
         return self._operation(expr)
+
+    def _gauss(self, expr: Expr) -> Program:
+        """Balls cannot show that two parameters differ by a whole number, so that is worked out exactly."""
+        (a, b), (c,), z = expr.args
+        parts = [self.compile(part) for part in (a, b, c, z)]
+        gaps = [self.compile(gap) for gap in special.gauss_gaps(a, b, c).values()]
+
+        def apply(values: Values) -> Number:
+            args = (arb(part(values)) for part in parts)
+            return self._checked(special.gauss(*args, [arb(gap(values)) for gap in gaps]), expr, values)
+
+        return apply
 
     def _operation(self, expr: Expr) -> Program:
         parts = [self._argument(arg) for arg in expr.args]

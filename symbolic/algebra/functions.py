@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import sympy as sp
-from flint import acb, arb
+from flint import arb
 
+from symbolic.algebra import special
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -104,36 +105,6 @@ def _hyper_sign(top: Expr, bottom: Expr, z: Expr) -> tuple[Condition, Expr]:
     return guard, sp.S.One
 
 
-def _hyper(top: list[Expr], bottom: list[Expr], z: Expr) -> Expr:
-    if (len(top), len(bottom)) == (2, 1):
-        (a, b), (c,) = top, bottom
-        if c - a - b > 0 and (z - 1).is_zero():
-            return c.gamma() * (c - a - b).gamma() * (c - a).rgamma() * (c - b).rgamma()
-        return z.hypgeom_2f1(a, b, c)
-    return z.hypgeom_1f1(*top, *bottom) if len(top) == len(bottom) == 1 else z.hypgeom(top, bottom)
-
-
-def _real(value: Expr) -> Expr:
-    return value.real if value.imag.contains(0) else arb("nan")
-
-
-def _erfc(z: Expr) -> Expr:
-    # Far out, Arb's own erfc only says that the value is tiny.
-    return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.pi().sqrt() if z > 1000 else z.erfc()
-
-
-def _binomial(n: Expr, k: Expr) -> Expr:
-    if k.is_integer() and n < 0:
-        return (n - k + 1).rising(k) * (k + 1).rgamma() if k >= 0 else arb(0)
-    return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
-
-
-def _polylog(s: Expr, z: Expr) -> Expr:
-    if z == 1:
-        return s.zeta() if s > 1 else arb("nan")
-    return _real(acb(z).polylog(acb(s))) if z < 1 else arb("nan")
-
-
 def _incomplete_beta_domain(a: Expr, b: Expr, *ends: Expr) -> Condition:
     return sp.And(positive(a), positive(b), *(_at_least(end) & _at_least(1, end) for end in ends))
 
@@ -209,7 +180,7 @@ KNOWN: dict[Expr, Known] = {
     sp.loggamma: Known(arb.lgamma, positive, lambda z: (sp.true, (z - 1) * (z - 2))),
     sp.factorial: Known(lambda n: (n + 1).gamma(), lambda n: _no_pole(n + 1), lambda n: _positive_if(n + 1)),
     sp.binomial: Known(
-        _binomial,
+        special.binomial,
         lambda n, k: _no_pole(n + 1) | _whole(k),
         lambda n, k: _positive_if(n + 1, k + 1, n - k + 1),
     ),
@@ -230,12 +201,12 @@ KNOWN: dict[Expr, Known] = {
         lambda *args: incomplete_beta(*args, regularized=1), _incomplete_beta_domain
     ),
     sp.polygamma: Known(
-        lambda n, z: z.digamma() if n == 0 else _real(acb(z).polygamma(acb(n))),
+        special.polygamma,
         lambda n, z: _no_pole(z),
         lambda n, z: (positive(z) & sp.S(bool(n.is_Integer and n > 0)), (-1) ** (n + 1)),
     ),
     sp.uppergamma: Known(
-        lambda s, z: z.gamma_upper(s),
+        special.of_order(arb.gamma_upper),
         lambda s, z: positive(z) | (positive(s) & (_at_least(z) | _whole(s))),
         lambda s, z: _positive_if(z),
     ),
@@ -245,7 +216,7 @@ KNOWN: dict[Expr, Known] = {
         lambda s, z: _positive_if(s, z),
     ),
     sp.expint: Known(
-        lambda s, z: z.expint(s),
+        special.of_order(arb.expint),
         lambda s, z: (
             positive(z) | (_at_least(z) & less(1, s)) | (relation(z, NONZERO) & _whole(s) & less(s, 1))
         ),
@@ -253,29 +224,29 @@ KNOWN: dict[Expr, Known] = {
     ),
     sp.Ei: Known(arb.ei, lambda z: relation(z, NONZERO)),
     sp.erf: Known(arb.erf, sign=_odd, bounds=lambda v, z: _within(v, 1), increasing=True, inverse=sp.erfinv),
-    sp.erfc: Known(_erfc, sign=_always_positive, bounds=lambda v, z: less(v, 2), inverse=sp.erfcinv),
+    sp.erfc: Known(special.erfc, sign=_always_positive, bounds=lambda v, z: less(v, 2), inverse=sp.erfcinv),
     sp.erfi: Known(arb.erfi, sign=_odd, increasing=True),
     sp.erfinv: Known(arb.erfinv, lambda z: _within(z, 1), _odd, increasing=True, inverse=sp.erf),
     sp.erfcinv: Known(arb.erfcinv, lambda z: _within(z - 1, 1), lambda z: (sp.true, 1 - z), inverse=sp.erfc),
     sp.besseli: Known(
-        lambda n, z: z.bessel_i(n),
+        special.of_order(arb.bessel_i),
         _bessel_domain,
         lambda n, z: (sp.true, z**n) if n.is_Integer and n >= 0 else _positive_if(z, n + 1),
     ),
-    sp.besselj: Known(lambda n, z: z.bessel_j(n), _bessel_domain),
-    sp.besselk: Known(lambda n, z: z.bessel_k(n), lambda n, z: positive(z), _always_positive),
+    sp.besselj: Known(special.of_order(arb.bessel_j), _bessel_domain),
+    sp.besselk: Known(special.of_order(arb.bessel_k), lambda n, z: positive(z), _always_positive),
     sp.zeta: Known(
-        lambda s, a=None: s.zeta(a),
+        special.zeta,
         lambda s, a=sp.S.One: relation(s, NONZERO, 1) & (positive(a) | (_whole(s) & _no_pole(a))),
         lambda s, a=sp.S.One: _positive_if(s - 1, a),
     ),
     sp.polylog: Known(
-        _polylog,
+        special.polylog,
         lambda s, z: _unit_disc(z, s - 1),
         lambda s, z: ((_at_least(z) | _at_least(s)) & _at_least(1, z), z),
     ),
     sp.lerchphi: Known(
-        lambda z, s, a: _real(acb(z).lerch_phi(acb(s), acb(a))) if z < 1 and a > 0 else arb("nan"),
+        special.lerch_phi,
         lambda z, s, a: _unit_disc(z, s - 1) & (positive(a) | (_whole(s) & _no_pole(a))),
         lambda z, s, a: ((_at_least(z) | _at_least(s)) & positive(a), sp.S.One),
     ),
@@ -287,9 +258,9 @@ KNOWN: dict[Expr, Known] = {
         increasing=True,
         inverse=lambda w: w * sp.exp(w),
     ),
-    sp.hyper: Known(_hyper, _hyper_domain, _hyper_sign),
+    sp.hyper: Known(special.hyper, _hyper_domain, _hyper_sign),
     hyperu: Known(
-        lambda a, b, z: z.hypgeom_u(a, b) if z > 0 else arb("nan"),
+        special.tricomi,
         lambda a, b, z: positive(z),
         lambda a, b, z: _positive_if(a),
     ),
