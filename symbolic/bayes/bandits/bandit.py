@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,7 @@ from symbolic.algebra.types import Expr
 from symbolic.bayes.data import columns
 from symbolic.bayes.models.model import Setting
 from symbolic.bayes.models.posterior import Posterior
-from symbolic.deadline import limited, time_limit
+from symbolic.deadline import derived, limited, time_limit
 from symbolic.errors import SymbolicError
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditioned
@@ -144,8 +144,7 @@ class BanditPosterior(Posterior):
         super().__init__(bandit, data)
         self.played, self.rewards = played, rewards
 
-    @cached_property
-    @limited
+    @derived
     def predictive(self) -> Any:
         """The law of each arm's next reward, by arm."""
         from symbolic.bayes.models.prediction import predictive

@@ -12,6 +12,7 @@ from mpmath.libmp import from_man_exp
 
 from symbolic.algebra.balls import Compiler, enclose
 from symbolic.algebra.building import substitute, symbols_of, unevaluated
+from symbolic.algebra.precision import precision
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
@@ -40,7 +41,7 @@ class _Number(sp.AtomicExpr):
         """An enclosure at the working precision, or a finer one."""
         bits = max(256, 1 << (ctx.prec - 1).bit_length())
         if bits not in self._balls:
-            with ctx.workprec(bits + 64):
+            with precision(bits + 64):
                 self._balls[bits] = self._enclosed(bits)
         return self._balls[bits]
 

@@ -9,12 +9,13 @@ from itertools import islice
 from typing import Any
 
 import sympy as sp
-from flint import arb_mat, ctx
+from flint import arb_mat
 
 from symbolic.algebra.balls import enclose
 from symbolic.algebra.building import substitute, symbols_of
 from symbolic.algebra.inputs import listed
 from symbolic.algebra.polynomials import coefficients, expanded
+from symbolic.algebra.precision import precision
 from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
@@ -114,6 +115,6 @@ def _monic(expr: Expr) -> Expr:
 def _independent(functions: list[Expr], points: Sequence[Point]) -> bool:
     if len(points) < len(functions):
         return False
-    with ctx.workprec(BITS):
+    with precision(BITS):
         values = arb_mat([[enclose(function, point, BITS) for function in functions] for point in points])
         return (values.transpose() * values).det() > 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import product
 from math import prod
 from numbers import Real
@@ -21,7 +20,7 @@ from symbolic.bayes.data.exact_numbers import is_huge, readable, shielded
 from symbolic.bayes.models.groups import Group
 from symbolic.bayes.models.likelihood import Information
 from symbolic.bayes.models.prior_components import MOST_PIECES, grouped
-from symbolic.deadline import checkpoint, limited
+from symbolic.deadline import checkpoint, derived, limited
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
@@ -190,8 +189,7 @@ class Posterior(Shown):
                 factors.append(indicator(sp.Eq(gap, 0)))
         return shielded(build(sp.Mul, *factors))
 
-    @cached_property
-    @limited
+    @derived
     def evidence(self) -> Expr:
         """The probability of the data in its order, or its density. An improper prior counts as written."""
         constants = (
@@ -203,8 +201,7 @@ class Posterior(Shown):
             factors.append(quotient(group.mass, group.prior_mass))
         return readable(build(sp.Mul, *factors), self._facts)
 
-    @cached_property
-    @limited
+    @derived
     def log_evidence(self) -> Expr:
         """The log of `evidence`, which stays of ordinary size however much data there is."""
         evidence = self.evidence
@@ -225,8 +222,7 @@ class Posterior(Shown):
             self.given, *(update.law.valid for group in self.groups for update in group.updates if update.law)
         )
 
-    @cached_property
-    @limited
+    @derived
     def predictive(self) -> Any:
         """The law of the next observation."""
         from symbolic.bayes.models.prediction import predictive
@@ -285,8 +281,7 @@ class Posterior(Shown):
 
         return plot_posterior(self, parameter, ax)
 
-    @cached_property
-    @limited
+    @derived
     def derivation(self) -> Derivation:
         steps = [step for group in self.groups[:MOST_SHOWN] for step in group.steps()]
         more = f", for the first {MOST_SHOWN} of {len(self.groups)} parameters" * (
