@@ -43,19 +43,27 @@ from .probability.laws.discrete import (
     Bernoulli as Bernoulli,
     BetaBinomial as BetaBinomial,
     Binomial as Binomial,
-    Categorical as Categorical,
     Geometric as Geometric,
     NegativeBinomial as NegativeBinomial,
     Poisson as Poisson,
 )
-from .probability.laws.joint import (
-    BilateralPareto as BilateralPareto,
-    Dirichlet as Dirichlet,
-    Multinomial as Multinomial,
+from .probability.laws.gaussian import (
     MultivariateNormal as MultivariateNormal,
+    MultivariateT as MultivariateT,
+)
+from .probability.laws.joint import BilateralPareto as BilateralPareto
+from .probability.laws.mixture import Mixture as Mixture
+from .probability.laws.normal_priors import (
     NormalGamma as NormalGamma,
     NormalInverseGamma as NormalInverseGamma,
+    NormalInverseWishart as NormalInverseWishart,
+    NormalWishart as NormalWishart,
 )
-from .probability.laws.mixture import Mixture as Mixture
+from .probability.laws.shares import (
+    Categorical as Categorical,
+    Dirichlet as Dirichlet,
+    Multinomial as Multinomial,
+)
 from .probability.laws.unnamed import Truncated as Truncated
+from .probability.laws.wishart import InverseWishart as InverseWishart, Wishart as Wishart
 from .reports.files import check_file as check_file

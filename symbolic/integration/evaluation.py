@@ -8,6 +8,9 @@ from typing import Any
 import sympy as sp
 from flint import arb, fmpq
 
+from symbolic.algebra.arrays import (
+    is_list,
+)
 from symbolic.algebra.balls import Compiler, Program, Values, enclose
 from symbolic.algebra.building import (
     NEGATIVE,
@@ -30,6 +33,7 @@ from symbolic.algebra.scalar.regions import LINE, relations_in
 from symbolic.algebra.scalar.roots import preimages
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Point, Symbol
+from symbolic.algebra.values import with_values
 from symbolic.deadline import attempt, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, UndecidedInTime, Undefined
 from symbolic.integration.integral import Integration, on_support
@@ -61,6 +65,8 @@ def evaluate(
     expr = (
         expr if isinstance(expr, sp.logic.boolalg.Boolean) else exact(expr, "the expression", infinite=True)
     )
+    if any(map(is_list, (point or {}).values())) or expr.has(sp.MatrixExpr):
+        expr, point = with_values(expr, point or {}), {}
     values = _checked(expr, point or {})
     with time_limit(timeout):
         expr = substitute(
@@ -80,7 +86,9 @@ def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> dict[Symbol, Expr]:
         for name in ("positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer"):
             if getattr(symbol, f"is_{name}") and getattr(value, f"is_{name}") is False:
                 raise SymbolicError(f"{symbol} was declared {name}, and {value} is not")
-    if not expr.has(sp.Indexed) and (missing := sorted(map(str, symbols_of(expr) - set(values)))):
+    if not expr.has(sp.Indexed) and (
+        missing := sorted(map(str, (symbols_of(expr) | expr.atoms(sp.MatrixSymbol)) - set(values)))
+    ):
         raise SymbolicError(f"no value was given for {', '.join(missing)}")
     return values
 

@@ -9,6 +9,7 @@ from sympy.printing.latex import LatexPrinter
 
 from symbolic.algebra.types import Expr
 from symbolic.printing import order
+from symbolic.printing.arrays import Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.lines import BETWEEN_FACTORS, finished, width
 from symbolic.printing.names import Names, braced, prose, typeset
@@ -24,6 +25,8 @@ _NAMED |= {"Max": r"\max", "Min": r"\min", "sign": r"\operatorname{sgn}", "Dirac
 _ORDERED = {"besselk": "K", "besseli": "I", "besselj": "J", "bessely": "Y", "expint": "E"}
 _ORDERED |= {"polylog": r"\operatorname{Li}"}
 _FENCES = {"Abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
+_ATOMS = (*order.NAMES, sp.NumberSymbol, sp.Determinant)
+_UNDER_LOG = ("gamma", "beta", "multigamma")
 _TALL = re.compile(r"\\(frac|sum|prod|max_|min_|int|binom|begin|left)(?![a-z])")
 
 
@@ -42,12 +45,30 @@ def _varied(name: str, attempt: int) -> str:
     return accented if attempt == 1 else f"{name}_{attempt - 1}"
 
 
-class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
+class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
     """Prints the things in `scope` with one name for each symbol. Nothing unbreakable passes `room`."""
 
     words = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
     words |= {word: rf" \text{{ {word} }} " for word in ("and", "or")}
     words |= {"not": prose("not "), "always": prose("always"), "never": prose("never")}
+    marks = {
+        "times": BETWEEN_FACTORS,
+        "transpose": r"{}^\top",
+        "trace": r"\operatorname{tr}",
+        "diag": r"\operatorname{diag}",
+        "identity": "I",
+        "ones": r"\mathbf{{1}}",
+        "unit": r"\mathbf{e}",
+        "range": r"{} = {}, \dots, {}",
+        "vector": r"\left({}\right)_{{{}}}",
+        "all": r"{} \text{{ for }} {}",
+        "positive_definite": r"{} \succ 0",
+        "symmetric": r"{} \text{{ symmetric}}",
+        "invertible": r"{} \text{{ invertible}}",
+        "matrix": r"\begin{{pmatrix}} {} \end{{pmatrix}}",
+        "rows": r" \\ ",
+        "columns": " & ",
+    }
 
     def __init__(self, scope: Any, room: float | None = None) -> None:
         super().__init__()
@@ -93,9 +114,17 @@ class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMeth
         return self.names.of_array(expr)
 
     def _print_Indexed(self, expr: Any) -> str:
-        name = self._print(expr.base)
-        below = braced(",".join(map(self._print, expr.indices)))
-        return f"{{{name}}}_{below}" if "_" in name else f"{name}_{below}"
+        return self.subscripted(self._print(expr.base), expr.indices)
+
+    def subscripted(self, name: str, indices: Any) -> str:
+        below = braced(",".join(map(self._print, indices)))
+        return f"{{{name}}}_{below}" if "_" in name and not name.endswith(")") else f"{name}_{below}"
+
+    def raised(self, base: str, exponent: Expr) -> str:
+        return f"{base}^{self._script(exponent)}"
+
+    def _print_Determinant(self, expr: Expr) -> str:
+        return self.fenced(self._print(expr.arg), "|", "|")
 
     def _print_Exp1(self, expr: Expr, exp: Any = None) -> str:
         return r"\exp(1)" if self.names.uses("e") else "e"
@@ -152,7 +181,7 @@ class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMeth
         )
 
     def _follows_fraction(self, factor: Expr, below: list[Expr]) -> bool:
-        if isinstance(factor, sp.log):
+        if isinstance(factor, sp.log | sp.Trace):
             return all(f.is_Number for f in below)
         if isinstance(factor, sp.exp) and not self._print(factor).startswith(r"\exp"):
             return False
@@ -188,9 +217,9 @@ class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMeth
             return rf"\sqrt{{{tex}}}"
         name = type(base).__name__
         closed = base.is_Function and name not in (*_ELEMENTARY, "loggamma", "exp", "factorial", "Piecewise")
-        atom = isinstance(base, sp.Symbol | sp.Indexed | sp.NumberSymbol) or base.is_Integer and base >= 0
+        atom = isinstance(base, _ATOMS) or base.is_Integer and base >= 0
         bare = closed or atom and "'" not in tex
-        return f"{tex if bare else self.fenced(tex)}^{self._script(exponent)}"
+        return self.raised(tex if bare else self.fenced(tex), exponent)
 
     def _function(self, expr: Expr) -> str:
         name, arguments = type(expr).__name__, expr.args
@@ -198,10 +227,8 @@ class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMeth
             return self.call(typeset(name), *arguments)
         first = arguments[0]
         if name in _ELEMENTARY:
-            atom = (
-                isinstance(first, sp.Symbol | sp.Indexed | sp.NumberSymbol) or first.is_Integer and first > 0
-            )
-            if len(arguments) == 1 and (atom or name == "log" and isinstance(first, sp.gamma | sp.beta)):
+            atom = isinstance(first, _ATOMS) or first.is_Integer and first > 0
+            if len(arguments) == 1 and (atom or name == "log" and type(first).__name__ in _UNDER_LOG):
                 return f"{_ELEMENTARY[name]} {self._print(first)}"
             return self.call(_ELEMENTARY[name], *arguments)
         if name in _FENCES:
@@ -214,12 +241,14 @@ class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMeth
                 small = width(power) < 16 and not _TALL.search(power) and not self.names.uses("e")
                 return f"e^{power}" if small else self.call(r"\exp", first)
             case "factorial":
-                atom = isinstance(first, sp.Symbol | sp.Indexed) or first.is_Integer and first >= 0
+                atom = isinstance(first, order.NAMES) or first.is_Integer and first >= 0
                 return (self._print(first) if atom else self.call("", first)) + "!"
             case "binomial":
                 return rf"\binom{{{self._print(first)}}}{{{self._print(arguments[1])}}}"
             case "polygamma":
                 return self.call(r"\psi" if first == 0 else rf"\psi^{{({self._print(first)})}}", arguments[1])
+            case "multigamma":
+                return self.call(rf"\Gamma_{self._script(arguments[1])}", first)
             case "hyper":
                 lists = [", ".join(map(self._print, part)) for part in (expr.ap, expr.bq, [expr.argument])]
                 return f"{{}}_{len(expr.ap)}F_{len(expr.bq)}" + self.fenced("; ".join(lists))
@@ -250,6 +279,8 @@ class Latex(Conditions, LatexPrinter):  # pyright: ignore[reportIncompatibleMeth
 
     def _print_Sum(self, expr: Expr) -> str:
         return self.operator(r"\sum", expr)
+
+    _print_MatrixSum = _print_Sum
 
     def _print_Product(self, expr: Expr) -> str:
         return self.operator(r"\prod", expr)

@@ -127,7 +127,7 @@ class Names:
             if all(index.is_Atom for index in expr.indices):
                 self._taken.add(self._spell(f"{expr.base.label}_{'_'.join(map(str, expr.indices))}"))
             parts = expr.indices
-        elif isinstance(expr, sp.Symbol):
+        elif isinstance(expr, sp.Symbol | sp.MatrixSymbol):
             symbols.update({expr} - bound)
             return
         else:
@@ -136,6 +136,8 @@ class Names:
                 self._taken.add(self._spell("pi"))
             if hasattr(expr, "limits"):
                 bound |= {limit[0] for limit in expr.limits if isinstance(limit[0], sp.Dummy)}
+            if isinstance(expr, sp.Lambda):
+                bound |= set(expr.variables)
         for part in parts:
             if isinstance(part, sp.Basic):
                 self._gather(part, bound, symbols, labels)

@@ -3,11 +3,23 @@
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbolic.algebra.building import conjuncts
 from symbolic.algebra.types import Condition, Expr
 
 BIG_OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Derivative, sp.Limit)
+NAMES = (sp.Symbol, sp.Indexed, MatrixElement)
+
+
+class MatrixProduct(sp.Expr):
+    """Matrices side by side, which stand last among the factors of a product."""
+
+    is_commutative = True
+
+
+def matrix_terms(matrix: Expr) -> list[Expr]:
+    return sorted(matrix.args, key=lambda term: (is_negative(term), hasattr(term, "limits"), _spelling(term)))
 
 
 def indicated(expr: Expr) -> Condition | None:
@@ -82,12 +94,12 @@ def _by_degree(monomials: Any) -> list[Expr] | None:
 
 
 def _is_linear(term: Expr) -> bool:
-    return isinstance(term.as_coeff_Mul()[1], sp.Symbol | sp.Indexed | sp.Sum)
+    return isinstance(term.as_coeff_Mul()[1], (*NAMES, sp.Sum))
 
 
 def _spelling(expr: Expr) -> list[tuple[bool, str]]:
     """The names in an expression, with the prior's (n0, x0, mu_0) first."""
-    if expr.is_Symbol:
+    if isinstance(expr, sp.Symbol | sp.MatrixSymbol):
         name = str(getattr(expr, "name", expr))
         return [(not name.endswith("0"), name.lower())]
     return [name for part in expr.args for name in _spelling(part)]
@@ -141,13 +153,15 @@ def _rank(factor: Expr) -> int:
         return 0
     if factor.is_NumberSymbol:
         return 1
+    if isinstance(base, MatrixProduct):
+        return 12
     if isinstance(base, BIG_OPERATORS):
         return 11
     if indicated(base) is not None or isinstance(base, sp.Piecewise):
         return 10
     if isinstance(base, sp.binomial) or factor.is_Pow and base.is_number:
         return 2
-    if base.is_Symbol or isinstance(base, sp.Indexed):
+    if isinstance(base, NAMES):
         return 4 if factor.is_Pow and not factor.exp.is_Integer else 3
     if isinstance(base, sp.exp):
         return 7

@@ -7,6 +7,7 @@ from sympy.printing.str import StrPrinter
 
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing import order
+from symbolic.printing.arrays import Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.names import Names
 
@@ -21,11 +22,29 @@ def text(thing: Any) -> str:
     return Text(thing).doprint(thing)
 
 
-class Text(Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
+class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
     """Prints the things in `scope` with one name for each symbol."""
 
     words = {word: word for word in ("!=", "<=", ">=", "<", ">", "always", "never")}
     words |= {"==": "=", "and": " and ", "or": " or ", "not": "not "}
+    marks = {
+        "times": "*",
+        "transpose": "{}'",
+        "trace": "trace",
+        "diag": "diag",
+        "identity": "I({})",
+        "ones": "ones{}",
+        "unit": "unit",
+        "range": "{} in {}..{}",
+        "vector": "[{} for {}]",
+        "all": "{} for {}",
+        "positive_definite": "{} positive definite",
+        "symmetric": "{} symmetric",
+        "invertible": "{} invertible",
+        "matrix": "[[{}]]",
+        "rows": "], [",
+        "columns": ", ",
+    }
 
     def __init__(self, scope: Any) -> None:
         super().__init__()
@@ -35,11 +54,20 @@ class Text(Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodO
         if isinstance(expr, sp.Expr) and (condition := order.indicated(expr)) is not None:
             return self.call("indicator", condition)
         if isinstance(expr, sp.Indexed):
-            return f"{self.names.of_array(expr.base)}[{', '.join(map(self._print, expr.indices))}]"
+            return self.subscripted(self.names.of_array(expr.base), expr.indices)
         return super()._print(expr)
 
     def call(self, name: str, *arguments: Any) -> str:
         return f"{name}({', '.join(map(self._print, arguments))})"
+
+    def subscripted(self, name: str, indices: Any) -> str:
+        return f"{name}[{', '.join(map(self._print, indices))}]"
+
+    def raised(self, base: str, exponent: Expr) -> str:
+        return f"{base}^{exponent if exponent.is_Integer else self._atom(exponent)}"
+
+    def _print_Determinant(self, expr: Expr) -> str:
+        return self.call("det", expr.arg)
 
     def _print_Symbol(self, expr: Any) -> str:
         return self.names.of(expr)
@@ -77,6 +105,7 @@ class Text(Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodO
 
     def _atom(self, expr: Expr) -> str:
         compound = expr.is_Add or expr.is_Mul or expr.is_Pow and expr.exp is not sp.S.Half
+        compound = compound or isinstance(expr, sp.Trace) and expr.arg.shape == (1, 1)
         signed = order.is_negative(expr) or expr.is_Rational and not expr.is_Integer
         return self.call("", expr) if compound or signed else self._print(expr)
 
@@ -89,9 +118,9 @@ class Text(Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodO
 
     def _print_Sum(self, expr: Expr) -> str:
         with self.names.binding(expr.limits):
-            return self.call(type(expr).__name__, expr.function, *expr.limits)
+            return self.call(type(expr).__name__.removeprefix("Matrix"), expr.function, *expr.limits)
 
-    _print_Product = _print_Integral = _print_Sum
+    _print_Product = _print_Integral = _print_MatrixSum = _print_Sum
 
     def _print_ExprCondPair(self, expr: Any) -> str:
         return self.call("", expr.expr, "otherwise" if expr.cond is sp.true else expr.cond)

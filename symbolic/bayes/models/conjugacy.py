@@ -18,7 +18,7 @@ from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, SymbolicError, UndecidedInTime
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.text import text
-from symbolic.probability.laws import continuous, joint
+from symbolic.probability.laws import continuous, gaussian, joint, normal_priors, shares
 from symbolic.probability.laws.mixture import Atom, weighted_laws
 from symbolic.probability.laws.named_law import NamedLaw, leaves
 from symbolic.probability.laws.unnamed import Independent, Truncated
@@ -35,8 +35,14 @@ _VALID_IF_PROPER = (
         continuous.BetaPrime,
     ),
     *(continuous.Normal, continuous.LogNormal, continuous.LogitNormal, continuous.Pareto, continuous.Uniform),
-    *(continuous.LogGamma, continuous.LogisticBeta, continuous.Nakagami, joint.Dirichlet, joint.NormalGamma),
-    *(joint.NormalInverseGamma, joint.MultivariateNormal, joint.BilateralPareto),
+    *(
+        continuous.LogGamma,
+        continuous.LogisticBeta,
+        continuous.Nakagami,
+        shares.Dirichlet,
+        normal_priors.NormalGamma,
+    ),
+    *(normal_priors.NormalInverseGamma, gaussian.MultivariateNormal, joint.BilateralPareto),
 )
 _LETTERS = {"shape": "alpha", "rate": "beta", "scale": "r", "mean": "m", "location": "m", "variance": "v"}
 _LETTERS |= {"count": "kappa", "lower": "r1", "upper": "r2", "covariance": "c", "df": "nu", "spread": "omega"}

@@ -21,9 +21,10 @@ from symbolic.errors import Divergent, Undecided
 from symbolic.printing.derivation import Step
 from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
-from symbolic.probability.laws.discrete import Bernoulli, Categorical
+from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import Law, quotient
 from symbolic.probability.laws.mixture import mixed
+from symbolic.probability.laws.shares import Categorical
 from symbolic.probability.laws.unnamed import together
 
 

@@ -26,10 +26,10 @@ from symbolic.bayes.models.measure_likelihood import as_law
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Measure
 from symbolic.printing.text import text
-from symbolic.probability.laws.joint import Shares
 from symbolic.probability.laws.law import Law, coordinates, interior, quotient
 from symbolic.probability.laws.mixture import Atom, Mixture
 from symbolic.probability.laws.named_law import NamedLaw
+from symbolic.probability.laws.shares import Shares
 
 # Shares that were rounded to floats add up to one only this closely.
 _ROUNDING = sp.Rational(1, 10**6)

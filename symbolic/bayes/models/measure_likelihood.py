@@ -21,9 +21,10 @@ from symbolic.algebra.types import Condition, Symbol
 from symbolic.errors import SymbolicError
 from symbolic.integration.integral import integrate
 from symbolic.integration.measures import Counting, Dirac
-from symbolic.probability.laws.discrete import Bernoulli, Categorical
+from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import Law, coordinates, interior
 from symbolic.probability.laws.mixture import Atom, Mixture, weighted_laws
+from symbolic.probability.laws.shares import Categorical
 from symbolic.probability.laws.unnamed import Unnamed
 
 

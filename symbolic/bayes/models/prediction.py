@@ -13,10 +13,11 @@ from symbolic.bayes.models.likelihood import Likelihood
 from symbolic.errors import Undecided
 from symbolic.integration.regions import restricted
 from symbolic.probability.laws.continuous import Lomax
-from symbolic.probability.laws.discrete import Bernoulli, Categorical
+from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import interior, is_plain
 from symbolic.probability.laws.mixture import Atom, mixed, weighted_laws
 from symbolic.probability.laws.recognition import recognise
+from symbolic.probability.laws.shares import Categorical
 from symbolic.probability.laws.unnamed import Independent, Unnamed
 
 

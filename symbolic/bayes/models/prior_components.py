@@ -30,9 +30,9 @@ from symbolic.integration.integral import axes_of, integrate
 from symbolic.integration.measures import Counting, Dirac, Measure
 from symbolic.printing.text import text
 from symbolic.probability.laws.density_features import bounds_of
-from symbolic.probability.laws.joint import Shares
 from symbolic.probability.laws.law import Law
 from symbolic.probability.laws.mixture import Atom, weighted_laws
+from symbolic.probability.laws.shares import Shares
 from symbolic.probability.laws.unnamed import Independent
 
 MOST_PIECES = 20_000

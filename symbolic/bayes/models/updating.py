@@ -28,9 +28,10 @@ from symbolic.integration.measures import Counting
 from symbolic.integration.regions import axes_over, restricted
 from symbolic.printing.text import text
 from symbolic.probability.laws.density_features import bounds_of
-from symbolic.probability.laws.discrete import Bernoulli, Categorical
+from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import coordinates, interior, is_plain
 from symbolic.probability.laws.recognition import LAWS, recognise
+from symbolic.probability.laws.shares import Categorical
 from symbolic.probability.laws.unnamed import Truncated, Unnamed
 
 

@@ -6,11 +6,8 @@ import sympy as sp
 
 from symbolic.algebra.building import (
     NONNEGATIVE,
-    ZERO,
     between,
     build,
-    indicator,
-    piecewise,
     positive,
     relation,
 )
@@ -26,10 +23,6 @@ def chance(p: Expr) -> list[Condition]:
 
 def count(n: Expr) -> list[Condition]:
     return [sp.Contains(n, sp.S.Integers), relation(n, NONNEGATIVE)]
-
-
-def shares(ps: tuple[Expr, ...]) -> list[Condition]:
-    return [*(relation(p, NONNEGATIVE) for p in ps), relation(sp.expand(sum(ps)), ZERO, 1)]
 
 
 class Discrete(NamedLaw):
@@ -54,30 +47,6 @@ class Bernoulli(Discrete):
     @classmethod
     def guess(cls, seen: Any) -> Guess:
         return {"p": seen.masses[1]} if seen.masses else None
-
-
-class Categorical(Discrete):
-    """Categorical([p0, p1, ...]) on 0, 1, ..., with probabilities that add up to one."""
-
-    positional, lists, needs = ("p",), {"p": 1}, ["probabilities that are not negative and add up to 1"]
-    bounds = property(lambda self: (sp.S.Zero, sp.Integer(len(self.p) - 1)))
-
-    def conditions(self) -> list[Condition]:
-        return shares(self.p)
-
-    def kernel(self, x: Expr) -> Expr:
-        return sp.Mul(*(p ** indicator(relation(x, ZERO, value)) for value, p in enumerate(self.p)))
-
-    def formula(self, *x: Any) -> Expr:
-        cases = [(p, relation(self._point(x)[0], ZERO, value)) for value, p in enumerate(self.p)]
-        return piecewise([*cases[:-1], (self.p[-1], sp.true)])
-
-    def parts(self, x: Symbol) -> tuple[Part, ...]:
-        return tuple(Dirac(value, p) for value, p in enumerate(self.p))
-
-    @classmethod
-    def guess(cls, seen: Any) -> Guess:
-        return {"p": tuple(seen.masses)} if seen.masses else None
 
 
 class Binomial(Discrete):

@@ -40,6 +40,9 @@ _SCIPY: dict[str, Callable[..., Any]] = {
     "Dirichlet": lambda s, alpha: s.dirichlet(alpha),
     "Multinomial": lambda s, n, p: s.multinomial(int(n), p),
     "MultivariateNormal": lambda s, mean, covariance: s.multivariate_normal(mean, covariance),
+    "MultivariateT": lambda s, df, location, scale: s.multivariate_t(location, scale, df),
+    "Wishart": lambda s, df, scale: s.wishart(df, scale),
+    "InverseWishart": lambda s, df, scale: s.invwishart(df, scale),
 }
 _SYMPY: dict[str, Callable[..., Any]] = {
     **{

@@ -12,6 +12,7 @@ from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.values import with_values
 from symbolic.deadline import checkpoint, limited
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Dirac, Measure, MeasureSum, Part, Weighted
@@ -39,7 +40,7 @@ class Atom(Law):
         return (Dirac(self.at),)
 
     def subs(self, point: Any) -> Any:
-        return Atom(substitute(self.at, point))
+        return Atom(with_values(self.at, point))
 
     def average(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> tuple[Expr, Condition]:
         value = substitute(f, {xs[0]: self.at})
@@ -95,8 +96,7 @@ class Mixture(Law):
         return set().union(*(part.free_symbols for term in self.terms for part in term))
 
     def subs(self, point: Any) -> Any:
-        point = {old: exact(new) for old, new in dict(point).items()}
-        return Mixture([substitute(w, point) for w in self.weights], [law.subs(point) for law in self.laws])
+        return Mixture(with_values(list(self.weights), point), [law.subs(point) for law in self.laws])
 
     def support(self, *x: Any) -> Condition:
         return sp.Or(*(law.support(*x) for law in self.laws))

@@ -14,6 +14,7 @@ from symbolic.algebra.scalar.normal_form import decided, is_zero
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.values import with_values
 from symbolic.deadline import derived
 from symbolic.errors import SymbolicError
 from symbolic.printing.text import text
@@ -132,10 +133,7 @@ class NamedLaw(Law):
         return type(self)(**parameters)
 
     def subs(self, point: Any) -> Any:
-        point = {old: exact(new) for old, new in dict(point).items()}
-        return self.remade(
-            **{name: mapped(lambda v: substitute(v, point), v) for name, v in self._given.items()}
-        )
+        return self.remade(**with_values(self._given, point))
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         return self.remade(

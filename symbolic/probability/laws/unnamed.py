@@ -12,10 +12,12 @@ from symbolic.algebra.inputs import exact, listed
 from symbolic.algebra.scalar.normal_form import decided, normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
+from symbolic.algebra.values import with_values
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Counting, Dirac, Lebesgue
 from symbolic.integration.regions import restricted
 from symbolic.probability.laws.law import Bounds, Law, coordinates, interior, quotient
+from symbolic.probability.laws.matching import CONTINUOUS, DISCRETE, first_match
 from symbolic.probability.laws.mixture import Atom, Mixture, mixed
 
 
@@ -55,12 +57,16 @@ class Unnamed(Law):
         return [(measure.lower, measure.upper) for measure in self.reference(xs)]
 
     def subs(self, point: Any) -> Any:
-        point = {old: exact(new) for old, new in dict(point).items() if old not in self.xs}
-        if (valid := decided(substitute(self.valid, point), Facts())) is sp.false:
+        own = {*self.xs, *(x.name for x in self.xs)}
+        point = {old: new for old, new in dict(point).items() if old not in own}
+        shape, valid, fields = with_values((self.shape, self.valid, list(map(vars, self.measures))), point)
+        if (valid := decided(valid, Facts())) is sp.false:
             raise SymbolicError(f"{self} is not a law at these values")
-        return Unnamed(
-            substitute(self.shape, point), self.xs, [m.with_values(point) for m in self.measures], valid
-        )
+        measures = [
+            m.with_values(dict(zip(vars(m).values(), new.values(), strict=True)))
+            for m, new in zip(self.measures, fields, strict=True)
+        ]
+        return Unnamed(shape, self.xs, measures, valid)
 
     def marginals(self) -> list[Any]:
         return [self] if self.dimension == 1 else [marginal(self, place) for place in range(self.dimension)]
@@ -106,7 +112,6 @@ def together(xs: Sequence[Symbol], atoms: Point, law: Any) -> Any:
 def marginal(law: Any, place: int) -> Any:
     """The law of one variable of a joint law, by integrating the others out."""
     from symbolic.integration.integral import integrate
-    from symbolic.probability.laws.recognition import recognise
 
     xs = list(getattr(law, "xs", coordinates(law.dimension)))
     measures, x = law.reference(xs), xs[place]
@@ -124,8 +129,8 @@ def marginal(law: Any, place: int) -> Any:
     inside = Unnamed(sp.S.One, [x], [own]).support(x) if discrete else less(lower, x) & less(x, upper)
     inside = sp.And(*(part for part in conjuncts(inside) if not part.has(sp.oo, -sp.oo)))
     shape = integrate(kernel, measures, others, given=law.valid & inside).value
-    found = not shape.has(sp.Integral, sp.Sum, sp.Piecewise) and recognise(
-        shape, [x], inside, Facts(law.valid), discrete
+    found = not shape.has(sp.Integral, sp.Sum, sp.Piecewise) and first_match(
+        (*CONTINUOUS, *DISCRETE), shape, [x], inside, Facts(law.valid), discrete
     )
     return found or Unnamed(shape, [x], [own], law.valid, vars(law).get("normalizer"))
 
@@ -163,8 +168,7 @@ class Truncated(Law):
         return sp.And(within, *(c for c in conjuncts(self.law.support(*x)) if not Facts(within).proves(c)))
 
     def subs(self, point: Any) -> Any:
-        point = {old: exact(new) for old, new in dict(point).items()}
-        return Truncated(self.law.subs(point), *(substitute(end, point) for end in self.bounds))
+        return Truncated(self.law.subs(point), *with_values(self.bounds, point))
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         return (
