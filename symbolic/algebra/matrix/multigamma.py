@@ -1,0 +1,57 @@
+"""The multivariate Gamma function."""
+
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.building import build, less, unevaluated
+from symbolic.algebra.types import Condition, Expr
+
+MOST_FACTORS = 12
+
+
+class multigamma(sp.Function):
+    """Gamma_d(a) = pi**(d (d - 1)/4) * Gamma(a) * Gamma(a - 1/2) * ... * Gamma(a - (d - 1)/2)."""
+
+    nargs = 2
+
+    @classmethod
+    def eval(cls, a: Expr, d: Expr) -> Expr | None:
+        return _written_out(a, d) if d.is_Integer and 0 < d <= MOST_FACTORS else None
+
+    def doit(self, **hints: Any) -> Expr:
+        a, d = (arg.doit(**hints) for arg in self.args)
+        return _written_out(a, d) if d.is_Integer else multigamma(a, d)
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        if argindex != 1:
+            raise sp.core.function.ArgumentIndexError(self, argindex)
+        a, d = self.args
+        j = sp.Dummy("j", integer=True)
+        return self * unevaluated(sp.Sum, sp.polygamma(0, a + (1 - j) / 2), (j, 1, d))
+
+    def _eval_evalf(self, prec: int) -> Expr | None:
+        return self.doit()._eval_evalf(prec) if self.args[1].is_Integer else None
+
+    def _eval_is_positive(self) -> bool | None:
+        # It has no value outside its domain.
+        return True
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        a, d = map(printer._print, self.args)
+        return rf"\Gamma_{{{d}}}\left({a}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+def _written_out(a: Expr, d: Expr) -> Expr:
+    return sp.pi ** (d * (d - 1) / 4) * sp.Mul(*(build(sp.gamma, a - sp.Rational(j, 2)) for j in range(d)))
+
+
+def multigamma_domain(a: Expr, d: Expr) -> Condition:
+    return less((d - 1) / 2, a)
+
+
+def shifted_to(function: Expr, b: Expr) -> Expr:
+    """Gamma_d(a) in terms of Gamma_d(b), where a - b is a multiple of 1/2 from 0. The products telescope."""
+    a, d = function.args
+    steps = (b + sp.Rational(k + 1, 2) for k in range(sp.expand(2 * (a - b))))
+    return multigamma(b, d) * sp.Mul(*(build(sp.gamma, z) / build(sp.gamma, z - d / 2) for z in steps))
