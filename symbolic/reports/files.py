@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from symbolic.documents.checking import checked_steps
-from symbolic.documents.formats.markdown import read_markdown, read_notebook
-from symbolic.documents.formats.pieces import Document
+from symbolic.documents.formats.projects import read_document
 from symbolic.errors import SymbolicError
 from symbolic.reports.report import DocumentStep, Report
 
@@ -30,7 +29,7 @@ def check_file(
     the folders in `allow_input`. `progress(done, total)` is called after each chain of equations.
     """
     folders = [allow_input] if isinstance(allow_input, str | os.PathLike) else allow_input
-    document = _read(Path(path), [Path(folder) for folder in folders])
+    document = read_document(Path(path), [Path(folder) for folder in folders])
     if not any(piece.tokens or piece.error for piece in document.pieces if piece.kind != "hint"):
         raise SymbolicError(f"no mathematics was found in {path}")
     found, skipped = checked_steps(document, conventions or {}, timeout, progress)
@@ -43,19 +42,4 @@ def check_file(
         )
         for step in found
     )
-    return Report(steps, skipped, tuple(document.warnings))
-
-
-def _read(path: Path, allowed: list[Path]) -> Document:
-    document, suffix = Document(), path.suffix.lower()
-    if suffix in (".tex", ".ltx"):
-        from symbolic.documents.formats.tex import TexReader
-
-        TexReader(document, path, allowed).read(path)
-    elif suffix in (".md", ".markdown", ".qmd", ".rmd"):
-        read_markdown(document, document.read(path), path)
-    elif suffix == ".ipynb":
-        read_notebook(document, document.read(path), path)
-    else:
-        raise SymbolicError(f"{path} is not a .tex, .md, .qmd or .ipynb file")
-    return document
+    return Report(steps, skipped, tuple(map(str, document.sources.warnings)))

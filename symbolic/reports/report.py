@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any
 
-from symbolic.documents.formats.pieces import Place
+from symbolic.documents.formats.sources import Place
 from symbolic.printing.text import text
 from symbolic.proving.verdict import Verdict
 

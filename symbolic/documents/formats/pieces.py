@@ -4,43 +4,29 @@ from __future__ import annotations
 
 import bisect
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from symbolic.errors import SymbolicError
-from symbolic.syntax.macros import EndlessMacro, Macros
-from symbolic.syntax.scanning import Token, Unreadable, scan
+from symbolic.documents.formats.sources import Place, Sources
+from symbolic.syntax.macros.expansion import standard_macros
+from symbolic.syntax.macros.formulas import Formula, formula_of
+from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import tokenise
 
-MAX_BYTES = 5_000_000
-# Notebooks hold their plots, so they are allowed more.
-MAX_NOTEBOOK_BYTES = 100_000_000
-DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|displaymath"
-STATEMENTS = "theorem|thm|lemma|lem|proposition|prop|corollary|cor|claim|result"
-BLOCKS = "definition|defn|example|exercise|problem|remark|solution|question"
-HINT = re.compile(r"\s*symbolic:\s*(.*?)\s*", re.DOTALL)
+HINT = re.compile(r"[%\s]*symbolic:\s*(\S*)(.*?)\s*", re.DOTALL)
 
 Kind = Literal["display", "inline", "prose", "hint", "section", "block", "statement", "proof", "end", "item"]
-
-
-@dataclass(frozen=True)
-class Place:
-    """A line of a file, from 1. In a notebook it is a line of a cell, also from 1."""
-
-    file: str
-    line: int
-    cell: int | None = None
-    column: int = 1
-
-    def __str__(self) -> str:
-        return (
-            f"{self.file}:{self.line}" if self.cell is None else f"{self.file}:cell {self.cell}:{self.line}"
-        )
+_BRACKETS = {"{": 1, "}": -1, r"\left": 1, r"\right": -1}
 
 
 @dataclass
 class Piece:
+    """`block`, `statement` and `proof` each have an `end`. `level` is a section's depth, from 1, or that
+    of an item's list. An `item` with the text "end" closes the last item of its list."""
+
     kind: Kind
     at: int
     text: str = ""
@@ -51,79 +37,98 @@ class Piece:
 
 
 class Document:
-    """Collects the pieces. Each text that is added gets offsets of its own, so an offset names a place."""
+    """Collects the pieces of some sources."""
 
-    def __init__(self) -> None:
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
         self.pieces: list[Piece] = []
-        self.macros = Macros()
-        self.warnings: list[str] = []
-        self._starts: list[int] = []
-        self._places: list[Place] = []
-        self._size = 0
-        # The offset of each formula, with its place among the pieces.
-        self._formulas: list[tuple[int, int]] = []
+        self.sources = Sources(folders)
+        self.macros = standard_macros()
+        # While it is set, text is read for its definitions and hints alone.
+        self.quiet = False
         self._expanded: dict[int, list[Token]] = {}
+        # For the offset of each token and formula, the place of its formula among the pieces.
+        self._formula_at: dict[int, int] = {}
+        self._offsets: list[int] = []
 
-    def read(self, path: Path) -> str:
-        limit = MAX_NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else MAX_BYTES
-        try:
-            if path.exists() and not path.is_file():
-                raise SymbolicError(f"{path} is not a file")
-            if path.stat().st_size > limit:
-                raise SymbolicError(f"{path} is larger than the limit of {limit // 10**6} MB")
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise SymbolicError(f"{path} is not UTF-8 (see byte {error.start}); save it as UTF-8") from None
-        except OSError as error:
-            raise SymbolicError(f"cannot read {path}: {error.strerror}") from None
-        if "\0" in text:
-            raise SymbolicError(f"{path} is not UTF-8 text: it holds null bytes; save it as UTF-8")
-        return text
-
-    def register(self, text: str, file: Path, cell: int | None = None) -> int:
-        """The offset of the text's first character."""
-        offset, self._size = self._size, self._size + len(text) + 1
-        if self._size > 2 * MAX_BYTES:
-            raise SymbolicError(
-                f"{file} brings the document past the limit of {2 * MAX_BYTES // 10**6} MB of text"
-            )
-        for line, start in enumerate([0, *(match.end() for match in re.finditer("\n", text))], 1):
-            self._starts.append(offset + start)
-            self._places.append(Place(str(file), line, cell))
-        return offset
+    @property
+    def has_mathematics(self) -> bool:
+        return any(piece.tokens or piece.error for piece in self.pieces if piece.kind != "hint")
 
     def place(self, offset: int) -> Place:
-        line = max(bisect.bisect_right(self._starts, offset) - 1, 0)
-        return replace(self._places[line], column=offset - self._starts[line] + 1)
-
-    def source(self, span: tuple[int, int]) -> str:
-        """The LaTeX of a span within one formula, with the document's macros expanded."""
-        raw = self._expanded.get(self.order(span[0])[0], [])
-        return "".join(t.text + " " * t.text[1:].isalpha() for t in raw if span[0] <= t.at < span[1])
+        return self.sources.place(offset)
 
     def order(self, offset: int) -> tuple[int, int]:
         """A key that sorts offsets as they are read, with an included file where it is included."""
-        place = max(bisect.bisect_right(self._formulas, offset, key=lambda formula: formula[0]) - 1, 0)
-        return self._formulas[place][1], offset
+        if len(self._offsets) != len(self._formula_at):
+            self._offsets = sorted(self._formula_at)
+        nearest = max(bisect.bisect_right(self._offsets, offset) - 1, 0)
+        return self._formula_at[self._offsets[nearest]] if self._offsets else 0, offset
 
-    def add(self, kind: Kind, at: int, text: str = "") -> None:
-        self.pieces.append(Piece(kind, at, text))
+    def source(self, span: tuple[int, int]) -> str:
+        """The LaTeX of a span within one formula, with macros expanded and its brackets made whole."""
+        raw = self._expanded.get(self.order(span[0])[0], [])
+        inside = [n for n, token in enumerate(raw) if span[0] <= token.at < span[1]]
+        if not inside:
+            return ""
+        first, last, depth = inside[0], inside[-1] + 1, 0
+        if first and raw[first - 1].text == r"\left":
+            first -= 1
+        for token in raw[first:last]:
+            depth += _BRACKETS.get(token.text, 0)
+            while depth < 0 and first:
+                first -= 1
+                depth += _BRACKETS.get(raw[first].text, 0)
+                # The braces may be the argument of a command that left no token of its own.
+                first -= bool(not depth and first and raw[first - 1].text[1:].isalpha())
+        while last < len(raw) and (depth > 0 or raw[last - 1].text == r"\right"):
+            depth, last = depth + _BRACKETS.get(raw[last].text, 0), last + 1
+        return spelled(raw[first:last]).strip()
+
+    @contextmanager
+    def quietly(self, quiet: bool = True) -> Iterator[None]:
+        before, self.quiet = self.quiet, quiet
+        try:
+            yield
+        finally:
+            self.quiet = before
+
+    def warn(self, at: int, code: str, message: str) -> None:
+        if not self.quiet:
+            self.sources.warn(at, code, message)
+
+    def add(self, kind: Kind, at: int, text: str = "", level: int = 0) -> None:
+        if self.quiet:
+            return
+        last = self.pieces[-1] if self.pieces else None
+        if kind == "prose" and last and last.kind == "prose" and len(last.text) < 10_000:
+            last.text += text
+        elif text or kind != "prose":
+            self.pieces.append(Piece(kind, at, text, level=level))
 
     def comment(self, text: str, at: int) -> None:
         if hint := HINT.fullmatch(text):
-            self.formula("hint", hint[1], at + hint.start(1))
+            formula = formula_of(hint[2], at + hint.start(2), self.macros)
+            self._append(Piece("hint", at + hint.start(1), hint[1] + hint[2]), formula)
 
-    def formula(self, kind: Kind, text: str, at: int) -> None:
-        for comment in re.finditer(r"(?<!\\)%(.*)", text):
-            self.comment(comment[1], at + comment.start(1))
-        piece = Piece(kind, at, text)
-        start = len(text.split()[0]) if kind == "hint" and text else 0
+    def formula(self, kind: Kind, at: int, formula: Formula) -> None:
+        for hint in formula.hints:
+            self.comment(self.sources.text(hint.at, hint.end), hint.at)
+        if not self.quiet and (formula.error or any(token.text != " " for token in formula.tokens)):
+            self._append(Piece(kind, at, spelled(formula.tokens), labels=formula.labels), formula)
+
+    def _append(self, piece: Piece, formula: Formula) -> None:
+        piece.error = formula.error
         try:
-            raw = self._expanded[len(self.pieces)] = self.macros.expanded(scan(text[start:], at + start))
-            piece.tokens = tokenise(raw)
+            piece.tokens = [] if piece.error else tokenise(formula.tokens)
         except Unreadable as error:
             piece.error = error
-        except EndlessMacro as error:
-            raise SymbolicError(f"{self.place(error.at)}: {error}") from None
-        bisect.insort(self._formulas, (at, len(self.pieces)))
+        number = len(self.pieces)
+        self._expanded[number] = formula.tokens
+        self._formula_at |= dict.fromkeys((piece.at, *(token.at for token in formula.tokens)), number)
         self.pieces.append(piece)
+
+    def drop_preamble(self) -> None:
+        """Forget all that was read so far, but for hints and definitions."""
+        self.pieces = [piece for piece in self.pieces if piece.kind == "hint"]
+        self._expanded, self._formula_at = {}, {piece.at: n for n, piece in enumerate(self.pieces)}
+        self.sources.warnings = [w for w in self.sources.warnings if w.code != "unread-text"]

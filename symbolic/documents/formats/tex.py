@@ -1,211 +1,275 @@
-"""The pieces of a .tex file, and of the files that it includes."""
+"""The pieces of a LaTeX file, and of the files that it includes."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-from pylatexenc import latexwalker, macrospec
+from symbolic.documents.formats.blocks import LISTS, block
+from symbolic.documents.formats.pieces import Document, Kind, Piece
+from symbolic.documents.formats.sources import resolved
+from symbolic.syntax.macros.expansion import Expander, Lost, use_package
+from symbolic.syntax.macros.formulas import Formula
+from symbolic.syntax.macros.stream import PARAGRAPH, Stream, is_command, name_of
+from symbolic.syntax.macros.table import DISPLAYS, commands, environment
+from symbolic.syntax.scanning import Token, Unreadable
 
-from symbolic.documents.formats.pieces import BLOCKS, DISPLAYS, STATEMENTS, Document, Kind
-from symbolic.errors import SymbolicError
-from symbolic.syntax.macros import DEFINERS, Macros
-from symbolic.syntax.scanning import Unreadable, scan
-from symbolic.syntax.tokens import spellings
-
-LONGEST_DEFINITION = 4000
-MOST_FILES = 500
-_VERBATIM = spellings(
-    "verbatim verbatim* Verbatim lstlisting minted comment alltt tikzpicture filecontents Sinput Soutput"
-)
-_HEADINGS: dict[str, Kind] = {"part": "section", "chapter": "section", "section": "section", "item": "item"}
-_HEADINGS |= {"subsection": "block", "subsubsection": "block", "paragraph": "item"}
-_INCLUDES = ("input", "include", "subfile", "usepackage")
-
-
-class _Skipped(macrospec.MacroStandardArgsParser):
-    """Passes over text that is not LaTeX prose, up to the start of a pattern."""
-
-    def __init__(self, pattern: str) -> None:
-        super().__init__()
-        self.pattern = re.compile(pattern, re.DOTALL)
-
-    def parse_args(self, w: Any, pos: int, parsing_state: Any = None) -> Any:
-        match = self.pattern.match(w.s, pos)
-        return macrospec.ParsedMacroArgs(), pos, match.end() - pos if match else 0
-
-
-class _Definition(macrospec.MacroStandardArgsParser):
-    """Passes over a definition, whose braces may hold half an environment."""
-
-    def parse_args(self, w: Any, pos: int, parsing_state: Any = None) -> Any:
-        start = w.s.rindex("\\", 0, pos)
-        for length in (200, LONGEST_DEFINITION):
-            raw = scan(w.s[start : start + length], start)
-            try:
-                end = Macros().define(raw, 0)
-            except Unreadable:
-                continue
-            return (
-                macrospec.ParsedMacroArgs(),
-                pos,
-                raw[min(end, len(raw)) - 1].at + len(raw[min(end, len(raw)) - 1].text) - pos,
-            )
-        return macrospec.ParsedMacroArgs(), pos, 0
-
-
-def _context() -> Any:
-    raw = [*_VERBATIM, *(name + star for name in DISPLAYS.split("|") for star in ("", "*"))]
-    braces = r"\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
-    context = macrospec.LatexContextDb()
-    context.add_context_category(
-        "symbolic",
-        macros=[
-            *(macrospec.MacroSpec(name[1:], _Definition()) for name in DEFINERS),
-            *(macrospec.std_macro(name, "[{") for name in _INCLUDES),
-            *(
-                macrospec.MacroSpec(name, _Skipped(r"\*?(?:\[.*?\])?(?:\{[^\n]*?\}|(.)[^\n]*?\1)"))
-                for name in ("verb", "lstinline")
-            ),
-            *(
-                macrospec.MacroSpec(name, _Skipped(braces))
-                for name in ("url", "href", "label", "ref", "eqref", "texttt")
-            ),
-            *(
-                macrospec.MacroSpec(name, _Skipped(rf"{braces}(?:\[.*?\])*{braces}{braces}"))
-                for name in ("newenvironment", "renewenvironment")
-            ),
-            macrospec.MacroSpec("iffalse", _Skipped(r".*?\\(?:fi|else)\b")),
-        ],
-        environments=[
-            macrospec.EnvironmentSpec(name, _Skipped(rf".*?(?=\\end\s*\{{{re.escape(name)}\}})"))
-            for name in raw
-        ],
-    )
-    context.set_unknown_macro_spec(macrospec.MacroSpec(""))
-    context.set_unknown_environment_spec(macrospec.EnvironmentSpec(""))
-    return context
+SWEAVE = (".rnw", ".snw")
+INPUTS = commands("input include subfile subfileinclude InputIfFileExists SweaveInput includestandalone")
+IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
+PACKAGES = commands("usepackage RequirePackage documentclass LoadClass")
+_PICTURES = (".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".pgf", ".tikz", ".bbl")
+_DISPLAY = re.compile(rf"({DISPLAYS})\*?")
+_CODE = re.compile(r"(?i)verbatim|listing|minted|code\*?$|^code|console")
+_CHUNK = re.compile(r"^[ \t]*<<(.*)>>=.*\n(?:(?![ \t]*(?:@|<<.*>>=)).*\n)*(?:[ \t]*@)?", re.MULTILINE)
+_CLOSERS = {"$": ("$", r"\)"), r"\(": ("$", r"\)"), "$$": ("$", r"\]"), r"\[": ("$", r"\]")}
+_PRINTED = {"~": " ", "&": " ", "{": "", "}": "", "\\\\": " ", r"\par": PARAGRAPH, r"\dots": "...", r"\ldots": "..."}
+_PRINTED |= dict.fromkeys(commands("quad qquad newline , ; :") | {"\\ ", "\\\n"}, " ")
+_PRINTED |= {f"\\{sign}": sign for sign in "%&$#_"}
 
 
 class TexReader:
-    def __init__(self, document: Document, main: Path, allowed: Sequence[Path]) -> None:
-        self.document, self.folder = document, main.parent
-        self.allowed = [folder.resolve() for folder in (main.parent, *allowed)]
-        self.context = _context()
-        self.open: list[Path] = []
-        self.count = 0
+    """`folder` is where TeX would run. With `chapter`, all other files are read only for their macros."""
 
-    def read(self, path: Path) -> None:
-        text = self.document.read(path)
-        self.open.append(path.resolve())
+    def __init__(self, document: Document, folder: Path, chapter: Path | None = None) -> None:
+        self.document, self.chapter = document, chapter
+        self.reached = False
+        self._folders = [folder]
+        self._begun = False
+        # The open environments, each with whether it opened a block.
+        self._open: list[tuple[str, bool]] = []
+        # The section whose title is being read.
+        self._heading: Piece | None = None
+
+    def read(self, text: str, path: Path) -> None:
+        offset, suffix = self.document.sources.register(text, path), path.suffix.lower()
+        text = _CHUNK.sub(_without_code, text + "\n") if suffix in SWEAVE else text
+        self.passage(text, offset, path)
+        if len(self.document.sources.open) <= 1:
+            self.close(offset + len(text))
+
+    def passage(self, text: str, offset: int, path: Path) -> None:
+        tex = Expander(self.document.macros, Stream(text, offset, at_is_letter=path.suffix in (".sty", ".cls")))
+        while not self.reached and self._step(tex, path):
+            at = offset + tex.stream.position
+            self._prose(at, re.sub(r"\n\s*\n", PARAGRAPH, tex.stream.words()))
+
+    def command(self, text: str, offset: int, position: int, path: Path) -> int:
+        """Reads the one command at a position of another format's text, and returns where it ends."""
+        tex = Expander(self.document.macros, Stream(text, offset))
+        tex.stream.position = position
+        while self._step(tex, path) and tex.stream.unread_from() is None:
+            pass
+        return (tex.stream.unread_from() or offset + len(text)) - offset
+
+    def close(self, at: int, depth: int = 0) -> None:
+        while len(self._open) > depth:
+            name, is_block = self._open.pop()
+            if is_block:
+                self.document.add("end", at)
+            elif LISTS.search(name.lower()):
+                self.document.add("item", at, "end", self._lists + 1)
+
+    @property
+    def _lists(self) -> int:
+        return sum(bool(LISTS.search(name.lower())) for name, _ in self._open)
+
+    def _step(self, tex: Expander, path: Path) -> bool:
         try:
-            self.parse(text, self.document.register(text, path))
-        except RecursionError:
-            raise SymbolicError(f"{path} nests its braces or environments too deeply to read") from None
-        self.open.pop()
+            token = tex.next()
+            while token and (after := self._take(token, tex, path)):
+                token = after
+        except Unreadable as error:
+            # Any other fault has left all the text to be read.
+            if isinstance(error, Lost):
+                self.document.warn(error.at, "unread-text", str(error))
+            return True
+        return token is not None and (token.kind, token.text) != ("end", "document")
 
-    def parse(self, text: str, offset: int) -> None:
-        walker = latexwalker.LatexWalker(text, latex_context=self.context, tolerant_parsing=True)
-        self.walk(walker.get_latex_nodes()[0], text, offset)
+    def _prose(self, at: int, words: str) -> None:
+        if self._heading is None:
+            self.document.add("prose", at, words)
+        else:
+            self._heading.text += words
 
-    def walk(self, nodes: list[Any], text: str, offset: int) -> None:
-        document, resume = self.document, 0
-        for node in nodes:
-            start, end = node.pos, node.pos + node.len
-            if end <= resume:
-                continue
-            if isinstance(node, latexwalker.LatexCharsNode):
-                document.add("prose", offset + start, node.chars)
-            elif isinstance(node, latexwalker.LatexCommentNode):
-                document.comment(node.comment.lstrip("%"), offset + start + 1)
-            elif isinstance(node, latexwalker.LatexMathNode):
-                opening, closing = node.delimiters
-                body, rest = text[start + len(opening) : end].removesuffix(closing), ""
-                if body.count("{") > body.count("}"):
-                    # An open brace has swallowed the end of the formula, and what follows.
-                    body, _, rest = text[start + len(opening) : end].partition(closing)
-                document.formula(node.displaytype, body, offset + start + len(opening))
-                if rest:
-                    self.parse(rest, offset + end - len(rest))
-            elif isinstance(node, latexwalker.LatexMacroNode):
-                resume = self.macro(node, text, offset)
-            elif isinstance(node, latexwalker.LatexEnvironmentNode):
-                self.environment(node, text, offset)
-                if node.environmentname == "document":
-                    return
-            elif isinstance(node, latexwalker.LatexGroupNode):
-                self.walk(node.nodelist, text, offset)
+    def _take(self, token: Token, tex: Expander, path: Path) -> Token | None:
+        """Returns a token that it had to read, and that is still to be taken."""
+        text, stream = token.text, tex.stream
+        if token.kind == "hint":
+            self.document.comment(self.document.sources.text(token.at, token.end), token.at)
+        elif token.kind == "begin" and _DISPLAY.fullmatch(text):
+            return self._formula("display", token, tex)
+        elif token.kind == "begin":
+            self._begin(token, tex)
+        elif token.kind == "end":
+            self._end(token)
+        elif text in _CLOSERS:
+            if text == "$" and stream.peek(past_blanks=False) == "$":
+                token = token._replace(text="$$", end=stream.token().end)
+            return self._formula("display" if token.text in ("$$", r"\[") else "inline", token, tex)
+        elif text == r"\item":
+            stream.optional("<", ">")
+            self.document.add("item", token.at, level=max(self._lists, 1))
+            stream.push(stream.optional() or ())
+        elif text == r"\eqref":
+            self._prose(token.at, rf"\eqref{{{name_of(stream.argument())}}}")
+        elif text in (r"\label", r"\hspace"):
+            stream.take("*")
+            stream.argument()
+        elif text == r"\endinput":
+            stream.close()
+        elif text in INPUTS | IMPORTS | PACKAGES or text == r"\IfFileExists":
+            self._file_command(token, tex, path)
+        elif text in _PRINTED or not is_command(token):
+            self._prose(token.at, _PRINTED.get(text, text))
+        return None
 
-    def environment(self, node: Any, text: str, offset: int) -> None:
-        name, at = node.environmentname.rstrip("*").lower(), offset + node.pos
-        if re.fullmatch(DISPLAYS, name, re.IGNORECASE):
-            self.document.formula("display", text[node.pos : node.pos + node.len], at)
-        elif node.environmentname not in _VERBATIM:
-            kind = "proof" if name == "proof" else "statement" if re.fullmatch(STATEMENTS, name) else "block"
-            bounded = kind != "block" or re.fullmatch(BLOCKS, name)
-            self.document.add(kind, at) if bounded else None
-            self.walk(node.nodelist, text, offset)
-            self.document.add("item" if kind == "statement" else "block", at) if bounded else None
+    def _begin(self, token: Token, tex: Expander) -> None:
+        name, document, stream = token.text, self.document, tex.stream
+        own = document.macros.own.get(environment(name))
+        if name.startswith("@heading"):
+            document.add("section", token.at, level=int(name[-1]))
+            self._heading = None if document.quiet else document.pieces[-1]
+            return
+        if name == "document" and not self._begun:
+            self._begun = True
+            document.drop_preamble()
+        elif not own and _CODE.search(name) and "pseudo" not in name and stream.skip_verbatim(f"\\end{{{name}}}"):
+            return document.macros.close(name)
+        elif name.endswith("frame") and not any(outer.endswith("frame") for outer, _ in self._open):
+            source = document.sources.text(token.at, token.at + 20_000)
+            overlays = re.findall(r"[a-z}\]]<([-\d, ]+)[>|]", source.partition(f"\\end{{{name}}}")[0])
+            document.macros.last_slide = max(map(int, re.findall(r"\d{1,4}", " ".join(overlays))), default=1)
+        opened = block(own.title if own and own.title else name)
+        # An environment of the author's that only wraps another leaves the matter to that one.
+        if own and opened and opened[1] == name.lower() and re.search(r"\\begin|\\\[|\$|\\equation|\\align", name_of(own.body)):
+            opened = None
+        self._open.append((name, bool(opened)))
+        if opened:
+            document.add(opened[0], token.at, opened[1])
 
-    def macro(self, node: Any, text: str, offset: int) -> int:
-        """Returns how far it has read."""
-        name, start, end = node.macroname, node.pos, node.pos + node.len
-        macros = self.document.macros
-        if f"\\{name}" in DEFINERS:
-            self.document.formula("inline", text[start:end], offset + start)
-        elif name in _HEADINGS:
-            self.document.add(_HEADINGS[name], offset + start)
-        elif name in _INCLUDES:
-            if target := re.match(
-                r"\\\w+\s*(?:\[.*?\])?\s*(?:\{(.*?)\}|([\w./-]+))", text[start : start + 500], re.DOTALL
-            ):
-                self.include(name, target[1] or target[2] or "", offset + start)
-        elif re.match(rf"\\begin\{{({DISPLAYS})\*?\}}|\\\[", macros.body_of(f"\\{name}")):
-            # A shorthand such as \be ... \ee, or one that takes the whole display as its argument.
-            closes = (
-                m
-                for m in re.finditer(r"\\end\{\w+\*?\}|\\[a-zA-Z]+", text[end : end + 20_000])
-                if re.match(rf"\\end\{{({DISPLAYS})|\\\]", macros.body_of(m[0]) or m[0])
-            )
-            whole = re.match(
-                r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}", text[end : end + 20_000]
-            )
-            if last := whole if "#1" in macros.body_of(f"\\{name}") else next(closes, None):
-                self.document.formula("display", text[start : end + last.end()], offset + start)
-                return end + last.end()
-        return end
+    def _end(self, token: Token) -> None:
+        names = [name for name, _ in self._open]
+        if token.text.startswith("@heading") and self._heading:
+            self._heading.text = " ".join(self._heading.text.split())
+            self._heading = None
+        elif token.text in names:
+            self.close(token.at, len(names) - 1 - names[::-1].index(token.text))
 
-    def include(self, command: str, names: str, at: int) -> None:
-        where = self.document.place(at)
-        for name in map(str.strip, names.split(",") if command == "usepackage" else [names]):
-            suffix = ".sty" if command == "usepackage" else ".tex"
-            paths = (
-                [self.folder / name]
-                if name.endswith(suffix)
-                else [self.folder / f"{name}{suffix}", self.folder / name]
-            )
-            if not any(paths[0].resolve().is_relative_to(folder) for folder in self.allowed):
-                raise SymbolicError(
-                    f"{where}: {name} is outside the document's folder; allow its folder with --allow-input"
-                )
-            path = next(
-                (
-                    p
-                    for p in paths
-                    if p.is_file() and any(p.resolve().is_relative_to(f) for f in self.allowed)
-                ),
-                None,
-            )
-            self.count += path is not None
-            if path is None:
-                self.document.warnings += [f"{where}: {name} was not found, so it was not read"] * (
-                    suffix == ".tex"
-                )
-            elif path.resolve() in self.open:
-                raise SymbolicError(f"{where}: {name} includes itself, directly or through other files")
-            elif self.count > MOST_FILES:
-                raise SymbolicError(f"{where}: a document includes at most {MOST_FILES} files")
-            else:
-                self.read(path)
+    def _formula(self, kind: Kind, opening: Token, tex: Expander) -> Token | None:
+        formula, macros, depth = Formula(), self.document.macros, self.document.macros.depth
+        macros.open("$")
+        tex.math = True
+        try:
+            closed, token = _collect(formula, opening, tex)
+        finally:
+            tex.math = False
+            macros.unwind(depth)
+        if closed or kind == "display":
+            unclosed = None if closed else Unreadable("this display is never closed", opening.at)
+            formula.error = formula.error or unclosed
+            self.document.formula(kind, opening.at, formula)
+        else:
+            self.document.warn(opening.at, "unread-text", f"this {opening.text} is never closed")
+        return None if closed else token
+
+    def _file_command(self, token: Token, tex: Expander, path: Path) -> None:
+        command, stream = token.text, tex.stream
+        stream.take("*")
+        stream.optional()
+        name = _file_name(tex)
+        if command in PACKAGES:
+            suffix = ".cls" if "lass" in command else ".sty"
+            for package in map(str.strip, name.split(",")):
+                self._package(package, suffix, token.at, path)
+        elif command in IMPORTS:
+            self._folders.append(self._folders[-1 if "sub" in command else 0] / name)
+            try:
+                self._input(_file_name(tex), token.at, path)
+            finally:
+                self._folders.pop()
+        elif "IfFileExists" in command:
+            yes, no = stream.argument(), stream.argument()
+            exists = any(map(os.path.isfile, self._candidates(name, ".tex", path)))
+            stream.push(yes if exists or name.endswith(".sty") else no)
+            if exists and command in INPUTS:
+                self._input(name, token.at, path)
+        elif not name.endswith(_PICTURES):
+            self._input(name, token.at, path)
+
+    def _candidates(self, name: str, suffix: str, path: Path) -> Sequence[Path]:
+        names = [name] if name.endswith(suffix) else [name + suffix, name]
+        names += [name.removesuffix(suffix) + ".Rnw"] * (suffix == ".tex")
+        return [folder / each for folder in (*self._folders[::-1], path.parent) for each in names]
+
+    def _package(self, name: str, suffix: str, at: int, path: Path) -> None:
+        if name not in self.document.macros.packages and not use_package(self.document.macros, name):
+            with self.document.quietly():
+                omission = self.document.sources.include(self._candidates(name + suffix, suffix, path), self.read)
+            # A package that is named without a folder, and is not here, is an installed one.
+            if omission and (omission.code != "missing-file" or "/" in name):
+                self.document.warn(at, omission.code, f"{name} {omission.message}")
+
+    def _input(self, name: str, at: int, path: Path) -> None:
+        if omission := self.document.sources.include(self._candidates(name, ".tex", path), self._included):
+            self.document.warn(at, omission.code, f"{name} {omission.message}")
+
+    def _included(self, text: str, path: Path) -> None:
+        if self.chapter is None or resolved(path) != resolved(self.chapter):
+            return self.read(text, path)
+        outer, self._open = self._open, []
+        with self.document.quietly(False):
+            self.read(text, self.chapter)
+            self.close(self.document.pieces[-1].at if self.document.pieces else 0)
+        self._open, self.reached = outer, True
+
+
+def _collect(formula: Formula, opening: Token, tex: Expander) -> tuple[bool, Token | None]:
+    """Reads up to the formula's end, or to what no formula can hold. Says which, with the last token."""
+    stream, closers = tex.stream, () if opening.kind == "begin" else _CLOSERS[opening.text]
+    inline, braces, inner = opening.text in ("$", r"\("), 0, []
+    token = opening if opening.kind == "begin" else formula.read(tex)
+    while token:
+        text = token.text
+        if token.kind == "begin":
+            if inline and _DISPLAY.fullmatch(text) or text.startswith("@heading"):
+                break
+            inner.append(text)
+        elif token.kind == "end":
+            if text not in inner:
+                break
+            inner.remove(text)
+        elif text in closers and (braces <= 0 or text == r"\]"):
+            if text != "$" or inline or stream.take("$"):
+                return True, token
+        elif text in (r"\item", r"\section", r"\subsection", r"\chapter", r"\[") or inline and text in INPUTS:
+            break
+        elif text == PARAGRAPH and opening.text[0] == "$" and formula.tokens and stream.peek() != "$":
+            break
+        braces += (text == "{") - (text == "}")
+        if braces < 0 and inline:
+            break
+        formula.add(token, tex)
+        if not closers and opening.text not in inner:
+            return True, token
+        token = formula.read(tex)
+    return False, token
+
+
+def _file_name(tex: Expander) -> str:
+    stream = tex.stream
+    if stream.peek() == "{":
+        return name_of(tex.fully(stream.argument())).strip('"')
+    name = ""
+    while re.fullmatch(r"[\w./-]", stream.peek(past_blanks=not name)):
+        name += stream.token().text
+    return name
+
+
+def _without_code(chunk: re.Match[str]) -> str:
+    r"""A Sweave chunk as blanks, but for an \input of the child document that it names."""
+    child = re.search(r"child\s*=\s*['\"](.+?)['\"]", chunk[1])
+    command = rf"\input{{{child[1]}}}" if child else ""
+    return command + re.sub(r"[^\n]", " ", chunk[0])[len(command) :]
