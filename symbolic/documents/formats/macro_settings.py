@@ -91,16 +91,24 @@ class MacroSettings:
         return True
 
     def _definitions(self, text: str, path: Path) -> None:
-        commands = [m for m in re.finditer(r"(?<!\\)\\[a-zA-Z]+", text) if m[0] in (*DEFINERS, r"\usepackage", r"\input")]
+        commands = [
+            m
+            for m in re.finditer(r"(?<!\\)\\[a-zA-Z]+", text)
+            if m[0] in (*DEFINERS, r"\usepackage", r"\input")
+        ]
         offset, position = self.document.sources.register(text, path) if commands else 0, 0
         with self.document.quietly():
             for command in commands:
                 if command.start() >= position:
-                    position = TexReader(self.document, path.parent).command(text, offset, command.start(), path)
+                    position = TexReader(self.document, path.parent).command(
+                        text, offset, command.start(), path
+                    )
 
     def _define(self, name: str, value: Any) -> None:
         """A body, or a list of the body, the number of arguments and the default of the first."""
-        body, count, *default = [*value, 0][: max(len(value), 2)] if isinstance(value, list) and value else (value, 0)
+        body, count, *default = (
+            [*value, 0][: max(len(value), 2)] if isinstance(value, list) and value else (value, 0)
+        )
         count = int(count) if str(count).isdecimal() else 0
         count = count or max(map(int, re.findall(r"#([1-9])", str(body))), default=0)
         optional = "".join(f"[{{{each}}}]" for each in default[:1])
@@ -108,7 +116,9 @@ class MacroSettings:
         formula_of(rf"\newcommand{{{name}}}[{count}]{optional}{{{body}}}", 0, self.document.macros)
 
 
-def _leaves(value: Any, keys: tuple[str, ...], seen: set[int]) -> Iterator[tuple[tuple[str, ...], str | list[str]]]:
+def _leaves(
+    value: Any, keys: tuple[str, ...], seen: set[int]
+) -> Iterator[tuple[tuple[str, ...], str | list[str]]]:
     """Each string or list of strings, with the keys that lead to it. An alias is followed only once."""
     if isinstance(value, str):
         yield keys, value

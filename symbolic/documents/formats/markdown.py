@@ -26,14 +26,16 @@ _SPANS = re.compile(
     | (?P<code>(?P<ticks>`+){_IN_PARAGRAPH}{{1,2000}}?(?P=ticks) | \\\$
         | <(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z)
         | \{{%\s*(?P<hidden>highlight|comment)\b.*?(?:\{{%\s*end(?P=hidden)\s*%\}}|\Z))
-    | \{{[%{{]<?\s*(?:math|katex|latex)\b[^\n}}]*\}}\}}?(?P<liquid>.*?)(?:\{{[%{{]<?\s*(?:end|/)\w+\s*[%>]\}}\}}?|\Z)
+    | \{{[%{{]<?\s*(?:math|katex|latex)\b[^\n}}]*\}}\}}?(?P<liquid>.*?)
+        (?:\{{[%{{]<?\s*(?:end|/)\w+\s*[%>]\}}\}}?|\Z)
     | \{{%\s*m\s*%\}}(?P<tufte>.*?)(?:\{{%\s*em\s*%\}}|\Z)
     | \{{(?:\{{<|%-?)\s*include(?:_relative)?\s+["']?(?P<include>[^\s"'>%]+)[^\n}}]*\}}\}}?
     | \$\$(?P<display>.{{0,50000}}?)\$\$
     | \\\\?\[(?P<bracketed>(?:(?!(?<!\\)\\\[).){{0,20000}}?)\\\\?\]
     | (?P<environment>\\begin\{{(?P<name>{_ENVIRONMENTS})\}}
         (?:(?!\\begin\{{(?P=name)\}}).){{0,50000}}?\\end\{{(?P=name)\}})
-    | \$(?P<inline>(?:\\(?:text|mbox)\{{[^{{}}]*\}}|[^$\\\n]|\\.|\n(?![ \t]*\n))++)(?:(?<!\s)\$(?!\d)|\$(?![\w\\$]))
+    | \$(?P<inline>(?:\\(?:text|mbox)\{{[^{{}}]*\}}|[^$\\\n]|\\.|\n(?![ \t]*\n))++)
+        (?:(?<!\s)\$(?!\d)|\$(?![\w\\$]))
     | \\\\?\((?P<parenthesised>{_IN_PARAGRAPH}{{0,2000}}?)\\\\?\)
     | (?P<unclosed>\$\$|\\begin\{{{_ENVIRONMENTS}\}})
     | (?P<command>\\[a-zA-Z]+)
@@ -43,12 +45,17 @@ _SPANS = re.compile(
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-_FORMULAS: dict[str, Kind] = dict.fromkeys(("display", "bracketed", "environment", "liquid", "script"), "display")
+_FORMULAS: dict[str, Kind] = dict.fromkeys(
+    ("display", "bracketed", "environment", "liquid", "script"), "display"
+)
 _FORMULAS |= dict.fromkeys(("inline", "parenthesised", "role", "quoted", "tufte"), "inline")
 _MARKUP = re.compile(
-    r"\]\([^()\s]*\)|[\[\]*]|\{[#.][^{}\n]*\}|</?[a-zA-Z][^<>]*>|^[ >]*>|\b_+|_+\b|\{%\s*\w*|%\}|^\(.*\)=$", re.MULTILINE
+    r"\]\([^()\s]*\)|[\[\]*]|\{[#.][^{}\n]*\}|</?[a-zA-Z][^<>]*>|^[ >]*>|\b_+|_+\b|\{%\s*\w*|%\}|^\(.*\)=$",
+    re.MULTILINE,
 )
-_LABEL_AFTER = re.compile(r"[ ]*(?:\{\s*#([\w:-]+)[^}\n]*\}|\(([\w:.-]+)\)[ ]*$)|\s*:eqlabel:`(.*?)`", re.MULTILINE)
+_LABEL_AFTER = re.compile(
+    r"[ ]*(?:\{\s*#([\w:-]+)[^}\n]*\}|\(([\w:.-]+)\)[ ]*$)|\s*:eqlabel:`(.*?)`", re.MULTILINE
+)
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#(eq:[^()\s]+)\)")
 # Where kramdown reads the page, $$ in a line of text is inline. A lone symbol between them gives it away.
 _KRAMDOWN = re.compile(r"\A---\n(?:.*\n){0,30}?layout:|\w \$\$\\?[a-zA-Z]+\$\$")
@@ -78,8 +85,17 @@ class MarkdownReader:
 
         try:
             with warnings.catch_warnings(action="ignore"):
-                cells = [(cell.cell_type, str(cell.source)) for cell in nbformat.reads(text, as_version=4).cells]
-        except (ValueError, AttributeError, TypeError, KeyError, RecursionError, nbformat.ValidationError) as error:
+                cells = [
+                    (cell.cell_type, str(cell.source)) for cell in nbformat.reads(text, as_version=4).cells
+                ]
+        except (
+            ValueError,
+            AttributeError,
+            TypeError,
+            KeyError,
+            RecursionError,
+            nbformat.ValidationError,
+        ) as error:
             raise SymbolicError(f"{path} is not a Jupyter notebook: {str(error)[:80]}") from None
         for number, (kind, source) in enumerate(cells, 1):
             if kind != "code" or source.startswith(("%%latex", "%%markdown")):
@@ -149,10 +165,21 @@ class MarkdownReader:
         if name == "bracketed" and not re.search(r"[=<>^\\]", content):
             return match.start() + 2
         if name in _FORMULAS:
-            line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()], text[match.end() : match.end() + 80]
+            line = (
+                text[text.rfind("\n", 0, match.start()) + 1 : match.start()],
+                text[match.end() : match.end() + 80],
+            )
             in_line = re.search(r"[a-zA-Z]", line[0]) or re.match(r".*[a-zA-Z]", line[1])
-            inline = name == "display" and kramdown and in_line and "\n" not in content and "\\begin" not in content
-            kind = "inline" if inline or name == "script" and "display" not in match[0][:50] else _FORMULAS[name]
+            inline = (
+                name == "display"
+                and kramdown
+                and in_line
+                and "\n" not in content
+                and "\\begin" not in content
+            )
+            kind = (
+                "inline" if inline or name == "script" and "display" not in match[0][:50] else _FORMULAS[name]
+            )
             label = _LABEL_AFTER.match(text, match.end()) if kind == "display" else None
             self._formula(kind, text, *match.span(name), offset, label[label.lastindex or 0] if label else "")
             return label.end() if label else match.end()

@@ -17,7 +17,9 @@ _CODE_DIRECTIVES = re.compile(
     r"code|code-(block|cell)|sourcecode|literalinclude|eval-rst|raw|mermaid|tikz|jupyter-execute|toctree"
     r"|bibliography|tableofcontents|contents|index"
 )
-_PROSE_CHUNKS = r"theorem|lemma|corollary|proposition|definition|example|exercise|proof|remark|solution|block2?|asis"
+_PROSE_CHUNKS = (
+    r"theorem|lemma|corollary|proposition|definition|example|exercise|proof|remark|solution|block2?|asis"
+)
 
 
 class Block(NamedTuple):
@@ -78,7 +80,11 @@ class Layout:
             elif token.type == "admonition_open":
                 self._add(first, first + 1, "open", token.meta["tag"])
                 self._add(last, last, "close")
-            elif token.type == "heading_open" and following and not re.search(r"\$\$|\\(begin|\[)", following.content):
+            elif (
+                token.type == "heading_open"
+                and following
+                and not re.search(r"\$\$|\\(begin|\[)", following.content)
+            ):
                 self._add(first, last, "heading", following.content, int(token.tag[1]))
 
     def _fence(self, info: str, first: int, last: int, depth: int) -> None:
@@ -86,7 +92,9 @@ class Layout:
         directive = re.fullmatch(r"\{([\w:=-]+)\}\s*(.*)", info)
         name, argument = directive.groups() if directive else ("math" * (info == "math"), "")
         chunk = re.match(rf"\{{({_PROSE_CHUNKS})\b", info)
-        child = re.search(r"\bchild\s*[=:]\s*(?:c\()?['\"]?([^'\",}\s]+)", "\n".join([info, *self._options(first, last)]))
+        child = re.search(
+            r"\bchild\s*[=:]\s*(?:c\()?['\"]?([^'\",}\s]+)", "\n".join([info, *self._options(first, last)])
+        )
         options = self._options(first, last) if name else []
         start = first + 1 + len(options)
         if name == "math":
@@ -112,7 +120,9 @@ class Layout:
 
     def _is_directive(self, name: str) -> bool:
         """In R Markdown and Quarto, a name in braces is a programming language."""
-        return self._myst and not _CODE_DIRECTIVES.fullmatch(name) and name not in ("", "r", "python", "=html")
+        return (
+            self._myst and not _CODE_DIRECTIVES.fullmatch(name) and name not in ("", "r", "python", "=html")
+        )
 
     def _options(self, first: int, last: int) -> list[str]:
         body = "\n".join(self._lines[first + 1 : last]) + "\n"

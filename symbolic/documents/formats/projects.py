@@ -17,7 +17,15 @@ KINDS = "a .tex, .Rnw, .md, .Rmd, .qmd or .ipynb file"
 # How many folders above a chapter its main file is looked for.
 MOST_LEVELS = 3
 _REPOSITORIES = (".git", ".hg")
-_PROJECTS = ("symbolic.toml", "_quarto.yml", "_bookdown.yml", "_config.yml", "myst.yml", "conf.py", ".latexmkrc")
+_PROJECTS = (
+    "symbolic.toml",
+    "_quarto.yml",
+    "_bookdown.yml",
+    "_config.yml",
+    "myst.yml",
+    "conf.py",
+    ".latexmkrc",
+)
 _GENERATED = ("_build", "_site", "_book", "_freeze", "node_modules", "site-packages", "renv", "__pycache__")
 _MAIN = re.compile(r"^[^%\n]*\\(documentclass(?![^\n]*\{subfiles\})|begin\s*\{document\})", re.MULTILINE)
 _NAMED_ROOT = re.compile(r"(?im)^%+ *!\s*tex root *= *(.+?) *$|^\\documentclass\[(.+?)\]\{subfiles\}")
@@ -38,7 +46,9 @@ def files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _GENERATED)
         paths = [Path(parent, name) for name in sorted(names) if name[0] != "."]
-        knitted = {path.stem for path in paths if path.suffix.lower() in (*SWEAVE, ".rmd", ".qmd", ".rmarkdown")}
+        knitted = {
+            path.stem for path in paths if path.suffix.lower() in (*SWEAVE, ".rmd", ".qmd", ".rmarkdown")
+        }
         for path in paths:
             built = path.stem in knitted and path.suffix in (".tex", ".md", ".markdown")
             if path.suffix.lower() in SUFFIXES and not built:
@@ -109,4 +119,6 @@ def _latex_in(folder: Path, but: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _names_any(text: str, stems: set[str]) -> bool:
-    return any(re.search(rf"[{{/ '\"]{re.escape(stem)}(\.\w+)?[}}'\"\n]", text) for stem in stems if stem in text)
+    return any(
+        re.search(rf"[{{/ '\"]{re.escape(stem)}(\.\w+)?[}}'\"\n]", text) for stem in stems if stem in text
+    )

@@ -89,7 +89,9 @@ class Sources:
     def register(self, text: str, file: Path, cell: int | None = None) -> int:
         """The offset of the text's first character."""
         if self._size + len(text) > 2 * MAX_BYTES:
-            raise SymbolicError(f"{file} brings the document past the limit of {2 * MAX_BYTES // 10**6} MB of text")
+            raise SymbolicError(
+                f"{file} brings the document past the limit of {2 * MAX_BYTES // 10**6} MB of text"
+            )
         self._texts.append(_Text(self._size, text, str(file), cell))
         self._size += len(text) + 1
         return self._texts[-1].offset
@@ -99,7 +101,9 @@ class Sources:
 
     def place(self, offset: int) -> Place:
         source = self._holding(offset)
-        starts = source.line_starts = source.line_starts or [m.end() for m in re.finditer("\\A|\n", source.text)]
+        starts = source.line_starts = source.line_starts or [
+            m.end() for m in re.finditer("\\A|\n", source.text)
+        ]
         line = bisect.bisect_right(starts, offset - source.offset)
         return Place(source.file, line, source.cell, offset - source.offset - starts[line - 1] + 1)
 
@@ -138,7 +142,9 @@ class Sources:
         if resolved(found[0]) in self.open:
             return Omission("unread-file", "includes itself, directly or through other files")
         if self._count > MOST_FILES or len(self.open) > MOST_NESTED:
-            return Omission("unread-file", f"is past the limit of {MOST_FILES} files, nested {MOST_NESTED} deep")
+            return Omission(
+                "unread-file", f"is past the limit of {MOST_FILES} files, nested {MOST_NESTED} deep"
+            )
         try:
             self.read(found[0], reader)
         except SymbolicError as error:

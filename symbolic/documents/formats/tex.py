@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from symbolic.documents.formats.blocks import LISTS, block
@@ -24,8 +24,18 @@ _PICTURES = (".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".pgf", ".tikz", ".bb
 _DISPLAY = re.compile(rf"({DISPLAYS})\*?")
 _CODE = re.compile(r"(?i)verbatim|listing|minted|code\*?$|^code|console")
 _CHUNK = re.compile(r"^[ \t]*<<(.*)>>=.*\n(?:(?![ \t]*(?:@|<<.*>>=)).*\n)*(?:[ \t]*@)?", re.MULTILINE)
+_OUTSIDE_FORMULAS = commands("item [ chapter section subsection")
 _CLOSERS = {"$": ("$", r"\)"), r"\(": ("$", r"\)"), "$$": ("$", r"\]"), r"\[": ("$", r"\]")}
-_PRINTED = {"~": " ", "&": " ", "{": "", "}": "", "\\\\": " ", r"\par": PARAGRAPH, r"\dots": "...", r"\ldots": "..."}
+_PRINTED = {
+    "~": " ",
+    "&": " ",
+    "{": "",
+    "}": "",
+    "\\\\": " ",
+    r"\par": PARAGRAPH,
+    r"\dots": "...",
+    r"\ldots": "...",
+}
 _PRINTED |= dict.fromkeys(commands("quad qquad newline , ; :") | {"\\ ", "\\\n"}, " ")
 _PRINTED |= {f"\\{sign}": sign for sign in "%&$#_"}
 
@@ -51,7 +61,9 @@ class TexReader:
             self.close(offset + len(text))
 
     def passage(self, text: str, offset: int, path: Path) -> None:
-        tex = Expander(self.document.macros, Stream(text, offset, at_is_letter=path.suffix in (".sty", ".cls")))
+        tex = Expander(
+            self.document.macros, Stream(text, offset, at_is_letter=path.suffix in (".sty", ".cls"))
+        )
         while not self.reached and self._step(tex, path):
             at = offset + tex.stream.position
             self._prose(at, re.sub(r"\n\s*\n", PARAGRAPH, tex.stream.words()))
@@ -136,7 +148,12 @@ class TexReader:
         if name == "document" and not self._begun:
             self._begun = True
             document.drop_preamble()
-        elif not own and _CODE.search(name) and "pseudo" not in name and stream.skip_verbatim(f"\\end{{{name}}}"):
+        elif (
+            not own
+            and _CODE.search(name)
+            and "pseudo" not in name
+            and stream.skip_verbatim(f"\\end{{{name}}}")
+        ):
             return document.macros.close(name)
         elif name.endswith("frame") and not any(outer.endswith("frame") for outer, _ in self._open):
             source = document.sources.text(token.at, token.at + 20_000)
@@ -144,7 +161,12 @@ class TexReader:
             document.macros.last_slide = max(map(int, re.findall(r"\d{1,4}", " ".join(overlays))), default=1)
         opened = block(own.title if own and own.title else name)
         # An environment of the author's that only wraps another leaves the matter to that one.
-        if own and opened and opened[1] == name.lower() and re.search(r"\\begin|\\\[|\$|\\equation|\\align", name_of(own.body)):
+        if (
+            own
+            and opened
+            and opened[1] == name.lower()
+            and re.search(r"\\begin|\\\[|\$|\\equation|\\align", name_of(own.body))
+        ):
             opened = None
         self._open.append((name, bool(opened)))
         if opened:
@@ -159,7 +181,8 @@ class TexReader:
             self.close(token.at, len(names) - 1 - names[::-1].index(token.text))
 
     def _formula(self, kind: Kind, opening: Token, tex: Expander) -> Token | None:
-        formula, macros, depth = Formula(), self.document.macros, self.document.macros.depth
+        formula, macros = Formula(outer=len(tex.conditionals)), self.document.macros
+        depth = macros.depth
         macros.open("$")
         tex.math = True
         try:
@@ -207,7 +230,9 @@ class TexReader:
     def _package(self, name: str, suffix: str, at: int, path: Path) -> None:
         if name not in self.document.macros.packages and not use_package(self.document.macros, name):
             with self.document.quietly():
-                omission = self.document.sources.include(self._candidates(name + suffix, suffix, path), self.read)
+                omission = self.document.sources.include(
+                    self._candidates(name + suffix, suffix, path), self.read
+                )
             # A package that is named without a folder, and is not here, is an installed one.
             if omission and (omission.code != "missing-file" or "/" in name):
                 self.document.warn(at, omission.code, f"{name} {omission.message}")
@@ -244,9 +269,9 @@ def _collect(formula: Formula, opening: Token, tex: Expander) -> tuple[bool, Tok
         elif text in closers and (braces <= 0 or text == r"\]"):
             if text != "$" or inline or stream.take("$"):
                 return True, token
-        elif text in (r"\item", r"\section", r"\subsection", r"\chapter", r"\[") or inline and text in INPUTS:
+        elif text in _OUTSIDE_FORMULAS or inline and text in INPUTS:
             break
-        elif text == PARAGRAPH and opening.text[0] == "$" and formula.tokens and stream.peek() != "$":
+        if text == PARAGRAPH and opening.text[0] == "$" and formula.tokens and stream.peek() != "$":
             break
         braces += (text == "{") - (text == "}")
         if braces < 0 and inline:

@@ -12,6 +12,7 @@ from symbolic.syntax.scanning import Token, Unreadable
 # None where only TeX itself could tell.
 Test = Callable[[Machine], bool | None]
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+_UNDECIDED = re.compile(r"\\if(@\w+|[hv]mode|inner|odd(page)?|(pdf|xe|lua)(tex)?)")
 _UNDEFINED = (r"\undefined", r"\@undefined", r"\UNDEFINED")
 
 
@@ -74,7 +75,9 @@ _TESTS: dict[str, Test] = {
 
 def opens_conditional(tex: Machine, name: str) -> bool:
     r"""Whether a \fi closes this command. The tests of packages take their branches in braces instead."""
-    return name in _TESTS or name.startswith(r"\if") and name != r"\iff" and tex.stream.peek() != "{"
+    if name in _TESTS or _UNDECIDED.fullmatch(name):
+        return True
+    return name.startswith(r"\if") and name != r"\iff" and tex.stream.peek() != "{"
 
 
 def conditional(tex: Machine, command: Token) -> None:
@@ -82,8 +85,6 @@ def conditional(tex: Machine, command: Token) -> None:
     tex.conditionals.append(holds is not None)
     if holds is False:
         _skip(tex, command, (r"\else", r"\fi"))
-    elif holds is None and tex.math:
-        raise Unreadable(f"only TeX can decide {command.text}", command.at)
 
 
 def _skip(tex: Machine, command: Token, ends: Sequence[str]) -> None:
@@ -180,7 +181,9 @@ CONDITIONALS: dict[str, Primitive] = {
     r"\IfNoValueTF": _choice(lambda tex: _text(tex) == NO_VALUE),
     r"\IfBooleanTF": _choice(lambda tex: _text(tex) == TRUE),
     r"\ifstrequal": _choice(lambda tex: _text(tex) == _text(tex)),
-    r"\@ifundefined": _choice(lambda tex: not tex.macros.is_defined("\\" + name_of(tex.fully(tex.stream.argument())))),
+    r"\@ifundefined": _choice(
+        lambda tex: not tex.macros.is_defined("\\" + name_of(tex.fully(tex.stream.argument())))
+    ),
     r"\@ifpackageloaded": _choice(lambda tex: _text(tex) in tex.macros.packages),
     r"\@ifshown": _choice(_shown),
 }

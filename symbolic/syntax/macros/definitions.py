@@ -5,12 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.syntax.macros.machine import Machine, Primitive
-from symbolic.syntax.macros.parameters import MANDATORY, Parameter, counted, of_pattern, of_signature, template
+from symbolic.syntax.macros.parameters import (
+    MANDATORY,
+    Parameter,
+    counted,
+    of_pattern,
+    of_signature,
+    template,
+)
 from symbolic.syntax.macros.stream import Stream, is_command, name_of, tokens_of
 from symbolic.syntax.macros.table import Macro, commands, environment
 from symbolic.syntax.scanning import Token, Unreadable
 
-_VERBATIM = re.compile(r"\\(comment|verbatim|Verbatim|lstlisting)\b|\\VerbatimEnvironment|\\setbox.*\\vbox\\bgroup")
+_VERBATIM = re.compile(
+    r"\\(comment|verbatim|Verbatim|lstlisting)\b|\\VerbatimEnvironment|\\setbox.*\\vbox\\bgroup"
+)
 _OVERLAY = Parameter("optional", "<>", ())
 
 
@@ -66,8 +75,10 @@ def _let(tex: Machine, command: Token) -> None:
     name = name_of(tex.stream.argument()) if command.text != r"\let" else tex.stream.token().text
     tex.stream.take("=")
     for source in tex.stream.argument()[:1] if command.text != r"\let" else [tex.stream.token()]:
+        meaning = tex.macros.get(source.text) if tex.macros.is_defined(source.text) else None
+        meaning = meaning or tex.macros.of_package(source.text)
         # A fixed token keeps its present meaning, whatever is defined later.
-        _define(tex, command, name, tex.macros.get(source.text) or Macro([source._replace(kind="fixed")]))
+        _define(tex, command, name, meaning or Macro([source._replace(kind="fixed")]))
 
 
 def _global(tex: Machine, command: Token) -> None:
@@ -116,7 +127,9 @@ def _new_environment(tex: Machine, command: Token) -> None:
 def _document_environment(tex: Machine, command: Token) -> None:
     names, signature, body, closing = (tex.stream.argument() for _ in range(4))
     for name in map(str.strip, name_of(names).split(",")):
-        _define_environment(tex, command, name, replace(_signed(signature, name, body), closing=template(closing)))
+        _define_environment(
+            tex, command, name, replace(_signed(signature, name, body), closing=template(closing))
+        )
 
 
 def _new_theorem(tex: Machine, command: Token) -> None:

@@ -19,7 +19,9 @@ from symbolic.syntax.scanning import Token, Unreadable
 MAX_EXPANSION = 100_000
 _RELAX = Token(r"\relax", 0)
 # LaTeX's own commands take a macro whole, as in `\frac\a\b`, before it is expanded.
-_ARGUMENTS = dict.fromkeys(commands("frac dfrac tfrac cfrac binom dbinom tbinom overset underset stackrel"), 2)
+_ARGUMENTS = dict.fromkeys(
+    commands("frac dfrac tfrac cfrac binom dbinom tbinom overset underset stackrel"), 2
+)
 _ARGUMENTS |= dict.fromkeys(
     commands(
         "hat widehat bar overline tilde widetilde vec dot ddot check underline underbrace overbrace boxed "
@@ -99,7 +101,11 @@ class Expander:
                 break
             first = [*stream.argument(), stream.taken[-1]][0]
             whole = stream.taken[start:]
-            bare = whole[-1].text != "}" and (macro := self.macros.get(first.text, True)) and not macro.parameters
+            bare = (
+                whole[-1].text != "}"
+                and (macro := self.macros.get(first.text, True))
+                and not macro.parameters
+            )
             tokens += [first._replace(text="{"), first, first._replace(text="}")] if bare else whole
         self.macros.spend(-1, len(tokens))
         stream.push(tokens)
@@ -108,7 +114,9 @@ class Expander:
         r"""An environment's definition, which may be a pair of commands such as \foo and \endfoo."""
         opening, closing = self.macros.own.get(f"\\{name}"), self.macros.own.get(f"\\end{name}")
         pair = opening and closing and replace(opening, closing=closing.body)
-        return self.macros.get(environment(name)) or (None if self.macros.is_defined(environment(name)) else pair)
+        return self.macros.get(environment(name)) or (
+            None if self.macros.is_defined(environment(name)) else pair
+        )
 
     def _begin(self, marker: Token) -> Token:
         name, macro = marker.text, self.environment(marker.text) or Macro()
@@ -125,7 +133,11 @@ class Expander:
 
     def _finish(self, marker: Token) -> Token | None:
         closing = self.macros.own.pop(f"\\end{{{marker.text}}}", None)
-        code = [t._replace(at=marker.at, end=marker.end) if t.at < 0 else t for t in closing.body] if closing else []
+        code = (
+            [t._replace(at=marker.at, end=marker.end) if t.at < 0 else t for t in closing.body]
+            if closing
+            else []
+        )
         self._insert(marker, [*code, marker])
         return _RELAX
 
@@ -215,13 +227,16 @@ _EXPANDABLE: dict[str, Primitive] = CONDITIONALS | {
     r"\@standard": lambda tex, _: tex.stream.push([tex.stream.token()._replace(kind="fixed")]),
 }
 _PACKAGES = {
-    file.name.removesuffix(".sty"): file for file in resources.files(__package__).joinpath("packages").iterdir()
+    file.name.removesuffix(".sty"): file
+    for file in resources.files(__package__).joinpath("packages").iterdir()
 }
 
 
 @functools.cache
 def _package(name: str) -> Mapping[str, Macro]:
-    expander = Expander(Macros({}, {}), Stream(_PACKAGES[name].read_text(encoding="utf-8"), at_is_letter=True))
+    expander = Expander(
+        Macros({}, {}), Stream(_PACKAGES[name].read_text(encoding="utf-8"), at_is_letter=True)
+    )
     while expander.next():
         pass
     return expander.macros.own

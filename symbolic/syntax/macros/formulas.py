@@ -11,7 +11,9 @@ from symbolic.syntax.scanning import Token, Unreadable
 _COMPOUNDS = ("...", ":=", "=:", "<=", ">=")
 _SILENT = commands("relax begingroup endgroup protect noexpand")
 _GLUE = commands("kern mkern hskip mskip vskip")
-_LENGTH = re.compile(r"[-+ ]*[\d.]* *(\\[a-zA-Z@]+|pt|mu|em|ex|cm|mm|in)( *(plus|minus) *[-\d.]+ *[a-z]{2,3})*")
+_LENGTH = re.compile(
+    r"[-+ ]*[\d.]* *(\\[a-zA-Z@]+|pt|mu|em|ex|cm|mm|in)( *(plus|minus) *[-\d.]+ *[a-z]{2,3})*"
+)
 
 
 @dataclass
@@ -22,6 +24,9 @@ class Formula:
     labels: list[tuple[int, str]] = field(default_factory=list)
     hints: list[Token] = field(default_factory=list)
     error: Unreadable | None = None
+    # How many conditionals were open before it, and how many footnotes are open in it.
+    outer: int = 0
+    footnotes: int = 0
 
     def read(self, expander: Expander) -> Token | None:
         """The expander's next token. A macro that fails costs this formula, and no more."""
@@ -42,15 +47,21 @@ class Formula:
         stream, text = expander.stream, token.text
         if token.kind == "hint":
             self.hints.append(token)
+        elif token.kind in ("begin", "end") and text == "footnote":
+            self.footnotes += 1 if token.kind == "begin" else -1
+        elif self.footnotes or text in _SILENT:
+            return
+        elif text not in ("{", "}", " ") and not all(expander.conditionals[self.outer :]):
+            self.error = self.error or Unreadable("only TeX can decide a condition in this formula", token.at)
         elif token.kind in ("begin", "end"):
-            if not expander.environment(text):
-                self.tokens += [Token(t, token.at, end=token.end) for t in (f"\\{token.kind}", *f"{{{text}}}")]
+            spelling = () if expander.environment(text) else (f"\\{token.kind}", *f"{{{text}}}")
+            self.tokens += [Token(part, token.at, end=token.end) for part in spelling]
         elif text in (r"\label", r"\tag"):
             stream.take("*")
             self.labels.append((token.at, name_of(stream.argument()).strip("$")))
         elif text in _GLUE:
             self._glue(token, stream)
-        elif text not in _SILENT:
+        else:
             self._append(Token(" " if text == PARAGRAPH else text, token.at, end=token.end))
 
     def _glue(self, token: Token, stream: Stream) -> None:
@@ -71,10 +82,10 @@ class Formula:
                 if "".join(t.text for t in before) + text == compound:
                     tokens[-len(before) :] = [before[0]._replace(text=compound, end=token.end)]
                     return
-        elif text.isalpha() and tokens and (last := tokens[-1]).text[-1].isalpha():
-            # Letters that different macros gave spell no word together.
-            if is_command(last) or token.at not in (last.end, last.at):
-                tokens.append(Token(" ", last.at, end=last.end))
+        # Letters that different macros gave spell no word together.
+        last = tokens[-1] if text.isalpha() and tokens and tokens[-1].text[-1].isalpha() else None
+        if last and (is_command(last) or token.at not in (last.end, last.at)):
+            tokens.append(Token(" ", last.at, end=last.end))
         tokens.append(token)
 
 

@@ -147,7 +147,11 @@ class Stream:
         at = self.offset + self.position
         for token in self._pending:
             written = self.text[token.at - self.offset : token.end - self.offset]
-            if written != token.text and not written.isspace() or self.text[token.end - self.offset : at - self.offset].strip():
+            if (
+                written != token.text
+                and not written.isspace()
+                or self.text[token.end - self.offset : at - self.offset].strip()
+            ):
                 return None
             at = token.at
         return at

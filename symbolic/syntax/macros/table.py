@@ -28,10 +28,12 @@ def environment(name: str) -> str:
 # Authors restyle these, but their role in a document stays the same.
 _STRUCTURE = commands(
     "begin end [ ] ( ) \\ item part chapter section subsection subsubsection paragraph subparagraph label "
-    "tag ref eqref cref cite footnote caption input include usepackage frame frametitle par maketitle"
+    "tag ref eqref cref cite footnote caption input include usepackage frame frametitle par maketitle qed"
 ) | {
     environment(name + star)
-    for name in f"{DISPLAYS}|document|proof|frame|cases|split|aligned|array|pmatrix|bmatrix|vmatrix".split("|")
+    for name in f"{DISPLAYS}|document|proof|frame|cases|split|aligned|array|pmatrix|bmatrix|vmatrix".split(
+        "|"
+    )
     for star in ("", "*")
 }
 _STANDARD = commands(
@@ -82,8 +84,9 @@ class Macros:
 
     def get(self, name: str, math: bool = False) -> Macro | None:
         macro = self.own.get(name)
-        if macro and not (math and macro.draws):
-            return macro
+        return macro if macro and not (math and macro.draws) else self.of_package(name, math)
+
+    def of_package(self, name: str, math: bool = False) -> Macro | None:
         return (None if math else self._textual.get(name)) or self.packaged.get(name)
 
     def is_defined(self, name: str) -> bool:
