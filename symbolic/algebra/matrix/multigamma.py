@@ -1,11 +1,14 @@
 """The multivariate Gamma function."""
 
+import math
 from typing import Any
 
 import sympy as sp
+from flint import arb
 
 from symbolic.algebra.building import build, less, unevaluated
-from symbolic.algebra.types import Condition, Expr
+from symbolic.algebra.functions import KNOWN, Known
+from symbolic.algebra.types import Expr
 
 MOST_FACTORS = 12
 
@@ -33,10 +36,6 @@ class multigamma(sp.Function):
     def _eval_evalf(self, prec: int) -> Expr | None:
         return self.doit()._eval_evalf(prec) if self.args[1].is_Integer else None
 
-    def _eval_is_positive(self) -> bool | None:
-        # It has no value outside its domain.
-        return True
-
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         a, d = map(printer._print, self.args)
         return rf"\Gamma_{{{d}}}\left({a}\right)" + (f"^{{{exp}}}" if exp else "")
@@ -46,8 +45,14 @@ def _written_out(a: Expr, d: Expr) -> Expr:
     return sp.pi ** (d * (d - 1) / 4) * sp.Mul(*(build(sp.gamma, a - sp.Rational(j, 2)) for j in range(d)))
 
 
-def multigamma_domain(a: Expr, d: Expr) -> Condition:
-    return less((d - 1) / 2, a)
+def _ball(a: arb, d: arb) -> arb:
+    size = d.unique_fmpz()
+    if size is None or not a > (d - 1) / 2:
+        return arb("nan")
+    return math.prod(((a - arb(j) / 2).gamma() for j in range(size)), start=arb.pi() ** (d * (d - 1) / 4))
+
+
+KNOWN[multigamma] = Known(_ball, lambda a, d: less((d - 1) / 2, a), lambda a, d: (sp.true, sp.S.One))
 
 
 def shifted_to(function: Expr, b: Expr) -> Expr:
