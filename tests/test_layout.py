@@ -20,8 +20,8 @@ TANGLED = (
     "probability/laws/law",
     "probability/laws/unnamed",
     "bayes/models/model",
-    "syntax/",
-    "elaboration/",
+
+    "documents/old",
 )
 
 

@@ -15,10 +15,10 @@ from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
 from symbolic.documents.doubts import Link
 from symbolic.documents.scope import View
-from symbolic.elaboration import densities
-from symbolic.elaboration.elaborate import Meaning, Setting
-from symbolic.elaboration.forks import Fork
-from symbolic.elaboration.relations import claim_of
+from symbolic.documents.old import densities
+from symbolic.documents.old.elaborate import Meaning, Setting
+from symbolic.documents.old.forks import Fork
+from symbolic.documents.old.relations import claim_of
 from symbolic.proving.scalar.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.proving.scalar.deciding import Inquiry
 from symbolic.proving.scalar.index_ranges import out_of_reach
@@ -36,7 +36,7 @@ from symbolic.proving.scalar.unevaluated import (
 )
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node
+from symbolic.documents.old.tree import Node
 
 
 class Attempt:

@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from symbolic.syntax.clauses import Side
+from symbolic.documents.old.clauses import Side
 from symbolic.syntax.scanning import Token
-from symbolic.syntax.tree import Node, related
+from symbolic.documents.old.tree import Node, related
 
 
 @dataclass(frozen=True)

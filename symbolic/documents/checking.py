@@ -8,7 +8,7 @@ from symbolic.documents.context import Context
 from symbolic.documents.formats.pieces import Document
 from symbolic.documents.outline import Outline
 from symbolic.documents.step_pairing import Walk
-from symbolic.elaboration.spellings import checked_conventions
+from symbolic.documents.old.spellings import checked_conventions
 from symbolic.proving.scalar.deciding import SECONDS
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Token

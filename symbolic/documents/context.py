@@ -12,7 +12,7 @@ from functools import cached_property
 from symbolic.documents.chains import Chain, Statement, is_assignment
 from symbolic.documents.formats.pieces import Place
 from symbolic.documents.outline import Outline
-from symbolic.elaboration.glossary import (
+from symbolic.documents.old.glossary import (
     PROBABILITIES,
     Definition,
     Glossary,
@@ -20,12 +20,12 @@ from symbolic.elaboration.glossary import (
     calls_in,
     name_and_power,
 )
-from symbolic.elaboration.relations import has_constant
-from symbolic.elaboration.spellings import spelling_of
-from symbolic.syntax.clauses import Side, statements
+from symbolic.documents.old.relations import has_constant
+from symbolic.documents.old.spellings import spelling_of
+from symbolic.documents.old.clauses import Side, statements
 from symbolic.syntax.scanning import scan
-from symbolic.syntax.tokens import tokenise
-from symbolic.syntax.tree import Node, related, term
+from symbolic.documents.old.tokens import tokenise
+from symbolic.documents.old.tree import Node, related, term
 
 MOST_CANDIDATES = 5
 _SHARES = {"Dir": 0, "Dirichlet": 0, "Mult": -1, "Multinomial": -1, "Cat": -1, "Categorical": -1}

@@ -2,7 +2,7 @@
 
 import re
 
-from symbolic.syntax.tokens import GREEK
+from symbolic.documents.old.tokens import GREEK
 
 
 def _words(beginnings: str) -> re.Pattern[str]:

@@ -14,12 +14,12 @@ from symbolic.documents import cues
 from symbolic.documents.chains import Chain, is_assignment, is_number
 from symbolic.documents.context import Entry, is_special_case
 from symbolic.documents.scope import View
-from symbolic.elaboration.glossary import Definition, call_of, mentions, name_and_power
-from symbolic.elaboration.spellings import spelling_of
+from symbolic.documents.old.glossary import Definition, call_of, mentions, name_and_power
+from symbolic.documents.old.spellings import spelling_of
 from symbolic.proving.scalar.claims import EQUAL, Claim, variables_of
 from symbolic.proving.scalar.unevaluated import Label, Notation, Slope, free_in, is_density, worked_out
-from symbolic.syntax.clauses import Side
-from symbolic.syntax.tree import Node
+from symbolic.documents.old.clauses import Side
+from symbolic.documents.old.tree import Node
 
 
 @dataclass(frozen=True)

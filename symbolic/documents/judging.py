@@ -16,13 +16,13 @@ from symbolic.documents.attempts import Attempt
 from symbolic.documents.chains import is_number
 from symbolic.documents.doubts import Link, doubt_about
 from symbolic.documents.scope import View
-from symbolic.elaboration.forks import other_ways
+from symbolic.documents.old.forks import other_ways
 from symbolic.proving.scalar.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.proving.scalar.deciding import Inquiry, reading
 from symbolic.proving.scalar.unevaluated import Slope, written
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node
+from symbolic.documents.old.tree import Node
 
 MOST_READINGS = 40
 NO_IDENTITY = "it is not an identity as read"

@@ -8,11 +8,11 @@ from dataclasses import replace
 from symbolic.documents import cues
 from symbolic.documents.chains import Chain, Position, Statement, chain_node, is_assignment, last_sentence
 from symbolic.documents.formats.pieces import Piece
-from symbolic.elaboration.conditions import for_every_index, is_condition, is_dots, listed_conditions
-from symbolic.elaboration.spellings import checked_conventions
-from symbolic.syntax.clauses import Clause, clauses, statements
+from symbolic.documents.old.conditions import for_every_index, is_condition, is_dots, listed_conditions
+from symbolic.documents.old.spellings import checked_conventions
+from symbolic.documents.old.clauses import Clause, clauses, statements
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, related
+from symbolic.documents.old.tree import NOTHING, Node, related
 
 _EQUALITIES = ("=", ":=", "=:", r"\propto")
 

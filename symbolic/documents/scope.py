@@ -8,10 +8,10 @@ from functools import cached_property
 
 from symbolic.documents.chains import Chain, Statement, chain_node, is_number
 from symbolic.documents.context import Context
-from symbolic.elaboration.elaborate import Setting
-from symbolic.elaboration.glossary import Definition, calls_in, name_and_power
-from symbolic.syntax.tokens import GREEK
-from symbolic.syntax.tree import Node
+from symbolic.documents.old.elaborate import Setting
+from symbolic.documents.old.glossary import Definition, calls_in, name_and_power
+from symbolic.documents.old.tokens import GREEK
+from symbolic.documents.old.tree import Node
 
 # How many statements about one name are looked at, on either side.
 NEARBY = 10

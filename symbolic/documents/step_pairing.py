@@ -11,13 +11,13 @@ from symbolic.documents.context import Context, Entry, entries_of, is_special_ca
 from symbolic.documents.doubts import Link, solves_for
 from symbolic.documents.judging import NO_IDENTITY, Judge, Premise
 from symbolic.documents.scope import View
-from symbolic.elaboration.glossary import name_and_power
-from symbolic.elaboration.relations import RELATION_OF
+from symbolic.documents.old.glossary import name_and_power
+from symbolic.documents.old.relations import RELATION_OF
 from symbolic.errors import SymbolicError
 from symbolic.proving.scalar.deciding import ALGEBRA_FAILURES
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node, related
+from symbolic.documents.old.tree import Node, related
 
 _HOLDS = ("proved", "conditional")
 _SETTLED = (*_HOLDS, "refuted")

@@ -1,37 +1,42 @@
 """`check`: a claim or a chain, in LaTeX or in SymPy."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy as sp
 
 from symbolic.algebra.inputs import listed, require_distinct_names
-from symbolic.algebra.types import Condition
 from symbolic.deadline import time_limit
-from symbolic.elaboration import densities
-from symbolic.elaboration.arithmetic import IMAGINARY, LETTER_I
-from symbolic.elaboration.elaborate import Meaning, Setting
-from symbolic.elaboration.forks import MOST_READINGS, Fork, other_ways
-from symbolic.elaboration.glossary import Definition, Glossary, mentions
-from symbolic.elaboration.relations import RELATION_OF, claim_of
-from symbolic.elaboration.spellings import checked_conventions
-from symbolic.errors import SymbolicError, UndecidedInTime
-from symbolic.proving.scalar.claims import INEQUALITIES, PROPORTIONAL, Claim
-from symbolic.proving.scalar.deciding import decide
-from symbolic.proving.scalar.from_sympy import imported, on_names
-from symbolic.proving.scalar.index_ranges import out_of_reach
-from symbolic.proving.verdict import Verdict
-from symbolic.syntax.clauses import Side, clauses, statements
+from symbolic.elaboration.definitions import Definition, definition_of
+from symbolic.elaboration.glossary import Glossary, call_of
+from symbolic.elaboration.notation.law_names import checked_conventions
+from symbolic.elaboration.reader import Choices
+from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
+from symbolic.elaboration.scope import Scope
+from symbolic.elaboration.verdicts import verdict_on
+from symbolic.errors import SymbolicError, Undecided
+from symbolic.proving.decide import SECONDS
+from symbolic.proving.scalar.to_terms import Importer
+from symbolic.proving.verdict import Counterexample, Verdict
+from symbolic.syntax.clauses import Side, clauses
 from symbolic.syntax.grammar import parse
-from symbolic.syntax.scanning import Token, Unreadable, scan
+from symbolic.syntax.macros.formulas import expanded
+from symbolic.syntax.scanning import Token, Unreadable
+from symbolic.syntax.statements import statements
 from symbolic.syntax.tokens import GREEK, tokenise
 from symbolic.syntax.tree import Node
+from symbolic.terms.binding import free_in
+from symbolic.terms.building import apply
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.nodes import Variable
+from symbolic.terms.shapes import ShapeError, shape_of
 
 MAX_CHARACTERS = 100_000
+T = TypeVar("T")
+_ZERO = Node("number", "0")
 
 
 def check(
@@ -54,218 +59,231 @@ def check(
     >>> check(r"\sqrt{2\pi\sigma^2} = \sigma\sqrt{2\pi}").counterexample
     {sigma: -1}
     """
-    claims, given, wrt = listed(claim), listed(given), listed(wrt)
+    claims = listed(claim)
     if not claims:
         raise SymbolicError("there is no claim to check")
-    with time_limit(timeout):
-        try:
-            problem = _Problem([c for c in claims if isinstance(c, str)], given, wrt, conventions or {})
-            steps = [step for one in claims for step in problem.steps(one, timeout)]
-        except _BadText as error:
-            return Verdict("unreadable", str(error))
-        except UndecidedInTime as error:
-            return Verdict("undecided", str(error))
-    return Verdict.of_chain(steps)
+    limit = time_limit(timeout)
+    try:
+        with limit:
+            problem = _Problem(claims, listed(given), listed(wrt), checked_conventions(conventions or {}))
+            steps = [step for one in claims for step in problem.steps(one)]
+            verdicts = [_in_time(step, timeout or SECONDS) for step in steps]
+    except _BadText as error:
+        return Verdict("unreadable", str(error), code="unreadable")
+    except Undecided as error:
+        return Verdict("undecided", str(error), code="time-limit")
+    return Verdict.of_chain([problem.in_own_symbols(verdict) for verdict in verdicts])
+
+
+def _in_time(step: Callable[[], Verdict], seconds: float) -> Verdict:
+    try:
+        with time_limit(seconds):
+            return step()
+    except Undecided as error:
+        return Verdict("undecided", str(error), code="time-limit")
 
 
 class _BadText(SymbolicError):
-    def __init__(self, error: Unreadable, text: str, role: str) -> None:
-        near = " ".join(text[error.at : error.at + 20].split())
-        super().__init__(f"{error}, at character {error.at + 1} of {role}" + f" (`{near}`)" * bool(near))
-
-
-def _tokens(text: str, role: str) -> list[Token]:
-    if len(text) > MAX_CHARACTERS:
-        raise SymbolicError(f"{role} is longer than the limit of {MAX_CHARACTERS:,} characters")
-    if control := next((c for c in text if c in "\a\b\f\v"), None):
-        raise SymbolicError(
-            f'{role} holds the control character {control!r}; write LaTeX as a raw string, r"..."'
-        )
-    try:
-        return [
-            token for token in tokenise(scan(text)) if token.text not in ("$", r"\[", r"\]", r"\(", r"\)")
-        ]
-    except Unreadable as error:
-        raise _BadText(error, text, role) from None
+    def __init__(self, error: Unreadable, text: str, role: str, start: int = 0) -> None:
+        at = min(max(error.at - start, 0), len(text))
+        near = " ".join(text[at : at + 20].split())
+        super().__init__(f"{error}, at character {at + 1} of {role}" + f" (`{near}`)" * bool(near))
 
 
 class _Problem:
-    """The claims of one call, with what they share."""
+    """The claims of one call, with what they share. Each text has offsets of its own."""
 
     def __init__(
-        self, texts: list[str], given: list[Any], wrt: list[Any], conventions: Mapping[str, str]
+        self, claims: list[Any], given: list[Any], wrt: list[Any], conventions: Mapping[str, str]
     ) -> None:
+        self._texts: list[tuple[int, str, str]] = []
+        self.chains = {c: self._parsed(c, "the claim", _links) for c in claims if isinstance(c, str)}
+        stated = [
+            n
+            for c in given
+            if isinstance(c, str)
+            for n in self._parsed(c, f"the assumption `{c}`", statements)
+        ]
+        self.importer = Importer(textbook_sums=False)
         self.objects = [_condition(item) for item in given if not isinstance(item, str)]
-        self.chains = {text: self._chain(text) for text in texts}
-        self.stated = [(text, node) for text in given if isinstance(text, str) for node in _statements(text)]
-        self.wrt = [_variable(x) if isinstance(x, str) else x for x in wrt]
-        sides = [side.node for chain in self.chains.values() for step in chain for side in (step[0], step[2])]
-        nodes = [node for _, node in self.stated]
-        glossary = Glossary([*sides, *nodes], [node for node in nodes if node.is_index_range])
-        self.definitions: dict[str, list[Definition]] = {}
-        self.defining: set[Node] = set()
-        for _, node in self.stated:
-            found = glossary.definitions(*node.items) if node.marks in (("=",), (":=",)) else []
-            if (
-                found
-                and found[0][1].power == 1
-                and found[-1][0] not in self.definitions
-                and node.items[0] not in self.wrt
-            ):
-                self.definitions |= {key: [definition] for key, definition in found}
-                self.defining.add(node)
-        laws = {str(node.items[0]): node.items[1] for _, node in self.stated if node.marks == (r"\sim",)}
-        self.setting = Setting(
-            glossary, lambda key: self.definitions.get(key, ()), laws, checked_conventions(conventions)
+        require_distinct_names(*self.objects, *(c for c in claims if isinstance(c, sp.Basic)))
+        self.known = [self.importer.term(condition) for condition in self.objects]
+        names = [x if isinstance(x, str) else sp.latex(x) for x in wrt]
+        spelled = (f"\\{x}" if f"\\{x.partition('_')[0]}" in GREEK else x for x in names)
+        self.wrt = (
+            tuple(self._parsed(x, f"the variable `{x}`", parse) for x in spelled) if self.chains else ()
         )
+        self.variables = wrt
+        sides = [side.node for links in self.chains.values() for link in links for side in (link[0], link[2])]
+        self.scope = _scope(Glossary([*sides, *stated]), stated, self.wrt, conventions)
+        self.undefining = replace(self.scope, definitions={}, facts=stated)
 
-    def _chain(self, text: str) -> list[tuple[Side, Token, Side]]:
-        steps, last = [], None
-        for clause in clauses(_tokens(text, "the claim")):
-            if (
-                not clause.starts_row
-                or clause.lead.strip(" ,.;")
-                or not clause.relations
-                or clause.continues
-                and not last
-            ):
-                trouble = (
-                    "expected a relation such as =" if clause.starts_row else "conditions belong in `given`"
-                )
-                raise _BadText(
-                    clause.sides[0].error or Unreadable(trouble, clause.sides[0].at), text, "the claim"
-                )
-            sides = [last, *clause.sides] if clause.continues else clause.sides
-            steps += [
-                (a, relation, b) for relation, (a, b) in zip(clause.relations, pairwise(sides), strict=True)
-            ]
-            last = sides[-1]
-        tokens = _tokens(text, "the claim")
-        words = next((token for token in tokens[-2:] if token.kind == "prose"), None)
-        if not steps or words:
-            trouble = (
-                Unreadable(f"cannot read `{words.text}`", words.at)
-                if words
-                else Unreadable("there is no formula")
+    def _parsed(self, text: str, role: str, parser: Callable[[list[Token]], T]) -> T:
+        if len(text) > MAX_CHARACTERS:
+            raise SymbolicError(f"{role} is longer than the limit of {MAX_CHARACTERS:,} characters")
+        if control := next((c for c in text if c in "\a\b\f\v"), None):
+            raise SymbolicError(
+                f'{role} holds the control character {control!r}; write LaTeX as a raw string, r"..."'
             )
-            raise _BadText(trouble, text, "the claim")
-        return steps
+        start = sum(len(earlier) + 1 for _, earlier, _ in self._texts)
+        self._texts.append((start, text, role))
+        try:
+            tokens = [t for t in tokenise(expanded(text)) if t.text not in ("$", r"\[", r"\]", r"\(", r"\)")]
+        except Unreadable as error:
+            raise _BadText(error, text, role) from None
+        try:
+            return parser([token._replace(at=token.at + start, end=token.end + start) for token in tokens])
+        except Unreadable as error:
+            raise _BadText(error, text, role, start) from None
 
-    def _given(self, meaning: Meaning) -> list[Condition]:
-        found = []
-        for text, node in self.stated:
-            try:
-                found.append(self._assumption(meaning, node))
-            except Unreadable as error:
-                raise _BadText(error, text, f"the assumption `{text}`") from None
-        return found
+    def _unreadable(self, error: Unreadable) -> Verdict:
+        start, text, role = next((t for t in reversed(self._texts) if t[0] <= error.at), (0, "", "the claim"))
+        return Verdict("unreadable", str(_BadText(error, text, role, start)), code="unreadable")
 
-    def _assumption(self, meaning: Meaning, node: Node) -> Condition:
-        if node.marks == (r"\sim",):
-            if (condition := densities.stated_by(meaning, *node.items, twin=False)) is None:
-                raise Unreadable("this law is not known", node.items[1].at)
-            return condition
-        if node not in self.defining:
-            return meaning.condition(node)
-        head = node.items[0]
-        if not head.is_name:
-            return sp.true
-        value = meaning.value(head)
-        return sp.Eq(
-            meaning.sequence_or_value(head) if head.args else sp.Symbol(str(head), real=True),
-            value,
-            evaluate=False,
-        )
-
-    def _completed(self, claim: Claim, meaning: Meaning, *, from_text: bool) -> Claim:
-        given = self._given(meaning)
-        wrt = [meaning.sequence_or_value(x) if isinstance(x, Node) else x for x in self.wrt]
-        claim = replace(claim, given=(*given, *self.objects), wrt=tuple(wrt))
-        all_latex = from_text and not self.objects and all(isinstance(x, Node) for x in self.wrt)
-        return claim if all_latex else imported(on_names(claim))
-
-    def steps(self, claim: Any, timeout: float | None) -> list[Verdict]:
+    def steps(self, claim: Any) -> list[Callable[[], Verdict]]:
         if isinstance(claim, str):
-            return [self._step(claim, *step, timeout) for step in self.chains[claim]]
+            return [partial(self._of_text, *link) for link in self.chains[claim]]
         if not isinstance(claim, sp.Rel):
             raise SymbolicError(
                 f"a claim is LaTeX or a SymPy relation, not {claim!r}. If SymPy has already decided it, "
                 "write Eq(left, right, evaluate=False)"
             )
-        require_distinct_names(claim, *self.objects)
-        relation = claim.rel_op if claim.rel_op in INEQUALITIES else PROPORTIONAL if self.wrt else "="
-        return [
-            decide(
-                self._completed(
-                    Claim(claim.lhs, claim.rhs, relation), Meaning(self.setting), from_text=False
-                ),
-                timeout,
+        return [partial(self._of_objects, claim)]
+
+    def _of_objects(self, relation: Any) -> Verdict:
+        left, right = map(self.importer.term, relation.args)
+        kind = relation.rel_op if relation.rel_op != "==" else PROPORTIONAL if self.variables else EQUAL
+        present, wrt = free_in([left, right, *self.known]), []
+        for x in self.variables if kind == PROPORTIONAL else ():
+            own = self.importer.variable(x) if isinstance(x, sp.Indexed) else Variable(str(x).lstrip("\\"))
+            same = [v for v in present if v.name == own.name]
+            if not same:
+                raise SymbolicError(f"the claim does not mention {x}, which wrt names")
+            every = tuple(Variable(f"every {n}") for n, _ in enumerate(same[0].indices))
+            wrt.append(
+                own
+                if own.indices
+                else next((v for v in same if not v.indices), replace(same[0], indices=every))
             )
-        ]
+        try:
+            reading = self._read(Step(_ZERO, "=", _ZERO), self.undefining, Choices())
+            shape_of(apply("=", left, right))
+        except Unreadable as error:
+            return self._unreadable(error)
+        except ShapeError as error:
+            raise SymbolicError(f"the shapes in {relation} cannot be {error.action}") from None
+        claim = replace(reading.claim, left=left, relation=kind, right=right, wrt=tuple(wrt))
+        return verdict_on(replace(reading, claim=claim), generic=False)
 
-    def _gap(self, left: Side, relation: Token, right: Side) -> str:
-        """Writing out a definition of x_i hides which elements the claim uses, so read it without them."""
-        if not any("[" in key for key in self.definitions):
-            return ""
-        others = {key: found for key, found in self.definitions.items() if "[" not in key}
-        meaning = Meaning(replace(self.setting, definitions=lambda key: others.get(key, ())))
-        claim = claim_of(meaning, left.node, relation.text, right.node)
-        return out_of_reach(self._completed(claim, meaning, from_text=True))
+    def _read(self, step: Step, scope: Scope, choices: Choices) -> Reading:
+        return read(step, scope, choices, [*self.known, *self.importer.declared])
 
-    def _step(self, text: str, left: Side, relation: Token, right: Side, timeout: float | None) -> Verdict:
-        def verdict(choices: Mapping[Fork, int]) -> tuple[Verdict, Meaning]:
-            meaning = Meaning(self.setting, choices)
-            self.setting.facts = (
-                self._given(Meaning(self.setting, choices)) if self.setting.glossary.integrated else ()
-            )
-            return decide(
-                self._completed(
-                    claim_of(meaning, left.node, relation.text, right.node), meaning, from_text=True
-                ),
-                timeout,
-            ), meaning
-
+    def _of_text(self, left: Side, relation: Token, right: Side) -> Verdict:
+        step = Step(left.node, relation.text, right.node, self.wrt)
         try:
             if error := left.error or right.error:
                 raise error
-            if relation.text not in RELATION_OF:
-                raise Unreadable(f"`{relation.text}` is not a relation that can be checked", relation.at)
-            first, meaning = verdict({})
-            if first.status in ("proved", "supported") and (gap := self._gap(left, relation, right)):
-                return Verdict("undecided", gap, reading=first.reading)
-            for choices in islice(other_ways(meaning.forks), MOST_READINGS):
-                other, fork = verdict(choices)[0], next(iter(choices))
-                if other.status != first.status:
-                    both = ", and ".join(f"as {one.reading} it is {one.status}" for one in (first, other))
-                    raise Unreadable(
-                        f"this reads two ways ({both}); add brackets or name the convention", fork.at
-                    )
+            first = self._read(step, self.scope, Choices())
+            if first.claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT) and not self.wrt:
+                raise SymbolicError("a ∝ needs its variables: name them with wrt")
+            return self._on_every_reading(step, first)
         except Unreadable as error:
-            return Verdict("unreadable", str(_BadText(error, text, "the claim")))
-        is_real = any(mentions(node, LETTER_I) for _, node in self.stated)
-        doubts = [doubt for doubt in meaning.doubts if not (is_real and doubt == IMAGINARY)]
-        if first.status == "refuted" and doubts:
-            return Verdict("undecided", f"it fails as read, but {doubts[0]}", reading=first.reading)
-        return first
+            return self._unreadable(error)
+        except Misfit as error:
+            return Verdict("refuted" if error.certain else "undecided", str(error), code="shape-mismatch")
+
+    def _on_every_reading(self, step: Step, first: Reading) -> Verdict:
+        """Readings of the notation must agree. A guess may still prove what fails without it."""
+        verdict = verdict_on(first, generic=first.has_inferred_arrays)
+        forks = {
+            fork: n
+            for fork, n in first.forks.items()
+            if fork.kind == "notation" or verdict.status != "proved"
+        }
+        for ways in islice(other_ways(forks), MOST_READINGS):
+            try:
+                reading = self._read(step, self.scope, Choices(ways))
+            except (Unreadable, Misfit):
+                continue
+            other = (
+                verdict
+                if reading.claim == first.claim
+                else verdict_on(reading, generic=reading.has_inferred_arrays)
+            )
+            if all(fork.kind == "notation" for fork in ways) and other.status != verdict.status:
+                both = ", and ".join(f"as {one.reading} it is {one.status}" for one in (verdict, other))
+                raise Unreadable(
+                    f"this reads two ways ({both}); add brackets or name the convention", next(iter(ways)).at
+                )
+            if other.status == "conditional" != verdict.status:
+                return other
+        return verdict
+
+    def in_own_symbols(self, verdict: Verdict) -> Verdict:
+        """The verdict, with the caller's own SymPy symbols in its counterexample."""
+        if verdict.counterexample is None:
+            return verdict
+        own = self.importer.symbols
+
+        def theirs(key: Any) -> Any:
+            if isinstance(key, sp.Indexed):
+                base = own.get(key.base.name)
+                return base[key.indices] if isinstance(base, sp.IndexedBase) else key
+            return own.get(str(key), key)
+
+        return replace(
+            verdict, counterexample=Counterexample({theirs(k): v for k, v in verdict.counterexample.items()})
+        )
 
 
-def _condition(item: Any) -> Condition:
+def _links(tokens: list[Token]) -> list[tuple[Side, Token, Side]]:
+    links, last = [], None
+    for clause in clauses(tokens):
+        is_loose = not clause.relations or clause.continues and not last
+        if not clause.starts_row or clause.lead.strip(" ,.;") or is_loose:
+            trouble = "expected a relation such as =" if clause.starts_row else "conditions belong in `given`"
+            raise clause.sides[0].error or Unreadable(trouble, clause.sides[0].at)
+        sides = [last, *clause.sides] if clause.continues and last else clause.sides
+        links += [
+            (a, relation, b) for relation, (a, b) in zip(clause.relations, pairwise(sides), strict=True)
+        ]
+        last = sides[-1]
+    if words := next((t for t in tokens[-2:] if t.kind == "prose" and last and t not in last.tokens), None):
+        raise Unreadable(f"cannot read `{words.text}`", words.at)
+    if not links:
+        raise Unreadable("there is no formula")
+    return links
+
+
+def _scope(
+    glossary: Glossary, stated: Sequence[Node], wrt: Sequence[Node], conventions: Mapping[str, str]
+) -> Scope:
+    """The first equation for a name defines it, unless it is meant for some indices only."""
+    plain = Scope(glossary, {}, stated, conventions)
+    definitions: dict[str, list[Definition]] = {}
+    facts = []
+    for node in stated:
+        found = definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
+        call = found and call_of(found.head)
+        is_a_density = call and call[0].letter in plain.with_property("density")
+        is_ranged = found and not call and any(str(index) in plain.index_ranges for index in found.parameters)
+        is_symmetry = found and any(other.text == f"{found.head.text}'" for other in found.body.walk())
+        if (
+            not found
+            or found.keys[0] in definitions
+            or found.head in wrt
+            or is_a_density
+            or is_ranged
+            or is_symmetry
+            or found.power == 2
+        ):
+            facts.append(node)
+        else:
+            definitions |= {key: [found] for key in found.keys}
+    return Scope(glossary, definitions, facts, conventions)
+
+
+def _condition(item: Any) -> Any:
     if not isinstance(item, bool | sp.logic.boolalg.Boolean) or isinstance(item, sp.Symbol):
         raise SymbolicError(f"an assumption is LaTeX or a SymPy condition such as x > 0, not {item!r}")
     return sp.S(item)
-
-
-def _statements(text: str) -> Sequence[Node]:
-    role = f"the assumption `{text}`"
-    try:
-        return statements(_tokens(text, role))
-    except Unreadable as error:
-        raise _BadText(error, text, role) from None
-
-
-def _variable(text: str) -> Node:
-    name = f"\\{text}" if f"\\{text.partition('_')[0]}" in GREEK else text
-    try:
-        return parse(_tokens(name, f"the variable `{text}`"))
-    except Unreadable as error:
-        raise _BadText(error, name, f"the variable `{text}`") from None

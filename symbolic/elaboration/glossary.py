@@ -1,33 +1,20 @@
 """What the names in a text are used as. Only this tells `n(1-\\theta)` from `A(\\theta)`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from symbolic.syntax.tree import NOTHING, Node
+from symbolic.syntax.statements import run_of
+from symbolic.syntax.tree import NOTHING, UPPER, Node, bare
 
 # These name a different function for each list of arguments: p(x) and p(y) are unrelated.
-PROBABILITIES = ("p", "P", "Pr", "q", r"\pi", r"\mathbb{P}")
-EXPECTATIONS = ("E", r"\mathbb{E}", "Var", "var", "V", r"\mathbb{V}")
-_FUNCTION_LETTER = re.compile(r"[fghA-JL-MO-W]|\\(ell|phi|varphi|psi|Phi|Psi|Lambda|mathcal)")
-_ONE = Node("number", "1")
-
-
-@dataclass(frozen=True)
-class Definition:
-    """`head ** power = body`, for any values of the `parameters`. If not `exact`, up to a constant factor."""
-
-    head: Node
-    body: Node
-    parameters: tuple[Node, ...] = ()
-    power: Fraction = Fraction(1)
-    exact: bool = True
-
-    @property
-    def is_of_a_symbol(self) -> bool:
-        return self.head.is_name
+PROBABILITIES = ("p", "P", "Pr", "Prob", r"\mathbb{P}", "q", "Q")
+_FUNCTION_LETTER = re.compile(r"[fghA-JL-MO-W]|\\(ell|phi|varphi|psi|Phi|Psi|Lambda|mathcal|delta|sigma)")
+ONE = Node("number", "1")
+Ends = tuple[Node, Node]
 
 
 @dataclass(frozen=True)
@@ -43,17 +30,18 @@ class Element:
 
 
 def bound_names(node: Node) -> list[Node]:
-    """The variables that a sum, a product, a maximum or a limit runs over."""
-    is_extreme = node.kind == "word" and node.text in ("max", "min")
-    below = node.args[0] if node.kind == "operator" or is_extreme and node.args else NOTHING
-    items = below.items if below.kind == "group" else (below,)
+    """The variables that a sum, a product, an extreme or a limit runs over."""
+    below = node.args[0] if node.kind == "operator" else NOTHING
     names = []
-    for item in items:
+    for item in below.items if below.kind == "group" else (below,):
         if item.kind == "relation":
-            between = len(item.items) == 3 and item.items[1].is_name
-            return [*names, item.items[int(between)]]
-        if item.is_name:
-            names.append(item)
+            is_between = len(item.items) > 2 or item.items[0].kind == "number"
+            inner = item.items[1 : max(2, len(item.items) - 1)] if is_between else item.items[:1]
+            names += [name for name in inner if name.core.is_name]
+            break
+        names += [name for name in item.factors if name.core.is_name]
+        if below.marks[:1] in ((":",), ("|",)):
+            break
     return names
 
 
@@ -65,27 +53,26 @@ def mentions(node: Node, name: Node) -> bool:
         return any(mentions(end, name) for end in node.args[:2])
     for arg in node.args:
         if name in bound_names(arg):
-            return False
+            return mentions(arg.args[1], name)
         if mentions(arg, name):
             return True
     return False
 
 
+def names_in(*nodes: Node) -> list[Node]:
+    return list(dict.fromkeys(part for node in nodes for part in node.walk() if part.is_name))
+
+
 def call_of(node: Node) -> tuple[Node, Node] | None:
     """The name and the brackets of something shaped like f(x)."""
-    if len(node.factors) == 2 and node.factors[0].is_name and is_bracket(node.factors[1]):
-        return node.factors[0], node.factors[1]
-    return None
+    parts = node.args if node.kind == "call" else node.factors
+    return (parts[0], parts[1]) if len(parts) == 2 and parts[0].is_name and parts[1].is_bracket else None
 
 
 def calls_in(node: Node) -> Iterator[tuple[Node, Node]]:
     for part in node.walk():
-        pairs = pairwise(part.args) if part.kind == "term" else ()
-        yield from ((name, brackets) for name, brackets in pairs if name.is_name and is_bracket(brackets))
-
-
-def is_bracket(node: Node) -> bool:
-    return node.kind == "group" and node.text in ("( )", "[ ]", r"\{ \}")
+        pairs = pairwise(part.args) if part.kind in ("term", "call") else ()
+        yield from ((name, after.core) for name, after in pairs if name.is_name and after.core.is_bracket)
 
 
 def is_ranked(name: Node) -> bool:
@@ -93,161 +80,243 @@ def is_ranked(name: Node) -> bool:
     return len(name.args) == 1 and name.args[0].text in ("( )", "[ ]") and not name.args[0].marks
 
 
+def is_run(piece: Node) -> bool:
+    return piece.kind == "group" and piece.marks == (":",)
+
+
 def name_and_power(node: Node) -> tuple[Node, Fraction] | None:
     r"""`\sigma^2` and `\frac{1}{\sigma^2}` as a name and its power."""
+    node = bare(node)
     if node.is_name:
         return node, Fraction(1)
-    if node.kind == "group" and node.text == "( )" and len(node.args) == 1:
-        return name_and_power(node.args[0])
-    if node.kind == "power" and node.args[0].is_name and str(node.args[1]) in ("2", "-1", "-2"):
-        return node.args[0], Fraction(str(node.args[1]))
-    inverse = node.args[1:] if node.kind == "frac" and node.args[0] == _ONE else ()
-    found = name_and_power(inverse[0]) if inverse else None
+    if node.kind == "power" and bare(node.args[0]).is_name and str(node.args[1]) in ("2", "-1", "-2"):
+        return bare(node.args[0]), Fraction(str(node.args[1]))
+    is_slash = len(node.factors) == 3 and node.factors[1].is_mark("/")
+    parts = node.args if node.kind == "frac" else node.factors[::2] if is_slash else ()
+    found = name_and_power(parts[1]) if parts[:1] == (ONE,) else None
     return found and (found[0], -found[1])
 
 
-class Glossary:
-    """A survey of some formulas: their sequences, indices, functions, variables and matrices."""
+def whole_ends(members: Node) -> Ends | None:
+    r"""The ends of `\{1, \dots, n\}` or `[n]`."""
+    if members.text == "[ ]" and len(members.args) == 1:
+        return ONE, members.args[0]
+    items = members.items if members.kind == "group" else ()
+    return (items[0], items[-1]) if len(items) > 2 and items[-2].is_dots else None
 
-    def __init__(self, formulas: Sequence[Node], declared: Sequence[Node] = ()) -> None:
-        r"""`declared` are statements such as `i = 1, \dots, n`."""
+
+class Glossary:
+    """A survey of some formulas: their sequences, indices, functions and variables."""
+
+    def __init__(self, formulas: Sequence[Node]) -> None:
         nodes = [node for formula in formulas for node in formula.walk()]
-        self.indices = {"i", "j", *(str(node.items[0]) for node in declared)}
-        self.counts = {str(n) for node in declared for n in node.items[1].walk() if n.is_name}
-        self.ranges: dict[str, tuple[Node, Node]] = {}
-        self.names = {str(node) for node in nodes if node.is_name}
-        # Letters with a subscript such as n + 1.
-        self.recurrent = {n.text for n in nodes if n.is_name and any(p.kind == "add" for p in n.args)}
-        self.integrated = [node.args[3] for node in nodes if node.kind == "integral"]
-        subscripts = {str(n) for node in nodes if node.is_name for piece in node.args for n in piece.walk()}
-        for node in nodes:
-            for name in bound_names(node) if node.text != r"\lim" else ():
-                self.indices |= {str(name)} & subscripts - {"x", "y"}
-            if node.kind == "operator":
-                self.counts |= {str(n) for n in node.args[1].walk() if n.is_name}
-        self._sequences = {e.key for node in nodes if node.is_name and (e := self._split(node))}
-        # Sequences with an element such as x_{t-1}.
-        self._lagged = {
-            e.key
-            for n in nodes
-            if n.is_name and (e := self._split(n)) and "-" in "".join(map(str, e.indices))
-        }
+        names = [node for node in nodes if node.is_name]
+        self.names = set(map(str, names))
+        self.integrated = [node.args[3] for node in nodes if node.kind == "integral" and node.args[3]]
+        self.calls: dict[str, list[Node]] = defaultdict(list)
         self.functions: set[str] = set()
         self.variables: set[str] = set()
-        self.matrices: set[str] = set()
+        # What a derivative shows a name to be a function of, as dy/dx does.
+        self.arguments: dict[str, list[Node]] = defaultdict(list)
         self.pi_varies = False
+        self._stepped = {name.text for node in formulas for name in _superscripted(node)}
+        self._find_indices(nodes, names)
+        dotted = [run for node in nodes for run in _dotted(node)]
+        self._sequences = {element.key for name in [*names, *dotted] if (element := self._split(name))}
+        self._from_zero = {
+            element.key
+            for name in names
+            if (element := self._split(name)) and any("-" in str(index) for index in element.indices)
+        }
+        self.ranges: dict[str, list[Ends]] = defaultdict(list)
         for node in [Node("add", "", tuple(formulas)), *nodes]:
             self._survey(node)
-        for node in declared:
-            self._record_range(node.items[0], (_ONE, node.items[1].items[-1]), formulas)
+        for formula in formulas:
+            self._survey_ranges(formula, formulas)
+        for run in dotted:
+            self._survey_ranges(run, ())
+        self._from_zero |= {key for key, ends in self.ranges.items() if any(e[0].text == "0" for e in ends)}
+
+    def _find_indices(self, nodes: list[Node], names: list[Node]) -> None:
+        pieces = [piece for name in names for piece in name.args]
+        in_scripts = {str(name) for name in names_in(*pieces)}
+        shifted = [p.args[0] for p in pieces if p.kind == "add" and p.args[-1].kind in ("number", "term")]
+        numbered = [p for name in names if UPPER in name.args for p in name.args[name.args.index(UPPER) :]]
+        self.indices = {
+            "i",
+            "j",
+            "i'",
+            "j'",
+            *(str(p) for p in [*shifted, *numbered] if p.kind == "name" and not p.args),
+        }
+        self.counts = {str(n) for piece in pieces if is_run(piece) for n in names_in(piece.items[1])}
+        for node in nodes:
+            below = node.args[0] if node.kind == "operator" else NOTHING
+            if node.text in (r"\sum", r"\prod") or below.marks == ("=",) or str(below).endswith("infty"):
+                self.indices |= set(map(str, bound_names(node))) & in_scripts
+                self.counts |= set(map(str, names_in(*node.args[1:])))
+            elif below:
+                self.indices |= {str(name) for name in bound_names(node) if len(name.text) == 1} & in_scripts
+            if (
+                node.marks == (r"\in",)
+                and node.items[0].kind == "name"
+                and (ends := whole_ends(node.items[1]))
+            ):
+                self.indices |= {str(node.items[0])} & in_scripts
+                self.counts |= set(map(str, names_in(ends[1])))
+
+    def with_steps(self, node: Node) -> Node:
+        r"""`\theta^t` as `\theta^{(t)}`, where the text uses such superscripts to number things."""
+        if node.kind == "power" and node.args[0].is_name and node.args[0].text in self._stepped:
+            name, script = node.args
+            if _may_number(script) and UPPER not in name.args:
+                return replace(name, args=(*name.args, UPPER, script), end=node.end)
+        return node
 
     def _is_index(self, piece: Node) -> bool:
-        return piece.kind != "label" and any(n.is_name and str(n) in self.indices for n in piece.walk())
+        return is_run(piece) or any(str(name) in self.indices for name in names_in(piece))
 
     def _split(self, name: Node) -> Element | None:
-        if is_ranked(name):
+        """The name as an element, judged by its own scripts alone."""
+        if is_ranked(name) or not any(map(self._is_index, name.args)):
             return None
-        pieces = [piece for piece in name.args if piece.text != "^"]
-        indexed = [self._is_index(piece) for piece in pieces]
-        if not any(indexed) or len(pieces) - sum(indexed) > 1 or name.text in ("max", "min", *EXPECTATIONS):
-            return None
-        start = indexed.index(True)
-        return Element(replace(name, args=tuple(pieces[:start])), tuple(pieces[start:]))
+        stem, indices = [], []
+        for piece in name.args:
+            if _is_arithmetic(piece) and (indices or self._is_index(piece)):
+                indices.append(piece)
+            elif piece != UPPER:
+                stem.append(piece)
+                indices += [inner for inner in names_in(piece) if str(inner) in self.indices]
+        return Element(replace(name, args=tuple(stem)), tuple(indices))
 
     def element(self, name: Node) -> Element | None:
-        """The name as an element of a sequence. x_0 is none, unless a sum of x_i starts from 0."""
-        if is_ranked(name):
+        """The name as an element of a sequence. x_0 is none, unless some x_i may be x_0."""
+        if is_ranked(name) or not name.args:
             return None
-        pieces = tuple(piece for piece in name.args if piece.text != "^")
+        pieces = tuple(piece for piece in name.args if piece != UPPER)
         if (
             len(pieces) == 1
-            and pieces[0].kind == "number"
+            and pieces[0].text.isdigit()
             and f"{replace(name, args=())}[2]" in self._sequences
         ):
             pieces = tuple(Node("number", digit) for digit in pieces[0].text)
         for start in range(len(pieces)):
             element = Element(replace(name, args=pieces[:start]), pieces[start:])
-            from_zero = str(self.ranges.get(element.key, (_ONE,))[0]) == "0" or element.key in self._lagged
-            counted = (self._counts(piece) and (from_zero or piece.text != "0") for piece in element.indices)
-            if element.key in self._sequences and all(counted):
-                return element
-        return None
+            if element.key in self._sequences and all(map(_is_arithmetic, element.indices)):
+                is_first = any(index.text == "0" for index in element.indices)
+                if not is_first or element.key in self._from_zero:
+                    return element
+        return self._split(name)
 
-    def _counts(self, piece: Node) -> bool:
-        names = [str(node) for node in piece.walk() if node.is_name or node.kind == "label"]
-        return self._is_index(piece) or all(name in self.counts for name in names)
+    def elements_in(self, nodes: Iterable[Node]) -> Iterator[Element]:
+        yield from filter(None, map(self.element, names_in(*nodes)))
+
+    def stem(self, name: Node) -> str:
+        """The key of a name, or that of the sequence that it belongs to."""
+        element = self.element(name)
+        return element.key if element else str(name)
 
     def _survey(self, node: Node) -> None:
-        for place, arg in enumerate(node.args):
-            rest = node.args[place + 1 :] if node.kind == "term" else ()
-            if arg.is_name and rest and is_bracket(rest[0].core):
-                inside = rest[0].core
-                plain = inside.args[0].is_name and not inside.spaced and inside is rest[0]
-                if plain or inside.marks or any(item.kind == "relation" for item in inside.items):
+        for place, arg in enumerate(node.args if not node.is_name else ()):
+            after = node.args[place + 1] if node.kind == "term" and place + 1 < len(node.args) else NOTHING
+            if arg.is_name and after.core.is_bracket:
+                inside = after.core
+                plain = inside.args[0].is_name and not inside.spaced and inside is after
+                if plain or inside.marks or inside.args[0].is_condition:
                     self.functions.add(str(arg))
-            elif (
-                arg.is_name
-                and not node.is_name
-                and not (node.kind == "power" and str(node.args[1]) == "-1" and arg.text in "fghFG")
-            ):
-                self.variables.add(str(arg))
-            if arg.kind == "operator" and arg.args[1] and arg.args[0].marks == ("=",):
-                self._record_range(arg.args[0].items[0], (arg.args[0].items[1], arg.args[1]), rest)
-        transposed = node.kind == "transpose" or node.kind == "power" and str(node.args[1]) == "T"
-        if transposed and (node.kind == "transpose" or "T" not in self.counts):
-            self.matrices |= {str(n) for n in node.args[0].walk() if n.is_name and n.text != "e"}
-        if node.kind == "relation" and node.marks == (r"\in",) and str(node.items[1]).startswith("ℝ^"):
-            self.matrices |= {str(node.items[0])} if node.items[1].kind == "power" else set()
+                    self.calls[str(arg)].append(inside)
+            elif arg.is_name and not (node.kind == "power" and _is_no_number(arg, node)):
+                is_increment = arg.text == r"\Delta" and not arg.args and after.core.kind == "name"
+                is_under = node.kind in ("derivative", "operator") or after.core.text == "e"
+                self.variables |= {str(arg)} if not is_increment or is_under else set()
+        if node.kind == "derivative" and node.args[0].is_name:
+            self.arguments[str(node.args[0])] += [x.core for x in node.args[1:] if x.core.is_name]
         bounded = node.kind == "relation" and node.marks[0] != "=" and "pi" in map(str, node.items[:-1])
         self.pi_varies |= bounded or node.kind == "add" and str(node) == "1-pi"
 
-    def _record_range(self, index: Node, ends: tuple[Node, Node], body: Iterable[Node]) -> None:
-        self.ranges.setdefault(str(index), ends)
+    def _survey_ranges(self, formula: Node, formulas: Sequence[Node]) -> None:
+        for node in formula.walk():
+            for place, arg in enumerate(node.args):
+                below = arg.args[0] if arg.kind == "operator" else NOTHING
+                if below.marks == ("=",) and arg.args[1]:
+                    self._record_range(below.items[0], (below.items[1], arg.args[1]), node.args[place + 1 :])
+            if node.is_name and len(node.args) == 1 and is_run(node.args[0]):
+                self._record(f"{replace(node, args=())}[1]", (node.args[0].items[0], node.args[0].items[1]))
+        if formula.marks == (r"\in",) and (ends := whole_ends(formula.items[1])):
+            self._record_range(formula.items[0], ends, formulas)
+
+    def _record_range(self, index: Node, ends: Ends, body: Iterable[Node]) -> None:
+        self._record(str(index), ends)
         for element in self.elements_in(body):
-            if element.indices == (index,):
-                self.ranges.setdefault(element.key, ends)
+            if index in element.indices:
+                place = "" if len(element.indices) == 1 else element.indices.index(index)
+                self._record(f"{element.key}{place}", ends)
 
-    def expect_matrices(self) -> None:
-        """In a text about matrices, a capital letter may be one."""
-        self.matrices |= {name for name in self.variables if name[0].isupper()} - self.counts - {"N", "K"}
+    def _record(self, key: str, ends: Ends) -> None:
+        self.ranges[key] += [ends] * (ends not in self.ranges[key])
 
-    def elements_in(self, nodes: Iterable[Node]) -> Iterator[Element]:
-        for node in nodes:
-            yield from filter(None, (self.element(name) for name in node.walk() if name.is_name))
+    def range_of(self, key: str) -> Ends | None:
+        return next(iter(self.ranges.get(key, ())), None)
 
-    def definitions(self, head: Node, body: Node, *, exact: bool = True) -> list[tuple[str, Definition]]:
-        """What `head = body` defines, under each key that a use of it would look for."""
-        if found := name_and_power(head):
-            name, power = found
-            element = self.element(name)
-            if mentions(body, name) or name.text in (r"\partial", r"\nabla"):
-                return []
-            if element and all(str(index) in self.indices for index in element.indices):
-                return [(element.key, Definition(name, body, element.indices, power, exact))]
-            return [(str(name), Definition(name, body, (), power, exact))]
-        if not (call := call_of(head)) or not self.could_be_call(*call):
-            return []
-        name, brackets = call
-        found = [(str(head), Definition(head, body, exact=exact))]
-        plain = all(name_and_power(item) for item in brackets.items)
-        if plain and len(set(brackets.items)) == len(brackets.items) and name.text not in EXPECTATIONS:
-            found.append((signature(name, brackets), Definition(head, body, brackets.items, exact=exact)))
-        return found
+    def is_density(self, name: Node) -> bool:
+        """Whether the name is a probability's, or is used with a bar for "given"."""
+        return name.letter in PROBABILITIES or any(
+            "|" in call.marks for call in self.calls.get(str(name), ())
+        )
 
     def could_be_call(self, name: Node, brackets: Node) -> bool:
         """`f(x)` could; `n(1-p)` could not, unless n is a function elsewhere and never a number."""
-        if (
-            brackets.marks
-            or name.kind == "word"
-            or name.text in ("E", "P")
-            and str(name) not in self.variables
-        ):
+        is_variable = str(name) in self.variables
+        if brackets.marks or name.kind == "word" or name.text in ("E", "P") and not is_variable:
             return True
-        inside, usual = brackets.args[0], _FUNCTION_LETTER.match(name.text) or str(name) in self.functions
+        inside, usual = brackets.args[0], _FUNCTION_LETTER.match(name.letter) or str(name) in self.functions
         if inside.kind == "number" or name_and_power(inside):
             return bool(usual) or not brackets.spaced
-        return bool(usual) and (str(name) not in self.variables or inside.kind != "add")
+        return bool(usual) and (not is_variable or inside.kind != "add")
 
 
-def signature(name: Node, brackets: Node) -> str:
-    return f"{name}({''.join(brackets.marks)})"
+def _is_arithmetic(piece: Node) -> bool:
+    kinds = ("name", "number", "add", "term", "frac", "power")
+    is_number = piece.kind in kinds and not any(part.kind in ("word", "label") for part in piece.walk())
+    return is_run(piece) or is_number and not (piece.kind == "term" and piece.text == "-")
+
+
+def _is_no_number(name: Node, power: Node) -> bool:
+    """The f of f^{-1} is a function, and the T of A^T a sign."""
+    return (
+        str(power.args[1]) == "-1"
+        and name.text in tuple("fghFG")
+        or name is power.args[1]
+        and name.text == "T"
+    )
+
+
+def _dotted(node: Node) -> Iterator[Node]:
+    """x_{1:n}, for each x_1 that dots lead on to an x_n."""
+    parts = [arg for arg in node.args if arg.kind != "mark" or arg.is_dots]
+    for place, part in enumerate(parts):
+        if place and part.factors[0].is_mark(r"\dots") and node.kind in ("add", "term", "group"):
+            later = names_in(*parts[place : place + 4])
+            runs = (
+                run_of([first, part.factors[0], last]) for first in names_in(*parts[:place]) for last in later
+            )
+            yield from {run.text: run for run in reversed(list(filter(None, runs)))}.values()
+
+
+def _may_number(script: Node) -> bool:
+    first, *rest = script.terms
+    is_letter = first.kind == "name" and len(first.text) == 1 and first.text != "T" and not first.args
+    return (is_letter or first.text == "0") and all(
+        part.factors[-1].kind in ("number", "term") for part in rest
+    )
+
+
+def _superscripted(formula: Node) -> Iterator[Node]:
+    """Names with a superscript where only a name can stand: behind a bar, or under another power."""
+    for node in formula.walk():
+        is_slot = node.kind == "group" and {"|", ";"} & set(node.marks) and node.text == "( )"
+        slots = node.items if is_slot else [bare(node.args[0])] if node.kind == "power" else []
+        for slot in slots:
+            if slot.kind == "power" and slot.args[0].is_name and slot.args[0].text != "e":
+                is_element = is_slot or slot.args[0].args
+                yield from [slot.args[0]] * bool(is_element and _may_number(slot.args[1]))

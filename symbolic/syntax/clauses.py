@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
-from symbolic.elaboration.conditions import listed_conditions
 from symbolic.syntax.grammar import CLOSING, OPENING, RELATIONS, parse
 from symbolic.syntax.scanning import Token, Unreadable
-from symbolic.syntax.tree import NOTHING, Node
+from symbolic.syntax.tokens import CONNECTIVES
+from symbolic.syntax.tree import NOTHING, Node, spanning, unbraced
 
 _LAYOUT = re.compile(
-    r"\\(begin|end)\{(split|align|aligned|alignat|alignedat|flalign|gather|gathered|equation|multline|multlined|eqnarray|IEEEeqnarray|dmath|displaymath)\}|\\[][]"
+    r"\\(begin|end)\{(split|(fl)?align(ed)?(at)?|gather(ed)?|equation|multlined?|(IEEE)?eqnarray|dmath|"
+    r"displaymath|subequations)\}|\\[][]"
 )
-_OPERATORS = ("+", "-", r"\cdot", "/")
-_FOR = (r"\forall", "for", "for all", "for each", "for every")
+_OPERATORS = ("+", "-", r"\cdot", "/", "*")
 _BREAKS = (",", ";", ".", ":", r"\implies", r"\iff", r"\forall")
+# Relations whose sides may be lists.
+_OF_LISTS = (r"\sim", r"\simiid", r"\perp")
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,18 @@ class Side:
     def at(self) -> int:
         return self.tokens[0].at
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return min(token.at for token in self.tokens), max(token.end for token in self.tokens)
+
     @staticmethod
-    def of(tokens: list[Token]) -> Side:
+    def of(tokens: list[Token], as_list: bool = False) -> Side:
+        braced = [Token("{", tokens[0].at), *tokens, Token("}", tokens[-1].at, end=tokens[-1].end)]
         try:
-            return Side(tuple(tokens), parse(tokens))
+            needs_braces = as_list or any(
+                token.text in (r"\over", r"\choose") for token in _outermost(tokens)
+            )
+            return Side(tuple(tokens), unbraced(parse(braced)) if needs_braces else parse(tokens))
         except Unreadable as error:
             return Side(tuple(tokens), NOTHING, error)
 
@@ -63,7 +73,7 @@ class Clause:
             for pair in zip([NOTHING, *marks], self.sides, strict=True)
             for part in (pair[0], pair[1].node)
         ]
-        return Node("relation", "", tuple(parts[1:]), self.sides[0].at) if marks else self.sides[0].node
+        return spanning("relation", "", parts[1:]) if marks else self.sides[0].node
 
 
 def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
@@ -72,7 +82,7 @@ def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
     for previous, token in pairwise([Token("", 0), *tokens]):
         depth = max(0, depth - (token.text in CLOSING or token.text.startswith(r"\end{")))
         yield token, depth
-        paired = token.text == r"\begin{array}" and previous.text == r"\{"
+        paired = token.text in (r"\begin{array}", r"\begin{matrix}") and previous.text == r"\{"
         depth += token.text in OPENING or token.text.startswith(r"\begin{") and not paired
 
 
@@ -80,14 +90,44 @@ def _outermost(tokens: list[Token]) -> list[Token]:
     return [token for token, depth in _depths(tokens) if not depth]
 
 
+def _without_layout(tokens: list[Token]) -> list[Token]:
+    """Environments that only align rows are left out, as is an array or a brace around the whole display."""
+    pairs = pairwise([*tokens, Token("", 0)])
+    shown = [t for t, after in pairs if not _LAYOUT.fullmatch(after.text if t.text == r"\{" else t.text)]
+    start = int(bool(shown) and shown[0].text == r"\{")
+    end = max((n for n, token in enumerate(shown) if token.text not in (",", ".")), default=0)
+    if len(shown) > 2 and shown[start].text in (r"\begin{array}", r"\begin{cases}"):
+        inside = shown[start + 1 : end]
+        depths = accumulate(t.text.startswith(r"\begin{") - t.text.startswith(r"\end{") for t in inside)
+        if shown[end].text.startswith(r"\end{") and min(depths, default=0) >= 0:
+            return _without_layout(inside)
+    return shown
+
+
+def _without_remark(row: list[Token]) -> list[Token]:
+    r"""The row without a remark in brackets at its end, such as `\text{(by Bayes)}` or `\quad (2)`."""
+    for place, (token, depth) in enumerate(_depths(row)):
+        if depth or not place:
+            continue
+        rest, apart = row[place:], row[place - 1].text in (r"\quad", ";")
+        if token.kind == "prose" and token.text.startswith(("(", "[", "（")):
+            return row[: place - apart]
+        if token.text in ("(", "[") and len(_outermost([t for t in rest if t.text not in ".,"])) == 2:
+            worded = rest[1].kind == "prose" or apart and any(t.kind in ("prose", "word") for t in rest)
+            if worded or apart and all(t.kind == "digit" or t.text in "().*" for t in rest):
+                return (
+                    row[: place - apart]
+                    if row[place - 1].text not in RELATIONS and (apart or token.spaced)
+                    else row
+                )
+    return row
+
+
 def _rows(tokens: list[Token]) -> list[list[Token]]:
     """The rows, each joined to the one above where it only carries on a long formula."""
     rows: list[list[tuple[Token, int]]] = [[]]
     environments = 0
-    # A brace may stand before a system of equations.
-    pairs = pairwise([*tokens, Token("", 0)])
-    shown = [t for t, after in pairs if not _LAYOUT.fullmatch(after.text if t.text == r"\{" else t.text)]
-    for token, depth in _depths(shown):
+    for token, depth in _depths(_without_layout(tokens)):
         environments += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
         if token.text == "\\\\" and not depth:
             rows.append([])
@@ -95,10 +135,12 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
             rows[-1].append((token, depth))
     joined: list[list[Token]] = []
     for row in rows:
-        cells = _without_alignment(row)
+        cells = _without_remark(_without_alignment(row))
         content = [token for token in cells if token.text != r"\quad"]
         if not content:
             continue
+        if content[0].text == r"\to" and any(t.text in RELATIONS for t in _outermost(content[1:])):
+            cells[cells.index(content[0])] = content[0] = content[0]._replace(text=r"\implies")
         relation = next(
             (n for n, (token, depth) in enumerate(row) if not depth and token.text in RELATIONS), None
         )
@@ -140,7 +182,7 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         piece: list[Token] = []
         first = True
         for place, (token, depth) in enumerate([*_depths(row), (Token(";", 0), 0)]):
-            if depth or not _is_break(row, place, token):
+            if depth or not _is_break(row, place, token, piece):
                 piece += [token] * (token.text != r"\quad")
                 continue
             if piece:
@@ -153,8 +195,17 @@ def clauses(tokens: list[Token]) -> list[Clause]:
     return found
 
 
-def _is_break(row: list[Token], place: int, token: Token) -> bool:
+def _is_break(row: list[Token], place: int, token: Token, piece: list[Token]) -> bool:
     before, after = row[place - 1 : place], row[place + 1 : place + 2]
+    if token.text == "," and place < len(row):
+        earlier, later = (_relations(tokens) for tokens in (piece, row[place:]))
+        if earlier[:1] == [r"\perp"] and not later or later[:1] and later[0] in _OF_LISTS and _is_list(piece):
+            return False
+    if token.kind == "prose" and token.text.lower() not in CONNECTIVES:
+        # Words name a quantity where they are all of a side, or a factor.
+        neighbours = [other.text for other in [*piece[-1:], *after]]
+        if neighbours and all(text in (*RELATIONS, r"\cdot") for text in neighbours) and (piece or after):
+            return False
     if token.text == ".":
         return not (after and after[0].kind == "digit" and not after[0].spaced)
     if token.text == r"\quad":
@@ -162,44 +213,38 @@ def _is_break(row: list[Token], place: int, token: Token) -> bool:
     return token.text in _BREAKS or token.kind == "prose"
 
 
+def _relations(tokens: list[Token]) -> list[str]:
+    return [token.text for token in _outermost(tokens) if token.text in RELATIONS]
+
+
+def _is_list(piece: list[Token]) -> bool:
+    """Whether the piece may be the start of a list of variables, or of conditions after a bar."""
+    return bool(piece) and (not _relations(piece) or _has_bar(piece))
+
+
+def _has_bar(tokens: list[Token]) -> bool:
+    return sum(token.text in ("|", r"\mid", r"\lvert", r"\rvert") for token in _outermost(tokens)) == 1
+
+
 def _clause(tokens: list[Token], lead: str, starts_row: bool) -> Clause:
     clause, side = Clause(lead, starts_row=starts_row), []
+    relations = _relations(tokens)
+    as_list = any(relation in _OF_LISTS for relation in relations)
     for token, depth in _depths(tokens):
-        if depth or token.text not in RELATIONS:
+        # In `X | Z = 1 ~ law`, the equation is a condition on the left side.
+        given = as_list and not clause.relations and token.text == "=" and _has_bar(side)
+        if depth or token.text not in RELATIONS or given:
             side.append(token)
             continue
         if side or clause.relations:
-            clause.sides.append(Side.of(side) if side else _missing(token))
+            clause.sides.append(Side.of(side, as_list) if side else _missing(token))
         else:
             clause.continues = True
         clause.relations.append(token)
         side = []
-    clause.sides.append(Side.of(side) if side else _missing(tokens[-1]))
+    clause.sides.append(Side.of(side, as_list) if side else _missing(tokens[-1]))
     return clause
 
 
 def _missing(token: Token) -> Side:
     return Side((token,), NOTHING, Unreadable(f"a side of `{token.text}` is missing", token.at))
-
-
-def statements(tokens: list[Token]) -> list[Node]:
-    """Assumptions, parted by commas or by "and"."""
-    tokens = [
-        token._replace(text=",", kind="mark") if token.text in _FOR else token
-        for token in tokens
-        if token.text not in (r"\quad", "$")
-    ]
-    ending = max((n for n, token in enumerate(tokens) if token.text == ","), default=len(tokens))
-    is_quantifier = [t.kind for t in tokens[ending + 1 :]] == ["letter"] and tokens[-1].text in "ijknut"
-    if is_quantifier and tokens[ending - 1].text != r"\dots":
-        tokens = tokens[:ending]
-    tokens = [
-        token
-        for token, after in pairwise([*tokens, Token(",", 0)])
-        if not (token.text in (",", ".") and after.text == ",")
-    ]
-    at = tokens[-1].at if tokens else 0
-    node = parse([Token("(", at), *tokens, Token(")", at)])
-    return listed_conditions(
-        [part for item in node.items for part in (item.args if item.kind == "and" else [item])]
-    )

@@ -1,39 +1,59 @@
-"""The grammar of numbers, fractions, derivatives, integrals and cases."""
+"""The grammar of numbers, fractions, derivatives, integrals, cases and matrices."""
 
-from __future__ import annotations
-
+import re
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING
 
 from symbolic.syntax import scripts
+from symbolic.syntax.cursor import Cursor
 from symbolic.syntax.scanning import Token, Unreadable, spelled
-from symbolic.syntax.tree import NOTHING, Node, term, unbraced
+from symbolic.syntax.tree import BRACES, NOTHING, Node, listed, term
 
-if TYPE_CHECKING:
-    from symbolic.syntax.grammar import Parser
+_OTHERWISE = re.compile(r"otherwise|else(where)?|o[./]?w|in other cases")
 
 
-def number(parser: Parser) -> Node:
+def number(parser: Cursor) -> Node:
     at, text = parser.peek().at, ""
     while True:
+        token, after = parser.peek(), parser.peek(1)
+        in_thousands = token.spaced and "." not in text and _digits(parser) == 3
         if (
-            parser.peek().kind == "digit"
-            and not (text and parser.peek().spaced)
-            or parser.peek().text == "."
+            token.kind == "digit"
+            and (not text or not token.spaced or in_thousands)
+            or token.text == "."
             and "." not in text
-            and parser.peek(1).kind == "digit"
+            and after.kind == "digit"
         ):
             text += parser.pop().text
         elif text and spelled(parser.tokens[parser.next : parser.next + 3]) == "{,}":
             parser.next += 3
-            digits = next(n for n in count() if parser.peek(n).kind != "digit")
-            text += "" if digits == 3 and text != "0" or "." in text else "."
+            text += "" if _digits(parser) == 3 and text != "0" or "." in text else "."
         else:
-            return Node("number", text, at=at)
+            return Node("number", text + _power_of_ten(parser, text), at=at)
 
 
-def hypergeometric(parser: Parser) -> Node:
+def _digits(parser: Cursor, ahead: int = 0) -> int:
+    return next(n for n in count() if parser.peek(ahead + n).kind != "digit")
+
+
+def _power_of_ten(parser: Cursor, mantissa: str) -> str:
+    """The e-3 of 1e-3. Nobody multiplies Euler's number by 1 or by a decimal, but 2e-1 may be either."""
+    sign = int(parser.peek(1).text in ("+", "-"))
+    tokens = parser.tokens[parser.next - 1 : parser.next + 1 + sign + _digits(parser, 1 + sign)]
+    tight = tokens[-1].at - tokens[0].at == len(tokens) - 1
+    if parser.peek().text not in ("e", "E") or len(tokens) < 3 + sign or not tight:
+        return ""
+    if sign and mantissa != "1" and "." not in mantissa and tokens[3].text != "0":
+        raise Unreadable(
+            "this may be a power of ten, or a multiple of e; add spaces or use 10^", tokens[1].at
+        )
+    if len(tokens) > 5 + sign:
+        raise Unreadable("a power of ten has at most three digits", tokens[1].at)
+    parser.next += len(tokens) - 1
+    return spelled(tokens[1:])
+
+
+def hypergeometric(parser: Cursor) -> Node:
     at = parser.peek().at
     parser.next += 1 if parser.peek().text == "_" else 3
     upper = spelled(parser.script())
@@ -42,71 +62,30 @@ def hypergeometric(parser: Parser) -> Node:
     return Node("word", "hyper", (Node("label", upper), Node("label", spelled(parser.script()))), at)
 
 
-def fraction(parser: Parser, at: int) -> Node:
+def fraction(parser: Cursor, at: int) -> Node:
     top, bottom = parser.script(), parser.script()
     marked = top and len(bottom) > 1 and top[0].text == bottom[0].text in ("d", r"\partial")
-    if marked and bottom[1].text not in ("+", "-", "^", "_"):
+    if marked and bottom[1].text not in ("+", "-", "^", "_") and spelled(top[1:2]) not in ("+", "-", "_"):
         return _derivative(parser, top, bottom, at)
-    return Node("frac", "", (unbraced(parser.inside(top)), unbraced(parser.inside(bottom))), at)
+    return Node("frac", "", (parser.inside(top), parser.inside(bottom)), at)
 
 
-def _derivative(parser: Parser, top: list[Token], bottom: list[Token], at: int) -> Node:
-    above = type(parser)(top[1:], parser.depth)
+def _derivative(parser: Cursor, top: list[Token], bottom: list[Token], at: int) -> Node:
+    above = parser.over(top[1:])
     order = spelled(above.script()) if above.take("^") else "1"
-    starts = [n for n, token in enumerate(bottom) if token.text == top[0].text]
+    starts = [
+        n
+        for n, t in enumerate(bottom)
+        if t.text == top[0].text and spelled(bottom[n - 1 : n]) not in ("_", "^")
+    ]
     ends = [*starts[1:], len(bottom)]
-    variables = [unbraced(parser.inside(bottom[a + 1 : b])) for a, b in zip(starts, ends, strict=True)]
+    variables = [parser.inside(bottom[a + 1 : b]) for a, b in zip(starts, ends, strict=True)]
     if order != str(len(variables)):
         variables = [repeated for variable in variables for repeated in _repeated(variable)]
     if order != str(len(variables)):
         raise Unreadable("the orders above and below this derivative differ", at)
     rest = above.tokens[above.next :]
-    return Node("derivative", "", (unbraced(parser.inside(rest)) if rest else NOTHING, *variables), at)
-
-
-def integral(parser: Parser, at: int, twice: bool) -> Node:
-    below, above = scripts.limits(parser)
-    parser.integrals += 1
-    variable = _differential(parser) if parser.at_differential() else NOTHING
-    if twice:
-        body = integral(parser, at, twice=False)
-    elif variable:
-        body = parser.term() if parser.goes_on() else Node("number", "1")
-    else:
-        start = parser.next
-        body = parser.term()
-        if (moved := _without_differential(body)) and not parser.at_differential():
-            body, variable = moved
-        else:
-            parser.next = parser.next if parser.at_differential() else start
-            body = body if parser.at_differential() else parser.expression()
-    parser.integrals -= 1
-    if not variable and not parser.at_differential():
-        raise parser.trouble("a differential such as dx")
-    return Node("integral", "", (below, above, body, variable or _differential(parser)), at)
-
-
-def _differential(parser: Parser) -> Node:
-    parser.pop()
-    return parser.factor()
-
-
-def cases(parser: Parser, at: int) -> Node:
-    parts = []
-    while not parser.take(r"\end{cases}", r"\end{array}"):
-        parts.append(parser.expression())
-        while parser.take("&", ",", ";", "."):
-            pass
-        words = parser.pop().text.strip(" .,").lower() if parser.peek().kind == "prose" else "if"
-        if words in ("otherwise", "else", "elsewhere", "o.w", "o/w") or parser.take("elsewhere"):
-            parts.append(NOTHING)
-        elif words in ("if", "for", "when"):
-            parts.append(parser.condition())
-        else:
-            raise Unreadable(f"cannot read the condition `{words}`", parser.peek(-1).at)
-        while parser.take("\\\\", ",", ".", ";"):
-            pass
-    return Node("cases", "", tuple(parts), at)
+    return Node("derivative", "", (parser.inside(rest) if rest else NOTHING, *variables), at)
 
 
 def _repeated(variable: Node) -> list[Node]:
@@ -116,11 +95,136 @@ def _repeated(variable: Node) -> list[Node]:
     return [variable]
 
 
+def integral(parser: Cursor, at: int, signs: int) -> Node:
+    """One sign takes all the differentials that no other sign is waiting for."""
+    below, above = scripts.limits(parser)
+    while parser.peek().text == r"\dots" and parser.peek(1).text == r"\int":
+        parser.next += 2
+        scripts.limits(parser)
+    parser.integrals += 1
+    variable = _differential(parser) if parser.at_differential() else NOTHING
+    if signs > 1:
+        body = integral(parser, at, signs - 1)
+        body = replace(body, args=(below, above, *body.args[2:])) if above else body
+    elif variable:
+        body = parser.term() if parser.goes_on() else Node("number", "1")
+    else:
+        body, variable = _integrand(parser)
+    parser.integrals -= 1
+    if not variable and parser.at_differential():
+        variable = _differential(parser)
+    node = Node("integral", "", (below, above, body, variable), at)
+    while variable and not parser.integrals and (parser.at_differential() or _dots_lead_on(parser)):
+        if parser.take(r"\dots"):
+            first = node.args[3]
+            node = replace(
+                node, args=(*node.args[:3], listed([first, Node("mark", r"\dots"), _differential(parser)]))
+            )
+        else:
+            inner = replace(node, args=(below if above else NOTHING, *node.args[1:]))
+            node = Node(
+                "integral", "", (below if above else NOTHING, above, inner, _differential(parser)), at
+            )
+    return node
+
+
+def _dots_lead_on(parser: Cursor) -> bool:
+    return parser.peek().text == r"\dots" and parser.peek(1).text == "d"
+
+
+def _integrand(parser: Cursor) -> tuple[Node, Node]:
+    """What stands before the differential, and the variable where that is written inside."""
+    start = parser.next
+    body = parser.term()
+    if parser.at_differential():
+        return body, NOTHING
+    if found := _without_differential(body):
+        return found
+    end, parser.next = parser.next, start
+    longer = parser.expression()
+    if parser.at_differential():
+        return longer, NOTHING
+    parser.next = end
+    return body, NOTHING
+
+
+def _differential(parser: Cursor) -> Node:
+    """The variable after a d, or the F(x) of dF(x)."""
+    parser.pop()
+    if parser.take("^"):
+        parser.script()
+    variable = parser.factor()
+    inside = parser.tokens[parser.next : parser.next + 2]
+    if (
+        variable.is_name
+        and spelled(inside[:1]) == "("
+        and not inside[0].spaced
+        and inside[-1].kind == "letter"
+    ):
+        start, brackets = parser.next, parser.factor()
+        if brackets.is_bracket and brackets.items[0].is_name:
+            return term([variable, brackets])
+        parser.next = start
+    return variable
+
+
 def _without_differential(body: Node) -> tuple[Node, Node] | None:
-    r"""The integrand and the variable of `\int \frac{dx}{x}`."""
-    last = body.factors[-1]
-    top = last.args[0].factors if last.kind == "frac" else ()
-    if len(top) < 2 or top[-2].text != "d" or not top[-1].is_name:
+    r"""The integrand and the variable of `\int \frac{dx}{x}`, `\int {f dx}` and `\int f \mu(dx)`."""
+    *before, last = body.factors
+    inner = last.args[0] if last.kind in ("frac", "group") else NOTHING
+    top = inner.factors
+    if len(top) < 2 or top[-2].text != "d" or not top[-1].core.is_name:
         return None
-    fraction = replace(last, args=(term(top[:-2] or [Node("number", "1")]), last.args[1]))
-    return term([*body.factors[:-1], fraction]), top[-1]
+    if last.kind == "group" and last.text != BRACES and len(top) == 2 and before and before[-1].is_name:
+        measure = term([before[-1], replace(last, args=(top[-1], *last.args[1:]))])
+        return term(before[:-1] or [Node("number", "1")]), measure
+    rest = term(top[:-2] or [Node("number", "1")])
+    return term([*before, replace(last, args=(rest, *last.args[1:]))]), top[-1]
+
+
+def cases(parser: Cursor, at: int) -> Node:
+    parts = []
+    for row in rows(parser):
+        line = parser.over([token for cell in row for token in [*cell, Token(",", at)]])
+        parts.append(line.expression())
+        while line.take(",", ";", ".", ":"):
+            pass
+        words = line.pop().text.strip(" .,").lower() if line.peek().kind == "prose" else "if"
+        rest = line.tokens[line.next :]
+        while rest and rest[-1].text in (",", ".", ";"):
+            rest.pop()
+        if _OTHERWISE.fullmatch(words) or _OTHERWISE.fullmatch(spelled(rest)):
+            parts.append(NOTHING)
+        elif words in ("if", "for", "when") and rest:
+            parts.append(parser.inside(rest))
+        else:
+            raise Unreadable(f"cannot read the condition `{words}`", line.peek(-1).at)
+    if not parts:
+        raise Unreadable("there are no cases", at)
+    return Node("cases", "", tuple(parts), at)
+
+
+def matrix(parser: Cursor, brackets: str, at: int) -> Node:
+    cells = rows(parser)
+    if not cells or any(t.text in (r"\vdots", r"\ddots", r"\dots") for row in cells for c in row for t in c):
+        return Node("label", spelled([t for row in cells for cell in row for t in cell]), at=at)
+    return Node("matrix", brackets, tuple(listed([parser.inside(c) for c in row]) for row in cells), at)
+
+
+def rows(parser: Cursor) -> list[list[list[Token]]]:
+    """The cells of each row that is not empty, up to the end of the environment."""
+    found: list[list[list[Token]]] = [[[]]]
+    depth = 0
+    while depth or not parser.peek().text.startswith(r"\end{"):
+        token = parser.pop()
+        if token.kind == "end":
+            raise parser.trouble("the end of the environment")
+        depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
+        if not depth and token.text == "\\\\":
+            found.append([[]])
+        elif not depth and token.text == "&":
+            found[-1].append([])
+        else:
+            found[-1][-1].append(token)
+    parser.pop()
+    return [row for row in found if any(token.text not in ",." for cell in row for token in cell)]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from symbolic.syntax.scanning import Token, Unreadable, argument, skip_blanks, spelled
 
@@ -26,54 +27,74 @@ CONNECTIVES = spellings(
     "if for and or where with when whenever otherwise else since because as by so then thus hence but not "
     "all any each on in at is iff given provided while let from to using of"
 )
-_OPERATORS = (
-    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min Pr det arg"
+_OPERATORS = spellings(
+    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min sup inf Pr det arg"
 )
 _SYNONYMS = {
-    spelling: spellings.split()[0]
-    for spellings in r"""
-    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \binom \dbinom \tbinom; \cdot \times · × ⋅ ∙; / \div ÷
-    \le \leq \leqslant \leqq ≤; \ge \geq \geqslant \geqq ≥; \ne \neq ≠; < \lt; > \gt; - − –; * \ast \star ∗
-    \{ \lbrace; \} \rbrace; [ \lbrack; ] \rbrack; | \vert; \mid ∣; \| \Vert \parallel \lVert \rVert
-    \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso … ⋯; \to \rightarrow \longrightarrow →
-    \implies \Rightarrow \Longrightarrow \therefore ⇒ ⟹; \iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
-    := \coloneqq \triangleq \doteq \equiv ≔ ≡; \propto \varpropto ∝; \infty ∞; \in ∈; \notin ∉; \sim ∼
-    \approx \simeq \cong ≈; \sum ∑; \prod ∏; \int ∫; \partial ∂; \sqrt √; \land \wedge ∧; \lor \vee ∨
-    \lnot \neg ¬; \quad \qquad; \bar \overline; \hat \widehat; \tilde \widetilde; ' \prime ′; : \colon
-    \top \intercal; \\ \cr \newline; \mapsto ↦; \forall ∀; \setminus \backslash
+    spelling: row.split()[0]
+    for row in r"""
+    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \binom \dbinom \tbinom; \cdot \times · × ⋅ ∙; / \div ÷ \slash
+    \le \leq \leqslant \leqq ≤ <=; \ge \geq \geqslant \geqq ≥ >=; \ne \neq ≠; < \lt; > \gt; - − –
+    * \ast \star ∗; \{ \lbrace; \} \rbrace; [ \lbrack \llbracket; ] \rbrack \rrbracket; | \vert; \mid ∣
+    \| \Vert \parallel \lVert \rVert ‖ ∥; \dots ... \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots … ⋯
+    \to \rightarrow \longrightarrow →; \gets \leftarrow \longleftarrow ←; \perp \bot \Perp \upmodels ⊥ ⫫
+    \implies \Rightarrow \Longrightarrow \therefore \leadsto ⇒ ⟹; \iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
+    := \coloneqq \triangleq \doteq \equiv \coloneq ≔ ≡; =: \eqqcolon; \propto \varpropto ∝; \infty ∞; \in ∈
+    \notin ∉; \sim \thicksim ∼; \approx \simeq \cong \asymp \approxeq ≈; \sum ∑; \prod ∏; \int ∫; \partial ∂
+    \sqrt √; \land \wedge ∧; \lor \vee ∨; \lnot \neg ¬; \quad \qquad; \bar \overline; \hat \widehat
+    \tilde \widetilde; ' \prime ′; : \colon; \top \intercal ⊤; \\ \cr \newline; \mapsto ↦; \forall ∀
+    \setminus \backslash; \nabla ∇; \succ ≻; \subset \subseteq; \odot \circ; \langle ⟨; \rangle ⟩; { \bgroup
+    } \egroup; \epsilon \upepsilon
     """.replace("\n", ";").split(";")
-    for spelling in spellings.split()
+    for spelling in row.split()
 }
 _SPACES = {"~", "\\\n", "\\ ", *_commands(", ; : > enspace thinspace medspace thickspace space")}
 _IGNORED = _commands(
-    "! displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak nobreak negthinspace "
-    "qedhere qed displaybreak mathstrut strut relax xspace small footnotesize normalsize hfill -"
+    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag allowbreak "
+    "nobreak negthinspace negmedspace negthickspace qedhere qed displaybreak mathstrut strut relax xspace "
+    "small footnotesize scriptsize tiny large Large normalsize hfill hline centering protect - / aftergroup"
 )
 _WITH_IGNORED_ARGUMENT = _commands("label tag hphantom vphantom phantom hspace vspace color mspace")
 _TRANSPARENT = _commands(
-    "boxed cancel bcancel mathrel mathbin mathop mathord ensuremath smash mathclap lefteqn shoveleft "
-    "shoveright substack mathnormal mathopen mathclose"
+    "boxed cancel bcancel xcancel mathrel mathbin mathop mathord mathinner ensuremath smash mathclap "
+    "mathllap mathrlap lefteqn shoveleft shoveright mathnormal mathopen mathclose"
 )
 _SIZE = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
 _TEXT_FONTS = _commands(
-    "text textrm textit textsf texttt textnormal textbf textsc textup mbox emph intertext"
+    "text textrm textit textsf texttt textnormal textbf textsc textup mbox hbox emph intertext shortintertext"
 )
-_UPRIGHT_FONTS = _commands("mathrm operatorname mathsf mathtt mathit")
-_BOLD_FONTS = _commands("mathbf boldsymbol bm pmb vec")
+_UPRIGHT_FONTS = _commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathit")
+_BOLD_FONTS = _commands("mathbf boldsymbol bm pmb vec underline symbf mathbfit")
 _SCRIPT_FONTS = {r"\mathcal": "cal", r"\mathscr": "cal", r"\mathfrak": "frak"}
 _SCRIPT_FONTS |= dict.fromkeys(_commands("mathbb mathbbm mathds Bbb"), "bb")
-_SWITCHES = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\sf": r"\mathrm"}
+_SWITCHES = {r"\cal": r"\mathcal", r"\bf": r"\mathbf"} | dict.fromkeys(_commands("rm sf tt it"), r"\mathrm")
 _UNICODE_WORDS = {"𝒩": r"\mathcal{N}", "𝟙": INDICATOR, "𝕀": INDICATOR, "𝔼": r"\mathbb{E}"}
-_UNICODE_WORDS |= {sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤ", "RNZ", strict=True)}
+_UNICODE_WORDS |= {sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℙ", "RNZP", strict=True)}
+# Names that authors type with no backslash and no font.
 _BARE_WORDS = re.compile(
-    r"(Beta|Gamma|Gam|Bin|Binomial|Bern|Bernoulli|Poisson|Pois|Normal|Exp|Unif|Uniform|Var|var|Cov|KL|Pr|"
-    r"exp|log|ln|logit|max|min|sin|cos|tan|const)"
+    r"Beta|Gamma|Gam|Bin|Bern|Pois|Dir|Exp|Unif|[Vv]ar|[Cc]ov|KL|Pr|[Tt]r|det|diag|exp|log|ln|max|min|sin|cos|"
+    r"tan|iid|[A-Za-z][a-z]*[aeiou][a-z]{3,}|[A-Za-z][a-z]{2,}[aeiou][a-z]+"
 )
-_ASCII = {"...": r"\dots", "<=": r"\le", ">=": r"\ge"}
+_LOST_BACKSLASH = re.compile(r"d?frac|sqrt|sum|prod|int|cdots?|left|right|times|infty|math[a-z]{2,3}")
+_BIG_OPERATORS = _commands("sum prod int lim")
+_ALIGNED_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray")
 
 
 def tokenise(raw: list[Token]) -> list[Token]:
-    return _Tokeniser(raw, 0).run()
+    return _joined(_Tokeniser(raw, 0).run())
+
+
+def _joined(tokens: list[Token]) -> list[Token]:
+    """With the signs and the words that are typed in two parts made one."""
+    pairs = {("arg", "max"): "argmax", ("arg", "min"): "argmin", (r"\perp", r"\perp"): r"\perp"}
+    pairs |= {(":", "="): ":=", ("=", ":"): "=:"}
+    joined: list[Token] = []
+    for token in tokens:
+        if joined and (text := pairs.get((joined[-1].text, token.text))):
+            joined[-1] = joined[-1]._replace(text=text, end=token.end)
+        else:
+            joined.append(token)
+    return joined
 
 
 class _Tokeniser:
@@ -83,6 +104,8 @@ class _Tokeniser:
         self.raw, self.depth, self.next = raw, depth, 0
         self.tokens: list[Token] = []
         self.spaced = False
+        # For each open \left, where its contents start if it prints nothing.
+        self.lefts: list[int | None] = []
 
     def run(self) -> list[Token]:
         while self.next < len(self.raw):
@@ -94,29 +117,38 @@ class _Tokeniser:
 
     def drop_idle_braces(self) -> None:
         r"""`{}` and `^{}` show nothing, and `{\rm d}` is a letter."""
-        texts = [token.text for token in self.tokens[-4:]]
+        texts = [token.text for token in self.tokens[-3:]]
         if texts[-2:] == ["{", "}"] and not self.is_an_argument():
             del self.tokens[-3 if texts[-3:-2] in (["^"], ["_"]) else -2 :]
-        elif texts[-3:] == ["{", "d", "}"] and self.tokens[-2].kind == "word":
+        elif texts[::2] == ["{", "}"] and self.is_braced_sign():
             self.tokens[-3:] = [self.tokens[-2]._replace(spaced=self.tokens[-3].spaced)]
+
+    def is_braced_sign(self) -> bool:
+        token, before = self.tokens[-2], spelled(self.tokens[-4:-3])
+        is_sign = token.text in ("=", "|", r"\mid", r"\|", r"\propto", r"\sim", r"\cdot", "+", "-", "/")
+        return before not in ("^", "_", "}", r"\frac") and (
+            is_sign or (token.text, token.kind) == ("d", "word")
+        )
 
     def is_an_argument(self) -> bool:
         """Whether the last, empty, braces carry a subscript, or may belong to a fraction."""
         before = [token.text for token in self.tokens[-4:-2]]
-        return (
-            spelled(self.raw[self.next : self.next + 1]) == "_" or r"\frac" in before or before[-1:] == ["}"]
-        )
+        return spelled(self.raw[self.next : self.next + 1]) == "_" or r"\frac" in before
 
     def emit(self, text: str, at: int, kind: str = "mark") -> None:
-        self.tokens.append(Token(text, at, kind, self.spaced))
+        self.tokens.append(Token(text, at, kind, self.spaced, max(self.raw[self.next - 1].end, at)))
         self.spaced = False
 
-    def splice(self, raw: list[Token]) -> None:
-        self.tokens += _Tokeniser(raw, self.depth + 1).run()
+    def inner(self, raw: list[Token]) -> list[Token]:
+        return _Tokeniser(raw, self.depth + 1).run()
 
-    def take(self, text: str) -> bool:
+    def splice(self, tokens: list[Token]) -> None:
+        self.tokens += [token._replace(spaced=self.spaced) for token in tokens[:1]] + tokens[1:]
+        self.spaced &= not tokens
+
+    def take(self, *texts: str) -> bool:
         ahead = skip_blanks(self.raw, self.next)
-        found = ahead < len(self.raw) and self.raw[ahead].text == text
+        found = ahead < len(self.raw) and self.raw[ahead].text in texts
         self.next = ahead + 1 if found else self.next
         return found
 
@@ -125,7 +157,7 @@ class _Tokeniser:
         return tokens
 
     def read(self, text: str, at: int) -> None:
-        text = _SYNONYMS.get(text, _ASCII.get(text, text))
+        text = _SYNONYMS.get(text, text)
         if text == " " or text in _IGNORED:
             return
         if text in _SPACES:
@@ -145,18 +177,17 @@ class _Tokeniser:
 
     def letters(self, letter: str, at: int) -> None:
         """Adjacent letters are a product, unless they spell a name that was typed without a backslash."""
-        end = self.next
-        while end < len(self.raw) and self.raw[end].text.isalpha() and self.raw[end].text.isascii():
-            end += 1
-        run = letter + spelled(self.raw[self.next : end])
-        if _BARE_WORDS.fullmatch(run):
+        start, is_script = self.next - 1, spelled(self.tokens[-1:]) in ("^", "_")
+        while not is_script and re.fullmatch("[A-Za-z]", spelled(self.raw[self.next : self.next + 1])):
+            self.next += 1
+        run = spelled(self.raw[start : self.next])
+        is_called = spelled(self.raw[self.next : self.next + 1]) in ("(", "[")
+        if _LOST_BACKSLASH.fullmatch(run) or f"\\{run}" in GREEK[:2] + GREEK[8:] and len(run) > 3:
+            self.emit(run, at, "word" if is_called and run.istitle() else "run")
+        elif _BARE_WORDS.fullmatch(run) or is_called and len(run) > 2 and run.isupper() and run[-1] != "P":
             self.emit(run, at, "word")
-        elif len(run) > 4 or run in ("frac", "sqrt", "sum", "prod", "int", "cdot", "left", "beta"):
-            self.emit(run, at, "run")
         else:
-            for token in self.raw[self.next - 1 : end]:
-                self.emit(token.text, token.at, "letter")
-        self.next = end
+            self.splice([token._replace(kind="letter") for token in self.raw[start : self.next]])
 
     def unicode(self, sign: str, at: int) -> None:
         plain = unicodedata.normalize("NFKC", sign)
@@ -171,46 +202,47 @@ class _Tokeniser:
             ).startswith(form):
                 script += unicodedata.normalize("NFKC", self.raw[self.next].text)
                 self.next += 1
-            self.splice([Token(c, at) for c in ("^{" if form == "<super>" else "_{") + script + "}"])
+            typed = ("^{" if form == "<super>" else "_{") + script + "}"
+            self.splice(self.inner([Token(c, at, end=self.raw[self.next - 1].end) for c in typed]))
         elif sign in "\u0304\u0302" and self.tokens:
             self.tokens.insert(-1, Token(r"\bar" if sign == "\u0304" else r"\hat", at))
         elif words[:1] == ["GREEK"] and "\\" + words[-1].lower() in GREEK:
             self.emit("\\" + (words[-1].title() if "CAPITAL" in words else words[-1].lower()), at, "letter")
-        else:
-            self.emit(r"\ell" if sign == "ℓ" else sign, at, "letter" if sign == "ℓ" else "mark")
+        elif sign == "ℓ":
+            self.emit(r"\ell", at, "letter")
+        elif not sign.isspace():
+            self.emit(sign, at, "prose" if sign.isalpha() or unicodedata.category(sign)[0] == "P" else "mark")
 
     def command(self, text: str, at: int) -> None:
-        if text[1:] in _OPERATORS.split():
+        if text[1:] in _OPERATORS:
             self.emit(text[1:], at, "word")
         elif _SIZE.fullmatch(text):
-            if self.take("|") or self.take(r"\vert"):
-                side = {r"\left": r"\lvert", r"\right": r"\rvert", r"\middle": r"\mid"}
-                self.emit(side.get(text, "|"), at)
-            else:
-                self.take(".")
+            self.delimiter(text, at)
         elif text in _WITH_IGNORED_ARGUMENT:
             self.take("*")
             self.argument()
         elif text in _TRANSPARENT or text == r"\textcolor" and self.argument():
-            self.splice(self.argument())
+            self.splice(self.inner(self.argument()))
+        elif text == r"\substack":
+            self.splice(
+                [t._replace(text=",") if t.text == "\\\\" else t for t in self.inner(self.argument())]
+            )
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             self.annotated(text, at)
         elif text in (r"\underbrace", r"\overbrace"):
-            body = self.argument()
-            signed = spelled(body).strip()[:1] in "+-"
-            self.splice(body if signed else [Token("(", at), *body, Token(")", at)])
-            if self.take("_" if text == r"\underbrace" else "^"):
-                self.argument()
+            self.braced(text, at)
         elif text in (r"\begin", r"\end"):
             name = spelled(self.argument()).rstrip("*")
-            if text == r"\begin" and name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
+            if text == r"\begin" and spelled(self.raw[self.next : self.next + 3]) in ("[t]", "[b]", "[c]"):
+                self.next += 3
+            if text == r"\begin" and name in _ALIGNED_WITH_COLUMNS:
                 self.argument()
             self.emit(f"{text}{{{'cases' if name == 'dcases' else name}}}", at)
         elif text == r"\not":
             self.emit(r"\ne" if self.take("=") else r"\notin" if self.take(r"\in") else text, at)
         elif text == "\\\\":
             self.take("*")
-            if re.match(r"\[-?[\d.]+ ?[a-z]{2}\]", spelled(self.raw[self.next : self.next + 12])):
+            if re.match(r"\[ ?-?[\d.]+ ?[a-z]{2}\]", spelled(self.raw[self.next : self.next + 12])):
                 _, self.next = argument(self.raw, self.next, "[", "]")
             self.emit(text, at)
         elif text in _SWITCHES:
@@ -223,40 +255,91 @@ class _Tokeniser:
         else:
             self.emit(text, at)
 
+    def delimiter(self, size: str, at: int) -> None:
+        start = self.lefts.pop() if size == r"\right" and self.lefts else None
+        if self.take("|", r"\vert", r"\rvert"):
+            if start is not None and spelled(self.raw[self.next : self.next + 2]).lstrip()[:1] in ("_", "^"):
+                # All that stands between \left. and \right| is taken at the limits.
+                self.tokens.insert(start, Token("[", at, end=at))
+                self.emit("]", at)
+            else:
+                self.emit({r"\left": r"\lvert", r"\right": r"\rvert", r"\middle": r"\mid"}.get(size, "|"), at)
+            is_blank = False
+        elif self.take("<", ">"):
+            self.emit(r"\langle" if self.raw[self.next - 1].text == "<" else r"\rangle", at)
+            is_blank = False
+        else:
+            is_blank = self.take(".")
+        if size == r"\left":
+            self.lefts.append(len(self.tokens) if is_blank else None)
+
+    def braced(self, command: str, at: int) -> None:
+        """A brace prints no brackets, but it shows that what it spans belongs together."""
+        body = self.inner(self.argument())
+        bare = not body or body[0].text in "+-" or body[0].text in ("=", r"\le", r"\ge")
+        self.splice(
+            body if bare else [Token("(", at, end=at), *body, body[-1]._replace(text=")", kind="mark")]
+        )
+        if self.take("_" if command == r"\underbrace" else "^"):
+            self.argument()
+
     def annotated(self, command: str, at: int) -> None:
-        note, body = self.argument(), self.argument()
-        relation = spelled(body).strip()
-        if relation == "=" and re.search(r"def|\\Delta|\\triangle", spelled(note)):
+        raw_note, body = self.argument(), self.inner(self.argument())
+        note, relation = re.sub(r"\\(text|math)\w*|[\s{}.]", "", spelled(raw_note)), spelled(body)
+        if relation == "=" and re.search(r"def|\\Delta|\\triangle", note):
             self.emit(":=", at)
-        elif relation == "=" and re.fullmatch(r"!|\+?c|d|(\\[a-z]+\{)?(set|d|D)\}?", spelled(note).strip()):
-            self.emit(r"\approx", at)  # a demand, or equality in a weaker sense
+        elif relation == "=" and re.fullmatch(r"[!?]|\+?c|[dD]|set|law", note):
+            self.emit(r"\approx", at)  # a demand, a question, or equality in a weaker sense
+        elif relation == r"\sim":
+            self.emit(r"\simiid" if re.match("iid|ind", note) else r"\approx" if note else relation, at)
         else:
             self.splice(body)
-            if command == r"\underset" and relation not in ("=", r"\propto", r"\sim"):
-                self.splice([Token("_", at), Token("{", at), *note, Token("}", at)])
+            if command == r"\underset" and body and (body[-1].kind == "word" or relation in _BIG_OPERATORS):
+                edge = Token("_", at, end=at)
+                self.splice([edge, edge._replace(text="{"), *self.inner(raw_note)])
+                self.emit("}", at)
 
     def font(self, font: str, body: list[Token], at: int) -> None:
         content = re.sub(r"\\[,;! ]|~", " ", spelled(body)).strip()
-        word = re.sub(r"\\(text|mbox|mathrm)\b|[{}]", "", content).replace(r"\_", "_").rstrip(".")
-        if content == "1" and font not in _TEXT_FONTS or (content == "I" and _SCRIPT_FONTS.get(font) == "bb"):
+        word = re.sub(r"\\(text\w*|mbox|mathrm|rm|small)\b|[{}]", "", content).replace(r"\_", "_").strip()
+        word = re.sub(r"^arg[\s\\]*(max|min)$", r"arg\1", word.replace("i.i.d", "iid").rstrip("."))
+        is_blackboard = _SCRIPT_FONTS.get(font) == "bb"
+        if word == "1" and font not in (*_TEXT_FONTS, *_BOLD_FONTS) or word == "I" and is_blackboard:
             self.emit(INDICATOR, at, "word")
         elif font in _SCRIPT_FONTS:
-            self.emit(rf"\math{_SCRIPT_FONTS[font]}{{{content}}}", at, "word")
-        elif font in _BOLD_FONTS:
-            self.emit(rf"\mathbf{{{content}}}", at, "letter" if len(body) == 1 or "\\" in content else "word")
+            self.emit(rf"\math{_SCRIPT_FONTS[font]}{{{word}}}", at, "word")
+        elif font in _BOLD_FONTS and not re.fullmatch(r"[A-Za-z][a-z]{2,}|[Tt]r|Pr|KL", word):
+            self.bold(self.inner(body), at)
         elif re.fullmatch(r"[A-Za-z][\w-]*", word) and word.lower() not in CONNECTIVES:
             self.emit(word, at, "word")
         elif font not in _TEXT_FONTS and word.lower() not in CONNECTIVES and " " not in word:
-            self.splice(body)
+            self.splice(self.inner(body))
         else:
             self.prose(body)
 
+    def bold(self, tokens: list[Token], at: int) -> None:
+        """Each letter that stands on the line becomes bold. Scripts are as they would be outside."""
+        tokens = tokens[1:-1] if len(tokens) == 3 and tokens[0].text == "{" else tokens
+        if len(tokens) == 1:
+            tokens = [tokens[0]._replace(at=at, end=self.raw[self.next - 1].end)]
+        marked, depth = [], 0
+        for before, token in pairwise([Token("", at), *tokens]):
+            in_script = depth > 0 or before.text in ("^", "_")
+            depth += in_script * ((token.text == "{") - (token.text == "}"))
+            is_letter = token.kind == "letter" or token.kind == "word" and len(token.text) == 1
+            if not in_script and (is_letter and "mathbf" not in token.text or spelled(tokens) in ("0", "1")):
+                token = token._replace(text=rf"\mathbf{{{token.text}}}", kind="letter")
+            marked.append(token)
+        self.splice(marked)
+
     def prose(self, body: list[Token]) -> None:
-        """Words, with any `$...$` among them read as mathematics."""
+        """Words, with any `$...$` among them read as mathematics, and the stops at their ends as signs."""
         dollars = [n for n, token in enumerate(body) if token.text in ("$", r"\(", r"\)")]
         for n, (start, end) in enumerate(zip([-1, *dollars], [*dollars, len(body)], strict=True)):
             piece = body[start + 1 : end]
             if n % 2:
-                self.splice(piece)
-            elif words := re.sub(r"\\[,;! ]|~", " ", spelled(piece)).strip():
-                self.emit(words, piece[0].at, "mark" if words in ".,;" else "prose")
+                self.splice(self.inner(piece))
+                continue
+            words = re.sub(r"\\[,;! ]|~", " ", spelled(piece)).strip()
+            for part in filter(None, map(str.strip, re.split(r"(^[,;.]|[,;:]$)", words))):
+                self.emit(part, piece[0].at, "mark" if part in ".,;:" else "prose")

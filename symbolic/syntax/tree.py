@@ -6,48 +6,63 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
-_ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|breve)\{(.*)\}")
-_MARKS = {r"\cdot": "*", r"\dots": "...", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
+_ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|ddot|breve)\{(.*)\}")
+_FONT = re.compile(r"\\math(cal|bb|bf|frak)\{(\\?\w+)\}")
+_FONTS = {"cal": "SCRIPT", "bb": "DOUBLE-STRUCK", "bf": "BOLD", "frak": "FRAKTUR"}
+_MARKS = {r"\cdot": "*", r"\dots": "...", r"\le": "<=", r"\ge": ">=", r"\ne": "!=", r"\|": "||"}
+ANGLES, BARS, NORM, BRACES = r"\langle \rangle", "| |", r"\| \|", "{ }"
 
 
-def in_its_font(text: str) -> str:
-    r"""`\mathbb{E}` as 𝔼."""
-
-    def letter(match: re.Match[str]) -> str:
-        name = f"{'SCRIPT' if match[1] == 'cal' else 'DOUBLE-STRUCK'} CAPITAL {match[2]}"
+def _in_its_font(match: re.Match[str]) -> str:
+    letter = match[2].removeprefix("\\")
+    case = "CAPITAL" if letter[0].isupper() else "SMALL"
+    name = f"{_FONTS[match[1]]} {case} {letter.upper().replace('LAMBDA', 'LAMDA')}"
+    # A few of these letters are older than the rest.
+    for full in (f"MATHEMATICAL {name}", name):
         try:
-            return unicodedata.lookup(f"MATHEMATICAL {name}")
-        except KeyError:  # A few of these letters are older than the rest.
-            return unicodedata.lookup(name)
+            return unicodedata.lookup(full)
+        except KeyError:
+            continue
+    return f"{letter}_{match[1]}"
 
-    return re.sub(r"\\math(cal|bb)\{([A-Z])\}", letter, text)
+
+@lru_cache(maxsize=4096)
+def plain_name(text: str) -> str:
+    r"""`\hat{\theta}` as theta_hat, and `\mathbb{E}` as 𝔼."""
+    text = _FONT.sub(_in_its_font, text)
+    while _ACCENTED.search(text):
+        text = _ACCENTED.sub(r"\2_\1", text)
+    return text.replace("\\", "")
 
 
 @dataclass(frozen=True)
 class Node:
-    """A piece of a formula. Two nodes are equal when they spell the same thing.
+    """A piece of a formula, from offset `at` to `end`. Two nodes are equal when they spell the same thing.
 
     | kind | text | args |
     |---|---|---|
     | number, label, mark | as typed | |
-    | name, word | the letter or the upright word | the pieces of its subscript |
+    | name, word | the letter or the upright word | the pieces of its subscript; the label ^ and more |
     | add | | terms |
     | term | its sign | what stands side by side: factors, operators, and marks such as `/` |
     | group | its two brackets | items, with the marks that part them |
     | relation | | sides, with the marks that part them |
-    | operator | `\\sum`, `\\prod`, `\\lim` | what is below, what is above |
-    | integral | | below, above, integrand, variable |
+    | operator | `\\sum`, `\\lim`, `max`, `argmax` and so on | what is below, what is above |
+    | integral | | below, above, integrand, what follows its d |
     | derivative | | what is differentiated (nothing, for a prefix), then a variable for each order |
     | at | | a formula, below, above |
     | cases | | value, condition, value, ... |
-    | power, frac, root, binom, factorial, transpose, differential, and, or, not | | operands |
+    | matrix | its brackets | rows, each a group |
+    | power, frac, root, binom, factorial, transpose, prime, mean, and, or, not | | operands |
     """
 
     kind: str
     text: str = ""
     args: tuple[Node, ...] = ()
     at: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
     spaced: bool = field(default=False, compare=False)
 
     def __bool__(self) -> bool:
@@ -62,8 +77,31 @@ class Node:
     def is_name(self) -> bool:
         return self.kind in ("name", "word")
 
+    @property
+    def is_bold(self) -> bool:
+        return self.is_name and r"\mathbf" in self.text
+
+    @cached_property
+    def letter(self) -> str:
+        """A name without its subscript, accents, primes, stars and bold face."""
+        return re.sub(
+            r"\\(mathbf|bar|hat|tilde|check|d?dot|breve)\{|\}+$|['^].*", "", re.sub(r"['^].*", "", self.text)
+        )
+
     def is_mark(self, *texts: str) -> bool:
         return self.kind == "mark" and self.text in texts
+
+    @property
+    def is_dots(self) -> bool:
+        return len(self.factors) == 1 and self.factors[0].is_mark(r"\dots")
+
+    @property
+    def is_bracket(self) -> bool:
+        return self.kind == "group" and self.text in ("( )", "[ ]", r"\{ \}")
+
+    @property
+    def is_condition(self) -> bool:
+        return self.kind in ("relation", "and", "or", "not")
 
     @property
     def items(self) -> tuple[Node, ...]:
@@ -75,66 +113,86 @@ class Node:
         return tuple(mark.text for mark in self.args[1::2] if self.kind in ("group", "relation"))
 
     @property
-    def is_index_range(self) -> bool:
-        r"""Whether this is `i \in \{1, \dots, n\}`."""
-        listed = self.marks == (r"\in",) and re.match(r"\(1,(2,)?\.\.\.,", str(self.items[1]))
-        return bool(listed) and self.items[0].is_name and not self.items[0].args
-
-    @property
     def factors(self) -> tuple[Node, ...]:
         return self.args if self.kind == "term" and self.text == "+" else (self,)
 
     @property
+    def terms(self) -> tuple[Node, ...]:
+        return self.args if self.kind == "add" else (self,)
+
+    @property
     def core(self) -> Node:
-        """This node without the powers and factorials that follow it."""
-        return self.args[0].core if self.kind in ("power", "factorial") else self
+        """This node without the powers, transposes and factorials that follow it."""
+        return self.args[0].core if self.kind in ("power", "factorial", "transpose") else self
 
     def __str__(self) -> str:
+        return self._spelling
+
+    @cached_property
+    def _spelling(self) -> str:
         """A plain spelling, which does not tell round brackets from square ones."""
         parts = [str(arg) for arg in self.args]
-        if self.is_name:
-            stem = _ACCENTED.sub(r"\2_\1", in_its_font(self.text)).replace("\\", "")
-            return stem + (f"_{''.join(parts)}" if parts else "")
-        if self.kind == "call":
-            return "".join(parts)
-        if self.text == ANGLES:
-            return f"<{''.join(parts)}>"
-        if self.kind == "group":
-            opening, closing = self.text.split() if self.text[0] == "|" or "l" in self.text else "()"
-            return "".join([opening, *parts, closing])
-        if self.kind == "term":
-            return self.text.strip("+") + "".join(parts)
-        if self.kind == "add":
-            return "+".join(parts).replace("+-", "-")
-        if self.kind == "power":
-            return f"{parts[0]}^{parts[1]}" if len(parts[1]) == 1 else f"{parts[0]}^({parts[1]})"
-        if self.kind == "mark" and self.text[1:].isalpha():
-            return _MARKS.get(self.text, f" {self.text[1:]} ")
-        if self.kind == "frac":
-            return "/".join(
-                part if arg.core.kind in ("name", "number", "group") else f"({part})"
-                for part, arg in zip(parts, self.args, strict=True)
-            )
+        match self.kind:
+            case "name" | "word":
+                joint = "," if any(len(part) > 1 for part in parts) else ""
+                script = joint.join(parts).replace(",^,", "^").replace("^,", "^")
+                return plain_name(self.text) + ("_" if script[:1] not in "^" else "") + script
+            case "group":
+                opening, closing = {BARS: "||", NORM: "‖‖", ANGLES: "<>"}.get(self.text, "()")
+                return "".join([opening, *parts, closing])
+            case "term" | "call":
+                return self.text.strip("+") + "".join(parts)
+            case "add":
+                return "+".join(parts).replace("+-", "-")
+            case "power":
+                return f"{parts[0]}^{parts[1]}" if len(parts[1]) == 1 else f"{parts[0]}^({parts[1]})"
+            case "frac":
+                simple = [arg.core.kind in ("name", "number", "group") for arg in self.args]
+                return "/".join(p if bare else f"({p})" for p, bare in zip(parts, simple, strict=True))
+            case "mark":
+                return _MARKS.get(self.text, f" {self.text[1:]} " if self.text[1:].isalpha() else self.text)
+            case "nothing":
+                return ""
         if self.kind == "relation" or not parts:
             return self.text.lstrip("\\") + "".join(parts)
         return f"{self.text.lstrip(chr(92)) or self.kind}({','.join(parts)})"
 
 
 NOTHING = Node("nothing")
-ANGLES = r"\langle \rangle"
+UPPER = Node("label", "^")
+
+
+def spanning(kind: str, text: str, args: Sequence[Node]) -> Node:
+    placed = [arg for arg in args if arg.end] or [NOTHING]
+    return Node(kind, text, tuple(args), min(a.at for a in placed), max(a.end for a in placed))
 
 
 def term(factors: Sequence[Node], sign: str = "+") -> Node:
     if len(factors) == 1 and sign == "+" and factors[0].kind not in ("operator", "mark"):
         return factors[0]
-    return Node("term", sign, tuple(factors), factors[0].at)
+    return spanning("term", sign, factors)
+
+
+def added(terms: Sequence[Node]) -> Node:
+    return spanning("add", "", terms) if len(terms) > 1 else terms[0] if terms else Node("number", "0")
+
+
+def listed(items: Sequence[Node], brackets: str = "( )") -> Node:
+    return spanning("group", brackets, [part for item in items for part in (item, Node("mark", ","))][:-1])
 
 
 def related(left: Node, sign: str, right: Node) -> Node:
-    return Node("relation", "", (left, Node("mark", sign), right), left.at)
+    return spanning("relation", "", (left, Node("mark", sign), right))
 
 
 def unbraced(node: Node) -> Node:
-    while node.kind == "group" and node.text == "{ }" and len(node.args) == 1:
+    while node.kind == "group" and node.text == BRACES and len(node.args) == 1:
+        node = node.args[0]
+    return node
+
+
+def bare(node: Node) -> Node:
+    """The node without the brackets that only group it."""
+    while node.kind == "group" and node.text in (BRACES, "( )") and len(node.args) == 1:
         node = node.args[0]
     return node

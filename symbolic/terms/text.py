@@ -1,6 +1,6 @@
 """Terms in plain text, with every bracket that was understood."""
 
-from symbolic.terms.building import MINUS_ONE, ONE, SUPPORT, TRUE, is_a, minus, times
+from symbolic.terms.building import HALF, MINUS_ONE, ONE, SUPPORT, TRUE, is_a, minus, times
 from symbolic.terms.functions import COMPARISONS, INTERVALS
 from symbolic.terms.nodes import (
     Apply,
@@ -79,8 +79,10 @@ def _application(head: str, args: tuple[Term, ...]) -> tuple[str, int]:
             return " + ".join(_within(arg, _SUM) for arg in args).replace("+ -", "- "), _SUM
         case "*":
             return _product(args)
-        case "^" if args[1] == MINUS_ONE:
-            return f"{_within(args[0], _ATOM)}**-1", _POWER
+        case "^" if args[1] == MINUS_ONE and not _is_array(args[0]):
+            return f"1/{_within(args[0], _POWER)}", _PRODUCT
+        case "^" if args[1] == HALF:
+            return f"sqrt({text(args[0])})", _ATOM
         case "^":
             return f"{_within(args[0], _ATOM)}**{_within(args[1], _ATOM)}", _POWER
         case "and" | "or":

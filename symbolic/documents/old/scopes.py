@@ -5,10 +5,10 @@ Convention settles most cases. Where it does not, every plausible end is returne
 
 from collections.abc import Callable, Sequence
 
-from symbolic.elaboration.glossary import PROBABILITIES, bound_names, is_bracket, mentions
+from symbolic.documents.old.glossary import PROBABILITIES, bound_names, is_bracket, mentions
+from symbolic.documents.old.tokens import spellings
+from symbolic.documents.old.tree import Node
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tokens import spellings
-from symbolic.syntax.tree import Node
 
 PREFIX_FUNCTIONS = spellings(
     "log ln exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan logit sgn sign"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.algebra.types import Expr
-from symbolic.elaboration.elaborate import Meaning
-from symbolic.elaboration.glossary import mentions
+from symbolic.documents.old.elaborate import Meaning
+from symbolic.documents.old.glossary import mentions
+from symbolic.documents.old.tree import NOTHING, Node, term
 from symbolic.proving.scalar.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, term
 
 RELATION_OF = {"=": EQUAL, ":=": EQUAL, "=:": EQUAL, r"\propto": PROPORTIONAL}
 RELATION_OF |= {"<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}

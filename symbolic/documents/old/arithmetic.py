@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbolic.algebra.types import Expr
-from symbolic.elaboration import calls, operators, sequences
-from symbolic.elaboration.glossary import bound_names, is_bracket, mentions
-from symbolic.elaboration.scopes import Row
+from symbolic.documents.old import calls, operators, sequences
+from symbolic.documents.old.glossary import bound_names, is_bracket, mentions
+from symbolic.documents.old.scopes import Row
+from symbolic.documents.old.tree import Node, term
 from symbolic.proving.scalar.unevaluated import (
     over,
     plus,
     times,
 )
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node, term
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 
 IMAGINARY = "i may be the imaginary unit"

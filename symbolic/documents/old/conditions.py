@@ -10,12 +10,12 @@ import sympy as sp
 
 from symbolic.algebra.building import SIGNS_OF, is_infinity, negation, relation
 from symbolic.algebra.types import Condition, Expr
+from symbolic.documents.old.tree import Node, related
 from symbolic.proving.scalar.unevaluated import worked_out, written
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node, related
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 COMPARISONS = {"=": sp.Eq, ":=": sp.Eq, r"\ne": sp.Ne, "<": sp.Lt, ">": sp.Gt, r"\le": sp.Le, r"\ge": sp.Ge}
 # The ornaments of a set of numbers, and how they compare its members with 0.

@@ -13,14 +13,14 @@ from symbolic.algebra.building import indicator
 from symbolic.algebra.polynomials import vanishes
 from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Expr
-from symbolic.elaboration.conditions import compared, is_dots
-from symbolic.elaboration.glossary import mentions
+from symbolic.documents.old.conditions import compared, is_dots
+from symbolic.documents.old.glossary import mentions
+from symbolic.documents.old.tree import NOTHING, Node, related, term
 from symbolic.proving.scalar.unevaluated import minus, notation, over, plus, times, worked_out, written
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, related, term
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 _ONE = Node("number", "1")
 

@@ -10,9 +10,10 @@ import sympy as sp
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import collected
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.elaboration.conditions import is_condition
-from symbolic.elaboration.densities import WrittenLaw, law_in, law_of
-from symbolic.elaboration.glossary import EXPECTATIONS
+from symbolic.documents.old.conditions import is_condition
+from symbolic.documents.old.densities import WrittenLaw, law_in, law_of
+from symbolic.documents.old.glossary import EXPECTATIONS
+from symbolic.documents.old.tree import Node
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import variables_of
 from symbolic.proving.scalar.unevaluated import (
@@ -30,10 +31,9 @@ from symbolic.proving.scalar.unevaluated import (
     worked_out,
     written,
 )
-from symbolic.syntax.tree import Node
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 _MAY_BE_RANDOM = re.compile(r"[A-Z]|[xyz]$|(var)?epsilon|.*_(hat|bar|tilde)")
 

@@ -12,17 +12,17 @@ import sympy as sp
 from symbolic.algebra.building import indicator
 from symbolic.algebra.functions import hyperu
 from symbolic.algebra.types import Expr
-from symbolic.elaboration import densities, quantities, sequences
-from symbolic.elaboration.conditions import is_condition, is_dots, membership
-from symbolic.elaboration.glossary import EXPECTATIONS, PROBABILITIES, signature
-from symbolic.elaboration.scopes import PREFIX_FUNCTIONS, is_prefix
+from symbolic.documents.old import densities, quantities, sequences
+from symbolic.documents.old.conditions import is_condition, is_dots, membership
+from symbolic.documents.old.glossary import EXPECTATIONS, PROBABILITIES, signature
+from symbolic.documents.old.scopes import PREFIX_FUNCTIONS, is_prefix
+from symbolic.documents.old.tokens import INDICATOR
+from symbolic.documents.old.tree import Node, term
 from symbolic.proving.scalar.unevaluated import Slope, minus, notation, plus, power, times, unknown, written
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tokens import INDICATOR
-from symbolic.syntax.tree import Node, term
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 
 def _applying(head: Any, *first: int) -> Callable[..., Expr]:

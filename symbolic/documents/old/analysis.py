@@ -13,8 +13,9 @@ from symbolic.algebra.building import SIGNS_OF, conjuncts, disjuncts, is_infinit
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.elaboration import densities, quantities
-from symbolic.elaboration.glossary import call_of, mentions, name_and_power, signature
+from symbolic.documents.old import densities, quantities
+from symbolic.documents.old.glossary import call_of, mentions, name_and_power, signature
+from symbolic.documents.old.tree import ANGLES, Node, term
 from symbolic.proving.scalar.claims import variables_of
 from symbolic.proving.scalar.unevaluated import (
     UNKNOWN,
@@ -33,10 +34,9 @@ from symbolic.proving.scalar.unevaluated import (
     written,
 )
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import ANGLES, Node, term
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 
 def is_support(members: Node, variable: Node) -> bool:

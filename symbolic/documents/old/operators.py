@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbolic.algebra.types import Expr
-from symbolic.elaboration import densities, sequences
-from symbolic.elaboration.analysis import derivative, is_support, limit, other_variables
-from symbolic.elaboration.conditions import whole_range
-from symbolic.elaboration.glossary import bound_names, is_bracket, mentions
-from symbolic.elaboration.scopes import PREFIX_FUNCTIONS
+from symbolic.documents.old import densities, sequences
+from symbolic.documents.old.analysis import derivative, is_support, limit, other_variables
+from symbolic.documents.old.conditions import whole_range
+from symbolic.documents.old.glossary import bound_names, is_bracket, mentions
+from symbolic.documents.old.scopes import PREFIX_FUNCTIONS
+from symbolic.documents.old.tree import NOTHING, Node, term
 from symbolic.proving.scalar.claims import variables_of
 from symbolic.proving.scalar.unevaluated import (
     minus,
@@ -25,10 +26,9 @@ from symbolic.proving.scalar.unevaluated import (
     written,
 )
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, term
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 _RENAMED = {"ln": "log", "sgn": "sign", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 

@@ -11,12 +11,13 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symbolic.algebra.building import between, is_infinity, positive, substitute
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.elaboration import sequences
-from symbolic.elaboration.conditions import whole
-from symbolic.elaboration.forks import Fork
-from symbolic.elaboration.glossary import call_of
-from symbolic.elaboration.spellings import Convention, spelling_of
-from symbolic.probability import laws
+from symbolic.documents.old import sequences
+from symbolic.documents.old.conditions import whole
+from symbolic.documents.old.forks import Fork
+from symbolic.documents.old.glossary import call_of
+from symbolic.documents.old.spellings import Convention, spelling_of
+from symbolic.documents.old.tree import Node, term
+from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.claims import variables_of
 from symbolic.proving.scalar.unevaluated import (
     filled,
@@ -29,10 +30,9 @@ from symbolic.proving.scalar.unevaluated import (
     written,
 )
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node, term
 
 if TYPE_CHECKING:
-    from symbolic.elaboration.elaborate import Meaning
+    from symbolic.documents.old.elaborate import Meaning
 
 _X, *_PARAMETERS = (sp.Dummy(name, real=True) for name in "xabcd")
 
@@ -41,7 +41,7 @@ _X, *_PARAMETERS = (sp.Dummy(name, real=True) for name in "xabcd")
 def _template(name: str, convention: Convention) -> tuple[Expr, Condition, Condition, sp.Tuple, bool]:
     """A law's formula, support, valid parameters and bounds in our dummies, and whether it is discrete."""
     values = _PARAMETERS[: len(convention.names)]
-    law = laws.named(name)(
+    law = next(law for law in LAWS if law.__name__ == name)(
         **(
             convention.usual(*values)
             if convention.usual

@@ -1,0 +1,208 @@
+"""Stated facts as propositions, and what goes without saying."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symbolic.elaboration.glossary import is_run, mentions, names_in
+from symbolic.elaboration.notation import densities, laws
+from symbolic.elaboration.notation.sequences import spare_index
+from symbolic.elaboration.reader import Reader, is_array
+from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import Node, related
+from symbolic.terms.binding import free, free_in, unfolded
+from symbolic.terms.building import INTEGERS, ONE, REALS, TRUE, ZERO, all_of, apply, is_a, operands
+from symbolic.terms.claims import Claim
+from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Variable
+
+
+def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
+    """The fact as a proposition. One about x_i holds for every i that the text gives it."""
+    for run in (name for name in names_in(fact) if any(map(is_run, name.args))):
+        if fact.marks != (r"\perp",) and not any(
+            mentions(given, run) for given in split_at_bar(fact.items[0])[1]
+        ):
+            index, place = (
+                spare_index(reader, fact),
+                next(n for n, piece in enumerate(run.args) if is_run(piece)),
+            )
+            one = replace(run, args=(*run.args[:place], index, *run.args[place + 1 :]))
+            return _for_every(reader, _replaced(fact, run, one), [index], sides, run.args[place].items)
+    glossary = reader.glossary
+    indices = [i for e in glossary.elements_in([fact]) for i in names_in(*e.indices) if mentions(fact, i)]
+    general = [i for i in dict.fromkeys(indices) if str(i) in glossary.indices - glossary.counts | {"i", "j"}]
+    return _for_every(reader, fact, general, sides)
+
+
+def _replaced(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else replace(node, args=tuple(_replaced(arg, old, new) for arg in node.args))
+
+
+def _for_every(
+    reader: Reader, fact: Node, indices: list[Node], sides: Sequence[Term], ends: Sequence[Node] = ()
+) -> Term:
+    if not indices:
+        return _for_all_arguments(_proposition(reader, fact, sides), sides)
+    ends = ends or reader.scope.index_ranges.get(str(indices[0]), ())
+    domain = apply("range", *map(reader.value, ends)) if ends else INTEGERS
+    found = reader.bind("all", indices[0], domain, lambda: _for_every(reader, fact, indices[1:], sides))
+    word = fact.items[1].text if fact.marks == ("is",) else "iid" if fact.marks == (r"\simiid",) else ""
+    is_a_sample = fact.marks == (r"\sim",) and _speaks_of(sides, fact, reader) and reader.scope.document
+    if (word in ("iid", "independent") or is_a_sample) and len(indices) == 1:
+        variables, given = split_at_bar(fact.items[0])
+        is_alike = word == "iid" and not (fact.marks != ("is",) and mentions(fact.items[1], indices[0]))
+        members = reader.bind(
+            "iid" if is_alike else "independent",
+            indices[0],
+            domain,
+            lambda: apply("tuple", *map(reader.value, [variables[0], *given])),
+        )
+        reader.guesses += [f"the {variables[0]} are independent"] * (not word)
+        return all_of(*[found] * (found.body != TRUE), members)
+    return TRUE if found.body == TRUE else found
+
+
+def _for_all_arguments(proposition: Term, sides: Sequence[Term]) -> Term:
+    """f(x) > 0 is about every x, unless the step has an x of its own. A density's formula always is."""
+    outside = set(free_in(sides))
+    calls = [part for part in unfolded(proposition).walk() if isinstance(part, Call | Density)]
+    is_a_formula = is_a(proposition, "=") and isinstance(proposition.args[0], Density)
+    inside = [outcome.parts[-1] for outcome in calls[0].parts if outcome.parts] if is_a_formula else []
+    inside = inside or [arg for call in calls if isinstance(call, Call) for arg in call.args]
+    for x in dict.fromkeys(inside):
+        is_plain = isinstance(x, Variable) and not x.indices and not x.random and x in free(proposition)
+        if isinstance(x, Variable) and is_plain and (is_a_formula or x not in outside):
+            proposition = Bind("all", x, REALS, proposition)
+    return proposition
+
+
+def _proposition(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
+    match fact.marks:
+        case ("is",):
+            return _property(reader, fact.items[0], fact.items[1].text)
+        case ("of",):
+            return TRUE
+        case (r"\in",) if reader.scope.key(fact.items[0]) in reader.scope.dimensions:
+            return TRUE
+        case (r"\sim",) | (r"\simiid",):
+            return _law(reader, fact, sides)
+        case (r"\perp",):
+            (first, _), (second, given) = map(split_at_bar, fact.items)
+            groups = ([_random_variable(reader, x) for x in group] for group in (first, second, given))
+            return apply("perp", *(apply("tuple", *group) for group in groups))
+    return reader.condition(fact)
+
+
+def _random_variable(reader: Reader, name: Node) -> Term:
+    """The variable by the name that densities know it by."""
+    outcome = densities.outcome(reader, name)
+    value = outcome.value
+    if not isinstance(value, Variable):
+        return value
+    return replace(value, name=outcome.name, indices=outcome.indices)
+
+
+def _property(reader: Reader, subject: Node, word: str) -> Term:
+    if word not in ("symmetric", "invertible", "definite", "positive"):
+        return TRUE
+    value = reader.value(subject)
+    if not is_array(value):
+        return (
+            apply(">" if word in ("definite", "positive") else "!=", value, ZERO)
+            if word != "symmetric"
+            else TRUE
+        )
+    if word == "symmetric":
+        return apply("=", value, apply("transpose", value))
+    return apply("!=", apply("det", value), ZERO) if word == "invertible" else apply("definite", value)
+
+
+def _speaks_of(sides: Sequence[Term], fact: Node, reader: Reader) -> bool:
+    """Whether the variable of a law is still random in the step, and not only a number."""
+    names = {reader.scope.key(x).partition("[")[0] for x in split_at_bar(fact.items[0])[0]}
+    return any(v.random and v.name in names for side in sides for v in free(side))
+
+
+def _law(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
+    variables, given = split_at_bar(fact.items[0])
+    if fact.items[0].text == "( )" and len(variables) > 1:
+        raise Unreadable("a joint law is not read", fact.at)
+    found = []
+    for name in variables:
+        x = reader.value(name)
+        law = laws.law_in(reader, fact.items[1], x)
+        if law is None:
+            raise Unreadable("this law is not known", fact.items[1].at)
+        found.append(law.domain(x))
+        twin = replace(name, text=name.text.lower())
+        if (
+            reader.scope.document
+            and len(name.text) == 1
+            and not mentions(fact.items[1], twin)
+            and twin != name
+        ):
+            found.append(law.domain(reader.value(twin)))
+        if isinstance(x, Variable) and _speaks_of(sides, related(name, r"\sim", name), reader):
+            parents = [v for v in free_in(law.parameters) if v.random]
+            conditions = dict.fromkeys([*densities.conditioning(reader, given), *parents])
+            found.append(apply("~", x, law.as_term(x), *conditions))
+    return all_of(*found)
+
+
+def unspoken(claim: Claim) -> list[Term]:
+    """Sizes are whole numbers from 1. A limit of a sum is whole and leaves it not empty, unless that is stated."""
+    variables = set(free_in(claim.terms))
+    stated = [part for condition in claim.given for part in operands(condition, "and")]
+    whole = {c.args[0] for c in stated if is_a(c, "in") and is_a(c.args[1], "range", "integers", "set")}
+    whole |= {c.args[0] for c in stated if is_a(c, "=") and isinstance(c.args[1], Number)}
+    bounded = {c.args[0] for c in stated if is_a(c, ">", ">=") and isinstance(c.args[1], Number)}
+    bounded |= {c.args[1] for c in stated if is_a(c, "<", "<=") and isinstance(c.args[0], Number)}
+    found = [
+        apply("in", size, apply("range", ONE, apply("infinity")))
+        for size in _sizes(claim)
+        if size not in whole
+    ]
+    for lower, upper in dict.fromkeys(_ranges(claim)):
+        ends = [
+            end
+            for end in (lower, upper)
+            if set(free(end)) <= variables and not any(v.indices for v in free(end))
+        ]
+        plain = [end for end in ends if not any(is_a(p, "floor", "ceiling", "infinity") for p in end.walk())]
+        parts = [part for end in plain for part in operands(end, "+") if free(part)]
+        counts = [next(iter(free(p))) if _is_a_multiple(p) else p for p in parts]
+        loose = [count for count in counts if count not in whole]
+        found += [apply("in", count, INTEGERS) for count in loose]
+        if len(plain) == 2 and any(count not in bounded for count in loose):
+            found.append(apply(">=", upper, lower))
+    return list(dict.fromkeys(found))
+
+
+def _is_a_multiple(part: Term) -> bool:
+    factors = [
+        factor
+        for factor in operands(part, "*")
+        if not isinstance(factor, Number) or factor.value.denominator > 1
+    ]
+    return len(factors) == 1 and isinstance(factors[0], Variable)
+
+
+def _ranges(claim: Claim) -> Iterator[tuple[Term, ...]]:
+    for part in (part for term in claim.terms for part in term.walk()):
+        is_counted = isinstance(part, Bind) and part.binder in ("sum", "product", "max", "min")
+        if isinstance(part, Bind) and is_counted and is_a(part.domain, "range"):
+            yield part.domain.args
+
+
+def _sizes(claim: Claim) -> list[Variable]:
+    parts = [p.variable if isinstance(p, Bind) else p for term in claim.terms for p in term.walk()]
+    types = [
+        part.type for part in parts if isinstance(part, Variable | Call) and isinstance(part.type, Array)
+    ]
+    shown = [part.parts[0] for part in parts if is_a(part, "identity")]
+    return free_in(
+        [
+            *shown,
+            *(size for type_ in types if isinstance(type_, Array) for size in (type_.rows, type_.columns)),
+        ]
+    )

@@ -1,0 +1,106 @@
+"""What an equation defines, and the keys under which a use finds it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbolic.elaboration.glossary import Glossary, call_of, is_run, mentions, name_and_power, names_in
+from symbolic.elaboration.notation.vocabulary import is_expectation, is_reserved
+from symbolic.syntax.statements import with_runs
+from symbolic.syntax.tree import Node, added, bare, term
+
+_CONSTANTS = ("const", "constant", "Const", "cst", "cte", "constants")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`head ** power = body`, or `log head = body`, for any values of the `parameters`.
+
+    If it is not `exact`, it holds up to a constant factor.
+    """
+
+    head: Node
+    body: Node
+    keys: tuple[str, ...]
+    parameters: tuple[Node, ...] = ()
+    power: Fraction = Fraction(1)
+    is_of_log: bool = False
+    exact: bool = True
+
+    def __str__(self) -> str:
+        head = f"log {self.head}" if self.is_of_log else f"{self.head}" + f"^{self.power}" * (self.power != 1)
+        return f"{head} {'=' if self.exact else '∝'} {self.body}"
+
+
+def without_constant(node: Node, letters: tuple[str, ...] = ()) -> Node | None:
+    """The formula without its `+ const`, if it has one. Any of the `letters` may stand for that too."""
+    kept = [part for part in node.terms if not _is_a_constant(part, letters)]
+    return added(kept) if len(kept) < len(node.terms) else None
+
+
+def _is_a_constant(part: Node, letters: tuple[str, ...]) -> bool:
+    name = part.args[0] if part.kind == "term" and len(part.args) == 1 else part
+    return (
+        name.kind == "word" and name.text.rstrip("'") in _CONSTANTS or name.is_name and str(name) in letters
+    )
+
+
+def variable_of(item: Node) -> Node:
+    """The random variable that an argument of a density speaks of: X in `X = x`."""
+    return item.items[0] if item.marks == ("=",) else item
+
+
+def signature(glossary: Glossary, name: Node, brackets: Node) -> str:
+    """A function is known by its name and its commas. A density is known by its variables' letters too."""
+    element = glossary.element(name)
+    own = element.key if element else str(name)
+    if not glossary.is_density(name):
+        return f"{own}({''.join(brackets.marks)})"
+    bar = next((n for n, mark in enumerate(brackets.marks) if mark in "|;"), len(brackets.marks)) + 1
+    sides = (
+        with_runs([variable_of(i) for i in items]) for items in (brackets.items[:bar], brackets.items[bar:])
+    )
+    letters = (
+        [f"{i.core.letter or i}{':' * any(map(is_run, i.args))}".lower() for i in side] for side in sides
+    )
+    return f"{'p' if own in ('P', 'Pr', 'ℙ') else own}({'|'.join(map(','.join, letters))})"
+
+
+def definition_of(glossary: Glossary, head: Node, body: Node, *, exact: bool = True) -> Definition | None:
+    """What `head = body` defines, if its left side is a name, a power of one, a call, or the log of such."""
+    is_of_log = len(head.factors) > 1 and head.factors[0].text in ("log", "ln") and not head.factors[0].args
+    if is_of_log:
+        head = term(head.factors[1:])
+        head = head.args[0] if head.is_bracket and len(head.args) == 1 else head
+        shorter = without_constant(body)
+        body, exact = shorter or body, exact and not shorter
+        if not call_of(head):
+            return None
+    head = glossary.with_steps(bare(head))
+    if without_constant(body):
+        return None
+    if found := name_and_power(head):
+        name, power = found
+        element = glossary.element(name)
+        own = [glossary.stem(other) for other in names_in(body)] if element else []
+        if mentions(body, name) or glossary.stem(name) in own or is_reserved(name):
+            return None
+        if element and all(str(index) in glossary.indices for index in element.indices):
+            return Definition(name, body, (element.key,), element.indices, power, exact=exact)
+        general = _general_term(name, body)
+        return Definition(name, body, (str(name), *general), name.args * bool(general), power, exact=exact)
+    call = call_of(head)
+    if not call or not glossary.could_be_call(*call) or is_expectation(*call) or is_reserved(call[0]):
+        return None
+    name, brackets = call
+    if any(call == other for other in map(call_of, body.walk())):
+        return None
+    variables = [item.items[1] if item.marks == ("=",) else item for item in brackets.items]
+    is_general = all(map(name_and_power, variables)) and len(set(variables)) == len(variables)
+    keys = str(term(call)), *[signature(glossary, name, brackets)] * is_general
+    return Definition(term(call), body, keys, tuple(variables) * is_general, is_of_log=is_of_log, exact=exact)
+
+
+def _general_term(name: Node, body: Node) -> list[str]:
+    """`a_n = n^2` gives a_3 too, though `a_n = a_0 + n` says nothing of a_0."""
+    is_general = len(name.args) == 1 and name.args[0].kind == "name" and mentions(body, name.args[0])
+    return [f"{name.text}_"] * (is_general and all(other.text != name.text for other in names_in(body)))

@@ -1,0 +1,286 @@
+"""Which names are vectors and matrices, of what sizes, and which are random."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from heapq import heappop, heappush
+from itertools import pairwise
+
+from symbolic.elaboration.glossary import calls_in, names_in
+from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES
+from symbolic.elaboration.reader import Reader
+from symbolic.elaboration.scope import Kind, Scope
+from symbolic.syntax.tree import ANGLES, NORM, Node, bare
+from symbolic.terms.binding import free, substitute, unfolded
+from symbolic.terms.building import ONE, is_a, operands
+from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Variable
+from symbolic.terms.shapes import SCALAR, Shape, ShapeError, Shapes, array, as_shape, total
+
+MOST_GUESSES = 120
+_KINDS: tuple[Kind, ...] = ("number", "vector", "matrix")
+
+
+def usual_kind(name: Node) -> Kind:
+    return "matrix" if name.letter.removeprefix(r"\mathcal{").lstrip("\\")[:1].isupper() else "vector"
+
+
+def _principal_names(node: Node) -> Iterator[Node]:
+    """The names that are arrays if the formula is one: those that are added, and the capitals of a product."""
+    for part in bare(node).terms:
+        factors = [f.core for f in (part.args if part.kind == "term" else [part]) if f.core.kind != "number"]
+        for factor in factors:
+            if factor.kind == "group" and not factor.marks and len(factors) == 1:
+                yield from _principal_names(factor.args[0])
+            elif factor.kind == "name" and (len(factors) == 1 or usual_kind(factor) == "matrix"):
+                yield factor
+
+
+def shown_kinds(formulas: Sequence[Node], scope: Scope) -> dict[str, Kind]:
+    """What the notation itself shows: bold faces, transposes, traces, determinants and norms."""
+    glossary, found = scope.glossary, [name for name in names_in(*formulas) if name.is_bold]
+    has_t = "T" in glossary.variables | glossary.counts
+    for node in (part for formula in formulas for part in formula.walk()):
+        if node.marks in ((r"\succ",), (r"\succeq",)):
+            found += node.items[:1] * node.items[0].is_name
+        if node.text == NORM or node.text == ANGLES and node.marks == (",",):
+            found += [name for item in node.items for name in _principal_names(item)]
+        for first, second in (
+            pairwise([*node.args, Node("nothing")])
+            if node.kind in ("term", "relation", "add", "group")
+            else ()
+        ):
+            follows = node.kind == "term"
+            is_transposed = (
+                first.kind == "transpose" or first.kind == "power" and first.args[1].text == "T" and not has_t
+            )
+            plain = replace(first, text=first.text.removesuffix("'"))
+            is_primed = (
+                first.kind == "prime"
+                or first != plain
+                and (
+                    plain in node.args
+                    or str(second) != ""
+                    and second.letter.isupper()
+                    and second.kind == "name"
+                )
+            )
+            if is_transposed or follows and is_primed and second and not second.is_mark(r"\cdot", "/"):
+                inner = first.args[0] if not first.is_name else plain
+                if not _is_a_dot_product(scope, inner, second):
+                    found += [
+                        *_principal_names(inner),
+                        *(_principal_names(second) if follows and second else ()),
+                    ]
+            elif follows and first.text in OF_MATRICES and second:
+                found += _principal_names(second.core.args[0] if second.core.is_bracket else second)
+    for formula in formulas:
+        found += _principal_names(formula.args[0]) if formula.kind == "transpose" else ()
+    names = [
+        replace(name, text=name.text.rstrip("'"))
+        for name in found
+        if name.letter not in ("e", "I", "0", "1", *MEANS)
+    ]
+    return {
+        scope.key(name): usual_kind(name)
+        for name in names
+        if str(name) not in glossary.counts | glossary.indices
+    }
+
+
+def _is_a_dot_product(scope: Scope, *names: Node) -> bool:
+    return all(name.is_name and not name.is_bold and scope.glossary.range_of(f"{name}[1]") for name in names)
+
+
+def possible_matrices(formulas: Sequence[Node], scope: Scope, near_arrays: bool) -> list[str]:
+    """Letters that may well be matrices: Sigma and Lambda, an inverted capital, and any capital near arrays."""
+    nodes = [part for formula in formulas for part in formula.walk()]
+    inverted = [
+        n for p in nodes if p.kind == "power" and str(p.args[1]) == "-1" for n in _principal_names(p.args[0])
+    ]
+    called = {name for formula in formulas for name, b in calls_in(formula) if b.marks or b.args[0].is_name}
+    names = [
+        name
+        for name in names_in(*formulas)
+        if name.kind == "name" and usual_kind(name) == "matrix" and name not in called
+        if near_arrays or name in inverted or name.letter in (r"\Sigma", r"\Lambda")
+        if str(name) not in scope.glossary.counts
+        and name.letter not in ("I", "T", r"\Gamma", r"\Delta", *MEANS)
+    ]
+    compared = [
+        item
+        for fact in scope.facts
+        if {"<", ">", r"\le", r"\ge", r"\in"} & set(fact.marks)
+        for item in fact.items
+    ]
+    return [scope.key(replace(n, text=n.text.rstrip("'"))) for n in names if n not in compared]
+
+
+def is_open(size: Term) -> bool:
+    return isinstance(size, Variable) and size.name.startswith("?")
+
+
+class Sizes:
+    """Makes open dimensions equal, and collects the places where that cannot be done."""
+
+    def __init__(self) -> None:
+        self.solved: dict[Variable, Term] = {}
+        self.errors: list[ShapeError] = []
+        self._rules = Shapes(self._fit, self.shape)
+
+    def resolved(self, size: Term) -> Term:
+        while (value := substitute(size, self.solved)) != size:
+            size = value
+        return total([size]) if is_a(size, "+") else size
+
+    def _fit(self, a: Term, b: Term) -> bool:
+        a, b = sorted(map(self.resolved, (a, b)), key=lambda size: not is_open(size))
+        if a == b:
+            return True
+        if isinstance(a, Variable) and is_open(a) and a not in free(b):
+            # An array's rows are more than one. Its columns may be one, if it is a vector after all.
+            if b == ONE and a.name.endswith("rows"):
+                return False
+            is_rows = isinstance(b, Variable) and is_open(b) and a.name.endswith("rows")
+            self.solved |= {b: a} if isinstance(b, Variable) and is_rows else {a: b}
+            return True
+        parts = operands(a, "+"), operands(b, "+")
+        return len(parts[0]) == len(parts[1]) > 1 and all(map(self._fit, *parts))
+
+    def shape(self, term: Term) -> Shape:
+        try:
+            rows, columns = self._rules.rule(term)
+        except ShapeError as error:
+            self.errors.append(error)
+            rows, columns = error.shapes[0] if is_a(term, "+", "*", "^") else SCALAR
+        if isinstance(term, Bind) and is_a(term.domain, "range") and term.domain.args[0] == ONE:
+            self._fit_entries(term)
+        return self.resolved(rows), self.resolved(columns)
+
+    def _fit_entries(self, sum_: Bind) -> None:
+        """A sum over the entries of an array runs over all of them, if nothing else gives its size."""
+        for entry in (part for part in sum_.body.walk() if is_a(part, "entry")):
+            sizes = as_shape(entry.parts[0].type) if isinstance(entry.parts[0], Variable) else ()
+            for size, index in zip(sizes, entry.parts[1:], strict=False):
+                if index == sum_.variable and is_open(self.resolved(size)):
+                    self._fit(size, sum_.domain.parts[1])
+
+    def sized(self, term: Term) -> Term:
+        """The term with each dimension as it has been found."""
+        if isinstance(term, Variable) and is_open(term):
+            return self.resolved(term)
+        changed = term.with_parts([self.sized(part) for part in term.parts])
+        if isinstance(changed, Bind) and isinstance(variable := self.sized(changed.variable), Variable):
+            return replace(changed, variable=variable)
+        if isinstance(changed, Variable | Call) and isinstance(changed.type, Array):
+            return replace(changed, type=array(*map(self.resolved, as_shape(changed.type))))
+        return changed
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Some formulas read with one choice of kinds."""
+
+    reader: Reader
+    terms: tuple[Term, ...]
+    sizes: Sizes
+
+    @property
+    def troubles(self) -> list[Term]:
+        return [*(term for _, term in self.reader.misfits), *(error.term for error in self.sizes.errors)]
+
+
+def with_fitting_kinds(
+    read: Callable[[dict[str, Kind]], Attempt], kinds: dict[str, Kind], firm: set[str]
+) -> Attempt:
+    """The first choice of kinds under which all shapes fit, or else the one that was started from.
+
+    Each guess changes the kind of one name where something does not fit. The `firm` names stay arrays.
+    """
+    first = read(kinds)
+    queue, tried = [(len(first.troubles), 0, 0, kinds, first)], {frozenset(kinds.items())}
+    while queue and len(tried) < MOST_GUESSES:
+        troubles, changes, _, kinds, attempt = heappop(queue)
+        if not troubles:
+            return attempt
+        for key, name in _suspects(attempt):
+            for kind in _KINDS:
+                other = {k: v for k, v in (kinds | {key: kind}).items() if v != "number"}
+                is_odd = kind == "matrix" != usual_kind(name)
+                if frozenset(other.items()) not in tried and not (is_odd or key in firm and kind == "number"):
+                    tried.add(frozenset(other.items()))
+                    found = read(other)
+                    heappush(queue, (len(found.troubles), changes + 1, len(tried), other, found))
+    return first
+
+
+def _suspects(attempt: Attempt) -> list[tuple[str, Node]]:
+    """The names in the first thing that does not fit, last first: a scalar factor usually stands in front."""
+    reader = attempt.reader
+    inside = [part.name for part in attempt.troubles[0].walk() if isinstance(part, Variable | Call)]
+    keys = {key.partition("[")[0]: key for key in reader.seen if key not in reader.scope.dimensions}
+    fixed = reader.glossary.counts | reader.glossary.indices
+    stems = (stem for name in reversed(inside) for stem in (name, name.rstrip("_'")))
+    return [
+        (keys[stem], reader.seen[keys[stem]])
+        for stem in dict.fromkeys(stems)
+        if stem in keys and stem not in fixed
+    ]
+
+
+def uses_algebra_of_arrays(terms: Sequence[Term], sizes: Sizes) -> bool:
+    """Sums, multiples and arguments of densities are the same for arrays as for numbers."""
+    for part in (part for term in terms for part in unfolded(term).walk()):
+        arrays = [arg for arg in part.parts if sizes.shape(arg) != SCALAR] if is_a(part, "*", "^") else []
+        if len(arrays) > is_a(part, "*") or is_a(
+            part, "transpose", "det", "trace", "entry", "blocks", "identity"
+        ):
+            return True
+        if is_a(part, "diag", "diagonal", "hadamard", "definite", "semidefinite", "ones"):
+            return True
+    return False
+
+
+def _key(variable: Variable) -> str:
+    return variable.name + f"[{len(variable.indices)}]" * bool(variable.indices)
+
+
+def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -> tuple[set[str], set[str]]:
+    """The keys of the random variables, and those of the names under an E that are only taken to be constants."""
+    means = sorted(
+        (p for side in sides for p in unfolded(side).walk() if is_a(p, "E")), key=lambda e: len(free(e))
+    )
+    stated = reader.scope.random | reader.random
+    if not means:
+        return reader.random, set()
+    outside = {_key(v) for side in sides for v in _outside_means(unfolded(side))}
+    sure = reader.scope.with_property("constant") | reader.glossary.counts | reader.glossary.indices
+    sure |= {str(name) for law in reader.scope.laws for name in names_in(law.law)} - stated
+    random = set(stated)
+    if reader.scope.document or not reader.scope.random:
+        for mean in means:
+            keys = {_key(v) for v in free(mean) if v.type != "proposition"} - sure
+            inside = keys - outside or (keys if len(keys) == 1 else set())
+            marked = {
+                key
+                for key in inside
+                if key[0].isupper() and (len(key) == 1 or not key[1].isalpha()) or "_hat" in key
+            }
+            random |= marked or (set() if keys & random else inside)
+    # What an equation ties to a random variable is random too.
+    for equation in [f for fact in facts for f in unfolded(fact).walk() if is_a(f, "=")] * 2:
+        tied = {_key(v) for v in _outside_means(equation)} - sure
+        random |= tied if tied & random else set()
+    under = {_key(v) for mean in means for v in free(mean) if v.type != "proposition"}
+    return random, under - random - sure
+
+
+def _outside_means(term: Term) -> set[Variable]:
+    if is_a(term, "E") or isinstance(term, Density | Number):
+        return set()
+    inner = set().union(*map(_outside_means, term.parts))
+    return (
+        inner - {term.variable}
+        if isinstance(term, Bind)
+        else inner | {term}
+        if isinstance(term, Variable)
+        else inner
+    )

@@ -1,0 +1,230 @@
+"""Integrals, derivatives, differentials and limits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.elaboration.notation import names
+from symbolic.elaboration.notation.expansion import definition_for
+from symbolic.elaboration.notation.laws import stated_support
+from symbolic.elaboration.notation.ranges import natural_range
+from symbolic.elaboration.notation.sets import domain_of
+from symbolic.elaboration.notation.unknowns import opaque
+from symbolic.elaboration.reader import Reader, Value, is_array, raised
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import NOTHING, Node, bare, listed, term
+from symbolic.terms.binding import depends, fresh, substitute
+from symbolic.terms.building import REALS, SUPPORT, ZERO, apply, difference, number, over, plus, times
+from symbolic.terms.nodes import Bind, Binder, Call, Derivative, Notation, Term, Variable
+
+
+def integral(reader: Reader, node: Node) -> Term:
+    below, above, body, variable = node.args
+    measure = call_of(variable)
+    x = measure[1].items[0] if measure else variable or _only_variable(reader, node)
+    if not name_and_power(reader.glossary.with_steps(x)):
+        return opaque(reader, node)
+    if above and not below:
+        raise Unreadable("this integral has no lower limit", node.at)
+    if above:
+        domain: Term = apply("interval", reader.value(below), reader.value(above))
+    elif below.kind == "relation" and below.marks[0] in (r"\succ", r"\in") and below.items[0] == x:
+        is_member = below.marks[0] == r"\in"
+        domain = domain_of(reader, x, below.items[1]) if is_member else apply("definite matrices")
+    elif below.is_condition:
+        return opaque(reader, node)
+    else:
+        domain = domain_of(reader, x, below)
+    _mind_ties(reader, x.core, body, reader.doubts)
+    found = reader.bind("integral", x, domain, lambda: times(reader.value(body), *_weight(reader, measure)))
+    if domain != SUPPORT:
+        return found
+    whole = stated_support(reader, x, body, discrete=False) or natural_range(reader, found, x)
+    return replace(found, domain=whole)
+
+
+def _only_variable(reader: Reader, node: Node) -> Node:
+    """With no differential, the variable is the one name that stands nowhere else in the step."""
+    rest = [replace(node, args=(*node.args[:2], NOTHING, NOTHING))]
+    counts = [
+        (
+            name,
+            *(
+                sum(part == name for f in formulas for part in f.walk())
+                for formulas in (reader.step, [node], rest)
+            ),
+        )
+        for name in names_in(node.args[2])
+        if name.kind == "name"
+        and name.text not in ("e", r"\pi")
+        and str(name) not in reader.glossary.functions
+    ]
+    own = [name for name, everywhere, inside, in_limits in counts if everywhere <= inside and not in_limits]
+    if len(own) != 1:
+        raise Unreadable("expected a differential such as dx", node.end)
+    return own[0]
+
+
+def _weight(reader: Reader, measure: tuple[Node, Node] | None) -> list[Term]:
+    """What dF(x) is, times dx: the derivative of a formula, a density, or an unknown positive weight."""
+    if measure is None:
+        return []
+    name, brackets = measure
+    x = reader.value(brackets.items[0])
+    if definition_for(reader, name, brackets) and isinstance(x, Variable):
+        reader.moving.add(str(brackets.items[0]))
+        value = reader.value(Node("call", "", measure))
+        reader.hazards += [f"{name} may jump"] * any(
+            getattr(p, "head", "") in ("cases", "indicator", "floor") for p in value.walk()
+        )
+        return [Derivative(value, x)]
+    if name.letter in ("P", "Q", r"\mathbb{P}", "F", r"\Pi") or "|" in brackets.marks:
+        letter = {"F": "p", r"\Pi": r"\pi"}.get(
+            name.letter, name.letter.lower()[-1:] if len(name.letter) == 1 else "p"
+        )
+        return [reader.value(Node("call", "", (replace(name, text=letter, kind="name"), brackets)))]
+    arguments = [reader.value(item) for item in brackets.items]
+    weight = Call(f"d{name}", tuple(arguments))
+    general = [Variable(f"u{n}", type=getattr(a, "type", "real")) for n, a in enumerate(arguments)]
+    positive: Term = apply(">", replace(weight, args=tuple(general)), ZERO)
+    for variable in general:
+        positive = Bind("all", variable, REALS, positive)
+    reader.implied.append(positive)
+    return [weight]
+
+
+def _mind_ties(reader: Reader, x: Node, body: Node, notes: list[str]) -> None:
+    """Where a definition gives x by other names of the body, those cannot be held fixed."""
+    for definition in reader.scope.definitions.get(str(x), ())[:1]:
+        others = [name for name in names_in(definition.body) if name.kind == "name" and name.text != "e"]
+        if reader.scope.document and notes is reader.doubts:
+            others = [name for name in others if name in reader.glossary.integrated]
+        if any(mentions(body, name) for name in others) and len(others) < 3:
+            notes.append(f"{x} is a function of other variables here")
+
+
+def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
+    if len(variables) > 1:
+        body = Node("derivative", "", (body, *variables[1:]), body.at)
+    typed = variables[0].args[0] if variables[0].kind == "transpose" else variables[0]
+    found = name_and_power(typed)
+    if found is None or str(found[0]) in reader.glossary.functions - reader.glossary.variables:
+        return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
+    name, exponent = found
+    body, point = _at_its_parameter(reader, body, name)
+    bound = reader.bound.get(str(name))
+    x = names.variable(reader, name)
+    if not isinstance(x, Variable):
+        return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
+    at = reader.value(point)
+    _mind_ties(reader, name, body, reader.hazards)
+    reader.moving.add(reader.scope.key(name))
+    inner = x if at == x else replace(x, name=f"{name}#{reader.next_count()}", indices=())
+    with reader.binding({str(name): Value(name, inner)} if at != x or bound else {}):
+        value = reader.value(body)
+    if not depends(value, inner) and (bare(body).is_name or reader.scope.document):
+        return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
+    slope: Term = Derivative(value, inner)
+    if exponent != 1 and is_array(x):
+        return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
+    if at != x:
+        shown = fresh(replace(inner, name=str(name)), [value])
+        slope = Bind("at", shown, at, Derivative(substitute(value, {inner: shown}), shown))
+    if typed is not variables[0] and not is_array(value):
+        return apply("transpose", slope)
+    return slope if exponent == 1 else over(slope, times(number(exponent), raised(at, exponent - 1)))
+
+
+def _at_its_parameter(reader: Reader, body: Node, name: Node) -> tuple[Node, Node]:
+    """dL(m)/dx is the derivative of L(x) at m, and dL/dx is that of L(x) at x."""
+    if body.kind == "derivative" and body.args[0]:
+        inner, point = _at_its_parameter(reader, body.args[0], name)
+        return replace(body, args=(inner, *body.args[1:])), point
+    if bare(body).is_name and str(bare(body)) not in reader.scope.definitions:
+        calls = (
+            term([bare(body), brackets])
+            for brackets in reversed(reader.glossary.calls.get(str(bare(body)), ()))
+        )
+        return next((call for call in calls if mentions(call, name)), body), name
+    call = call_of(body)
+    definition = call and not mentions(body, name) and definition_for(reader, *call)
+    for place, parameter in enumerate(definition.parameters if definition else ()):
+        own, given = name_and_power(parameter), call and name_and_power(call[1].items[place])
+        if call and own and given and own[0] == name and own[1] == given[1]:
+            items = list(call[1].args)
+            items[2 * place] = parameter
+            return term([call[0], replace(call[1], args=tuple(items))]), given[0]
+    return body, name
+
+
+def gradient(reader: Reader, operator: Node, body: Node) -> Term:
+    r"""`\nabla_w f`, `\partial_x f`, and `\nabla f(w)` in the one argument of f."""
+    order = operator.args[1].text if operator.kind == "power" else "1"
+    variables = operator.core.args
+    arguments = [item for _, brackets in calls_in(body) for item in brackets.items if item.is_name]
+    if not variables and len(set(arguments)) == 1:
+        variables = (arguments[0],)
+    if order not in ("1", "2") or not variables or not all(x.core.is_name for x in variables):
+        return opaque(reader, term([operator, listed([body])]))
+    if str(variables[0]) in reader.glossary.indices:
+        return opaque(reader, term([operator, listed([body])]))
+    return derivative(reader, body, variables * (int(order) if len(variables) == 1 else 1))
+
+
+def differential(reader: Reader, name: Node) -> Term:
+    """du, by the chain rule where u is defined by variables whose differentials are in the step."""
+    others = [x for x in differentials_in(reader.step) if x != name]
+    definition = next(iter(reader.scope.definitions.get(str(name), ())), None)
+    if definition is None or not (inside := [x for x in others if mentions(definition.body, x)]):
+        is_explained = any(
+            mentions(d.body, name) for x in others for d in reader.scope.definitions.get(str(x), ())[:1]
+        )
+        reader.doubts += [f"nothing says how d{name} is tied to the rest"] * (not is_explained)
+        return Notation(Variable(f"d{name}"), f"d{name}")
+    return plus(*(times(derivative(reader, name, [x]), Variable(f"d{x}")) for x in inside))
+
+
+def differentials_in(step: Sequence[Node]) -> list[Node]:
+    """The x of each dx, where one side is a differential and nothing else, or the d is upright or set apart."""
+    pairs = [
+        (d, x, len(part.args) == 2 and part in step)
+        for formula in step
+        for part in formula.walk()
+        if part.kind == "term"
+        for d, x in zip(part.args, part.args[1:], strict=False)
+        if d.text == "d" and not d.args and x.kind == "name"
+    ]
+    is_plain = len({x for _, x, _ in pairs}) > 1 and any(alone or d.spaced for d, _, alone in pairs)
+    return list(dict.fromkeys(x for _, x, _ in pairs)) if is_plain else []
+
+
+def limit(reader: Reader, body: Node, variable: Node, point: Node, side: str) -> Term:
+    for definition, *_ in reader.scope.definitions.values():
+        held = [name for name in names_in(definition.body) if name != variable and mentions(body, name)]
+        is_unused = not any(mentions(formula, definition.head) for formula in reader.step)
+        if definition.head.is_name and is_unused and held and mentions(definition.body, variable):
+            note = f"the limit may hold {definition.head} fixed, and not {held[0]}"
+            (reader.doubts if reader.scope.document else reader.hazards).append(note)
+    reader.moving.add(str(variable))
+    return reader.bind(
+        cast(Binder, f"limit{side}"), variable, reader.value(point), lambda: reader.value(body)
+    )
+
+
+def evaluated(reader: Reader, node: Node) -> Term:
+    """`[F]_a^b`, or a formula at the value that stands under its bar."""
+    body, below, above = node.args
+    named = [end.items[0] for end in (below, above) if end.marks == ("=",)]
+    integrated = [x for x in reader.glossary.integrated if mentions(body, x)]
+    moved = [x.core for part in body.walk() if part.kind == "derivative" for x in part.args[1:]]
+    variables = named[:1] or list(dict.fromkeys(integrated if above else moved))
+    if len(variables) != 1 or not below or below.kind == "group":
+        return opaque(reader, node)
+    lower, upper = (end.items[1] if end.marks == ("=",) else end for end in (below, above))
+    if upper:
+        return difference(
+            limit(reader, body, variables[0], upper, "-"), limit(reader, body, variables[0], lower, "+")
+        )
+    found = reader.bind("at", variables[0], reader.value(lower), lambda: reader.value(body))
+    return substitute(found.body, {found.variable: found.domain})

@@ -1,0 +1,266 @@
+"""A name with brackets after it: a product, a special function, a defined function or an unknown one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+from symbolic.elaboration.glossary import PROBABILITIES, is_run, names_in
+from symbolic.elaboration.notation import densities, expectations, laws, sequences
+from symbolic.elaboration.notation.expansion import defined_call, definition_for
+from symbolic.elaboration.notation.names import is_transposed
+from symbolic.elaboration.notation.reach import is_prefix, takes_a_mean
+from symbolic.elaboration.notation.sets import membership
+from symbolic.elaboration.notation.unknowns import opaque
+from symbolic.elaboration.notation.vocabulary import MEANS, ORDERS, VARIANCES, WORDS, is_expectation
+from symbolic.elaboration.reader import Reader, Value, is_array, is_vector
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.statements import with_runs
+from symbolic.syntax.tokens import INDICATOR
+from symbolic.syntax.tree import UPPER, Node, plain_name, term
+from symbolic.terms.binding import fresh, substitute
+from symbolic.terms.building import HALF, MINUS_ONE, ONE, TWO, ZERO, apply, minus, plus, power, times
+from symbolic.terms.nodes import Bind, Call, Derivative, Notation, Term, Variable
+
+
+def _applying(head: str, *first: Term) -> Callable[..., Term]:
+    return lambda *args: apply(head, *first, *args)
+
+
+def logistic(x: Term) -> Term:
+    return Notation(power(plus(ONE, apply("exp", minus(x))), MINUS_ONE), "sigmoid({})", (x,))
+
+
+def _normal_distribution(x: Term) -> Term:
+    return Notation(times(HALF, plus(ONE, apply("erf", times(x, power(TWO, minus(HALF)))))), "Phi({})", (x,))
+
+
+# By spelling and number of arguments. A `_` is a subscript, which is the first argument.
+_CERTAIN: dict[tuple[str, int], Callable[..., Term]] = {
+    **{
+        (word, function.arity): _applying(function.name) for word, function in WORDS.items() if word != "zeta"
+    },
+    **{(word, 1): logistic for word in ("sigmoid", "expit", "logistic", "sigm")},
+    ("Gamma", 1): _applying("gamma"),
+    ("Gamma", 2): _applying("uppergamma"),
+    ("Gamma_", 2): lambda d, a: apply("multigamma", a, d),
+    ("B", 2): _applying("beta"),
+    ("Beta", 2): _applying("beta"),
+    ("B", 3): lambda x, a, b: apply("betainc", a, b, ZERO, x),
+    ("Li_", 2): _applying("polylog"),
+    ("digamma", 1): _applying("polygamma", ZERO),
+    ("trigamma", 1): _applying("polygamma", ONE),
+    ("Phi", 1): _normal_distribution,
+    ("diag", 1): lambda x: apply("diag" if is_vector(x) else "diagonal", x),
+}
+# Letters that authors also use for functions of their own.
+_USUAL: dict[tuple[str, int], Callable[..., Term]] = {
+    ("psi", 1): _applying("polygamma", ZERO),
+    ("Psi", 1): _applying("polygamma", ZERO),
+    ("psi_", 2): _applying("polygamma"),
+    ("gamma", 2): _applying("lowergamma"),
+    ("zeta", 1): lambda s: apply("zeta", s, ONE),
+    ("zeta", 2): _applying("zeta"),
+    ("K_", 2): _applying("besselk"),
+    ("I_", 2): _applying("besseli"),
+    ("J_", 2): _applying("besselj"),
+    ("I_", 3): lambda x, a, b: apply("betainc_regularized", a, b, ZERO, x),
+    ("E_", 2): _applying("expint"),
+    ("U", 3): _applying("hyperu"),
+    ("W", 1): _applying("LambertW"),
+}
+
+
+def _special(name: Node, brackets: Node) -> tuple[str, int]:
+    order = [piece for piece in name.args if piece != UPPER]
+    return name.text.lstrip("\\") + "_" * bool(order), len(brackets.items) + bool(order)
+
+
+def _is_indicator(name: Node, brackets: Node) -> bool:
+    letters = name.letter in ("I", "1", r"\chi", r"\delta", "ind", "Ind") and not name.args
+    return name.text == INDICATOR or letters and all(item.is_condition for item in brackets.items)
+
+
+def is_call(reader: Reader, unit: Node, brackets: Node) -> bool:
+    name, key = unit.core, str(unit.core)
+    if unit is name and _is_indicator(name, brackets):
+        return not any(node.is_condition for node in name.walk())
+    if (
+        not name.is_name
+        or unit.kind in ("factorial", "transpose")
+        or is_prefix(name)
+        and not takes_a_mean(name)
+    ):
+        return False
+    if brackets.marks or brackets.args[0].is_condition or name.text in ("max", "min") or takes_a_mean(name):
+        return True
+    plain = replace(name, text=name.text.rstrip("'"))
+    is_variable = key in reader.glossary.variables or key in reader.bound or is_transposed(reader, name)
+    is_variable = is_variable or reader.scope.key(name) in reader.scope.dimensions
+    special, defined = _special(plain, brackets), definition_for(reader, plain, brackets)
+    if (
+        special in _CERTAIN
+        and not (name.text == r"\Phi" and is_variable)
+        or name.kind == "word"
+        and not is_variable
+    ):
+        return True
+    if unit is not name:
+        if unit.kind == "power" and str(unit.args[1]) == "-1":
+            return bool(defined) or name.text in (r"\Phi", *"fghFG") and not is_variable
+        return not is_variable and (name.text in (*MEANS, *VARIANCES) or bool(defined))
+    if not is_variable:
+        return bool(defined) or special in _USUAL or reader.glossary.could_be_call(name, brackets)
+    # The letter is a number too, as in sigma(x) beside sigma^2, or p(x) beside p(1-p).
+    is_sum = brackets.args[0].kind == "add"
+    if (
+        str(term([name, brackets])) in reader.scope.definitions
+        or is_expectation(name, brackets)
+        and brackets.text == "[ ]"
+    ):
+        return True
+    if is_sum and (not defined or name.text in PROBABILITIES) or reader.type_of(name) != "real":
+        return False
+    likely = bool(defined) or key in reader.glossary.functions or special in _USUAL or name.text in MEANS
+    if brackets.args[0].is_name and reader.scope.document or likely:
+        return True if likely and not is_sum else reader.either(name, [True, False])
+    return reader.either(name, [False, True]) if brackets.args[0].is_name else False
+
+
+def call(reader: Reader, name: Node, brackets: Node) -> Term:
+    if _is_indicator(name, brackets):
+        if name.args:
+            return apply("indicator", membership(reader, reader.value(brackets), name.args[0]))
+        return apply("indicator", reader.condition(brackets))
+    if name.text in ("max", "min"):
+        return _extreme(reader, name.text, brackets)
+    if name.text == "hyper":
+        return _hypergeometric(reader, name, brackets)
+    if _special(name, brackets) in (("Gamma", 1), ("B", 2)) and reader.scope.document:
+        return _special_function(reader, name, brackets) or _unknown(reader, name, brackets)
+    if definition_for(reader, name, brackets):
+        value = defined_call(reader, name, brackets)
+        if value is None and densities.is_probability(reader, name, brackets):
+            return densities.probability(reader, name, brackets)
+        return value or laws.named_density(reader, name, brackets) or _unknown(reader, name, brackets)
+    rules = (_primed, laws.named_density, _moment, expectations.divergence, expectations.information)
+    for rule in (*rules, expectations.transform, _probability, _special_function):
+        if (value := rule(reader, name, brackets)) is not None:
+            return value
+    if name.text in ORDERS or "^-1" in name.text or name.text == r"\delta":
+        reader.doubts.append(f"{name}(...) is no ordinary function")
+        reader.hazards += [f"{name}(...) hides a factor or a term"] * (name.text in ORDERS)
+    return _unknown(reader, name, brackets)
+
+
+def _moment(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    capitals = [
+        inner
+        for inner in names_in(brackets)
+        if inner.letter.isupper() or reader.scope.key(inner) in reader.scope.random
+    ]
+    is_one = is_expectation(name, brackets) or takes_a_mean(name) or name.text in ("E", "V") and capitals
+    is_energy = (
+        name.text == r"\mathcal{E}"
+        or name.text == "E"
+        and str(name) in reader.glossary.variables
+        and not capitals
+    )
+    return expectations.moment(reader, name, brackets) if is_one and not is_energy else None
+
+
+def _probability(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    is_one = densities.is_probability(reader, name, brackets) and not laws.is_a_law(name)
+    return densities.probability(reader, name, brackets) if is_one else None
+
+
+def _primed(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    """f'(a) is the derivative of f(u) at a."""
+    if not name.text.endswith("'") or brackets.marks or densities.is_probability(reader, name, brackets):
+        return None
+    stand_in, point = Node("name", f"u{reader.next_count()}"), reader.value(brackets)
+    inner = Variable(f"{stand_in}#")
+    with reader.binding({str(stand_in): Value(stand_in, inner, Fraction(1))}):
+        value = call(reader, replace(name, text=name.text[:-1]), replace(brackets, args=(stand_in,)))
+    if reader.scope.document and any(isinstance(part, Call) for part in value.walk()):
+        reader.doubts.append(f"{name} may be another function, and no derivative")
+    u = fresh(Variable("u"), [value, point])
+    slope = Bind("at", u, point, Derivative(substitute(value, {inner: u}), u))
+    return Notation(slope, f"{name}({{}})", (point,)) if not is_array(point) else None
+
+
+def _special_function(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    special, order = _special(name, brackets), [piece for piece in name.args if piece != UPPER]
+    function = _CERTAIN.get(special) or _USUAL.get(special)
+    if special == ("sigma", 1) and "sigma" not in reader.glossary.variables and reader.scope.document:
+        reader.doubts.append("sigma may be another function than the logistic one")
+        reader.guesses.append("sigma is the logistic function")
+        function = logistic
+    if function is None or "|" in brackets.marks or any(piece.kind in ("label", "word") for piece in order):
+        return None
+    if special == ("E_", 2) and brackets.text != "( )" or any(item.is_dots for item in brackets.items):
+        return None
+    arguments = [*map(reader.value, [*([term(order)] if order else []), *brackets.items])]
+    if any(map(is_array, arguments)) != (special == ("diag", 1)):
+        return None
+    if special in _USUAL:
+        # Beside an integral, a series or Gamma the letter has its usual meaning. Elsewhere it may not.
+        is_analysis = any(
+            p.kind in ("integral", "derivative") or p.text == r"\infty" for f in reader.step for p in f.walk()
+        )
+        is_digamma = special[0].lower().startswith("psi") and (
+            "Gamma" in reader.glossary.names or not reader.scope.document
+        )
+        if not is_digamma and (reader.scope.document or not is_analysis and order):
+            reader.doubts.append(f"{name} may be a function of the author's own")
+            if reader.scope.document and not is_analysis:
+                return None
+    return function(*arguments)
+
+
+def _extreme(reader: Reader, name: str, brackets: Node) -> Term:
+    if set(brackets.marks) != {","}:
+        return reader.product([Node("word", name, at=brackets.at), Node("group", "{ }", brackets.args)])
+    values = []
+    for item in with_runs(brackets.items):
+        if item.is_name and item.args and is_run(item.args[-1]):
+            index = sequences.spare_index(reader, item)
+            one = replace(item, args=(*item.args[:-1], index))
+            values.append(
+                sequences.across(reader, "max" if name == "max" else "min", one, index, item.args[-1].items)
+            )
+        else:
+            values.append(reader.value(item))
+    return apply(name.title(), *values) if len(values) > 1 else values[0]
+
+
+def _hypergeometric(reader: Reader, name: Node, brackets: Node) -> Term:
+    values = [reader.value(item) for item in brackets.items if item]
+    upper, lower = (int(piece.text) if piece.text in tuple("0123456789") else -1 for piece in name.args)
+    if min(upper, lower) < 0 or len(values) != upper + lower + 1:
+        raise Unreadable("this hypergeometric function has the wrong number of arguments", name.at)
+    return apply("hyper", apply("tuple", *values[:upper]), apply("tuple", *values[upper:-1]), values[-1])
+
+
+def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
+    """A function of its arguments, and of each name in its scripts."""
+    items = [item for item in brackets.items if item]
+    if any(
+        item.is_condition
+        or item.is_dots
+        or item.kind == "label"
+        or str(item) in reader.glossary.functions - reader.glossary.variables
+        for item in items
+    ):
+        return opaque(reader, Node("call", "", (name, brackets)))
+    element = reader.glossary.element(name)
+    scripts = (
+        element.indices if element else [inner for inner in names_in(*name.args) if inner.kind == "name"]
+    )
+    own = (
+        str(element.sequence) + "_"
+        if element
+        else plain_name(name.text) + "_"
+        if scripts and len(name.args) == len(scripts)
+        else str(name)
+    )
+    return Call(own, tuple(map(reader.value, [*scripts, *items])), reader.type_of(name))

@@ -1,0 +1,301 @@
+"""Densities with no formula, such as p(x | y), and the probabilities of events."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.elaboration.definitions import variable_of
+from symbolic.elaboration.glossary import calls_in, is_run, name_and_power, names_in
+from symbolic.elaboration.notation import laws
+from symbolic.elaboration.notation.sequences import spare_index
+from symbolic.elaboration.notation.sets import complemented
+from symbolic.elaboration.notation.unknowns import opaque
+from symbolic.elaboration.reader import Fork, Reader, Value
+from symbolic.elaboration.scope import StatedLaw, split_at_bar
+from symbolic.syntax.statements import listed_conditions
+from symbolic.syntax.tree import Node, bare, listed, plain_name
+from symbolic.terms.binding import free
+from symbolic.terms.building import all_of, apply
+from symbolic.terms.nodes import JOINT, Call, Density, Notation, Outcome, Term, Variable
+
+_OF_THE_JOINT = ("p", "P", "Pr", "Prob", r"\mathbb{P}", r"\mathbf{P}", "prob")
+_ONE_JOINT = Fork("guess", "densities")
+
+
+def is_probability(reader: Reader, name: Node, brackets: Node) -> bool:
+    declared = reader.scope.with_property("density")
+    is_of_variables = name.letter == "f" and bool(_subscripted_variables(name, brackets))
+    is_likelihood = (
+        name.letter in ("L", r"\ell", "l", r"\mathcal{L}", "Q", "H", "I") and name.letter not in declared
+    )
+    named = reader.glossary.is_density(name) or name.letter in declared or is_of_variables
+    return (named and not is_likelihood or name.text in _OF_THE_JOINT) and r"\|" not in brackets.marks
+
+
+def probability(reader: Reader, name: Node, brackets: Node) -> Term:
+    of, given = (_without_lists(items) for items in split_at_bar(brackets))
+    if any(map(_is_an_event, [*of, *given])) or _has_set_algebra(reader):
+        return _of_an_event(reader, name, brackets, of, given)
+    if (value := _by_a_stated_law(reader, name, of, given)) is not None:
+        return value
+    variables = _subscripted_variables(name, brackets)
+    named = [*variables, *[None] * (len(of) + len(given) - len(variables))]
+    outcomes = [outcome(reader, item, variable) for item, variable in zip([*of, *given], named, strict=False)]
+    own, parameters = _identity(reader, replace(name, args=()) if variables else name)
+    if r"\tilde" in name.text:
+        # A tilde marks a density that is not normalised.
+        return Call(
+            f"{own}({','.join(o.name for o in outcomes)})", (*parameters, *(o.value for o in outcomes))
+        )
+    if len({(o.name, o.indices) for o in outcomes}) < len(outcomes) or not of:
+        return opaque(reader, Node("call", "", (name, brackets)))
+    return Density(own, tuple(outcomes[: len(of)]), tuple(outcomes[len(of) :]), parameters)
+
+
+def _without_lists(items: Sequence[Node]) -> list[Node]:
+    """The items, with `A and B` as two, and `X_1 = x_1, ..., X_n = x_n` as one run."""
+    flat = [part for item in items for part in (item.args if item.kind == "and" else [bare(item)])]
+    if len(flat) > 2 and flat[-2].is_dots and flat[0].marks == flat[-1].marks == ("=",):
+        return split_at_bar(listed([item.items[1] if item.marks else item for item in flat]))[0]
+    return flat
+
+
+def _is_an_event(item: Node) -> bool:
+    return item.is_condition and not (item.marks == ("=",) and name_and_power(item.items[0]))
+
+
+def _has_set_algebra(reader: Reader) -> bool:
+    inside = (brackets for f in reader.step for name, brackets in calls_in(f) if name.text in _OF_THE_JOINT)
+    return any(part.kind in ("or", "not") or complemented(part) for b in inside for part in b.walk())
+
+
+def _of_an_event(reader: Reader, name: Node, brackets: Node, of: list[Node], given: list[Node]) -> Term:
+    if (
+        name.text not in _OF_THE_JOINT
+        and name.text not in "qQ"
+        or any(i.kind == "label" for i in [*of, *given])
+    ):
+        return opaque(reader, Node("call", "", (name, brackets)))
+    note_parameters(reader, name)
+    event = all_of(
+        *map(reader.condition, of if all(i.is_condition for i in of[:-1]) else listed_conditions(of))
+    )
+    conditions = conditioning(reader, given)
+    return Notation(
+        mean(reader, apply("indicator", event), conditions), _pattern("P", conditions), (event, *conditions)
+    )
+
+
+def note_parameters(reader: Reader, name: Node) -> None:
+    """E_theta and P_theta are plain E and P, so long as the step has one theta and keeps it fixed."""
+    if name.args or name.text in "qQ":
+        reader.parameters_of_means.add(
+            f"{name.text if name.text in 'qQ' else ''}{''.join(map(str, name.args))}"
+        )
+        moved = [inner for inner in names_in(*name.args) if str(inner) in (*reader.moving, *reader.bound)]
+        if len(reader.parameters_of_means) > 1 or moved:
+            reader.hazards.append(f"the law under {name} varies within the step")
+
+
+def conditioning(reader: Reader, given: Sequence[Node]) -> list[Term]:
+    """What stands behind the bar of an expectation. Its plain variables are random."""
+    reader.random |= {reader.scope.key(variable_of(i)) for i in given if variable_of(i).is_name}
+    is_event = [
+        i.is_condition or bool(complemented(i)) or i.is_name and _has_set_algebra(reader) for i in given
+    ]
+    return [
+        reader.condition(i) if event else _value(reader, i) for i, event in zip(given, is_event, strict=True)
+    ]
+
+
+def _pattern(name: str, conditions: Sequence[Term]) -> str:
+    return f"{name}({{}}{' | ' * bool(conditions)}{', '.join(['{}'] * len(conditions))})"
+
+
+def mean(reader: Reader, body: Term, conditions: Sequence[Term] = ()) -> Term:
+    """E[body | conditions]. Where one variable with a named law is all that is random, it is an integral."""
+    random = [variable for variable in free(body) if variable.random]
+    is_plain = not conditions and not any(
+        isinstance(p, Density) or getattr(p, "head", "") == "E" for p in body.walk()
+    )
+    if len(random) == 1 and is_plain and not random[0].indices:
+        name = reader.seen.get(random[0].name)
+        if name is not None and (law := laws.law_for(reader, name)):
+            return Notation(law.over(random[0], body), "E[{}]", (body,))
+    return apply("E", body, *conditions)
+
+
+def _value(reader: Reader, item: Node) -> Term:
+    element = reader.glossary.element(item) if item.is_name else None
+    if element and any(map(is_run, element.indices)) and str(item) not in reader.bound:
+        if any(v.name.letter == item.letter for v in reader.bound.values()):
+            return reader.value(item)
+        return Variable(
+            str(element.sequence),
+            _indices(reader, element.indices),
+            random=element.key in reader.choices.random,
+        )
+    return opaque(reader, item) if item.kind == "label" or item.is_dots else reader.value(item)
+
+
+def _indices(reader: Reader, indices: Sequence[Node]) -> tuple[Term, ...]:
+    return tuple(
+        apply("range", *map(reader.value, i.items)) if is_run(i) else reader.value(i) for i in indices
+    )
+
+
+def outcome(reader: Reader, item: Node, variable: Node | None = None) -> Outcome:
+    """`X = x`, or a value whose own name says which random variable takes it."""
+    typed, value = item.items if item.marks == ("=",) else (variable or item, item)
+    typed = reader.glossary.with_steps(typed)
+    if not name_and_power(typed):
+        inside = [name for name in names_in(typed) if name.kind == "name"]
+        reader.doubts.append(f"it is not clear which variable takes the value {typed}")
+        typed = inside[0] if len(inside) == 1 and typed.kind == "add" else typed
+    element = reader.glossary.element(typed) if typed.is_name else None
+    name, indices = (element.sequence, _indices(reader, element.indices)) if element else (typed, ())
+    capital = replace(name, text=name.text.upper()) if len(name.text) == 1 else name
+    if item.marks != ("=",) and variable is None and _is_a_random_variable(reader, capital, bool(element)):
+        name = capital
+    return Outcome(str(name), indices, _value(reader, value))
+
+
+def _is_a_random_variable(reader: Reader, capital: Node, is_element: bool) -> bool:
+    """Whether an x is a value of X: the text says that X is random, or writes X = x."""
+    key = f"{capital}[1]" if is_element else str(capital)
+    equated = (p.items[0] for f in reader.step for p in f.walk() if p.marks == ("=",))
+    return key in reader.scope.random | reader.choices.random or any(
+        reader.scope.key(x) == key for x in equated
+    )
+
+
+def _subscripted_variables(name: Node, brackets: Node) -> list[Node]:
+    """The X and Y of p_{X|Y}(x | y)."""
+    pieces = [
+        part
+        for piece in name.args
+        for item in (piece.items if piece.marks else [piece])
+        for part in item.factors
+    ]
+    are_capitals = all(
+        piece.is_name and piece.letter.lstrip("\\")[:1].isupper() and piece.kind == "name" for piece in pieces
+    )
+    are_its_own = [p.letter for p in pieces] == [item.core.letter for item in brackets.items[: len(pieces)]]
+    is_plausible = len(pieces) <= len(brackets.items) and (
+        are_its_own or are_capitals and name.letter in "pfP"
+    )
+    return pieces if is_plausible else []
+
+
+def _identity(reader: Reader, name: Node) -> tuple[str, tuple[Term, ...]]:
+    """Which joint density a name is of, and at which parameters."""
+    element = reader.glossary.element(name)
+    labels = (
+        [piece for piece in name.args if piece.kind in ("number", "word", "label")] if not element else []
+    )
+    values = element.indices if element else [piece for piece in name.args if piece not in labels]
+    own = JOINT if name.text in _OF_THE_JOINT else plain_name(name.text)
+    own = str(element.sequence) if element and element.sequence.args else "_".join([own, *map(str, labels)])
+    if _may_be_one_joint(reader) and reader.choose(
+        _ONE_JOINT, [False, True], lambda _: "all densities are of one joint law"
+    ):
+        return JOINT, ()
+    return own, tuple(_value(reader, value) for value in values)
+
+
+def _may_be_one_joint(reader: Reader) -> bool:
+    """Authors write pi(theta | x), f(x | theta) and p(x) for one law, but q(z) and p(z) for two."""
+    calls = {(n, b) for formula in reader.step for n, b in calls_in(formula) if is_probability(reader, n, b)}
+    names = {JOINT if name.text in _OF_THE_JOINT and not name.args else str(name) for name, _ in calls}
+    spellings = [str(brackets) for _, brackets in calls]
+    others = {str(split_at_bar(b)[0]) for n, b in calls if n.letter == "q"}
+    is_rival = any(str(split_at_bar(b)[0]) in others for n, b in calls if n.letter != "q") and len(others) > 0
+    is_rival = is_rival and any(name.letter == "q" and "|" in b.marks for name, b in calls)
+    is_element = any(reader.glossary.element(name) for name, _ in calls)
+    return len(names) > 1 and len(set(spellings)) == len(spellings) and not is_rival and not is_element
+
+
+def _by_a_stated_law(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> Term | None:
+    """p(y | theta) after `y | theta ~ law`, and the product of those for a whole sample."""
+    if len(of) != 1 or not name_and_power(variable := variable_of(of[0])):
+        return None
+    owner = next((piece for piece in name.args if piece.is_name and piece.text.isupper()), None)
+    if name.args and owner is None:
+        return None
+    for stated in reader.scope.laws:
+        is_named = stated.variable == Node("name", name.text.upper()) and name.text in "pq"
+        is_general = name.text in (*_OF_THE_JOINT, "f", r"\pi") and _is_about(
+            reader, stated, owner or variable
+        )
+        if (is_named or is_general) and _has_conditions(reader, stated, given):
+            if not reader.writes_out(f"~{stated.variable}"):
+                return None
+            point = of[0].items[1] if of[0].marks else variable
+            values = {
+                str(i.items[0]): Value(i.items[0], reader.value(i.items[1]))
+                for i in given
+                if i.marks == ("=",)
+            }
+            with reader.binding(values):
+                return _density_at(reader, stated, point, is_a_mass=bool(of[0].marks))
+    return None
+
+
+def _is_about(reader: Reader, stated: StatedLaw, variable: Node) -> bool:
+    own, key = stated.variable, reader.scope.key
+    if not (own.is_name and variable.is_name):
+        return own == variable
+    lower = replace(own, text=own.text.lower()) if len(own.text) == 1 else own
+    is_whole = (
+        reader.glossary.element(own) is not None
+        and not variable.args
+        and lower.letter == variable.letter.lower()
+    )
+    return key(variable) in (key(own), key(lower)) or is_whole
+
+
+def _has_conditions(reader: Reader, stated: StatedLaw, given: list[Node]) -> bool:
+    """Whether the density is given just what the law is: its conditions, and each parameter that has a density."""
+    key = reader.scope.key
+    shown = {key(variable_of(item).core) for item in given}
+    own = {key(variable_of(item).core) for item in stated.given}
+    if any(item.marks == ("=",) and item not in given for item in stated.given):
+        return False
+    parameters = set(map(key, laws.parameters_of(stated)))
+    with_densities = {
+        key(b.items[0].core) for n in _OF_THE_JOINT[:2] for b in reader.glossary.calls.get(n, ())
+    }
+    random = parameters & (reader.scope.random | with_densities)
+    return (own or random) <= shown <= own | parameters
+
+
+def _density_at(reader: Reader, stated: StatedLaw, point: Node, *, is_a_mass: bool) -> Term | None:
+    element = reader.glossary.element(stated.variable) if stated.variable.is_name else None
+    here = reader.glossary.element(point) if point.is_name else None
+    is_a_sample = element and (
+        here is None
+        and point.letter.lower() == stated.variable.letter.lower()
+        or here
+        and is_run(here.indices[0])
+    )
+    if not element or not is_a_sample:
+        law = laws.stated_law(reader, stated, point if here or not element else stated.variable)
+        return law.density(reader.value(point)) if law and (law.discrete or not is_a_mass) else None
+    index = spare_index(reader, stated.law) if not element.indices[0].is_name else element.indices[0]
+    runs = [i.items for e in (here, element) if e for i in e.indices if is_run(i)]
+    ends = (
+        runs[0]
+        if runs
+        else reader.scope.index_ranges.get(str(index)) or reader.glossary.range_of(element.key)
+    )
+    if ends is None or len(element.indices) > 1 or str(point) in reader.bound:
+        return None
+    one = Node(
+        "name", point.letter if here or not point.letter.isupper() else element.sequence.text, (index,)
+    )
+
+    def factor() -> Term:
+        law = laws.stated_law(reader, stated, one)
+        return law.density(reader.value(one)) if law else opaque(reader, one)
+
+    reader.guesses.append(f"the {one} are independent")
+    return reader.bind("product", index, apply("range", *map(reader.value, ends)), factor)

@@ -1,0 +1,161 @@
+"""Writing out definitions."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symbolic.elaboration.definitions import Definition, signature
+from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
+from symbolic.elaboration.reader import Reader, Value, raised
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import UPPER, Node, term
+from symbolic.terms.building import ZERO, apply, times
+from symbolic.terms.nodes import Term, Variable
+
+DEEPEST = 30
+
+
+def defined_name(reader: Reader, name: Node, exponent: Fraction) -> Term | None:
+    """The value that a definition gives to a power of a name."""
+    element = reader.glossary.element(name)
+    is_instance = len(name.args) == 1 and name.args[0].kind in ("number", "add") and name.args[0].text != "0"
+    uses = [(str(name), name.args), *([(element.key, element.indices)] if element else [])]
+    for key, arguments in [*uses, *[(f"{name.text}_", name.args)] * is_instance]:
+        for definition in reader.scope.definitions.get(key, ())[:1]:
+            pairs = list(zip(definition.parameters, arguments, strict=False))
+            value = _written_out(reader, definition, pairs)
+            return None if value is None else raised(value, exponent / definition.power)
+    return None
+
+
+def definition_for(reader: Reader, name: Node, brackets: Node) -> Definition | None:
+    known = reader.scope.definitions
+    general = (
+        d for d in known.get(signature(reader.glossary, name, brackets), ()) if _fits(reader, d, brackets)
+    )
+    return next(iter(known.get(str(term([name, brackets])), ())), None) or next(general, None)
+
+
+def defined_call(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    definition = definition_for(reader, name, brackets)
+    if definition is None:
+        return None
+    pairs = list(zip(definition.parameters, _arguments(brackets), strict=False))
+    own, here = (reader.glossary.element(n) for n in (definition.head.factors[0], name))
+    pairs += zip(own.indices, here.indices, strict=True) if own and here else []
+    if reader.scope.document and any(_is_decorated(old) and old != new for old, new in pairs):
+        reader.doubts.append(f"the formula for {definition.head} may hold at that point only")
+    return _written_out(reader, definition, pairs)
+
+
+def _arguments(brackets: Node) -> list[Node]:
+    return [item.items[1] if item.marks == ("=",) else item for item in brackets.items]
+
+
+def _is_decorated(name: Node) -> bool:
+    return name.is_name and any(mark in name.text for mark in (r"\hat", "*"))
+
+
+def _fits(reader: Reader, definition: Definition, brackets: Node) -> bool:
+    """A formula for all the data y is none for one y_i, nor the other way round."""
+    call, arguments = call_of(definition.head), _arguments(brackets)
+    if call is None or len(arguments) != len(definition.parameters) or any(a.is_condition for a in arguments):
+        return False
+    for old, new in zip(definition.parameters, arguments, strict=True):
+        is_whole = old.is_name and any(_is_part_of(reader, name, old) for name in names_in(definition.body))
+        if old != new and is_whole:
+            return False
+        if reader.glossary.is_density(call[0]) and old.is_name and new.is_name and old.args and old != new:
+            elements = reader.glossary.element(old), reader.glossary.element(new)
+            if None in elements:
+                return False
+    is_unused = [
+        old != new and not mentions(definition.body, old.core)
+        for old, new in zip(definition.parameters, arguments, strict=True)
+    ]
+    return not (reader.scope.document and any(is_unused))
+
+
+def _is_part_of(reader: Reader, name: Node, whole: Node) -> bool:
+    is_element = reader.glossary.element(name) is not None or name.text.startswith(r"\bar")
+    return name != whole and name.letter == whole.letter and not whole.args and is_element
+
+
+def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[Node, Node]]) -> Term | None:
+    key = definition.keys[0]
+    if key in reader.defining:
+        if not reader.scope.document:
+            raise Unreadable(f"{definition.head} is defined in terms of itself", definition.head.at)
+        reader.doubts.append(f"the definition of {definition.head} goes round in a circle")
+        return None
+    if len(reader.defining) > DEEPEST:
+        raise Unreadable(f"definitions nest more than {DEEPEST} deep", definition.head.at)
+    values = _values(reader, pairs)
+    captured = [k for k, v in reader.bound.items() if k not in values and _uses(reader, definition, v.name)]
+    if not (captured or _moves(reader, definition) or reader.writes_out(key)):
+        return None
+    # A variable that is bound here may be the one that the definition speaks of, or only share its letter.
+    if captured and reader.either(definition.body, [True, False]):
+        values = {k: reader.bound[k] for k in captured} | values
+    value = _body(reader, definition, values)
+    if value is None or definition.exact:
+        return value
+    factor = Variable(f"c({definition.head})")
+    reader.implied.append(apply(">", factor, ZERO))
+    return times(factor, value)
+
+
+def _body(reader: Reader, definition: Definition, values: dict[str, Value]) -> Term | None:
+    reader.defining.append(definition.keys[0])
+    try:
+        with reader.binding(values, hiding=True):
+            value = reader.value(definition.body)
+    except Unreadable:
+        if not reader.scope.document:
+            raise
+        reader.doubts.append(f"the definition of {definition.head} could not be read")
+        if _moves(reader, definition) and definition.head.is_name:
+            reader.hazards.append(reader.doubts[-1])
+        return None
+    finally:
+        reader.defining.pop()
+    reader.used.append(definition)
+    return apply("exp", value) if definition.is_of_log else value
+
+
+def _values(reader: Reader, pairs: Sequence[tuple[Node, Node]]) -> dict[str, Value]:
+    values = {}
+    for parameter, argument in pairs:
+        if found := name_and_power(parameter):
+            name, exponent = found
+            values[str(name)] = Value(name, reader.value(argument), exponent)
+            if len(name.args) == len(argument.args) and argument.is_name:
+                # p(y_j | theta) by a formula for p(y_i | theta) puts j for every i.
+                indices = [(a, b) for a, b in zip(name.args, argument.args, strict=True) if a != UPPER]
+                values = (
+                    _values(reader, [(a, b) for a, b in indices if str(a) in reader.glossary.indices])
+                    | values
+                )
+    return values
+
+
+def _reached(reader: Reader, definition: Definition) -> list[Definition]:
+    """The definition, and those of the names in it."""
+    found = [definition]
+    for one in found:
+        keys = (key for name in names_in(one.body) for key in (str(name), reader.scope.key(name)))
+        others = (other for key in keys for other in reader.scope.definitions.get(key, ())[:1])
+        found += [other for other in dict.fromkeys(others) if other not in found]
+    return found
+
+
+def _uses(reader: Reader, definition: Definition, name: Node) -> bool:
+    return any(mentions(d.body, name) and name not in d.parameters for d in _reached(reader, definition))
+
+
+def _moves(reader: Reader, definition: Definition) -> bool:
+    """A name that varies with a variable of the step cannot be left as a constant."""
+    if not reader.moving:
+        return False
+    own = {name.core.letter for name in definition.parameters if call_of(definition.head)}
+    inside = (n for d in _reached(reader, definition) for n in names_in(d.body) if mentions(d.body, n))
+    return any(reader.scope.key(name) in reader.moving and name.letter not in own for name in inside)

@@ -1,0 +1,230 @@
+"""Expectations, variances, entropies and divergences."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from symbolic.elaboration.definitions import variable_of
+from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power
+from symbolic.elaboration.notation import densities, laws
+from symbolic.elaboration.notation.ranges import natural_range
+from symbolic.elaboration.notation.unknowns import opaque
+from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
+from symbolic.elaboration.reader import Reader, is_array
+from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.tree import NOTHING, Node, listed, term
+from symbolic.terms.building import ONE, SUPPORT, apply, difference, minus, over, times
+from symbolic.terms.nodes import JOINT, Density, Notation, Term, Variable
+
+Mean = Callable[[Callable[[], Term]], Term]
+
+
+def moment(reader: Reader, name: Node, brackets: Node) -> Term:
+    """E[...], Var(...) or Cov(..., ...), under the law that the subscript names."""
+    arguments, given = split_at_bar(brackets)
+    is_mean, whole = name.text in MEANS, Node("call", "", (name, brackets))
+    is_covariance = name.text in VARIANCES[5:] and len(arguments) == 2
+    mean = _mean_under(reader, name, given, brackets)
+    if mean is None or len(arguments) != 1 + is_covariance or any(a.kind == "label" for a in arguments):
+        return opaque(reader, whole)
+    first, last = (lambda: _quantity(reader, arguments[0])), (lambda: _quantity(reader, arguments[-1]))
+    if is_mean:
+        return mean(first)
+    value = difference(mean(lambda: _outer(first(), last())), _outer(mean(first), mean(last)))
+    shown = (first(), last()) if is_covariance else (first(),)
+    return (
+        value if name.args or given else Notation(value, "Cov({}, {})" if is_covariance else "Var({})", shown)
+    )
+
+
+def _quantity(reader: Reader, node: Node) -> Term:
+    return apply("indicator", reader.condition(node)) if node.is_condition else reader.value(node)
+
+
+def _outer(left: Term, right: Term) -> Term:
+    return times(left, apply("transpose", right) if is_array(right) else right)
+
+
+def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -> Mean | None:
+    below = listed(name.args) if len(name.args) > 1 else name.args[0] if name.args else NOTHING
+    below = term(name.args) if len(name.args) == 2 and name.args[1].is_bracket else below
+    law = below.items[1] if below.marks == (r"\sim",) else below
+    variables = split_at_bar(below.items[0])[0] if below.marks == (r"\sim",) else []
+    if call_of(law) or variables or law.is_name and _is_a_density(reader, law):
+        return None if given else _against(reader, law, variables, body)
+    if below.is_condition or any(part.kind == "operator" for part in below.walk()):
+        return None
+    averaged, fixed = split_at_bar(below) if below else ([], [])
+    over_these = [
+        x for x in averaged if x.is_name and mentions(body, x) and not _is_a_parameter(reader, x, body)
+    ]
+    reader.random |= set(map(reader.scope.key, over_these))
+    if over_these or fixed:
+        reader.doubts.append(f"{name} may hold other variables fixed")
+        if any(mentions(part, x) for part in _outside(reader, name) for x in over_these):
+            reader.doubts.append(f"{over_these[0]} also stands outside the expectation over it")
+    else:
+        densities.note_parameters(reader, name)
+    conditions = densities.conditioning(reader, [*given, *fixed])
+    return lambda f: densities.mean(reader, f(), conditions)
+
+
+def _outside(reader: Reader, name: Node) -> list[Node]:
+    return [formula for formula in reader.step if not mentions(formula, name)]
+
+
+def _is_a_parameter(reader: Reader, x: Node, body: Node) -> bool:
+    """The theta of E_theta[f(X, theta)], as against the x of E_x[f(x)]."""
+    is_greek = x.letter.startswith("\\") and x.letter not in (r"\epsilon", r"\varepsilon", r"\tau", r"\xi")
+    others = [part for part in body.walk() if part.kind == "name" and part != x and part.letter[:1].isalpha()]
+    return reader.scope.key(x) not in reader.scope.random and is_greek and bool(others)
+
+
+def _is_a_density(reader: Reader, name: Node) -> bool:
+    is_declared = name.letter in reader.scope.with_property("density")
+    return name.letter in ("p", "q") or is_declared or reader.glossary.is_density(name) and name.letter != "P"
+
+
+def _as_call(
+    reader: Reader, density: Node, variables: Sequence[Node] = (), body: Node = NOTHING
+) -> Node | None:
+    """q(z | x) for a bare q, as the step or the text around it writes it."""
+    if not density.is_name:
+        return density if call_of(density) else None
+    nearby = [b for formula in reader.step for name, b in calls_in(formula) if name == density]
+    for found in (nearby, reader.glossary.calls.get(str(density), [])):
+        fitting = {b for b in found if not variables or split_at_bar(b)[0] == list(variables)}
+        if len(fitting) == 1:
+            return term([density, fitting.pop()])
+    inner = {b.items[0] for name, b in calls_in(body) if len(b.items) == 1 and b.items[0].is_name}
+    variables = variables or (list(inner) if len(inner) == 1 and not nearby else [])
+    return term([density, listed(variables)]) if variables else None
+
+
+def _against(reader: Reader, density: Node, variables: Sequence[Node], body: Node) -> Mean | None:
+    """The mean against a density, as an integral over each of its variables."""
+    call = call_of(density)
+    if call and variables and laws.is_a_law(call[0]) and not split_at_bar(call[1])[1]:
+        brackets = replace(call[1], args=(variables[0], Node("mark", ";"), *call[1].args))
+        density = term([call[0], brackets])
+    elif call and variables and call[1].items[0].kind == "label":
+        density = term([call[0], replace(call[1], args=(*listed(variables).args, *call[1].args[1:]))])
+    weight = _as_call(reader, density, variables, body)
+    if weight is None:
+        return None
+    over_these = split_at_bar(weight.factors[1])[0]
+    if not all(name_and_power(x) for x in over_these):
+        return None
+
+    def integral(f: Callable[[], Term], rest: Sequence[Node]) -> Term:
+        if not rest:
+            return times(reader.value(Node("call", "", weight.factors)), f())
+        found = reader.bind("integral", rest[0], SUPPORT, lambda: integral(f, rest[1:]))
+        counted = laws.stated_support(reader, rest[0], weight, discrete=True)
+        whole = counted or laws.stated_support(reader, rest[0], weight, discrete=False)
+        return replace(
+            found,
+            binder="sum" if counted else "integral",
+            domain=whole or natural_range(reader, found, rest[0]),
+        )
+
+    return lambda f: integral(f, over_these)
+
+
+def divergence(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    """KL(q || p), of densities, of their bare names, or of named laws."""
+    is_kl = "KL" in str(name).upper() or str(name) == "D" and r"\|" in brackets.marks
+    cut = brackets.marks.index(r"\|") if r"\|" in brackets.marks else 0
+    if (
+        not is_kl
+        or brackets.marks[cut : cut + 1] not in ((r"\|",), (",",), ("|",))
+        or len(brackets.items) != 2
+    ):
+        return None
+    first, second = brackets.items
+    x = Variable("x")
+    named = [laws.law_in(reader, n) or n.is_name and laws.law_for(reader, n) for n in (first, second)]
+    if named[0] and named[1] and named[0].discrete == named[1].discrete:
+        x = replace(x, type=named[0].point.type)
+        ratio = over(named[0].density(x), named[1].density(x))
+        return Notation(named[0].over(x, apply("log", ratio)), "KL({} || {})", ratio.parts)
+    if not all(call_of(n) or n.is_name and _is_a_density(reader, n) for n in (first, second)):
+        return None
+    weight = _as_call(reader, first, split_at_bar(second.factors[1])[0] if call_of(second) else ())
+    variables = split_at_bar(weight.factors[1])[0] if weight else []
+    other = weight and _as_call(reader, second, variables)
+    mean = weight and _against(reader, weight, (), NOTHING)
+    if not (weight and other and mean):
+        return None
+    if second.is_name and len({str(b) for b in reader.glossary.calls.get(str(second), ())}) > 1:
+        reader.doubts.append(f"it is not clear which density {second} is")
+    top, bottom = (Node("call", "", n.factors) for n in (weight, other))
+    return mean(lambda: apply("log", over(reader.value(top), reader.value(bottom))))
+
+
+def information(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    """H(X | Y), h(X), H(q) and I(X; Y | Z)."""
+    is_mutual = name.text == "I" and brackets.marks[:1] == (";",)
+    if name.args or name.text not in ("H", "h", r"\mathbb{H}", r"\mathcal{H}") and not is_mutual:
+        return None
+    items = brackets.items
+    if (
+        len(items) == 1
+        and name.text != "h"
+        and (call_of(items[0]) or items[0].is_name and _is_a_density(reader, items[0]))
+    ):
+        weight = _as_call(reader, items[0])
+        mean = weight and _against(reader, weight, (), NOTHING)
+        return minus(mean(lambda: apply("log", reader.value(weight)))) if weight and mean else None
+    is_random = [
+        i.is_name and (i.letter.isupper() or reader.scope.key(i) in reader.scope.random)
+        for i in map(variable_of, items)
+    ]
+    if (
+        not all(is_random)
+        or name.text == "h"
+        and not reader.scope.law_of(items[0])
+        and not reader.scope.document
+    ):
+        return None
+    reader.doubts += (
+        [f"{name} may be in other units than nats"] * reader.scope.document * (not reader.scope.laws)
+    )
+    bar = brackets.marks.index("|") + 1 if "|" in brackets.marks else len(items)
+    of, given = list(items[:bar]), list(items[bar:])
+    if not is_mutual:
+        return _entropy(reader, of, given)
+    return difference(_entropy(reader, of[:1], given), _entropy(reader, of[:1], [*of[1:], *given]))
+
+
+def _entropy(reader: Reader, of: list[Node], given: list[Node]) -> Term:
+    reader.random |= {reader.scope.key(variable_of(item)) for item in [*of, *given]}
+    x = reader.value(of[0])
+    if len(of) == 1 and not given and isinstance(x, Variable) and (law := laws.law_for(reader, of[0])):
+        return Notation(minus(law.over(x, apply("log", law.density(x)))), "entropy({})", (x,))
+    outcomes = [tuple(densities.outcome(reader, item) for item in items) for items in (of, given)]
+    conditions = [reader.condition(item) for item in given if item.is_condition]
+    return minus(apply("E", apply("log", Density(JOINT, *outcomes)), *conditions))
+
+
+def transform(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    """F_X(x) and M_X(t): the distribution function and the moment generating function."""
+    owner = (
+        name.args[0]
+        if len(name.args) == 1
+        else replace(brackets.items[0], text=brackets.items[0].text.upper())
+    )
+    if name.text not in ("F", "M") or brackets.marks or not owner.is_name or not owner.letter.isupper():
+        return None
+    if (
+        not name.args
+        and not reader.scope.law_of(owner)
+        or not (reader.scope.law_of(owner) or reader.scope.key(owner) in reader.scope.random)
+    ):
+        return None
+    reader.random.add(reader.scope.key(owner))
+    x, point = reader.value(owner), reader.value(brackets.items[0])
+    if name.text == "M":
+        return Notation(densities.mean(reader, apply("exp", times(point, x))), f"{name}({{}})", (point,))
+    if isinstance(x, Variable) and (law := laws.law_for(reader, owner)):
+        return Notation(law.over(x, ONE, point), f"{name}({{}})", (point,))
+    return apply("E", apply("indicator", apply("<=", x, point)))

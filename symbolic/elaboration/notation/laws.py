@@ -1,0 +1,191 @@
+r"""Named laws: densities such as `\mathcal{N}(x; \mu, \sigma^2)`, and what stands to the right of `\sim`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import sympy as sp
+
+from symbolic.algebra.building import substitute as sympy_substitute
+from symbolic.elaboration.glossary import call_of, calls_in, name_and_power, names_in
+from symbolic.elaboration.notation import vector_laws
+from symbolic.elaboration.notation.law_names import Convention, spelling_of
+from symbolic.elaboration.reader import Fork, Reader, Value, is_array
+from symbolic.elaboration.scope import StatedLaw, split_at_bar
+from symbolic.probability.laws.recognition import LAWS
+from symbolic.proving.scalar.to_terms import to_term
+from symbolic.syntax.tree import Node, term
+from symbolic.terms.binding import fresh, substitute
+from symbolic.terms.building import MINUS_INFINITY, REALS, SUPPORT, TRUE, ZERO, all_of, apply, is_a, times
+from symbolic.terms.nodes import Bind, Notation, Term, Variable
+
+_POINT, *_PARAMETERS = (Variable(f"law {name}") for name in "xabcd")
+
+
+@dataclass(frozen=True)
+class WrittenLaw:
+    """A law's `formula` in `point`, which holds on the `support` wherever the parameters are `valid`."""
+
+    pattern: str
+    parameters: tuple[Term, ...]
+    point: Variable
+    formula: Term
+    support: Term
+    valid: Term
+
+    @property
+    def discrete(self) -> bool:
+        return is_a(self.support, "range")
+
+    def domain(self, x: Term) -> Term:
+        """That the parameters are valid and x is a possible value."""
+        is_definite = is_a(self.support, "definite matrices")
+        inside = apply("definite", x) if is_definite else apply("in", x, self.support)
+        return all_of(*[inside] * (self.support != REALS), self.valid)
+
+    def density(self, x: Term) -> Term:
+        """Zero off the support, and undefined for parameters that are not valid."""
+        value = substitute(self.formula, {self.point: x})
+        if is_array(x):
+            value = apply("cases", value, self.domain(x))
+        else:
+            inside = apply("cases", value, apply("in", x, self.support), ZERO, TRUE)
+            value = value if self.support == REALS else inside
+            value = value if self.valid == TRUE else apply("cases", value, self.valid)
+        return Notation(value, self.pattern, (x, *self.parameters))
+
+    def over(self, x: Variable, body: Term, upper: Term | None = None) -> Term:
+        """The sum or the integral of the body times the density, up to a point or over the whole support."""
+        own = fresh(replace(x, random=False), [*self.parameters, *[upper] * (upper is not None)])
+        own = fresh(own, [*self.parameters, body]) if own.name != x.name or x.indices else own
+        domain = self.support
+        if upper is not None:
+            lower = domain.parts[0] if domain.parts else MINUS_INFINITY
+            domain = apply("range" if self.discrete else "interval", lower, upper)
+        summand = times(substitute(body, {x: own}), self.density(own))
+        return Bind("sum" if self.discrete else "integral", own, domain, summand)
+
+    def as_term(self, x: Variable) -> Term:
+        own = fresh(replace(x, random=False), self.parameters)
+        return Bind("law", own, self.support, substitute(self.formula, {self.point: own}))
+
+
+@lru_cache(maxsize=128)
+def _template(name: str, convention: Convention) -> tuple[Term, Term, Term]:
+    """A law's formula, support and valid parameters, from the law itself."""
+    x, *values = (sp.Symbol(v.name, real=True) for v in (_POINT, *_PARAMETERS[: len(convention.names)]))
+    own = convention.usual(*values) if convention.usual else dict(zip(convention.names, values, strict=True))
+    law = next(law for law in LAWS if law.__name__ == name)(**own)
+    lower, upper = (end + convention.first for end in law.ranges([x])[0])
+    kind = "range" if law.discrete else "interval" if law.closed else "interval()"
+    support = REALS if (lower, upper) == (-sp.oo, sp.oo) else apply(kind, to_term(lower), to_term(upper))
+    rates = [value > 0 for word, value in zip(convention.names, values, strict=True) if word == "rate"]
+    formula = sympy_substitute(law.formula(x), {x: x - convention.first})
+    return to_term(formula), support, to_term(law.valid if law.discrete else sp.And(law.valid, *rates))
+
+
+def written_law(
+    reader: Reader, name: Node, items: Sequence[Node], x: Term | None = None
+) -> WrittenLaw | None:
+    """The law with these parameters, if the name is a law's. `x` is where its density is wanted."""
+    if found := vector_laws.of_arrays(reader, name, items, x):
+        return WrittenLaw(*found)
+    spelling = spelling_of(name.text)
+    items = [*([term(name.args)] if name.args else []), *items]
+    if spelling is None or name.args and name.text not in (r"\chi^2", "t"):
+        return None
+    keywords = {place: str(item.items[0]) for place, item in enumerate(items) if item.marks == ("=",)}
+    options = [c for c in spelling.conventions if len(c.names) == len(items)]
+    with_keywords = [c for c in options if all(c.names[place] == word for place, word in keywords.items())]
+    hinted = [c for c in options if reader.scope.conventions.get(spelling.law) in c.names]
+    if (
+        keywords
+        and not with_keywords
+        and any(len(word) > 2 and word.isalpha() for word in keywords.values())
+        or not options
+    ):
+        return None
+    options = with_keywords[:1] if keywords and with_keywords else hinted[:1] or options
+    is_a_variance = spelling.law.endswith("Normal") and items[1].kind not in ("name", "number")
+    is_open = (reader.scope.document or not spelling.settled) and not is_a_variance
+    fork = Fork("convention" if spelling.settled else "notation", spelling.law)
+    convention = reader.choose(fork, options if is_open else options[:1])
+    values = [reader.value(item.items[1] if place in keywords else item) for place, item in enumerate(items)]
+    filled = (
+        substitute(t, dict(zip(_PARAMETERS, values, strict=False)))
+        for t in _template(spelling.law, convention)
+    )
+    pattern = f"{spelling.law}({{}}; {', '.join(f'{word}={{}}' for word in convention.names)})"
+    return WrittenLaw(pattern, tuple(values), _POINT, *filled)
+
+
+def law_in(reader: Reader, node: Node, x: Term | None = None) -> WrittenLaw | None:
+    r"""The law that stands to the right of `\sim`, with or without its variable."""
+    if len(node.factors) == 3 and node.factors[0].text in ("ln", "log") and "N" in node.factors[1].text:
+        node = term([Node("word", "LogNormal"), node.factors[2]])
+    if call := call_of(node):
+        before, after = split_at_bar(call[1])
+        return written_law(reader, call[0], after or before, x)
+    return written_law(reader, node, (), x) if node.is_name else None
+
+
+def named_density(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    """The value of a call, if it is a density."""
+    if (value := vector_laws.of_shares(reader, name, brackets)) is not None:
+        return value
+    items, marks = brackets.items, brackets.marks
+    if marks[:1] in ((";",), ("|",)) and set(marks[1:]) <= {",", ";"}:
+        if not vector_laws.is_named(name) and not spelling_of(name.text):
+            return None
+        x = reader.value(items[0])
+        law = written_law(reader, name, items[1:], x)
+        return law and law.density(x)
+    if reader.scope.document and set(marks) <= {","} and name.kind == "word" and is_a_law(name):
+        x = reader.subject and reader.value(reader.subject)
+        if x and (law := written_law(reader, name, items, x)):
+            return law.density(x)
+    return None
+
+
+def is_a_law(name: Node) -> bool:
+    return bool(spelling_of(name.text)) or vector_laws.is_named(name)
+
+
+def stated_law(reader: Reader, stated: StatedLaw, variable: Node) -> WrittenLaw | None:
+    """The law that a statement gives to a variable, or to another element of the same sequence."""
+    own, here = (reader.glossary.element(name) for name in (stated.variable, variable))
+    pairs = zip(own.indices, here.indices, strict=False) if own and here else ()
+    indices = {str(a): Value(a, reader.value(b)) for a, b in pairs if a.is_name and a != b}
+    with reader.binding(indices):
+        law = law_in(reader, stated.law, reader.value(variable))
+    reader.used_facts += [stated.statement] * bool(law)
+    return law
+
+
+def law_for(reader: Reader, variable: Node) -> WrittenLaw | None:
+    """The law of a variable, or of the X that an x is a value of, where no parameter of it is random."""
+    scope = reader.scope
+    stated = scope.law_of(variable) or scope.law_of(replace(variable, text=variable.text.upper()))
+    if stated is None or any(scope.key(name) in scope.random for name in parameters_of(stated)):
+        return None
+    return stated_law(reader, stated, variable) if reader.writes_out(f"~{stated.variable}") else None
+
+
+def parameters_of(stated: StatedLaw) -> list[Node]:
+    call = call_of(stated.law)
+    before, after = split_at_bar(call[1]) if call else ([], [])
+    return names_in(*(after or before))
+
+
+def stated_support(reader: Reader, variable: Node, body: Node, *, discrete: bool) -> Term | None:
+    """The values of a variable, by a named density of it in the body, or else by its stated law."""
+    if not name_and_power(variable):
+        return None
+    for name, brackets in calls_in(body):
+        if brackets.items[0] == variable and brackets.marks[:1] in ((";",), ("|",)) and is_a_law(name):
+            law = written_law(reader, name, brackets.items[1:], reader.value(variable))
+            if law and law.discrete == discrete:
+                return law.support
+    owners = (Node("name", name.text.upper()) for name, _ in calls_in(body) if name.text in "pq")
+    law = next(filter(None, (law_for(reader, name) for name in [variable, *owners] if name.is_name)), None)
+    return law.support if law and law.discrete == discrete and law.support != SUPPORT else None

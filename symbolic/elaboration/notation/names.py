@@ -1,0 +1,223 @@
+"""A name that stands on its own: a constant, a variable, an element or a statistic."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+from symbolic.elaboration.glossary import Element, is_ranked, is_run, mentions, names_in
+from symbolic.elaboration.notation import sequences
+from symbolic.elaboration.notation.expansion import defined_name
+from symbolic.elaboration.notation.vocabulary import ELEMENTARY, OF_MATRICES
+from symbolic.elaboration.reader import Reader, is_array, open_size, raised
+from symbolic.syntax.grammar import EXTREMES
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tokens import INDICATOR
+from symbolic.syntax.tree import UPPER, Node, plain_name
+from symbolic.terms.building import ONE, PI, ZERO, apply, power
+from symbolic.terms.nodes import Array, Call, Derivative, Term, Variable
+
+IMAGINARY = "i may be the imaginary unit"
+_OPERATORS = (r"\partial", r"\nabla", "arg", *EXTREMES, *ELEMENTARY, *OF_MATRICES)
+
+
+def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
+    """A power of a name. The power matters where only sigma^2 is defined or bound."""
+    if bound := reader.bound.get(str(name)):
+        return raised(bound.term, exponent / bound.power)
+    if name.text in (INDICATOR, r"\mathbf{1}", "I", r"\chi") and any(p.is_condition for p in name.walk()):
+        return raised(apply("indicator", reader.condition(name.args[0])), exponent)
+    if (value := defined_name(reader, name, exponent)) is not None:
+        return value
+    if name.text in _OPERATORS:
+        raise Unreadable(f"cannot read `{name.text}` here", name.at)
+    for rule in (_constant, _primed, _superscript_as_power, _special_array, sequences.statistic):
+        if (value := rule(reader, name)) is not None:
+            return raised(value, exponent)
+    return raised(_with_hidden_arguments(reader, name, variable(reader, name)), exponent)
+
+
+def variable(reader: Reader, name: Node) -> Term:
+    """The name as a variable, an element of a sequence, or an entry of an array."""
+    key, element = reader.scope.key(name), reader.glossary.element(name)
+    if element is None:
+        return Variable(str(name), (), reader.type_of(name), key in reader.choices.random)
+    indices = [reader.value(end) for i in element.indices for end in (i.items if is_run(i) else [i])]
+    if (entry := _entry(reader, name, element, indices)) is not None:
+        return entry
+    stem = str(element.sequence) + ":" * any(map(is_run, element.indices))
+    return Variable(stem, tuple(indices), reader.type_of(name), key in reader.choices.random)
+
+
+def _entry(reader: Reader, name: Node, element: Element, indices: list[Term]) -> Term | None:
+    """x_i beside a vector x, bold or not."""
+    if name.is_bold or reader.type_of(name) != "real":
+        return None
+    for whole in (element.sequence, replace(element.sequence, text=rf"\mathbf{{{name.text}}}")):
+        if any(mentions(formula, whole) for formula in reader.step) or str(whole) in reader.scope.dimensions:
+            type_ = reader.type_of(whole)
+            if isinstance(type_, Array) and len(indices) == 1 + (type_.columns != ONE):
+                return apply("entry", named(reader, whole), *[*indices, ONE][:2])
+    return None
+
+
+def _constant(reader: Reader, name: Node) -> Term | None:
+    key = str(name)
+    if key == "i" and "i" not in reader.scope.index_ranges and not _is_declared(reader, name):
+        is_index = any(name in other.args for other in names_in(*reader.step))
+        reader.doubts += [IMAGINARY] * (not is_index)
+        reader.hazards += [IMAGINARY] * (not is_index and _in_an_exponent(reader, name))
+    if key == "gamma" and reader.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}:
+        reader.doubts.append("gamma may be Euler's constant")
+    if key == "e" and reader.type_of(name) == "real":
+        return apply("exp", ONE)
+    return (
+        PI
+        if key == "pi" and not reader.glossary.pi_varies
+        else apply("EulerGamma")
+        if key == "gamma_E"
+        else None
+    )
+
+
+def _is_declared(reader: Reader, name: Node) -> bool:
+    return any(name in fact.items for fact in reader.scope.facts)
+
+
+def _in_an_exponent(reader: Reader, name: Node) -> bool:
+    powers = (part for formula in reader.step for part in formula.walk() if part.kind == "power")
+    return any(
+        part.args[0] == name or part.args[0].text == "e" and mentions(part.args[1], name) for part in powers
+    )
+
+
+def _primed(reader: Reader, name: Node) -> Term | None:
+    """The transpose of an array, or the derivative of a name that a formula in one variable defines."""
+    if not name.text.endswith("'"):
+        return None
+    plain = replace(name, text=name.text[:-1])
+    if is_transposed(reader, name):
+        return apply("transpose", named(reader, plain))
+    for definition in reader.scope.definitions.get(str(replace(name, text=name.text.rstrip("'"))), ())[:1]:
+        inside = [n for n in names_in(definition.body) if n.kind == "name" and n.text not in ("e", r"\pi")]
+        if (
+            len(inside) == 1
+            and not reader.scope.document
+            and isinstance(x := variable(reader, inside[0]), Variable)
+        ):
+            return Derivative(named(reader, plain), x)
+        reader.doubts.append(f"{name} may be the derivative of {plain}")
+    return None
+
+
+def is_transposed(reader: Reader, name: Node) -> bool:
+    """A prime transposes an array that is a factor, or is equated with its own plain name."""
+    plain = replace(name, text=name.text[:-1])
+    if not name.text.endswith("'") or reader.type_of(plain) == "real" or str(name) in reader.scope.dimensions:
+        return False
+    parts = [part for formula in [*reader.step, *reader.scope.facts] for part in formula.walk()]
+    parts += [part for found in reader.scope.definitions.values() for part in found[0].body.walk()]
+    is_argument = any(name in part.items for part in parts if part.kind == "group" and part.marks)
+    beside = any(name in part.args and part.kind in ("term", "relation") for part in parts)
+    return beside and not is_argument or not reader.scope.document and not is_argument
+
+
+def _superscript_as_power(reader: Reader, name: Node) -> Term | None:
+    """x^{(2)} and x^{(n-1)} may be powers, unless the text numbers its x that way."""
+    if UPPER not in name.args:
+        return None
+    place = name.args.index(UPPER)
+    script, base = name.args[place + 1 :], replace(name, args=name.args[:place])
+    others = [n for n in names_in(*reader.step) if n.text == name.text and UPPER in n.args]
+    is_numbered = any(n.args[-1].is_name for n in others) or len(script) > 1 or base.is_bold
+    as_power = str(base) in reader.glossary.variables or reader.glossary.element(name) is None
+    if is_numbered or not as_power or reader.either(name, [True, False]):
+        return None
+    return power(named(reader, base), reader.value(script[0]))
+
+
+def _special_array(reader: Reader, name: Node) -> Term | None:
+    """The identity, and arrays of zeros and of ones, whose sizes are subscripts or are inferred."""
+    if name.letter not in ("I", "0", "1", INDICATOR) or name.text != name.letter and not name.is_bold:
+        return None
+    has_arrays = bool(reader.scope.dimensions) or any(
+        kind != "number" for kind in reader.choices.kinds.values()
+    )
+    if name.letter == "I" and not (has_arrays or name.is_bold):
+        return None
+    if name.letter == "0" and not has_arrays:
+        return ZERO
+    sizes = [reader.value(part) for piece in name.args for part in piece.factors if part.kind != "mark"]
+    rows, columns = sizes[0] if sizes else open_size(f"at {name.at} {reader.next_count()}"), sizes[1:]
+    if name.letter in ("I", INDICATOR):
+        return apply("identity", rows)
+    width = (
+        columns[0]
+        if columns
+        else ONE
+        if sizes or name.letter == "1"
+        else open_size(f"at {reader.next_count()}")
+    )
+    return apply("zeros" if name.letter == "0" else "ones", rows, width)
+
+
+def _with_hidden_arguments(reader: Reader, name: Node, value: Term) -> Term:
+    """A name may vary with a bound or moving variable that its own term does not show."""
+    element = reader.glossary.element(name)
+    in_script = [] if element else [n for n in names_in(*name.args) if _varies_with(reader, name, n)]
+    wholes = [v.name for v in reader.bound.values() if _overlaps(reader, name, v.name)]
+    dependent = [x for x in reader.glossary.arguments.get(str(name), ()) if str(x) in reader.moving]
+    dependent += [f.items[1] for f in reader.scope.facts if f.marks == ("of",) and f.items[0] == name]
+    if is_ranked(name) or re.search(r"\^[-+]$|\\bar|\\d?dot", name.text) or wholes:
+        reader.doubts.append(f"{name} may stand for something that no formula defines")
+    if f"{plain_name(name.text)}_dot" in reader.glossary.names and "t" in reader.moving:
+        dependent.append(Node("name", "t"))
+    arguments = [reader.value(x) for x in dict.fromkeys([*in_script, *wholes, *dependent]) if x != name]
+    if not arguments or not isinstance(value, Variable):
+        return value
+    return Call(value.name, (*value.indices, *arguments), value.type if is_array(value) else "real")
+
+
+def _varies_with(reader: Reader, name: Node, inner: Node) -> bool:
+    """Z_theta varies with theta, but the x of sigma_x only says whose spread it is."""
+    if str(inner) not in reader.bound and str(inner) not in reader.moving:
+        return False
+    if is_ranked(name) or name.args != (inner,):
+        return True
+    is_integrated = inner in reader.glossary.integrated
+    if is_integrated and any(
+        mentions(formula, name) and not mentions(formula, inner) for formula in reader.step
+    ):
+        return False
+    stands_outside = any(name in _outside_binders(formula) for formula in reader.step)
+    return False if is_integrated and stands_outside else reader.either(name, [True, False])
+
+
+def _outside_binders(node: Node) -> list[Node]:
+    inner = [] if node.kind == "integral" else [n for arg in node.args for n in _outside_binders(arg)]
+    return [node, *inner] if node.is_name else inner
+
+
+def _overlaps(reader: Reader, name: Node, bound: Node) -> bool:
+    """Whether binding one changes the other: a vector and its entry, or two elements that may be one."""
+    if name.letter != bound.letter or name == bound:
+        return False
+    mine, other = reader.glossary.element(name), reader.glossary.element(bound)
+    if mine and other:
+        pairs = zip(mine.indices, other.indices, strict=False)
+        return mine.sequence == other.sequence and not any(_differ(a, b) for a, b in pairs)
+    whole, part = (name, bound) if len(name.args) < len(bound.args) or name.is_bold else (bound, name)
+    if not part.args or plain_name(whole.text) not in map(
+        plain_name, (part.text, rf"\mathbf{{{part.text}}}")
+    ):
+        return False
+    stands_alone = whole is bound and any(
+        node.kind == "integral" and mentions(node.args[2], bound) for f in reader.step for node in f.walk()
+    )
+    is_part = whole.is_bold and not part.is_bold or bool(mine or other) and not stands_alone
+    return is_part and str(part.args[0]) != "0" and not reader.defining
+
+
+def _differ(a: Node, b: Node) -> bool:
+    """Whether two indices are different numbers, or one is the other shifted."""
+    bases = [x.terms[0] if x.kind != "number" else None for x in (a, b)]
+    return a != b and bases[0] == bases[1] and all(len(names_in(x)) <= 1 for x in (a, b))

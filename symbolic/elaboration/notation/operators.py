@@ -1,0 +1,200 @@
+"""What acts on the factors after it: logs and their kin, sums, products and extremes."""
+
+from dataclasses import replace
+from typing import cast
+
+from symbolic.elaboration.glossary import ONE, bound_names, mentions, names_in
+from symbolic.elaboration.notation import sequences
+from symbolic.elaboration.notation.laws import stated_support
+from symbolic.elaboration.notation.sets import domain_of
+from symbolic.elaboration.notation.unknowns import opaque
+from symbolic.elaboration.notation.vocabulary import OF_MATRICES, WORDS
+from symbolic.elaboration.reader import Fork, Reader
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import NOTHING, Node, listed, related, term
+from symbolic.terms import building
+from symbolic.terms.building import (
+    INFINITY,
+    MINUS_INFINITY,
+    REALS,
+    SUPPORT,
+    TRUE,
+    TWO,
+    ZERO,
+    apply,
+    is_a,
+    over,
+)
+from symbolic.terms.nodes import Binder, Notation, Term
+
+_BINDERS = {r"\sum": "sum", r"\prod": "product"}
+_BASE = Fork("guess", "log")
+
+
+def elementary(reader: Reader, operator: Node, body: Node) -> Term:
+    name = operator.core.text
+    exponent = operator.args[1] if operator.kind == "power" else NOTHING
+    if operator.kind not in ("power", "word") or exponent and not exponent.text.isdigit():
+        raise Unreadable("only a whole power of a function is read", operator.at)
+    if body.kind == "power" and body.args[0].is_bracket and not exponent:
+        # log(x)^2 is as often the square of the log as the log of the square.
+        is_log = name in ("log", "ln")
+        if (
+            reader.either(operator, [False, True])
+            if is_log and body.args[1].text in ("2", "3")
+            else not is_log
+        ):
+            body, exponent = body.args
+    x = reader.value(body)
+    if name == "logit":
+        value: Term = Notation(apply("log", over(x, building.difference(building.ONE, x))), "logit({})", (x,))
+    elif name == "lg":
+        raise Unreadable("the base of lg may be 2 or 10", operator.at)
+    else:
+        value = apply(OF_MATRICES.get(name) or WORDS[name].name, x)
+    if operator.core.args:
+        if name not in ("log", "ln") or len(operator.core.args) > 1:
+            raise Unreadable("cannot read this subscript", operator.at)
+        base = operator.core.args[0]
+        reader.doubts += [f"the base {base} of a log may have a particular value"] * (
+            base.is_name and base.text != "e"
+        )
+        value = over(value, apply("log", reader.value(base)))
+    elif name == "log" and reader.scope.document and "log_2" in reader.glossary.names:
+        value = reader.choose(
+            _BASE, [value, over(value, apply("log", TWO))], lambda _: "log is to the base 2"
+        )
+    return building.power(value, reader.value(exponent)) if exponent else value
+
+
+def accumulated(reader: Reader, operator: Node, body: Node) -> Term:
+    """A sum, a product or an extreme, over one variable or several."""
+    below, above = operator.args
+    variables = bound_names(operator)
+    if not variables:
+        raise Unreadable(f"cannot tell what `{operator.text}` runs over", operator.at)
+    items = list(below.items if below.kind == "group" else below.factors)
+    if any(item.is_dots for item in items) or _is_over_functions(reader, variables, body):
+        return opaque(reader, term([operator, body]))
+    filters = [item for item in items[1:] if item.is_condition and not _is_a_limit(item, variables[1:])]
+    limits = next((item for item in items if item.kind == "relation" and item not in filters), NOTHING)
+    if _compares_two_indices(reader, limits, body):
+        variables, filters, limits = list(limits.items), [limits, *filters], NOTHING
+    elif len(limits.items) == 4 and limits.marks[1] == "<":
+        lower, i, j, upper = limits.items
+        inner = Node("relation", "", (*related(lower, limits.marks[0], j).args, *limits.args[-2:]))
+        outer = replace(inner, args=(*inner.args[:2], i, *inner.args[3:]))
+        nested = replace(operator, args=(listed([inner, related(i, "<", j)], "{ }"), NOTHING))
+        return accumulated(reader, replace(operator, args=(outer, NOTHING)), term([nested, listed([body])]))
+    if len(variables) > 1:
+        own = [
+            _for(limits, variables[-1], x) if _is_shared(limits, operator) or x == variables[-1] else x
+            for x in variables
+        ]
+        nested = replace(operator, args=(listed([*own[1:-1], own[-1], *filters], "{ }"), above))
+        if operator.text.startswith("arg"):
+            return opaque(reader, term([operator, body]))
+        return accumulated(reader, replace(operator, args=(own[0], above)), term([nested, listed([body])]))
+    return _over_one(reader, operator, variables[0], limits, filters, body)
+
+
+def _is_a_limit(item: Node, variables: list[Node]) -> bool:
+    return bool(variables) and variables[-1] in item.items
+
+
+def _is_shared(limits: Node, operator: Node) -> bool:
+    return limits.marks == ("=",) or operator.text in _BINDERS
+
+
+def _for(limits: Node, old: Node, new: Node) -> Node:
+    return replace(limits, args=tuple(new if arg == old else arg for arg in limits.args)) if limits else new
+
+
+def _is_over_functions(reader: Reader, variables: list[Node], body: Node) -> bool:
+    return any(str(x) in reader.glossary.functions or not x.core.is_name for x in variables)
+
+
+def _compares_two_indices(reader: Reader, limits: Node, body: Node) -> bool:
+    """`i < j` runs over pairs, unless j is bound already or stands free elsewhere in the step."""
+    if limits.marks not in ((r"\ne",), ("<",), (">",)) or not all(x.kind == "name" for x in limits.items):
+        return False
+    other = limits.items[1]
+    is_index = (
+        str(other) in reader.glossary.indices and str(other) not in reader.bound and mentions(body, other)
+    )
+    outside = sum(part == other for formula in reader.step for part in formula.walk())
+    inside = sum(part == other for part in body.walk()) + 1
+    return is_index and (outside <= inside or reader.either(limits, [True, False]))
+
+
+def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: list[Node], body: Node) -> Term:
+    binder = cast(Binder, _BINDERS.get(operator.text, operator.text))
+    above, is_sum = operator.args[1], operator.text in _BINDERS
+    counts = is_sum or any(mentions(piece, x) for name in names_in(body) for piece in name.args)
+    if limits.marks == ("=",) and above:
+        domain: Term = apply("range", reader.value(limits.items[1]), reader.value(above))
+    elif limits.marks == ("=",) and not counts:
+        raise Unreadable("cannot read these limits", operator.at)
+    elif limits.marks == (r"\in",):
+        domain = domain_of(reader, x, limits.items[1])
+    elif (
+        limits
+        and set(limits.marks) <= {"<", r"\le", ">", r"\ge", "="}
+        and (len(limits.marks) == 2 or not above)
+    ):
+        domain = _between(reader, x, limits, body, counts)
+    else:
+        filters = [*filters, *[limits] * bool(limits)]
+        ends = (ONE, above) if above else sequences.usual_range(reader, x, body)
+        domain = apply("range", *map(reader.value, ends)) if ends else SUPPORT
+    if domain == SUPPORT:
+        domain = (stated_support(reader, x, body, discrete=True) if is_sum else None) or (
+            SUPPORT if is_sum else REALS
+        )
+        reader.doubts += [f"{x} may range over less than all numbers"] * (domain == REALS)
+    if is_a(domain, "set") and (len(set(domain.args)) < len(domain.args) or names_in(limits.items[1])):
+        raise Unreadable("the members of this set may coincide", limits.at)
+    if filters and not is_sum:
+        return opaque(reader, term([operator, body]))
+    if is_a(domain, "range") and binder in ("sup", "inf"):
+        binder = (
+            "max"
+            if binder == "sup" and domain.args[1] != INFINITY
+            else "min"
+            if domain.args[1] != INFINITY
+            else binder
+        )
+
+    def value() -> Term:
+        whole = reader.value(body)
+        test = building.all_of(*map(reader.condition, filters))
+        return (
+            whole
+            if test == TRUE
+            else apply("cases", whole, test, ZERO if binder == "sum" else building.ONE, TRUE)
+        )
+
+    return reader.bind(binder, x, domain, value)
+
+
+def _between(reader: Reader, x: Node, limits: Node, body: Node, counts: bool) -> Term:
+    """The set that inequalities under a sign give: of whole numbers if the variable `counts`."""
+    place = limits.items.index(x)
+    ends: list[Term] = [MINUS_INFINITY, INFINITY]
+    if (
+        counts
+        and (usual := sequences.usual_range(reader, x, body))
+        and limits.items[1 - min(place, 1)].kind != "number"
+    ):
+        ends = list(map(reader.value, usual))
+    elif counts:
+        ends[0] = building.ONE
+    strict = [True, True]
+    for other, mark, is_after in [(place + 1, place, True), (place - 1, place - 1, False)]:
+        if 0 <= other < len(limits.items):
+            side = int((limits.marks[mark] in ("<", r"\le")) == is_after)
+            ends[side], strict[side] = reader.value(limits.items[other]), limits.marks[mark] in "<>"
+            if counts and strict[side]:
+                ends[side] = building.plus(ends[side], building.number(1 - 2 * side))
+    brackets = "[("[strict[0]] + "])"[strict[1]]
+    return apply("range" if counts else "interval" + brackets * (brackets != "[]"), *ends)

@@ -1,0 +1,212 @@
+"""Terms that are added, and factors that stand side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.elaboration.glossary import bound_names, mentions
+from symbolic.elaboration.notation import analysis, arrays, calls, expectations, operators, sequences
+from symbolic.elaboration.notation.reach import Row, is_prefix, takes_a_mean
+from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES
+from symbolic.elaboration.reader import Reader, is_array, is_vector
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import NOTHING, Node, added, listed, related, spanning, term
+from symbolic.terms.building import apply, over, plus, times
+from symbolic.terms.nodes import Term
+
+
+def summed(reader: Reader, terms: Sequence[Node]) -> Term:
+    if any(part.is_dots for part in terms):
+        return sequences.elided(reader, "sum", terms)
+    values, place = [], 0
+    while place < len(terms):
+        node, place = _with_stray_terms(reader, terms, place)
+        values.append(reader.value(node))
+    return plus(*values)
+
+
+def _with_stray_terms(reader: Reader, terms: Sequence[Node], start: int) -> tuple[Node, int]:
+    r"""In `\sum_i a_i + b_i` the index shows that the sum goes on."""
+    first = terms[start]
+    if first.kind != "term" or not any(unit.text == r"\sum" for unit in first.args):
+        return first, start + 1
+    first = replace(first, args=tuple(_with_indices(reader, list(first.args), terms[start + 1 :])))
+    signs = [n for n, unit in enumerate(first.args) if unit.text == r"\sum"]
+    indices = [name for n in signs for name in bound_names(first.args[n]) if str(name) not in reader.bound]
+    later = [_indexed(reader, part) for part in terms[start + 1 :]]
+    strays = [n for n, part in enumerate(later, start + 1) if any(mentions(part, i) for i in indices)]
+    if not strays or signs[-1] == len(first.args) - 1:
+        return first, start + 1
+    ends = [strays[-1] + 1, len(terms)]
+    stands_free = any(mentions(side, i) for side in reader.step for i in indices if not mentions(side, first))
+    end = reader.either(terms[strays[-1]], list(dict.fromkeys([*[start + 1] * stands_free, *ends])))
+    if end == start + 1:
+        return first, end
+    cut = signs[-1] + 1
+    if first.text == "-" or cut > len(signs):
+        reader.doubts.append("a sum has no brackets around its terms")
+    body = added([term(first.args[cut:]), *terms[start + 1 : end]])
+    return replace(first, args=(*first.args[:cut], listed([body]))), end
+
+
+def _indexed(reader: Reader, part: Node) -> Node:
+    return replace(part, args=tuple(_with_indices(reader, list(part.args)))) if part.kind == "term" else part
+
+
+def _with_indices(reader: Reader, units: list[Node], later: Sequence[Node] = ()) -> list[Node]:
+    r"""The units, with the index of each bare `\sum` taken from what follows it."""
+    for place, unit in enumerate(units):
+        if (
+            unit.text in ("max", "min")
+            and unit.kind == "word"
+            or unit.kind == "operator"
+            and not unit.args[0]
+        ):
+            rest = Node("term", "+", (*units[place + 1 :], *later))
+            is_call = unit.kind == "word" and rest.args[:1] and rest.args[0].core.marks
+            indices = (i for e in reader.glossary.elements_in([rest]) for i in e.indices if i.is_name)
+            free = [i for i in indices if str(i) in reader.glossary.indices and mentions(rest, i)]
+            first = next((i for i in free if str(i) not in reader.bound), None)
+            if first is None and not is_call:
+                raise Unreadable(f"cannot tell what `{unit.text}` runs over", unit.at)
+            if first and not is_call:
+                units[place] = replace(unit, kind="operator", args=(first, *(unit.args[1:] or [NOTHING])))
+    return units
+
+
+def multiplied(reader: Reader, factors: Sequence[Node]) -> Term:
+    if any(factor.is_mark(r"\dots") for factor in factors):
+        return sequences.elided(
+            reader, "product", [f for f in _units(reader, factors) if not f.is_mark(r"\cdot")]
+        )
+    units = _with_indices(reader, _units(reader, factors))
+    row, start = Row(units, reader.either, reader.scope.document), 0
+    values: list[Term] = []
+    while start < len(units):
+        unit = units[start]
+        if unit.is_mark(r"\cdot", r"\odot"):
+            unit, start = units[start + 1], start + 1
+        end, sign = row.end(start), units[start - 1].text if start else ""
+        operand = units[start + 1 : end]
+        if unit.is_mark("/"):
+            if not values:
+                raise Unreadable("something is missing before this `/`", unit.at)
+            values.append(divided(reader, values.pop(), reader.product(operand)))
+        else:
+            value = _prefixed(reader, unit, term(operand)) if operand else reader.value(unit)
+            if start and units[start - 1].kind == unit.kind == "number":
+                raise Unreadable("two numbers stand side by side", unit.at)
+            if sign == r"\odot" and values and is_array(value):
+                value = apply("hadamard", values.pop(), value)
+            elif sign == r"\odot":
+                raise Unreadable("this may be a composition of functions", unit.at)
+            elif sign == r"\cdot" and values and is_vector(values[-1]) and is_vector(value):
+                value = times(apply("transpose", values.pop()), value)
+            values.append(value)
+        start = end
+    return times(*values)
+
+
+def divided(reader: Reader, top: Term, bottom: Term) -> Term:
+    reader.misfits += [("a divisor", bottom)] * is_array(bottom)
+    return over(top, bottom)
+
+
+def _prefixed(reader: Reader, operator: Node, body: Node) -> Term:
+    core = operator.core
+    if core.text in OF_MATRICES and operator is core:
+        if body.kind == "power" and body.args[0].is_bracket and reader.either(operator, [True, False]):
+            return reader.value(replace(body, args=(listed([term([operator, body.args[0]])]), body.args[1])))
+        return arrays.of_an_array(reader, OF_MATRICES[core.text], reader.value(body))
+    if core.text in ELEMENTARY:
+        return operators.elementary(reader, operator, body)
+    if takes_a_mean(operator):
+        return expectations.moment(reader, operator, listed([body]))
+    if operator.kind == "derivative":
+        return analysis.derivative(reader, body, operator.args[1:])
+    if core.text in (r"\partial", r"\nabla"):
+        return analysis.gradient(reader, operator, body)
+    if operator.text == r"\lim":
+        below = operator.args[0]
+        if below.marks not in ((r"\to",), (r"\downarrow",), (r"\uparrow",)):
+            raise Unreadable("cannot read what tends to what here", operator.at)
+        side = {r"\downarrow": "+", r"\uparrow": "-"}.get(below.marks[0], below.text)
+        return analysis.limit(reader, body, below.items[0], below.items[1], side)
+    if operator.kind == "operator":
+        return operators.accumulated(reader, operator, body)
+    raise Unreadable(f"cannot read `{core.text}` here", operator.at)
+
+
+def _units(reader: Reader, factors: Sequence[Node]) -> list[Node]:
+    """The factors, with each pair that is one thing joined: f(x), dx, Delta x, y'y and 1 1/2."""
+    units: list[Node] = []
+    for factor in factors:
+        joined = _joined(reader, units[-1], factor) if units else None
+        units[len(units) - bool(joined) :] = [joined or factor]
+    return units
+
+
+def _joined(reader: Reader, first: Node, second: Node) -> Node | None:
+    core = second.core
+    if core.is_bracket and calls.is_call(reader, first, replace(core, spaced=second.spaced)):
+        name = first.core
+        if first.kind == "power" and str(first.args[1]) == "-1":
+            first = name = replace(name, text=f"{name.text}^-1")
+        call = replace(spanning("call", "", (name, core)), spaced=first.spaced)
+        # E(X - m)^2 is as often the mean of the square as the square of the mean.
+        is_open = (
+            second.kind == "power"
+            and name.text in MEANS
+            and core.text == "( )"
+            and core.args[0].kind == "add"
+        )
+        if is_open and reader.either(name, [True, False]):
+            return replace(call, args=(name, listed([second])))
+        return _around(second, _around(first, call))
+    if first.text == "d" and not first.args and core in analysis.differentials_in(reader.step):
+        return _around(second, spanning("differential", "", (core,)))
+    if (
+        first.text == r"\Delta"
+        and not first.args
+        and "Delta" not in reader.glossary.variables
+        and core.kind == "name"
+    ):
+        return _around(second, replace(core, text=f"Δ{core.text}", at=first.at))
+    is_a_word = first.kind == "word" and first.text[0] != "\\" and not is_prefix(first) and not first.args
+    if is_a_word and core.kind == "name" and not second.spaced and str(first) not in reader.scope.definitions:
+        return spanning("application", "", (first, second)) if first.text not in ("max", "min") else None
+    return _mixed_number(reader, first, second) or _dot_product(reader, first, second)
+
+
+def _around(outer: Node, core: Node) -> Node:
+    """The powers, transposes and factorials of `outer`, on another core."""
+    if outer.core is outer:
+        return core
+    return replace(
+        outer, args=(_around(outer.args[0], core), *outer.args[1:]), at=core.at, spaced=core.spaced
+    )
+
+
+def _mixed_number(reader: Reader, first: Node, second: Node) -> Node | None:
+    parts = [part.text for part in second.args] if second.kind == "frac" and not second.spaced else []
+    is_proper = (
+        len(parts) == 2 and all(map(str.isdigit, [first.text, *parts])) and int(parts[0]) < int(parts[1])
+    )
+    return listed([added([first, second])]) if is_proper and reader.either(second, [True, False]) else None
+
+
+def _dot_product(reader: Reader, left: Node, right: Node) -> Node | None:
+    """`y^T y`, as a sum, where the text knows y by its elements."""
+    is_transposed = left.kind == "transpose" or left.kind == "power" and left.args[1].text == "T"
+    if not (is_transposed and left.args[0].is_name and right.is_name) or right.is_bold:
+        return None
+    names = left.args[0], right
+    if any(
+        reader.choices.kinds.get(str(name), "number") != "number" or str(name) in reader.scope.dimensions
+        for name in names
+    ):
+        return None
+    ends, index = sequences.whole_range(reader, right), sequences.spare_index(reader, left, right)
+    if ends is None or ends != sequences.whole_range(reader, names[0]):
+        return None
+    sign = Node("operator", r"\sum", (related(index, "=", ends[0]), ends[1]))
+    return listed([term([sign, *(sequences.member(name, index) for name in names)])])

@@ -1,0 +1,66 @@
+"""The range of an integral that has no limits."""
+
+from collections.abc import Callable
+
+import sympy as sp
+
+from symbolic.algebra.building import SIGNS_OF, conjuncts, disjuncts
+from symbolic.algebra.domain import requirements
+from symbolic.algebra.polynomials import coefficients
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.deadline import checkpoint
+from symbolic.elaboration.glossary import mentions, name_and_power
+from symbolic.elaboration.reader import Reader, is_array, is_vector
+from symbolic.errors import Undecided
+from symbolic.proving.scalar.from_terms import to_sympy
+from symbolic.proving.scalar.to_terms import to_term
+from symbolic.proving.scalar.unevaluated import worked_out
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import Node
+from symbolic.terms.binding import depends, unfolded
+from symbolic.terms.building import INFINITY, REALS, SUPPORT, ZERO, apply
+from symbolic.terms.nodes import Bind, Call, Density, Term
+from symbolic.terms.shapes import ShapeError
+from symbolic.terms.text import text
+
+
+def natural_range(reader: Reader, integral: Bind, name: Node) -> Term:
+    """All of the variable's values; for a formula, its stated range, or else where the formula is real."""
+    x, body = integral.variable, unfolded(integral.body)
+    if any(isinstance(part, Density | Call) and depends(part, x) for part in body.walk()):
+        return SUPPORT
+    if is_array(x):
+        return REALS if is_vector(x) else apply("definite matrices")
+    found = name_and_power(name)
+    if found and found[1] % 2 == 0:
+        return apply("interval", ZERO, INFINITY)
+    symbol = sp.Symbol(x.name, real=True)
+    stated = [fact for fact in reader.scope.facts if mentions(fact, name) and r"\sim" not in fact.marks]
+    ends = _interval(
+        [c for fact in stated for c in _scalar(lambda fact=fact: reader.condition(fact))], symbol
+    )
+    if ends == (-sp.oo, sp.oo):
+        needs = [c for whole in _scalar(lambda: body) for c in requirements(whole)]
+        ends = _interval([part for c in needs for part in disjuncts(c) if not part.has(sp.sin)], symbol)
+        lower, upper = (text(to_term(end)) for end in ends)
+        reader.doubts.append(f"an integral has no limits, and was read as running from {lower} to {upper}")
+    return apply("interval", *map(to_term, ends))
+
+
+def _scalar(read: Callable[[], Term]) -> list[Expr]:
+    try:
+        return [to_sympy(unfolded(read()))]
+    except (Undecided, Unreadable, ShapeError):
+        checkpoint()
+        return []
+
+
+def _interval(conditions: list[Condition], x: Symbol) -> tuple[Expr, Expr]:
+    """The bounds that linear inequalities put on x."""
+    lower, upper = [-sp.oo], [sp.oo]
+    for condition in conjuncts(*conditions):
+        signs = SIGNS_OF.get(type(condition), frozenset()) - {0}
+        line = len(signs) == 1 and coefficients(worked_out(condition.lhs) - worked_out(condition.rhs), x, 1)
+        if line and line[1].is_Rational and line[1] != 0:
+            (lower if (line[1] > 0) == (1 in signs) else upper).append(-line[0] / line[1])
+    return sp.Max(*lower), sp.Min(*upper)

@@ -1,0 +1,233 @@
+"""Notation for data: means, order statistics, sums with no limits, and terms left out with dots."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symbolic.elaboration.glossary import ONE, Ends, mentions, names_in
+from symbolic.elaboration.reader import Reader
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import Node, added, bare, listed, term
+from symbolic.terms.building import apply, over, plus, times
+from symbolic.terms.nodes import Binder, Notation, Term, Variable
+
+
+def member(sequence: Node, index: Node) -> Node:
+    return replace(sequence, args=(*sequence.args, index))
+
+
+def spare_index(reader: Reader, *nodes: Node) -> Node:
+    """An index that none of the nodes mentions."""
+    taken = set(map(str, names_in(*nodes)))
+    return Node("name", next(name for name in ("i", "j", "i'", "j'", "i''") if name not in taken))
+
+
+def across(reader: Reader, binder: Binder, body: Node, index: Node, ends: Sequence[Node]) -> Term:
+    """A sum, a product or an extreme of the body over a range of the index."""
+    return reader.bind(binder, index, apply("range", *map(reader.value, ends)), lambda: reader.value(body))
+
+
+def whole_range(reader: Reader, sequence: Node) -> Ends | None:
+    """From 1 to the length of a sequence. Where sums over it end in several places, any may be its end."""
+    ranges = reader.glossary.ranges.get(f"{sequence}[1]", [])
+    if not any(lower == ONE for lower, _ in ranges):
+        return None
+    starts = {str(lower) for lower, _ in ranges}
+    lengths = dict.fromkeys(upper for _, upper in ranges if f"{upper}+1" not in starts)
+    return ONE, reader.either(
+        sequence, sorted(lengths, key=lambda upper: upper.kind != "name") or [ranges[0][1]]
+    )
+
+
+def statistic(reader: Reader, name: Node) -> Term | None:
+    r"""What `\bar x`, `x_{(n)}` and `\delta_{ij}` mean where nothing defines them."""
+    if name.text == r"\delta" and len(name.args) == 2 and set(map(str, name.args)) <= reader.glossary.indices:
+        return apply("indicator", apply("=", *map(reader.value, name.args)))
+    mean = re.fullmatch(r"\\bar\{(.*)\}", name.text)
+    sequence = Node("name", mean[1] if mean else name.text, at=name.at)
+    rank = "".join(map(str, name.args))
+    if not (mean or rank.startswith("(")) or (ends := whole_range(reader, sequence)) is None:
+        return None
+    index = spare_index(reader, *ends)
+    if mean and name.args in ((), ends[1:]):
+        if ends[1].kind == "add":
+            reader.doubts.append(f"{name} may be the mean of another number of terms than {ends[1]}")
+        total = across(reader, "sum", member(sequence, index), index, ends)
+        return Notation(over(total, reader.value(ends[1])), "mean({})", (Variable(str(sequence)),))
+    extremes: dict[str, Binder] = {"(1)": "min", f"({ends[1]})": "max"}
+    return (
+        across(reader, extremes[rank], member(sequence, index), index, ends)
+        if rank in extremes and not mean
+        else None
+    )
+
+
+def mean_of(reader: Reader, formula: Node) -> Term:
+    r"""`\overline{x^2}` and `\overline{xy}`, over the sequences that it names."""
+    ranges = {name: ends for name in names_in(formula) if (ends := whole_range(reader, name))}
+    if len(set(ranges.values())) != 1:
+        raise Unreadable("cannot tell what this bar takes the mean over", formula.at)
+    ends, index = next(iter(ranges.values())), spare_index(reader, formula)
+
+    def indexed(node: Node) -> Node:
+        return member(node, index) if node in ranges else replace(node, args=tuple(map(indexed, node.args)))
+
+    return over(across(reader, "sum", indexed(formula), index, ends), reader.value(ends[1]))
+
+
+def usual_range(reader: Reader, index: Node, body: Node) -> Ends | None:
+    """The range that the index of a sum with no limits has elsewhere, or else from 1 to a count."""
+    glossary = reader.glossary
+    elements = [
+        element
+        for element in glossary.elements_in([body])
+        if any(mentions(i, index) for i in element.indices)
+    ]
+    if not elements and str(index) not in glossary.indices:
+        return None
+    places = [
+        f"{e.key}{e.indices.index(index) if len(e.indices) > 1 else ''}"
+        for e in elements
+        if index in e.indices
+    ]
+    if known := next(filter(None, map(glossary.range_of, [*places, str(index)])), None):
+        return known
+    if not elements:
+        return None
+    choices = ["n", "N", "m"] if index.text in "ij" else [index.text.upper()]
+    counts = [name for name in choices if name in glossary.variables and name != index.text]
+    counts = [name for name in counts if name not in glossary.indices] or choices[index.text in "ij" :]
+    reader.doubts += [f"a sum has no limits, and was read as running from 1 to {counts[0]}"] * (
+        counts[0] in glossary.variables and len(counts) > 1
+    )
+    return ONE, Node("name", counts[0])
+
+
+def elided(reader: Reader, binder: Binder, parts: Sequence[Node]) -> Term:
+    r"""`x_1 + \dots + x_n` or `a (a+1) \cdots (a+n-1)`. The rule must give every term that is shown."""
+    places = [n for n, part in enumerate(parts) if part.is_dots]
+    dots = places[0]
+    if len(places) > 1 or dots in (0, len(parts) - 1):
+        raise Unreadable("cannot tell what the dots leave out", parts[dots].at)
+    index = spare_index(reader, *parts)
+    # The longest stretch of factors or terms that makes one member of the pattern.
+    for width in range(1, min(dots, len(parts) - dots - 1) + 1) if binder == "product" else [1]:
+        before = [term(parts[n : n + width]) for n in range(dots % width, dots, width)]
+        after = [term(parts[n : n + width]) for n in range(dots + 1, len(parts) - width + 1, width)]
+        if found := _progression(before, after, index):
+            pattern, ends, (skipped, shown) = found
+            rest = [*parts[: dots % width], *before[:skipped]], parts[dots + 1 + shown * width :]
+            if binder == "product" and _shows_a_longer_pattern(rest, pattern):
+                continue
+            run = across(reader, binder, pattern, index, ends)
+            if binder == "sum":
+                return plus(*map(reader.value, rest[0]), run, *map(reader.value, rest[1]))
+            return times(
+                *(reader.product(f) for f in rest[:1] if f), run, *(reader.product(f) for f in rest[1:] if f)
+            )
+    raise Unreadable("cannot tell what the dots leave out", parts[dots].at)
+
+
+def general_term(items: Sequence[Node], index: Node) -> tuple[Node, Ends] | None:
+    r"""The rule and the range of a list such as `a_1 + n_1, \dots, a_K + n_K`."""
+    if len(items) < 3 or not items[-2].is_dots:
+        return None
+    found = _progression(list(items[:-2]), [items[-1]], index)
+    return found[:2] if found and not found[2][0] else None
+
+
+def _shows_a_longer_pattern(rest: tuple[Sequence[Node], Sequence[Node]], pattern: Node) -> bool:
+    return (
+        bool(rest[0] and rest[1]) and rest[0][-1].core.text == rest[1][0].core.text and bool(rest[1][0].args)
+    )
+
+
+def _progression(
+    before: list[Node], after: list[Node], index: Node
+) -> tuple[Node, Ends, tuple[int, int]] | None:
+    """The general term and its range, how many terms stand before it starts, and how many after the dots are its."""
+    last = after[-1] if len(after) > 1 and _hole(after[0], after[-1], index) else after[0]
+    found = _hole(before[-1], last, index) or _shifted(before, last, index)
+    if found is None:
+        return None
+    pattern, first, end = found
+    shown = [first]
+    for earlier in reversed(before[:-1]):
+        if (value := _instance(pattern, index, earlier)) is None:
+            break
+        shown.insert(0, value)
+    numbers = [_whole(value) for value in shown]
+    step = 1 if len(shown) == 1 or None in numbers else (numbers[-1] or 0) - (numbers[-2] or 0)
+    is_even = None in numbers or all(
+        b - a == step for a, b in zip(numbers, numbers[1:], strict=False) if a is not None and b is not None
+    )
+    is_lone_sum = len(shown) == 1 and not any(index in name.args for name in names_in(pattern))
+    # Only the terms that are shown can tell 1 + 1/2 + ... + 1/n from 1 + 1/2 + ... + 1/2^n.
+    has_its_own_rule = any(
+        part.kind == "power" or part.kind == "term" and len(part.args) > 1 for part in end.walk()
+    )
+    if (
+        not is_even
+        or abs(step) != 1
+        or has_its_own_rule
+        or is_lone_sum
+        and (len(before) > 1 or numbers[0] != 1)
+    ):
+        return None
+    ends = (shown[0], end) if step == 1 else (end, shown[0])
+    return pattern, ends, (len(before) - len(shown), after.index(last) + 1)
+
+
+def _whole(node: Node) -> int | None:
+    return int(str(node)) if re.fullmatch(r"-?\d+", str(node)) else None
+
+
+def _hole(first: Node, last: Node, index: Node) -> tuple[Node, Node, Node] | None:
+    """What two terms share, with the index where they differ, and the two things that stand there."""
+    differences: set[tuple[Node, Node]] = set()
+
+    def shared(a: Node, b: Node) -> Node:
+        if a == b:
+            return a
+        if (
+            a.args
+            and (a.kind, a.text, len(a.args)) == (b.kind, b.text, len(b.args))
+            and (a.kind != "add" or a.args[-1].args)
+        ):
+            return replace(a, args=tuple(map(shared, a.args, b.args)))
+        differences.add((bare(a), bare(b)))
+        return index
+
+    pattern = shared(first, last)
+    if len(differences) != 1:
+        return None
+    start, end = differences.pop()
+    is_subscript = any(index in name.args for name in names_in(pattern))
+    return (pattern, start, end) if _whole(start) is not None or is_subscript else None
+
+
+def _shifted(before: list[Node], last: Node, index: Node) -> tuple[Node, Node, Node] | None:
+    r"""a (a+1) ... (a+n-1) and n (n-1) ... (n-k+1), as a start plus an index."""
+    *base, offset = bare(before[-1]).terms
+    if len(before) < 2 or not base or _whole(offset) is None:
+        return None
+    distance = added([bare(last), term([listed([added(base)])], "-")])
+    return listed([added([*base, index])]), offset, distance
+
+
+def _instance(pattern: Node, index: Node, shown: Node) -> Node | None:
+    """What the index is in a term that is shown. x is x^1, 1 is x^0 or 1/1, and a is a + 0."""
+    if pattern == index:
+        return bare(shown) if _whole(bare(shown)) is not None else None
+    found = _hole(shown, pattern, Node("name", "?"))
+    if found and found[2] == index:
+        return found[1]
+    inner = bare(pattern)
+    if inner.kind == "add" and inner.args[-1] == index and added(inner.args[:-1]) == bare(shown):
+        return Node("number", "0")
+    if inner.kind == "power" and inner.args[1] == index and shown in (ONE, inner.args[0]):
+        return Node("number", str(int(shown != ONE)))
+    return (
+        ONE if inner.kind == "frac" and inner.args == (ONE, index) and Fraction(1) == _whole(shown) else None
+    )

@@ -1,0 +1,24 @@
+"""Quantities that nothing defines. Only their arguments are known."""
+
+from symbolic.elaboration.glossary import mentions, names_in
+from symbolic.elaboration.notation.reach import is_prefix
+from symbolic.elaboration.reader import Reader
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import Node
+from symbolic.terms.nodes import Call, Notation, Term, Variable
+
+
+def opaque(reader: Reader, node: Node) -> Term:
+    """A function of every name in the formula, equal only to one that is spelled alike."""
+    arguments = []
+    for name in names_in(node):
+        is_function = str(name) in reader.glossary.functions or is_prefix(name) or name.kind == "word"
+        if mentions(node, name) and not is_function:
+            try:
+                arguments.append(reader.value(name))
+            except Unreadable:
+                arguments.append(Variable(str(name)))
+    spelling = str(node)
+    reader.doubts.append(f"nothing defines {spelling if len(spelling) < 60 else spelling[:57] + '...'}")
+    value = Call(spelling, tuple(arguments)) if arguments else Variable(spelling)
+    return Notation(value, spelling.replace("{", "{{").replace("}", "}}"))

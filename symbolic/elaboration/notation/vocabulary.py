@@ -1,0 +1,31 @@
+"""The words and letters that have a meaning of their own."""
+
+from symbolic.syntax.tokens import spellings
+from symbolic.syntax.tree import Node
+from symbolic.terms.functions import FUNCTIONS
+
+# The function of the table that each word stands for.
+WORDS = {
+    word: f for f in FUNCTIONS.values() for word in (f.name, *f.spellings) if word not in ("gamma", "beta")
+}
+# These need no brackets around their argument.
+ELEMENTARY = spellings(
+    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan logit sgn sign"
+)
+OF_MATRICES = {"tr": "trace", "Tr": "trace", "trace": "trace", "Trace": "trace", "det": "det", "Det": "det"}
+MEANS = ("E", r"\mathbb{E}", r"\mathbf{E}", r"\mathcal{E}")
+VARIANCES = ("Var", "var", "V", r"\mathbb{V}", r"\mathbf{V}", "Cov", "cov", r"\mathbb{C}")
+# Bounds on growth, which hide factors and terms.
+ORDERS = ("O", "o", r"\mathcal{O}", r"\Omega", r"\Theta", r"\tilde{O}", r"\tilde{\mathcal{O}}")
+
+
+def is_expectation(name: Node, brackets: Node) -> bool:
+    """Whether this is surely E[...] or Var(...). A plain E_D(w) or V(x) may be the author's own function."""
+    is_plain = len(name.text) == 1 and brackets.text == "( )" and (name.args or name.text == "V")
+    return name.text in (*MEANS, *VARIANCES) and not is_plain
+
+
+def is_reserved(name: Node) -> bool:
+    """Whether the name is one that no equation can define."""
+    others = ("e", r"\partial", r"\nabla", r"\Gamma", "max", "min", *OF_MATRICES, *ELEMENTARY[:-3])
+    return name.text in others and not (name.args and name.text in ("e", r"\Gamma"))

@@ -1,0 +1,370 @@
+"""A step as a claim about typed terms, under one choice at each fork."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+
+from symbolic.elaboration import inference
+from symbolic.elaboration.assumptions import assumption, unspoken
+from symbolic.elaboration.definitions import Definition, without_constant
+from symbolic.elaboration.elaborate import Elaborator
+from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
+from symbolic.elaboration.inference import Attempt, Sizes, is_open
+from symbolic.elaboration.notation.sets import COMPARISONS
+from symbolic.elaboration.reader import Choices, Fork, Reader, open_size, rough_shape
+from symbolic.elaboration.scope import Kind, Scope
+from symbolic.errors import SymbolicError
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import NOTHING, Node, added, listed, term
+from symbolic.terms.binding import free_in, unfolded
+from symbolic.terms.building import TRUE, ZERO, apply, is_a, operands
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
+from symbolic.terms.nodes import Array, Bind, Call, Term, Variable
+from symbolic.terms.shapes import SCALAR, ShapeError, has_arrays
+from symbolic.terms.text import shape_text, text
+
+RELATIONS = COMPARISONS | {r"\propto": PROPORTIONAL}
+MOST_READINGS = 24
+
+
+@dataclass(frozen=True)
+class Step:
+    """Two sides, the relation between them as typed, and the variables of a ∝ or of a constant."""
+
+    left: Node
+    relation: str
+    right: Node
+    wrt: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The `claim` that a step makes, and what it took to read it so. See `Reader` for the lists."""
+
+    claim: Claim
+    choices: Choices
+    forks: Mapping[Fork, int]
+    guesses: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    hazards: tuple[str, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    facts: tuple[Node, ...] = ()
+    conventions: tuple[str, ...] = ()
+    # For each side, the keys of the definitions that were not written out.
+    withheld: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())
+    has_inferred_arrays: bool = False
+
+    def __str__(self) -> str:
+        claim = self.claim
+        variables = f", in {', '.join(map(text, claim.wrt))}" if claim.wrt else ""
+        return f"{text(claim.left)} {claim.relation} {text(claim.right)}{variables}"
+
+
+class Misfit(SymbolicError):
+    """No choice of kinds makes the shapes of a step fit. It is `certain` if all of them were declared."""
+
+    def __init__(self, message: str, span: tuple[int, int] | None, certain: bool) -> None:
+        super().__init__(message)
+        self.span, self.certain = span, certain
+
+
+def other_ways(forks: Mapping[Fork, int]) -> Iterator[dict[Fork, int]]:
+    """Choices that differ from the first reading: at one fork, then at two, and so on."""
+    for count in range(1, len(forks) + 1):
+        for chosen in combinations(forks, count):
+            yield from (
+                dict(zip(chosen, ways, strict=True))
+                for ways in product(*(range(1, forks[f]) for f in chosen))
+            )
+
+
+def read(step: Step, scope: Scope, choices: Choices, known: Sequence[Term] = ()) -> Reading:
+    """Raises `Unreadable` or `Misfit`. `known` are further assumptions, which are terms already."""
+    relation, sides = _sides(step, scope)
+    reading = _Reading(step, relation, sides, scope, choices)
+    attempt, forks, guesses = reading.typed()
+    return reading.finished(attempt, forks, guesses, known)
+
+
+def _sides(step: Step, scope: Scope) -> tuple[str, list[Node]]:
+    """An integral with no limits is an antiderivative if its variable also stands outside it."""
+    if step.relation not in RELATIONS:
+        raise Unreadable(f"`{step.relation}` is not a relation that can be checked", step.right.at)
+    relation, sides = RELATIONS[step.relation], [step.left, step.right]
+    variables = [i.args[3] for side in sides for part in side.terms if (i := _without_limits(part))]
+    calls = [
+        part for side in sides for part in side.walk() if part.is_mark("|", ";") or part.text in ("p", "q")
+    ]
+    if relation == EQUAL and variables and not calls and any(mentions(side, variables[0]) for side in sides):
+        return relation, [_differentiated(side, variables[0]) for side in sides]
+    # A letter C that nothing defines, and that stands on one side only, is a constant too.
+    loose = [c for c in "Cc" if scope.document and step.wrt and c not in scope.definitions]
+    letters = tuple(
+        c for c in loose if sum(str(n) == c for side in sides for n in side.walk()) <= 1 + (c == "C")
+    )
+    shorter = [without_constant(side, letters) for side in sides]
+    if relation == EQUAL and any(shorter):
+        return UP_TO_A_CONSTANT, [short or side for short, side in zip(shorter, sides, strict=True)]
+    return relation, sides
+
+
+def _without_limits(part: Node) -> Node:
+    last = part.args[-1] if part.kind == "term" else part
+    is_open_ended = last.kind == "integral" and not last.args[0] and not last.args[1] and last.args[3].is_name
+    return last if is_open_ended else NOTHING
+
+
+def _differentiated(side: Node, x: Node) -> Node:
+    """The derivative of a side that may hold antiderivatives."""
+    terms = []
+    for part in side.terms:
+        integral, weights = _without_limits(part), part.args[:-1] if part.kind == "term" else ()
+        if integral and integral.args[3] == x and not any(mentions(weight, x) for weight in weights):
+            factors = [*weights, *[Node("mark", r"\cdot")] * bool(weights), listed([integral.args[2]])]
+            terms.append(term(factors, part.text if part.kind == "term" else "+"))
+        elif any(map(_without_limits, part.walk())):
+            raise Unreadable("cannot tell whether this is an antiderivative", part.at)
+        elif mentions(part, x):
+            terms.append(Node("derivative", "", (listed([part]), x), part.at))
+    return added(terms)
+
+
+class _Reading:
+    def __init__(self, step: Step, relation: str, sides: list[Node], scope: Scope, choices: Choices) -> None:
+        self.relation, self.sides, self.scope, self.choices = relation, sides, scope, choices
+        self.step, self.wrt = step, step.wrt if relation in (PROPORTIONAL, UP_TO_A_CONSTANT) else ()
+        self.withheld: list[frozenset[str]] = []
+
+    def attempt(self, kinds: Mapping[str, Kind], random: frozenset[str] = frozenset()) -> Attempt:
+        """The sides and, for a single claim, its assumptions, which bear on shapes too."""
+        reader = Elaborator(self.scope, replace(self.choices, kinds=kinds, random=random), self.sides)
+        reader.subject = self.step.wrt[0] if len(self.step.wrt) == 1 else None
+        moved = [
+            x.core for side in self.sides for p in side.walk() if p.kind == "derivative" for x in p.args[1:]
+        ]
+        reader.moving = {self.scope.key(x.core) for x in [*self.wrt, *moved]}
+        reader.moving |= {f"{x.core.letter.lstrip(chr(92))}[1]" for x in self.wrt if not x.core.args}
+        reader.bound = {}
+        sides, self.withheld = [], []
+        for side in self.sides:
+            sides.append(reader.value(side))
+            self.withheld.append(frozenset(reader.withheld))
+            reader.withheld = []
+        left, right = (_zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True))
+        facts = [] if self.scope.document else [self._fact(reader, fact, sides) for fact in self.scope.facts]
+        sizes = Sizes()
+        for part in [
+            apply("=" if self.relation in ("=", "!=", PROPORTIONAL, UP_TO_A_CONSTANT) else "<", left, right),
+            *facts,
+        ]:
+            sizes.shape(part)
+        return Attempt(reader, (left, right, *facts), sizes)
+
+    def _fact(self, reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
+        """A fact is about free variables, and is no reason to doubt the step."""
+        kept = len(reader.doubts), len(reader.hazards), reader.step
+        reader.step = [*reader.step, fact]
+        try:
+            return assumption(reader, fact, sides)
+        finally:
+            reader.step = kept[2]
+            if self.scope.document:
+                del reader.doubts[kept[0] :], reader.hazards[kept[1] :]
+
+    def _formulas(self) -> list[Node]:
+        """The sides, and the definitions and facts that bear on them."""
+        found = [*self.sides, *(() if self.scope.document else self.scope.facts)]
+        for formula in found:
+            keys = {key for name in names_in(formula) for key in (str(name), self.scope.key(name))}
+            definitions = (d for key in sorted(keys) for d in self.scope.definitions.get(key, ())[:1])
+            wanted = [
+                d for d in definitions if self.choices.expanded is None or d.keys[0] in self.choices.expanded
+            ]
+            found += [d.body for d in wanted if d.body not in found]
+        return found
+
+    def typed(self) -> tuple[Attempt, dict[Fork, int], list[str]]:
+        if self.choices.kinds:
+            return self._fitting(self.attempt(self.choices.kinds)), {}, []
+        scope, formulas = self.scope, self._formulas()
+        keys = {scope.key(replace(name, text=name.text.rstrip("'"))) for name in names_in(*formulas)}
+        shown = inference.shown_kinds(formulas, scope)
+        declared = keys & scope.dimensions.keys()
+        near = bool(shown or declared) or any(
+            part.kind == "matrix" and part.text != "(" for f in formulas for part in f.walk()
+        )
+        around = {
+            key: kind for key, kind in scope.kinds.items() if key in keys and (near or kind == "matrix")
+        }
+        stated = dict.fromkeys(scope.with_property("matrix", "symmetric", "definite") & keys, "matrix")
+        stated |= dict.fromkeys(scope.with_property("vector") & keys, "vector")
+        kinds: dict[str, Kind] = {**around, **shown, **stated}  # type: ignore[dict-item]
+        forks, guesses = {}, []
+        for key in dict.fromkeys(inference.possible_matrices(formulas, scope, near or bool(kinds))):
+            if key not in kinds and key not in scope.dimensions:
+                fork = Fork("guess", key)
+                forks[fork] = 2
+                guesses += [f"{key} is a number"] * bool(self.choices.ways.get(fork))
+                kinds |= {} if self.choices.ways.get(fork) else {key: "matrix"}
+        firm = {scope.key(n) for n in names_in(*formulas) if n.is_bold} | set(stated)
+        attempt = inference.with_fitting_kinds(self.attempt, kinds, firm)
+        forks = {
+            fork: 2
+            for fork in forks
+            if fork.name in attempt.reader.choices.kinds or fork in self.choices.ways
+        }
+        is_plain = not declared and not inference.uses_algebra_of_arrays(attempt.terms, attempt.sizes)
+        if attempt.reader.choices.kinds and is_plain and not (plain := self.attempt({})).troubles:
+            return plain, {}, []
+        return self._fitting(attempt), forks, guesses
+
+    def _fitting(self, attempt: Attempt) -> Attempt:
+        if not attempt.troubles:
+            return attempt
+        inside = [part for part in attempt.troubles[0].walk() if isinstance(part, Variable | Call)]
+        declared = {key.partition("[")[0] for key in self.scope.dimensions}
+        span = attempt.troubles[0].span
+        if attempt.reader.misfits:
+            why, value = attempt.reader.misfits[0]
+            raise Misfit(f"{text(value)} has the wrong shape for {why}", span, certain=False)
+        error = attempt.sizes.errors[0]
+        _name_sizes(attempt.sizes, attempt.terms, {})
+        shapes = [
+            shape_text((attempt.sizes.resolved(s[0]), attempt.sizes.resolved(s[1]))) for s in error.shapes
+        ]
+        what = f"shapes {' and '.join(shapes)}" if len(shapes) > 1 else f"the shape {shapes[0]}"
+        certain = all(part.name in declared for part in inside if isinstance(part.type, Array))
+        raise Misfit(f"{what} cannot be {error.action}, in {text(error.term)}", span, certain)
+
+    def finished(
+        self, attempt: Attempt, forks: dict[Fork, int], guesses: list[str], known: Sequence[Term]
+    ) -> Reading:
+        kinds = attempt.reader.choices.kinds
+        random, constants = inference.random_names(attempt.reader, attempt.terms[:2], attempt.terms[2:])
+        attempt = self.attempt(kinds, frozenset(random)) if random else attempt
+        reader, (left, right, *facts) = attempt.reader, attempt.terms
+        stated = list(self.scope.facts)
+        if self.scope.document:
+            stated, facts = self._relevant(attempt)
+        given = [c for fact in [*facts, *reader.implied, *known] for c in operands(fact, "and") if c != TRUE]
+        terms = [left, right, *dict.fromkeys(given)]
+        options = _size_options(attempt.sizes, terms)
+        chosen = {
+            size: reader.choose(Fork("guess", size.name), letters, lambda x: f"{text(x)} is a dimension")
+            for size, letters in options.items()
+        }
+        _name_sizes(attempt.sizes, terms, chosen)
+        left, right, *given = map(attempt.sizes.sized, terms) if attempt.sizes.solved else terms
+        claim = Claim(left, self.relation, right, tuple(given))
+        taken = unspoken(claim.mapped(unfolded))
+        claim = replace(claim.assuming(*taken), wrt=_variables(claim, self.wrt, self.scope))
+        fixed = [f"{', '.join(sorted(constants))} not random"] * bool(constants)
+        return Reading(
+            claim,
+            replace(self.choices, kinds=kinds),
+            forks | reader.forks,
+            *(
+                tuple(dict.fromkeys(notes))
+                for notes in ([*guesses, *reader.guesses], reader.doubts, reader.hazards)
+            ),
+            tuple(dict.fromkeys(reader.used)),
+            tuple(dict.fromkeys([*reader.used_facts, *stated])),
+            (*map(text, taken), *fixed),
+            (self.withheld[0], self.withheld[1]),
+            has_inferred_arrays=bool(kinds) and not self.scope.dimensions,
+        )
+
+    def _relevant(self, attempt: Attempt) -> tuple[list[Node], list[Term]]:
+        """The facts of a document that speak of the step's variables, can be read, and fit their shapes."""
+        reader, sides, scope = attempt.reader, attempt.terms[:2], self.scope
+        keys = {key.lower() for key in reader.seen}
+        found: dict[Node, Term] = {}
+        for fact in reversed(scope.facts):
+            own = {
+                scope.key(n).lower() for n in names_in(fact) if n.kind == "name" and not _is_called(n, fact)
+            }
+            subjects = own - {index.lower() for index in scope.glossary.indices} or own
+            is_a_law = fact.marks[:1] in ((r"\sim",), (r"\simiid",), (r"\perp",))
+            if not (subjects & keys if is_a_law else subjects & keys and len(subjects - keys) <= 1):
+                continue
+            used, misfits, errors = list(reader.used), len(reader.misfits), len(attempt.sizes.errors)
+            with suppress(Unreadable, ShapeError):
+                value = self._fact(reader, fact, sides)
+                attempt.sizes.shape(value)
+                if (misfits, errors) == (len(reader.misfits), len(attempt.sizes.errors)) and value != TRUE:
+                    found[fact] = value
+            reader.used = reader.used if fact in found else used
+        return list(found), list(found.values())
+
+
+def _is_called(name: Node, fact: Node) -> bool:
+    return any((call := call_of(part)) and call[0] == name for part in fact.walk())
+
+
+def _zero_like(side: Term, other: Term) -> Term:
+    is_zero_array = side == ZERO and rough_shape(other) not in (SCALAR, None)
+    return apply("zeros", open_size("zero height"), open_size("zero width")) if is_zero_array else side
+
+
+def _open_sizes(sizes: Sizes, terms: Sequence[Term]) -> list[Variable]:
+    parts = [p.variable if isinstance(p, Bind) else p for whole in terms for p in whole.walk()]
+    types = [part.type for part in parts if isinstance(part, Variable | Call)]
+    found = [*parts, *(size for t in types if isinstance(t, Array) for size in (t.rows, t.columns))]
+    return [
+        v
+        for v in free_in(sizes.resolved(size) for size in dict.fromkeys(found) if is_open(size))
+        if is_open(v)
+    ]
+
+
+def _size_options(sizes: Sizes, terms: Sequence[Term]) -> dict[Variable, list[Term]]:
+    """Where a dimension shows in a value, as in a determinant, a letter of the step may stand for it."""
+    sides = [unfolded(side) for side in terms[:2]]
+    if not any(map(has_arrays, sides)) or not any(
+        is_a(p, "det", "trace", "ones") for s in sides for p in s.walk()
+    ):
+        return {}
+    letters = [
+        v for v in free_in(sides) if v.type == "real" and not v.indices and v.name in tuple("dDnNpkKmMq")
+    ]
+    return {size: [size, *letters] for size in _open_sizes(sizes, sides)[:3]} if letters else {}
+
+
+def _name_sizes(sizes: Sizes, terms: Sequence[Term], chosen: Mapping[Variable, Term]) -> None:
+    sizes.solved |= {size: letter for size, letter in chosen.items() if size != letter}
+    taken = {part.name for whole in terms for part in whole.walk() if isinstance(part, Variable)}
+    names = (name for number in range(1, 1000) if (name := f"d_{number}") not in taken)
+    sizes.solved |= {size: Variable(next(names)) for size in _open_sizes(sizes, terms)}
+
+
+def _variables(claim: Claim, wrt: Sequence[Node], scope: Scope) -> tuple[Variable, ...]:
+    r"""The variables of a ∝. `\sigma^2` varies with sigma, and `p` stands for all of the p_j too."""
+    sides = [unfolded(side) for side in (claim.left, claim.right)]
+    present = free_in([*sides, *(unfolded(c) for c in claim.given if is_a(c, "="))])
+    found: list[Variable] = []
+    for node in wrt:
+        name = (name_and_power(node) or [NOTHING])[0]
+        if not name:
+            raise Unreadable("expected a variable", node.at)
+        element = scope.glossary.element(name)
+        stems = (
+            {str(element.sequence)}
+            if element
+            else {str(name), str(replace(name, text=name.letter if name.is_bold else name.text))}
+        )
+        same = [v for v in present if v.name in stems and (v.indices or not element)]
+        if element and all(index.kind == "number" for index in element.indices):
+            same = [v for v in same if list(map(text, v.indices)) == list(map(str, element.indices))] or same
+        elif not element and not scope.document and any(not v.indices for v in same):
+            same = [v for v in same if not v.indices]
+        for variable in same:
+            is_one = element is not None and list(map(text, variable.indices)) == list(
+                map(str, element.indices)
+            )
+            is_one = is_one and all(v in present for v in free_in(variable.indices))
+            every = tuple(Variable(f"every {n}", type="integer") for n, _ in enumerate(variable.indices))
+            found.append(variable if is_one else replace(variable, indices=every))
+        if not same and not scope.document:
+            raise SymbolicError(f"the claim does not mention {name}, which wrt names")
+    return tuple(dict.fromkeys(found))

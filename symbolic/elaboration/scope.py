@@ -1,0 +1,124 @@
+"""What is known where a formula stands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from symbolic.elaboration.definitions import Definition
+from symbolic.elaboration.glossary import ONE, Ends, Glossary, is_run, whole_ends
+from symbolic.syntax.statements import with_runs
+from symbolic.syntax.tree import Node, added, bare, term
+
+Kind = Literal["number", "vector", "matrix"]
+
+
+@dataclass(frozen=True)
+class StatedLaw:
+    """`variable | given ~ law`."""
+
+    variable: Node
+    given: tuple[Node, ...]
+    law: Node
+    statement: Node
+
+    @property
+    def is_of_many(self) -> bool:
+        return bool(self.variable.args) and any(is_run(p) or p.kind == "name" for p in self.variable.args)
+
+
+def split_at_bar(node: Node) -> tuple[list[Node], list[Node]]:
+    """The items before and after the bar of `x, y | z`."""
+    if node.kind != "group":
+        return [node], []
+    bar = next((n for n, mark in enumerate(node.marks) if mark in ("|", ";")), len(node.marks)) + 1
+    return with_runs(list(filter(None, node.items[:bar]))), with_runs(list(filter(None, node.items[bar:])))
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """`definitions` has the newest first under each key. `facts` are conditions, laws and declarations.
+
+    In a `document`, notation is less sure than in a claim, and a fact that cannot be read is passed over.
+    """
+
+    glossary: Glossary
+    definitions: Mapping[str, Sequence[Definition]] = field(default_factory=dict)
+    facts: Sequence[Node] = ()
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    document: bool = False
+    # What the text around suggests that names are, where nothing declares it.
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+
+    def _stated(self, *marks: str) -> list[Node]:
+        return [fact for fact in self.facts if len(fact.marks) == 1 and fact.marks[0] in marks]
+
+    def key(self, name: Node) -> str:
+        """The key of a name, a sequence, or a run of one."""
+        return self.glossary.stem(name) if name.is_name else str(name)
+
+    @cached_property
+    def laws(self) -> list[StatedLaw]:
+        """The newest first."""
+        found = []
+        for fact in reversed(self._stated(r"\sim", r"\simiid")):
+            variables, given = split_at_bar(fact.items[0])
+            is_joint = fact.items[0].text == "( )" and len(variables) > 1
+            found += [
+                StatedLaw(bare(x), tuple(given), fact.items[1], fact) for x in variables if not is_joint
+            ]
+        return found
+
+    def law_of(self, name: Node) -> StatedLaw | None:
+        """The law of a variable, where it is not one given other things."""
+        own = (law for law in self.laws if self.key(law.variable) == self.key(name) and not law.given)
+        return next(own, None)
+
+    def with_property(self, *words: str) -> set[str]:
+        stated = (fact.items for fact in self._stated("is") if fact.items[1].text in words)
+        return {self.key(name) for subject, _ in stated for name in split_at_bar(subject)[0]}
+
+    @cached_property
+    def random(self) -> set[str]:
+        return self.with_property("random", "iid", "independent") | {
+            self.key(law.variable) for law in self.laws
+        }
+
+    @cached_property
+    def dimensions(self) -> dict[str, tuple[Node, ...]]:
+        r"""The sizes in each `x \in \mathbb{R}^d`."""
+        found = {}
+        for subject, members in (fact.items for fact in self._stated(r"\in")):
+            if subject.is_name and members.kind == "power" and members.args[0].text.startswith(r"\mathbb{R}"):
+                factors = members.args[1].factors
+                sizes = (
+                    factors[::2] if len(factors) == 3 and factors[1].is_mark(r"\cdot") else members.args[1:]
+                )
+                found[self.key(subject)] = tuple(map(bare, sizes))
+        return found
+
+    @cached_property
+    def index_ranges(self) -> dict[str, Ends]:
+        r"""The ends in each `i = 1, \dots, n` or `2 \le i \le n`."""
+        found: dict[str, Ends] = {}
+        for fact in self.facts:
+            for place, index in enumerate(fact.items if fact.kind == "relation" else ()):
+                if str(index) in self.glossary.indices and str(index) not in self.glossary.counts:
+                    known = found.get(str(index), (ONE, Node("number", r"\infty")))
+                    if (ends := _narrowed(known, fact, place)) is not None:
+                        found[str(index)] = ends
+        return found
+
+
+def _narrowed(ends: Ends, fact: Node, place: int) -> Ends | None:
+    if fact.marks == (r"\in",):
+        return whole_ends(fact.items[1]) if not place else None
+    if not set(fact.marks) <= {"<", ">", r"\le", r"\ge"}:
+        return None
+    bounds = list(ends)
+    for other, mark in [(place + 1, place), (place - 1, place - 1)]:
+        if 0 <= other < len(fact.items):
+            is_upper = (fact.marks[mark] in ("<", r"\le")) == (other > place)
+            step = [term([ONE], "-" if is_upper else "+")] * (fact.marks[mark] in "<>")
+            bounds[is_upper] = added([fact.items[other], *step])
+    return bounds[0], bounds[1]

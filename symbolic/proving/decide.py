@@ -1,0 +1,185 @@
+"""Decides a claim about terms. Every "proved" and every "refuted" is given here."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, Literal
+
+import sympy as sp
+
+from symbolic.algebra.types import Condition
+from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
+from symbolic.errors import Undecided
+from symbolic.printing.derivation import Derivation
+from symbolic.printing.text import text as sympy_text
+from symbolic.proving import pending as matrix_prover, pending as probability_prover
+from symbolic.proving.pending import Trial, trials
+from symbolic.proving.scalar import deciding as scalar_prover
+from symbolic.proving.scalar.claims import prepared
+from symbolic.proving.scalar.from_terms import scalar_claim, to_sympy
+from symbolic.proving.scalar.outline import outline
+from symbolic.proving.scalar.to_terms import to_term
+from symbolic.proving.scalar.unevaluated import worked_out
+from symbolic.proving.verdict import Counterexample, Verdict
+from symbolic.terms.binding import unfolded
+from symbolic.terms.building import SUPPORT, is_a
+from symbolic.terms.claims import Claim, Proof
+from symbolic.terms.nodes import Call, Density, Term
+from symbolic.terms.shapes import has_arrays
+from symbolic.terms.text import text
+
+SECONDS = 4.5
+FIRST_POINTS, MOST_POINTS = 3, 30
+Theory = Literal["scalar", "matrix", "probability"]
+_PROVERS = {"matrix": matrix_prover, "probability": probability_prover}
+
+
+@dataclass(frozen=True)
+class _Argument:
+    """A proof, the integrals and series that it needs to converge, and its outline."""
+
+    proof: Proof
+    convergent: tuple[str, ...] = ()
+    derivation: Derivation | None = None
+
+    @property
+    def needs(self) -> str:
+        converging = (f"{part} converges absolutely" for part in self.convergent)
+        return " and ".join([*map(text, self.proof.conditions), *converging])
+
+
+def theory_of(claim: Claim) -> Theory:
+    sides = claim.left, claim.right
+    parts = (part for side in sides for part in side.walk())
+    if any(isinstance(part, Density) or part == SUPPORT or is_a(part, "E", "named set") for part in parts):
+        return "probability"
+    return "matrix" if any(map(has_arrays, sides)) else "scalar"
+
+
+def has_unknown_functions(claim: Claim) -> bool:
+    return any(isinstance(part, Call) for side in (claim.left, claim.right) for part in unfolded(side).walk())
+
+
+def tested(claim: Claim, points: int = FIRST_POINTS) -> Literal["agrees", "differs", "unknown"]:
+    """What a few generic points say. This takes milliseconds, and settles nothing."""
+    outcomes = set()
+    for trial in trials(claim.mapped(unfolded), points, generic=True):
+        if trial.outcome == "differs":
+            return "differs"
+        outcomes.add(trial.outcome)
+    return "agrees" if "agrees" in outcomes else "unknown"
+
+
+def decide(claim: Claim, *, generic: bool = False) -> Verdict:
+    """The verdict on a claim, which must hold at every point where its assumptions do.
+
+    A `generic` claim, as in a document, may lean on conditions that it does not state. It is then
+    `conditional`, and it is refuted only away from the edges of its natural domain.
+    """
+    verdict = prove(claim, generic=generic)
+    if verdict.status in ("proved", "conditional") or verdict.code == "veto":
+        return verdict
+    return refute(claim, generic=generic, unproved=verdict)
+
+
+def prove(claim: Claim, *, generic: bool = False) -> Verdict:
+    """Proved, conditional or undecided."""
+    claim = claim.mapped(unfolded)
+    try:
+        checkpoint()
+        with time_limit(max(seconds_left() * (0.3 if _witness(claim, FIRST_POINTS, generic) else 0.7), 1e-3)):
+            argument = _argument(claim)
+    except Undecided as obstacle:
+        checkpoint()
+        return Verdict("undecided", str(obstacle), code="no-proof")
+    if argument is None:
+        return Verdict("undecided", "no proof was found", code="no-proof")
+    proof, conditions = argument.proof, tuple(map(_shown, argument.proof.conditions))
+    if trial := _witness(claim.assuming(*proof.conditions), FIRST_POINTS, generic=True, rigorous=False):
+        reason = f"a proof was found, but the sides are {' and '.join(trial.values)} at one point; this is our fault"
+        return Verdict("undecided", reason, code="veto")
+    if not argument.needs:
+        granted = f", taking {' and '.join(proof.granted)}" * bool(proof.granted)
+        reason = f"by {', '.join([*proof.methods, *['algebra'] * ('algebra' not in proof.methods)])}{granted}"
+        return Verdict("proved", reason, derivation=argument.derivation, code="proved")
+    if not generic:
+        return Verdict(
+            "undecided",
+            f"it is proved only if {argument.needs}",
+            conditions=conditions,
+            code="needs-conditions",
+        )
+    reason = f"holds if {argument.needs}"
+    return Verdict(
+        "conditional", reason, derivation=argument.derivation, conditions=conditions, code="needs-conditions"
+    )
+
+
+def _argument(claim: Claim) -> _Argument | None:
+    if (theory := theory_of(claim)) != "scalar":
+        proof = _PROVERS[theory].prove(claim)
+        return proof and _Argument(proof)
+    scalar = scalar_claim(claim)
+    found = scalar_prover.prove(scalar)
+    if found is None:
+        return None
+    proof = Proof(found.methods, tuple(map(to_term, found.conditions)), found.granted)
+    return _Argument(proof, tuple(map(sympy_text, found.convergent)), outline(prepared(scalar), found))
+
+
+def _shown(condition: Term) -> Condition | str:
+    """A condition as SymPy's, where it has one."""
+    scalar = attempt(lambda: to_sympy(condition))
+    return text(condition) if scalar is None else worked_out(scalar)
+
+
+def refute(claim: Claim, *, generic: bool = False, unproved: Verdict) -> Verdict:
+    """Refuted or supported, or else the verdict that no proof was found."""
+    claim, theory = claim.mapped(unfolded), theory_of(claim.mapped(unfolded))
+    hint = unproved.reason.replace("it is proved only", "; it holds") * (unproved.code == "needs-conditions")
+    agreements = 0
+    if theory == "scalar" and (evidence := attempt(lambda: _scalar_evidence(claim, generic), 0.8)):
+        if trial := evidence.refutation:
+            if generic and tested(claim) == "agrees" and claim.relation not in ("<", "<=", ">", ">="):
+                return Verdict("undecided", "two evaluations of it disagree; this is our fault", code="veto")
+            reason = trial.reason.partition("; ")[0] + hint if hint else trial.reason
+            return Verdict("refuted", reason, trial.counterexample, values=trial.values, code=trial.outcome)
+        agreements = evidence.agreements * evidence.supports
+    closed = [attempt(lambda: _PROVERS[theory].closed(claim), 0.5)] if theory != "scalar" else []
+    for form in dict.fromkeys(filter(None, [claim, *closed])):
+        if found := _witness(form, MOST_POINTS, generic):
+            point = Counterexample({sp.Symbol(name): _exact(value) for name, value in found.point.items()})
+            return Verdict(
+                "refuted",
+                (found.reason or "the sides differ") + hint,
+                point,
+                values=found.values,
+                code=found.outcome,
+            )
+    if agreements and not hint and not _witness(claim, FIRST_POINTS, generic, rigorous=False):
+        reason = f"it holds at {agreements} points, to 30 digits, but {unproved.reason}"
+        return Verdict("supported", reason, code="supported")
+    return unproved
+
+
+def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | None:
+    """An exact point must meet every assumption, so none may be lost on the way to SymPy."""
+    for condition in claim.given:
+        to_sympy(condition)
+    return scalar_prover.refute(scalar_claim(claim), generic=generic)
+
+
+@lru_cache(maxsize=256)
+def _witness(claim: Claim, points: int, generic: bool, rigorous: bool = True) -> Trial | None:
+    """A point where the evaluator finds the claim false. Only a `rigorous` one is a counterexample."""
+    faults = ("differs",) if generic else ("differs", "undefined")
+    found = (trial for trial in trials(claim, points, generic=generic) if trial.outcome in faults)
+    return next((trial for trial in found if trial.rigorous or not rigorous), None)
+
+
+def _exact(value: Any) -> Any:
+    if isinstance(value, list):
+        return sp.ImmutableMatrix(
+            [[*map(_exact, row)] if isinstance(row, list) else _exact(row) for row in value]
+        )
+    return sp.Rational(value.numerator, value.denominator) if isinstance(value, Fraction | int) else value

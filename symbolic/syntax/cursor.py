@@ -1,0 +1,96 @@
+"""A place among tokens, and what the parts of the grammar ask of each other."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+from symbolic.syntax.scanning import Token, Unreadable
+from symbolic.syntax.tree import Node, unbraced
+
+ACCENTS = (r"\bar", r"\hat", r"\tilde", r"\check", r"\dot", r"\ddot", r"\breve")
+_END = Token("", 0, "end")
+
+
+class Cursor(ABC):
+    def __init__(self, tokens: list[Token], depth: int) -> None:
+        self.tokens = [token for token in tokens if token.text != r"\quad"]
+        self.next, self.depth = 0, depth
+        # The closing bars that are awaited, and how many integrals await their differentials.
+        self.bars: list[str] = []
+        self.integrals = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        if self.next + ahead < len(self.tokens):
+            return self.tokens[self.next + ahead]
+        return _END._replace(at=self.tokens[-1].at if self.tokens else 0)
+
+    def pop(self) -> Token:
+        token = self.peek()
+        self.next += 1
+        return token
+
+    def take(self, *texts: str) -> bool:
+        found = self.peek().text in texts and self.peek().kind != "end"
+        self.next += found
+        return found
+
+    def trouble(self, wanted: str = "") -> Unreadable:
+        token = self.peek()
+        found = "the end" if token.kind == "end" else f"`{token.text}`"
+        return Unreadable(f"expected {wanted}, found {found}" if wanted else f"cannot read {found}", token.at)
+
+    def at_differential(self) -> bool:
+        after = self.peek(1)
+        if after.text == "^" and self.peek(3).kind == "letter":
+            return self.peek().text == "d" and self.peek().kind == "word"
+        is_variable = after.kind == "letter" or after.text in (*ACCENTS, "{", r"\mathbb{P}")
+        return self.peek().text == "d" and (is_variable or after.kind == "word" and len(after.text) == 1)
+
+    def script(self) -> list[Token]:
+        """The tokens of one argument: a single token, a command with its own arguments, or braces."""
+        start = self.next
+        if self.take("{"):
+            depth = 1
+            while depth:
+                if self.peek().kind == "end":
+                    raise self.trouble("}")
+                text = self.pop().text
+                depth += (text == "{") - (text == "}")
+            return self.tokens[start + 1 : self.next - 1]
+        if self.peek().text in (r"\frac", r"\sqrt", *ACCENTS):
+            self.atom()
+        elif self.pop().kind == "end":
+            raise self.trouble("an argument")
+        return self.tokens[start : self.next]
+
+    def over(self, tokens: list[Token]) -> Self:
+        return type(self)(tokens, self.depth)
+
+    def inside(self, tokens: list[Token]) -> Node:
+        if not tokens:
+            raise Unreadable("an argument is empty", self.peek(-1).at)
+        braces = Token("{", tokens[0].at), Token("}", tokens[-1].at, end=tokens[-1].end)
+        return unbraced(self.over([braces[0], *tokens, braces[1]]).whole())
+
+    def argument(self) -> Node:
+        return self.inside(self.script())
+
+    @abstractmethod
+    def whole(self) -> Node: ...
+
+    @abstractmethod
+    def condition(self) -> Node: ...
+
+    @abstractmethod
+    def expression(self) -> Node: ...
+
+    @abstractmethod
+    def term(self) -> Node: ...
+
+    @abstractmethod
+    def goes_on(self) -> bool: ...
+
+    @abstractmethod
+    def factor(self) -> Node: ...
+
+    @abstractmethod
+    def atom(self) -> Node: ...

@@ -1,0 +1,93 @@
+"""Assumptions, which commas cut into pieces: `a, b > 0`, `k = 0, 1, ..., n`, `X, Y random`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.syntax.clauses import clauses
+from symbolic.syntax.grammar import parse
+from symbolic.syntax.scanning import Token, Unreadable
+from symbolic.syntax.tree import Node, listed, related, spanning, term
+
+PROPERTIES = ("random", "density", "iid", "independent", "symmetric", "invertible", "constant")
+_CONNECTIVES = ("", ",", ".", ";", "and", r"\forall", "for", "for all", "for each", "for every")
+
+
+def statements(tokens: list[Token]) -> list[Node]:
+    """The assumptions in a text that holds nothing else."""
+    # Where two conditions are joined by "or", the word is no break between clauses.
+    tokens = [t._replace(text=r"\lor", kind="mark") if t.text == "or" else t for t in tokens if t.text != "$"]
+    if any(token.text in (r"\lor", r"\land", r"\lnot") for token in tokens):
+        from_logic = parse(tokens)
+        return list(from_logic.args) if from_logic.kind == "and" else [from_logic]
+    items: list[Node] = []
+    for clause in clauses(tokens):
+        if error := next((side.error for side in clause.sides if side.error), None):
+            raise error
+        if clause.lead.strip(", ") not in _CONNECTIVES or clause.continues:
+            raise Unreadable(f"cannot read `{clause.lead or clause.relations[0].text}`", clause.sides[0].at)
+        is_quantifier = clause.lead.strip(", ") in _CONNECTIVES[5:] and clause.node.is_name
+        items += [with_property(clause.node)] * (not is_quantifier)
+    if not items or tokens[-1].kind == "prose":
+        raise Unreadable("expected a condition, such as x > 0", tokens[-1].at if tokens else 0)
+    return listed_conditions(items)
+
+
+def with_property(node: Node) -> Node:
+    """`X random` as the relation `X is random`."""
+    *subject, last = node.factors
+    return related(term(subject), "is", last) if subject and last.text in PROPERTIES else node
+
+
+def listed_conditions(items: Sequence[Node]) -> list[Node]:
+    r"""Spell out `a, b > 0`, `0 < a, b < 1`, `x_1, \dots, x_n > 0` and `k = 0, 1, \dots, n`."""
+    conditions: list[Node] = []
+    waiting: list[Node] = []
+    for item in [*items, Node("end")]:
+        if not item.is_condition and item.kind != "end":
+            waiting.append(item)
+            continue
+        last = conditions[-1] if conditions else item
+        if waiting and item.kind == "relation" and (run := run_of([*waiting, item.items[0]])):
+            item, waiting = replace(item, args=(run, *item.args[1:])), []
+        if waiting and last is not item and last.marks == ("=",) and not all(n.is_name for n in waiting):
+            conditions[-1] = related(last.items[0], r"\in", listed([last.items[1], *waiting], r"\{ \}"))
+        elif waiting and (item.kind != "relation" or not all(name.core.is_name for name in waiting)):
+            raise Unreadable("expected a condition, such as x > 0", waiting[0].at)
+        elif item.kind == "relation":
+            opens = last is not item and len(last.marks) == 1 and last.items[0].kind == "number"
+            before = (
+                last.args[:2] if opens and item.items[0].is_name and last.marks[0] == item.marks[0] else ()
+            )
+            conditions += [spanning("relation", "", (*before, name, *item.args[1:])) for name in waiting]
+            if before:
+                conditions.append(spanning("relation", "", (*last.args[2:], *item.args[1:])))
+                item = spanning("relation", "", (*before, *item.args))
+        waiting = []
+        conditions += [item] * (item.kind != "end")
+    return conditions
+
+
+def run_of(items: Sequence[Node]) -> Node | None:
+    r"""`x_1, \dots, x_n` as x_{1:n}."""
+    first, last = items[0], items[-1]
+    # The last comma is often left out.
+    last, dots = (last.factors[-1], True) if last.factors[0].is_mark(r"\dots") else (last, False)
+    dots = dots or len(items) > 2 and items[-2].is_dots
+    if not (dots and first.is_name and first.text == last.text and len(first.args) == len(last.args)):
+        return None
+    places = [n for n, (a, b) in enumerate(zip(first.args, last.args, strict=True)) if a != b]
+    if len(places) != 1 or any(item.text != first.text for item in items[:-1] if not item.is_dots):
+        return None
+    span = spanning("group", "{ }", (first.args[places[0]], Node("mark", ":"), last.args[places[0]]))
+    return replace(first, args=(*first.args[: places[0]], span, *first.args[places[0] + 1 :]), end=last.end)
+
+
+def with_runs(items: Sequence[Node]) -> list[Node]:
+    """A list, with each stretch of it that has dots made one run."""
+    found: list[Node] = []
+    for item in items:
+        found.append(item)
+        stretches = (start for start in range(len(found) - 1) if run_of(found[start:]))
+        if (start := next(stretches, None)) is not None:
+            found[start:] = filter(None, [run_of(found[start:])])
+    return found
