@@ -1,0 +1,1 @@
+"""The calculus of densities and expectations that have no formula, and its inequalities."""

@@ -1,0 +1,174 @@
+"""A number as the mean of one function, so that what holds of the function at each point holds of the number."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from symbolic.proving.probability.expectations import is_known, mean
+from symbolic.proving.probability.keys import is_total, key, plain_name
+from symbolic.proving.probability.occurrences import outcomes_at, randoms
+from symbolic.proving.probability.polynomials import Monomial, Polynomial
+from symbolic.proving.probability.ranges import size
+from symbolic.proving.probability.runs import part
+from symbolic.proving.probability.scope import Scope, all_distinct
+from symbolic.proving.probability.theory import Limit, bound
+from symbolic.terms.binding import depends, substitute
+from symbolic.terms.building import ONE, is_a, number, over, plus, times
+from symbolic.terms.functions import INTERVALS
+from symbolic.terms.nodes import Density, Term
+
+
+@dataclass(frozen=True)
+class Average:
+    """The number is `of(body)`. That is monotone and linear, and if `is_mean` it keeps constants."""
+
+    inside: Scope
+    body: Term
+    of: Callable[[Term], Term]
+    varies: Callable[[Term], bool]
+    is_mean: bool = True
+
+
+def under_expectation(scope: Scope, body: Term, given: tuple[Term, ...]) -> Average:
+    inside = replace(scope, local=tuple(c for c in scope.local if not randoms(c)))
+    return Average(inside, body, lambda f: mean(f, given), lambda f: not is_known(scope, f, given))
+
+
+def under_limits(
+    scope: Scope, body: Term, limits: list[Limit], weight: Term, is_mean: bool = True
+) -> Average:
+    inside = scope
+    for limit in limits:
+        inside = inside.inside(limit, times(weight, body))
+
+    def of(f: Term) -> Term:
+        total = bound(limits, times(weight, f))
+        return over(total, bound(limits, weight)) if is_mean else total
+
+    return Average(inside, body, of, lambda f: any(depends(f, x.variable) for x in limits), is_mean)
+
+
+def is_forward(scope: Scope, limit: Limit) -> bool:
+    """An integral with reversed ends turns an inequality round."""
+    return not (limit.binder == "integral" and is_a(limit.domain, *INTERVALS)) or scope.at_most(
+        *limit.domain.parts
+    )
+
+
+def _size(term: Term) -> int:
+    return sum(1 for _ in term.walk())
+
+
+def _main(monomial: Monomial, test: Callable[[Term], bool]) -> Term | None:
+    """The largest factor that passes the test, if it stands once."""
+    found = max((atom for atom in monomial.factors if test(atom)), key=_size, default=None)
+    return found if found is not None and monomial.exponent(found) == 1 else None
+
+
+def averages(scope: Scope, value: Polynomial) -> Iterator[Average]:
+    yield from _expectations(scope, value)
+    yield from _totals(scope, value)
+
+
+def _expectations(scope: Scope, value: Polynomial) -> Iterator[Average]:
+    conditions = {tuple(map(key, atom.args[1:])): atom.args[1:] for atom in value.atoms if is_a(atom, "E")}
+    for keys, given in conditions.items():
+        terms = []
+        for monomial, weight in value:
+            atom = _main(monomial, lambda f, keys=keys: is_a(f, "E") and tuple(map(key, f.args[1:])) == keys)
+            terms.append(
+                times(
+                    number(weight), monomial.term if atom is None else monomial.replacing(atom, atom.parts[0])
+                )
+            )
+        body = plus(*terms)
+        if is_known(scope, value.term, given) and key(body) != key(value.term):
+            yield under_expectation(scope, body, given)
+            finer = all_distinct(p for p in body.walk() if is_a(p, "E") and len(p.args) > 1 and not given)
+            for inner in finer[:1]:
+                if all(map(randoms, inner.parts[1:])) and not any(is_a(c, "=") for c in inner.parts[1:]):
+                    yield under_expectation(scope, mean(body, inner.parts[1:]), given)
+
+
+def _chain(atom: Term) -> tuple[list[Limit], Term]:
+    limits: list[Limit] = []
+    while is_total(atom) and not any(depends(atom.domain, limit.variable) for limit in limits):
+        limits.append(Limit(atom.binder, atom.variable, atom.domain))
+        atom = atom.body
+    return limits, atom
+
+
+def _totals(scope: Scope, value: Polynomial) -> Iterator[Average]:
+    """All the sums and integrals under one sign, with their variables matched by what they stand for."""
+    shared: dict[str, Limit] = {}
+    terms: list[tuple[Term, list[Limit], Term]] = []
+    chains = [_chain(atom) if (atom := _main(monomial, is_total)) else ([], ONE) for monomial, _ in value]
+    for (monomial, weight), (limits, kernel) in zip(value, chains, strict=True):
+        own = []
+        for limit in limits:
+            outcomes = outcomes_at(kernel, limit.variable)
+            name = key(part(outcomes[0])) if outcomes else plain_name(limit.variable)
+            name = key(limit.domain) + (
+                name if any(len(c[0]) > 1 for c in chains) or outcomes and _are_named(chains) else ""
+            )
+            x = replace(limit.variable, name=f"{plain_name(limit.variable)}#{scope.depth + len(shared)}")
+            own.append(shared.setdefault(name, replace(limit, variable=x)))
+        if len(set(own)) < len(own) or any(
+            a.variable.type != b.variable.type for a, b in zip(own, limits, strict=True)
+        ):
+            return
+        kernel = substitute(
+            kernel, {old.variable: new.variable for old, new in zip(limits, own, strict=True)}
+        )
+        atom = _main(monomial, is_total)
+        terms.append(
+            (
+                times(number(weight), monomial.term if atom is None else monomial.replacing(atom, ONE)),
+                own,
+                kernel,
+            )
+        )
+    limits = list(shared.values())
+    if not limits or not all(is_forward(scope, limit) for limit in limits):
+        return
+    inside = under_limits(scope, times(*(kernel for *_, kernel in terms)), limits, ONE).inside
+    for weight in _weights(inside, limits, [kernel for _, own, kernel in terms if own]):
+        parts = (
+            over(times(c, kernel), bound([x for x in limits if x not in own], weight))
+            for c, own, kernel in terms
+        )
+        yield under_limits(scope, times(bound(limits, weight), plus(*parts)), limits, weight)
+    if all(len(own) == len(limits) for _, own, _ in terms):
+        yield under_limits(
+            scope, plus(*(times(c, kernel) for c, _, kernel in terms)), limits, ONE, is_mean=False
+        )
+    elif all((count := size(scope, x.domain)) and scope.is_positive(count.term) for x in limits):
+        parts = (
+            over(times(c, kernel), bound([x for x in limits if x not in own], ONE))
+            for c, own, kernel in terms
+        )
+        yield under_limits(scope, plus(*parts), limits, ONE, is_mean=False)
+
+
+def _are_named(chains: list[tuple[list[Limit], Term]]) -> bool:
+    return all(outcomes_at(kernel, limit.variable) for limits, kernel in chains for limit in limits)
+
+
+def _weights(inside: Scope, limits: list[Limit], kernels: list[Term]) -> list[Term]:
+    """Positive functions of all the variables: the integrands' own densities and weights, and their joint density."""
+    found, joints = [], {}
+    for kernel in kernels:
+        for monomial, _ in inside.normal(kernel):
+            own = monomial.split(lambda atom: isinstance(atom, Density))[0]
+            found += [
+                own.term,
+                monomial.split(lambda atom: not is_a(atom, "log") and inside.is_positive(atom))[0].term,
+            ]
+            for density in (atom for atom in own.factors if isinstance(atom, Density)):
+                joint = joints.get(key(replace(density, of=())), density)
+                joints[key(replace(density, of=()))] = replace(
+                    joint, of=tuple(all_distinct([*joint.of, *density.of]))
+                )
+    found += [joint for joint in joints.values() if len({key(part(o)) for o in joint.of}) == len(joint.of)]
+    return [
+        weight for weight in all_distinct(found) if all(depends(weight, limit.variable) for limit in limits)
+    ]

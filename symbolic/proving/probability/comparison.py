@@ -1,0 +1,114 @@
+"""Compares the two sides of a claim, in one theory."""
+
+from symbolic.deadline import attempt
+from symbolic.proving.probability.averages import averages
+from symbolic.proving.probability.inequalities import is_nonnegative
+from symbolic.proving.probability.letters import Letters
+from symbolic.proving.probability.occurrences import mentioned
+from symbolic.proving.probability.polynomials import Monomial, Polynomial
+from symbolic.proving.probability.residue import by_algebra, is_plain, vanishes
+from symbolic.proving.probability.runs import are_disjoint, part
+from symbolic.proving.probability.scope import Scope
+from symbolic.terms.binding import free_in
+from symbolic.terms.building import ZERO, apply, is_a, times
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.nodes import Call, Density, Term
+
+
+def holds(scope: Scope) -> bool:
+    claim = scope.theory.claim
+    left, right = scope.normal(claim.left), scope.normal(claim.right)
+    if claim.relation == EQUAL:
+        return _is_zero(scope, left - right)
+    if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
+        return _differ_by_a_constant(scope, left, right)
+    if claim.relation == "!=":
+        return by_algebra(scope, left.term, "!=", right.term)
+    gap = left - right if ">" in claim.relation else right - left
+    return is_nonnegative(scope, gap, (claim.left, claim.right), claim.relation.replace("<", ">"))
+
+
+def _is_zero(scope: Scope, gap: Polynomial, depth: int = 2) -> bool:
+    """By algebra, or because what stands under the sums and expectations cancels."""
+    if vanishes(scope, gap):
+        return True
+    found = averages(scope, gap) if depth and not any(monomial.word for monomial, _ in gap) else ()
+    plain = (average for average in found if not average.is_mean or is_a(average.of(ZERO), "E"))
+    return any(attempt(lambda a=a: _is_zero(a.inside, a.inside.normal(a.body), depth - 1)) for a in plain)
+
+
+class _Variation:
+    """What changes with the variables of a ∝: they, and whatever an assumption ties to them."""
+
+    def __init__(self, scope: Scope) -> None:
+        claim = scope.theory.claim
+        self.scope, sides = scope, {x for side in (claim.left, claim.right) for x in mentioned(side)}
+        loose = set(free_in([claim.left, claim.right]))
+        self.single = [
+            x for x in claim.wrt if x.indices and set(free_in(x.indices)) <= loose and x in loose | sides
+        ]
+        self.names = {(x.name, len(x.indices)) for x in claim.wrt if x not in self.single}
+        self.functions: set[str] = set()
+        ties = [fact for fact in scope.theory.facts if is_a(fact.condition, "=", "~")]
+        for fact in ties * len(ties):
+            if self.moves(fact.term) and not (
+                scope.theory.formulas and isinstance(fact.condition.parts[0], Density)
+            ):
+                counts = {
+                    x for term in claim.terms for p in term.walk() if is_a(p, "range") for x in free_in([p])
+                }
+                self.names |= {
+                    (x.name, len(x.indices))
+                    for x in mentioned(fact.term)
+                    if x not in counts and not is_a(fact.condition, "~")
+                }
+                self.functions |= {p.name for p in fact.term.walk() if isinstance(p, Call | Density)}
+                self.functions |= (
+                    {"E", "p"}
+                    if any(is_a(p, "E", "~") for p in fact.term.walk()) and not scope.theory.formulas
+                    else set()
+                )
+
+    def moves(self, term: Term) -> bool:
+        for x in mentioned(term):
+            if (x.name, len(x.indices)) in self.names or not all(
+                are_disjoint(self.scope, part(x), part(y)) for y in self.single
+            ):
+                return True
+        return any(
+            getattr(p, "head", None) == "E"
+            and "E" in self.functions
+            or isinstance(p, Call | Density)
+            and p.name in self.functions
+            for p in term.walk()
+        )
+
+
+def _differ_by_a_constant(scope: Scope, left: Polynomial, right: Polynomial) -> bool:
+    moves, relation = _Variation(scope).moves, scope.theory.claim.relation
+    if relation == UP_TO_A_CONSTANT:
+        gap = Polynomial(pair for pair in left - right if moves(pair[0].term))
+        if _is_zero(scope, gap):
+            return True
+        left, right = gap, Polynomial()
+    elif left and right and len(left) == len(right):
+        (first, weight), changing = left.leading, left.leading[0].split(moves)[0]
+        for other, share in (pair for pair in right if pair[0].split(moves)[0] == changing):
+            ratio = Monomial(first.powers) * other**-1
+            if share * weight > 0 and scope.normal(times(ratio.term, right.term)) * (weight / share) == left:
+                if scope.is_positive(ratio.term):
+                    return True
+                scope.theory.wishes += [
+                    apply(">", atom, ZERO) for atom in ratio.atoms if not scope.is_positive(atom)
+                ]
+                return False
+    if (
+        any(m.word for side in (left, right) for m, _ in side)
+        or is_plain(scope, left)
+        and is_plain(scope, right)
+    ):
+        return False
+    letters = Letters()
+    letters.abstracted(apply("tuple", left.term, right.term))
+    moving = [atom for atom in letters.meanings.values() if moves(atom)]
+    return bool(moving) and by_algebra(scope, left.term, relation, right.term, moving=moving)

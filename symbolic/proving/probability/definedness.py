@@ -1,0 +1,279 @@
+"""What goes without saying in a claim, and what else it needs in order to be defined."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symbolic.errors import Undecided
+from symbolic.proving.probability.events import branch
+from symbolic.proving.probability.expectations import events_of, mean
+from symbolic.proving.probability.inequalities import is_nonnegative
+from symbolic.proving.probability.integrals import with_domain
+from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key, plain_name
+from symbolic.proving.probability.laws import is_named
+from symbolic.proving.probability.letters import Letters
+from symbolic.proving.probability.normal_form import scope_of
+from symbolic.proving.probability.occurrences import mentioned, outcomes_at
+from symbolic.proving.probability.scope import Scope
+from symbolic.proving.probability.theory import Limit, bound, facts_of
+from symbolic.terms.binding import depends, free, free_in, fresh, substitute
+from symbolic.terms.building import (
+    INTEGERS,
+    MINUS_INFINITY,
+    ONE,
+    REALS,
+    SUPPORT,
+    TRUE,
+    ZERO,
+    all_of,
+    any_of,
+    apply,
+    difference,
+    is_a,
+    minus,
+    operands,
+    plus,
+)
+from symbolic.terms.claims import Claim
+from symbolic.terms.functions import COMPARISONS, FUNCTIONS
+from symbolic.terms.nodes import Bind, Call, Density, Derivative, Number, Term, Variable
+from symbolic.terms.text import text
+
+MOST_CONDITIONS = 12
+_TOTAL = (
+    "exp",
+    "Abs",
+    "sign",
+    "floor",
+    "ceiling",
+    "sin",
+    "cos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "erf",
+    "erfc",
+)
+
+
+def with_conventions(claim: Claim) -> Claim:
+    """The claim with what its notation and its laws imply."""
+    return claim.assuming(
+        *_of_ranges(claim), *_of_laws(claim), *_of_conditioning(claim.left), *_of_conditioning(claim.right)
+    )
+
+
+def _of_ranges(claim: Claim) -> Iterator[Term]:
+    """The ends of a range are whole numbers, a count is at least 1, and a free index is within its range."""
+    loose = set(free_in(claim.terms))
+    ranges = [p for term in claim.terms for p in term.walk() if is_a(p, "range") and free(p) <= loose]
+    stated = [c for given in claim.given for c in operands(given, "and") if is_a(c, "<", "<=", ">", ">=")]
+    floors = {
+        c.args[is_a(c, "<", "<=")] for c in stated if isinstance(c.args[not is_a(c, "<", "<=")], Number)
+    }
+    counts = {x for span in ranges for x in free(span.parts[1])}
+    for lower, upper in dict.fromkeys(span.parts for span in ranges):
+        plain = [
+            end
+            for end in (lower, upper)
+            if all(is_a(p, "+", "*") or isinstance(p, Variable | Number) for p in end.walk())
+        ]
+        yield from (apply("in", x, INTEGERS) for x in free_in(plain) if not x.random)
+        if len(plain) == 2 and free(difference(upper, lower)):
+            is_count = isinstance(upper, Variable) and upper not in floors and lower in (ZERO, ONE)
+            yield apply("<=", lower, upper if is_count else plus(upper, ONE))
+    elements = [x for side in (claim.left, claim.right) for x in mentioned(side) if x.indices]
+    runs = [x for term in claim.terms for x in mentioned(term) if x.indices]
+    for x in elements:
+        for place, index in enumerate(x.indices):
+            if isinstance(index, Variable) and index not in counts and not index.random:
+                spans = (
+                    y.indices[place] for y in runs if (y.name, len(y.indices)) == (x.name, len(x.indices))
+                )
+                span = next((s for s in spans if s in ranges and s.parts[0] != MINUS_INFINITY), INTEGERS)
+                is_placed = any(
+                    depends(c, index)
+                    for c in claim.given
+                    if is_a(c, "in", *COMPARISONS)
+                    and not is_a(c, "!=")
+                    and index in c.parts
+                    and INTEGERS not in c.parts
+                )
+                yield apply("in", index, INTEGERS if is_placed or depends(span, index) else span)
+
+
+def _of_laws(claim: Claim) -> Iterator[Term]:
+    """A variable lies in the support of its law, and a density is positive, so its one unknown factor is."""
+    for fact in (fact for given in claim.given for fact in facts_of(given)):
+        condition = fact.condition
+        if is_named(condition) and isinstance(law := condition.parts[1], Bind) and law.domain != REALS:
+            yield bound(fact.limits, apply("in", condition.parts[0], law.domain))
+        if is_a(condition, "=") and isinstance(condition.args[0], Density):
+            scope = scope_of(claim)
+            unknown = [f for f in operands(condition.args[1], "*") if not scope.is_positive(f)]
+            if len(unknown) == 1:
+                factor = (
+                    unknown[0].args[0]
+                    if is_a(unknown[0], "^") and unknown[0].args[1] == minus(ONE)
+                    else unknown[0]
+                )
+                if isinstance(factor, Call | Variable):
+                    yield bound(fact.limits, apply(">", factor, ZERO))
+
+
+def _of_conditioning(term: Term) -> Iterator[Term]:
+    """An event that is conditioned on has positive probability."""
+    if is_a(term, "E") and (events := events_of(term)):
+        yield apply(
+            ">",
+            mean(apply("indicator", all_of(*events)), [c for c in term.args[1:] if c not in events]),
+            ZERO,
+        )
+    for condition in (c for part in term.parts for c in _of_conditioning(part)):
+        is_bound = isinstance(term, Bind) and depends(condition, term.variable)
+        yield (
+            replace(term, binder="all", body=condition) if isinstance(term, Bind) and is_bound else condition
+        )
+
+
+def defined(claim: Claim) -> tuple[Claim, list[Term]]:
+    """The claim with what makes its sides defined, and those parts of that which could not be proved."""
+    conditions: list[Term] = []
+    for _ in range(MOST_CONDITIONS):
+        scope = scope_of(claim)
+        found = next((need for side in (claim.left, claim.right) for need in _unmet(scope, side, ())), None)
+        if found is None:
+            return claim, conditions
+        condition, is_proved = found
+        if condition in claim.given:
+            break
+        claim, conditions = claim.assuming(condition), conditions + [condition] * (not is_proved)
+    raise Undecided("it was not shown that both sides are defined")
+
+
+Path = tuple[tuple[Limit, Term], ...]
+
+
+def _unmet(scope: Scope, term: Term, path: Path) -> Iterator[tuple[Term, bool]]:
+    """Requirements that signs alone do not show, innermost first, and whether more work proves them."""
+    if isinstance(term, Bind) and term.binder == "at":
+        inner = term.body
+        while isinstance(inner, Derivative):
+            inner = inner.body
+        yield from _unmet(scope, substitute(inner, {term.variable: term.domain}), path)
+        return
+    if isinstance(term, Bind):
+        yield from _unmet(scope, term.domain, path)
+        limit, body = scope.opened(term)
+        limit = with_domain(scope, limit, body) if is_total(term) else limit
+        yield from _unmet(scope.inside(limit, body), body, (*path, (limit, body)))
+        return
+    if is_a(term, "cases"):
+        if len(term.args) == 2:
+            for condition in operands(term.args[1], "and"):
+                yield from _require(scope, condition, path)
+        elif term.args[-1] != TRUE:
+            yield from _require(scope, any_of(*term.args[1::2]), path)
+        for value, condition in zip(term.args[::2], term.args[1::2], strict=True):
+            yield from _unmet(scope, condition, path)
+            yield from _unmet(branch(scope, scope.simplified(condition), value), value, path)
+            scope = branch(scope, apply("not", scope.simplified(condition)), term)
+        return
+    for part in term.parts:
+        yield from _unmet(scope, part, path)
+    for condition in _domain(scope, term, path):
+        yield from _require(scope, condition, path)
+
+
+def _domain(scope: Scope, term: Term, path: Path) -> list[Term]:
+    """What the outermost operation asks of its arguments."""
+    if is_a(term, "log"):
+        return _positive(scope, term.args[0])
+    if is_a(term, "^") and is_array(term):
+        is_whole = (q := scope.normal(term.args[1]).value) is not None and q.denominator == 1
+        return (
+            []
+            if is_whole and q >= 0
+            else [
+                apply("!=", apply("det", term.args[0]), ZERO) if is_whole else apply("definite", term.args[0])
+            ]
+        )
+    if is_a(term, "^"):
+        base, q = term.args[0], scope.normal(term.args[1]).value
+        if q is None:
+            exponent = scope.simplified(term.args[1])
+            is_whole = scope.proves(all_of(apply("in", exponent, INTEGERS), apply(">=", exponent, ZERO)))
+            is_root = scope.is_positive(exponent) and scope.proves(apply(">=", scope.simplified(base), ZERO))
+            return [] if is_whole or is_root else _positive(scope, base)
+        if q.denominator > 1:
+            return [apply(">=", base, ZERO)] if q > 0 else _positive(scope, base)
+        # A polynomial in a variable of integration has few zeros, which do not count.
+        for limit, _ in path if q < 0 else ():
+            if limit.binder == "integral" and limit.domain != SUPPORT and base == limit.variable:
+                return []
+        return [apply("!=", base, ZERO)] * (q < 0)
+    if is_a(term, *FUNCTIONS) and term.head not in _TOTAL:
+        letters = Letters()
+        return letters.domain(term)
+    return []
+
+
+def _positive(scope: Scope, term: Term) -> list[Term]:
+    """That a product is positive, as the natural condition that each of its unknown factors is."""
+    if scope.is_positive(scope.simplified(term)):
+        return []
+    factors = [f.args[0] if is_a(f, "^") and f.args[1] == minus(ONE) else f for f in operands(term, "*")]
+    if len(factors) > 1 and not any(
+        is_array(f) or scope.proves(apply("<=", scope.simplified(f), ZERO)) for f in factors
+    ):
+        return [c for factor in factors for c in _positive(scope, factor)]
+    if isinstance(term, Bind) and term.binder == "product":
+        limit, body = scope.opened(term)
+        return [bound([replace(limit, binder="all")], c) for c in _positive(scope.within(limit), body)]
+    return [apply(">", term, ZERO)]
+
+
+def _require(scope: Scope, condition: Term, path: Path) -> Iterator[tuple[Term, bool]]:
+    if isinstance(condition, Bind):
+        limit, body = scope.opened(condition)
+        yield from _require(scope.within(limit), body, (*path, (limit, body)))
+        return
+    simple = scope.simplified(condition)
+    if scope.proves(simple) or key(simple) in map(key, scope.stated(simple)):
+        return
+    if scope.proves(apply("not", simple)):
+        raise Undecided(f"the claim needs {text(condition)}, which is false")
+    is_proved = False
+    if is_a(condition, ">", ">=", "!="):
+        gap = scope.normal(difference(*condition.args))
+        is_proved = (
+            is_nonnegative(scope, gap, condition.args, ">=" if condition.head == ">=" else ">")
+            if _is_worth_a_search(gap.term)
+            else False
+        )
+    yield _general(scope, condition, path, is_proved), is_proved
+
+
+def _is_worth_a_search(gap: Term) -> bool:
+    return not isinstance(gap, Variable | Call)
+
+
+def _general(scope: Scope, condition: Term, path: Path, is_proved: bool) -> Term:
+    """A condition on bound variables, for all of their values."""
+    for limit, body in reversed(path):
+        x = limit.variable
+        if not depends(condition, x):
+            continue
+        outcomes = outcomes_at(body, x)
+        if is_explicit(condition, x) and outcomes and limit.domain == SUPPORT:
+            # It is about the values of a random variable.
+            variable = scope.variable_of(outcomes[0]) or Variable(
+                outcomes[0].name, outcomes[0].indices, x.type, random=True
+            )
+            condition = substitute(condition, {x: variable})
+        elif is_explicit(condition, x):
+            raise Undecided(f"it was not shown that {text(condition)}, which the claim needs")
+        else:
+            name = fresh(replace(x, name=plain_name(x)), [condition])
+            condition = Bind("all", name, limit.domain, substitute(condition, {x: name}))
+    return condition

@@ -1,0 +1,225 @@
+"""Stated values of moments, sums and integrals, as rules. So is that a density with a formula integrates to 1."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symbolic.deadline import attempt
+from symbolic.proving.probability.independence import factorisation
+from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key
+from symbolic.proving.probability.laws import laws
+from symbolic.proving.probability.linearity import letters
+from symbolic.proving.probability.occurrences import densities
+from symbolic.proving.probability.polynomials import Monomial, Polynomial
+from symbolic.proving.probability.scope import Scope, is_a_rule, remembered
+from symbolic.proving.probability.theory import Fact, Limit, bound
+from symbolic.terms.binding import depends, substitute
+from symbolic.terms.building import (
+    MINUS_ONE,
+    ONE,
+    SUPPORT,
+    ZERO,
+    apply,
+    difference,
+    is_a,
+    number,
+    over,
+    plus,
+    power,
+    times,
+)
+from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term, Variable
+
+HIGHEST_DERIVATIVE = 4
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The atom has the value, for all values of the fact's variables at which `divisor` is not zero."""
+
+    fact: Fact
+    atom: Term
+    value: Term
+    divisor: Term
+
+
+def _equations(scope: Scope) -> list[Fact]:
+    stated = [f for f in scope.theory.facts if is_a_rule(f.condition) and not factorisation(f)]
+    found = [f for f in stated if not any(isinstance(side, Density) for side in f.condition.parts)]
+    for law in laws(Scope(scope.theory)):
+        values = [
+            o.value for o in law.density.of if isinstance(o.value, Variable) and o.value in law.fact.variables
+        ]
+        if law.members is None and len(values) == len(law.density.of) and not densities(law.formula):
+            total = bound([Limit("integral", x, SUPPORT) for x in values], law.formula)
+            found.append(
+                Fact(apply("=", total, ONE), tuple(x for x in law.fact.limits if x.variable not in values))
+            )
+    return found
+
+
+@remembered
+def rules(scope: Scope) -> list[Rule]:
+    """Each equation is solved in the light of those before it."""
+    equations = [fact for fact in _equations(scope) if fact not in scope.suspended]
+    found = (
+        _solved(scope.without(*equations[place:]), fact, difference(*fact.condition.parts))
+        for place, fact in enumerate(equations)
+    )
+    return [rule for rule in found if rule]
+
+
+@remembered
+def _solved(scope: Scope, fact: Fact, gap: Term) -> Rule | None:
+    """The equation gap = 0, solved for its largest expectation, sum or integral."""
+    scope = scope.assuming(*(apply("in", limit.variable, limit.domain) for limit in fact.limits))
+    value = attempt(lambda: scope.normal(gap)) or Polynomial()
+    for atom in sorted(value.atoms, key=lambda atom: (-sum(1 for _ in atom.walk()), key(atom))):
+        total = atom.args[0] if is_a(atom, "log") else atom
+        holders = [(monomial, weight) for monomial, weight in value if key(total) in key(monomial.term)]
+        if not (is_total(total) or is_a(total, "E")) or len(holders) != 1:
+            continue
+        ((monomial, weight),) = holders
+        numbers = Monomial(pair for pair in monomial.powers if pair[0] != atom)
+        exponent = 1 if monomial.word == (atom,) else 0 if monomial.word else monomial.exponent(atom)
+        if abs(exponent) == 1 and key(total) not in key(numbers.term):
+            rest = (Polynomial(holders) - value) * (1 / weight)
+            solution = over(rest.term, numbers.term) if rest else ZERO
+            if exponent == -1:
+                solution = power(solution, MINUS_ONE)
+            return Rule(fact, total, solution if total is atom else apply("exp", solution), numbers.term)
+    return None
+
+
+def _derived(scope: Scope, rule: Rule, target: Bind, order: int = 0) -> Iterator[Rule]:
+    """A rule for an integral, and those that follow by differentiating in its parameters."""
+    yield rule
+    is_smaller = sum(1 for _ in rule.atom.walk()) < sum(1 for _ in target.walk()) + 2 * HIGHEST_DERIVATIVE
+    for limit in (
+        rule.fact.limits if order < HIGHEST_DERIVATIVE // len(rule.fact.limits or [0]) and is_smaller else ()
+    ):
+        x = limit.variable
+        if is_a(limit.domain, "reals", "interval()") and x.type != "integer" and depends(rule.atom, x):
+            slope = Derivative(difference(rule.atom, rule.value), x)
+            if (
+                not (is_array(x) and is_array(rule.atom) and order > 1)
+                and rule.value != ZERO
+                and (found := _solved(scope.outermost.without(rule.fact), rule.fact, slope))
+            ):
+                yield from _derived(
+                    scope,
+                    Rule(found.fact, found.atom, found.value, times(rule.divisor, found.divisor)),
+                    target,
+                    order + 1,
+                )
+
+
+def _function_names(term: Term) -> set[str]:
+    return {part.name for part in term.walk() if isinstance(part, Call | Density)}
+
+
+def stated_value(scope: Scope, atom: Term) -> Polynomial | None:
+    """The value of an expectation, a sum or an integral that has no constant factor, if an equation gives it."""
+    for stated in rules(scope.outermost):
+        if type(stated.atom) is not type(atom) or not _function_names(stated.atom) <= _function_names(atom):
+            continue
+        for rule in _derived(scope, stated, atom) if isinstance(atom, Bind) else [stated]:
+            for point, factor in _matches(scope, rule, atom):
+                divisor = scope.without(rule.fact).simplified(substitute(rule.divisor, point))
+                if scope.is_positive(divisor) or scope.proves(apply("!=", divisor, ZERO)):
+                    scope.uses("the stated equations")
+                    inner = (
+                        scope
+                        if not any(is_total(p) or is_a(p, "E") for p in rule.value.walk())
+                        else _after(scope, rule)
+                    )
+                    return (
+                        inner.normal(times(factor, substitute(rule.value, point)))
+                        if rule.value != ZERO
+                        else Polynomial()
+                    )
+    return None
+
+
+def _after(scope: Scope, rule: Rule) -> Scope:
+    """A rule may apply again to its own value, as a recursion would for ever, but only a few times."""
+    turn = next((k for k in range(HIGHEST_DERIVATIVE) if (rule.fact, k) not in scope.suspended), None)
+    return scope.without(rule.fact if turn is None else (rule.fact, turn)) if rule.fact.limits else scope
+
+
+def _matches(scope: Scope, rule: Rule, atom: Term) -> Iterator[tuple[dict[Variable, Term], Term]]:
+    """Values of the rule's variables that make its atom a constant multiple of this one, with the multiple."""
+    if not (is_total(atom) and is_total(rule.atom)) or is_total(atom.body):
+        for point in scope.points(rule.fact, rule.atom, atom):
+            pattern = substitute(rule.atom, point)
+            if (
+                key(pattern) == key(atom)
+                or point
+                and key(scope.without(rule.fact).simplified(pattern)) == key(atom)
+            ):
+                yield point, ONE
+        return
+    limit, body = scope.opened(atom)
+    x, inside = limit.variable, scope.inside(limit, body)
+    if rule.atom.variable.type != atom.variable.type or is_array(atom) != is_array(rule.atom):
+        return
+    kernel = substitute(rule.atom.body, {rule.atom.variable: x})
+    guesses = {v: _coefficient(inside, kernel, v, body, x) for v in rule.fact.variables}
+    pattern = apply("tuple", rule.atom, *(Call(v.name, (v,)) for v in guesses))
+    target = apply("tuple", atom, *(Call(v.name, (guess,)) for v, guess in guesses.items() if guess))
+    for point in scope.points(rule.fact, pattern, target):
+        frame = substitute(rule.atom, point)
+        if isinstance(frame, Bind) and key(
+            frame.with_parts([scope.simplified(frame.domain), _shell(frame)])
+        ) == key(atom.with_parts([atom.domain, _shell(atom)])):
+            own, other = inside.normal(body), inside.normal(substitute(kernel, point))
+            if len(own) == len(other) == 1:
+                (mine, fixed), (theirs, constant) = (
+                    p.leading[0].split(lambda a: depends(a, x)) for p in (own, other)
+                )
+                if mine == theirs and list(map(key, fixed.word)) == list(map(key, constant.word)):
+                    divisor = Polynomial.of(Monomial(constant.powers)) * other.leading[1]
+                    if scope.is_positive(divisor.term) or divisor.value:
+                        yield point, over(ONE, divisor.term)
+
+
+def _shell(total: Bind) -> Term:
+    """A body that keeps only what tells one variable's values from another's."""
+    return total.variable if is_explicit(total.body, total.variable) else Call("f", (total.variable,))
+
+
+def _exponent(value: Polynomial) -> list[tuple[Term, Term]]:
+    """The terms under exp in a product, with their weights."""
+    return [
+        (atom.args[0], number(e)) for monomial, _ in value for atom, e in monomial.powers if is_a(atom, "exp")
+    ]
+
+
+def _coefficient(scope: Scope, pattern: Term, v: Variable, target: Term, x: Variable) -> Term | None:
+    """A guess at v, where the pattern has exp(v T(x)): what multiplies T(x) in the target's exponent."""
+    exponent = _exponent(scope.normal(target))
+    for term, weight in _exponent(scope.normal(pattern)):
+        factors = letters(scope.normal(term).leading[0])
+        if not (depends(term, v) and depends(term, x)):
+            continue
+        if is_array(v):
+            statistic = next(f.args[0] if is_a(f, "transpose") else f for f in factors if depends(f, x))
+            z = scope.variable_like(v)
+            linear = plus(
+                *(times(w, _replaced(t, statistic, z)) for t, w in exponent if key(statistic) in key(t))
+            )
+            return (
+                attempt(
+                    lambda: scope.within(Limit("at", z, SUPPORT)).simplified(
+                        over(Derivative(linear, z), weight)
+                    )
+                )
+                if depends(linear, z)
+                else None
+            )  # noqa: B023
+        shares = (scope.simplified(over(times(w, t, v), times(weight, term))) for t, w in exponent)
+        return scope.simplified(plus(*(share for share in shares if not depends(share, x))))
+    return None
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return new if term == old else term.with_parts([_replaced(part, old, new) for part in term.parts])

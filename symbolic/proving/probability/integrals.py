@@ -1,0 +1,237 @@
+"""Sums and integrals: linear, taken in any order, and with each variable removed that some rule removes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.deadline import attempt
+from symbolic.errors import Undecided
+from symbolic.proving.probability import ranges
+from symbolic.proving.probability.densities import covers, summed_out
+from symbolic.proving.probability.derivatives import differentiated, unmarked
+from symbolic.proving.probability.elementary import multiplied_out
+from symbolic.proving.probability.equations import stated_value
+from symbolic.proving.probability.keys import is_array, is_explicit, is_partial, is_total, key
+from symbolic.proving.probability.laws import laws_at
+from symbolic.proving.probability.letters import Letters
+from symbolic.proving.probability.linearity import letters, linearly
+from symbolic.proving.probability.occurrences import densities, outcomes_at, weights
+from symbolic.proving.probability.polynomials import UNIT, Monomial, Polynomial
+from symbolic.proving.probability.scope import Scope, remembered
+from symbolic.proving.probability.theory import Limit, bound
+from symbolic.terms.binding import depends, substitute
+from symbolic.terms.building import (
+    INFINITY,
+    INTEGERS,
+    MINUS_INFINITY,
+    REALS,
+    SUPPORT,
+    apply,
+    is_a,
+    plus,
+)
+from symbolic.terms.functions import INTERVALS
+from symbolic.terms.nodes import Bind, Density, Term, Variable
+from symbolic.terms.text import text
+
+GRANTED = "sums and integrals of unknown functions converge absolutely"
+Limits = tuple[Limit, ...]
+
+
+def total(scope: Scope, term: Bind) -> Polynomial:
+    limit, body = scope.opened(term)
+    if (settled := with_domain(scope, limit, body)) != limit:
+        limit, body = scope.opened(bound([settled], body))
+    if limit.binder == "sum" and (members := ranges.listed(scope, limit.domain)) is not None:
+        return (
+            scope.normal(plus(*(substitute(body, {limit.variable: x}) for x in members)))
+            if members
+            else Polynomial()
+        )
+    inside = scope.inside(limit, body)
+    value = inside.normal(body)
+    if len(value) > 1 and (closed := attempt(lambda: _closed(scope, value.term, limit))) is not None:
+        return closed
+    return multiplied_out(scope, value.mapped(lambda monomial: _of_monomial(scope, monomial, (limit,))))
+
+
+def with_domain(scope: Scope, limit: Limit, body: Term) -> Limit:
+    """A variable's values are `support`, unless they are known to be whole numbers or those of a stated law."""
+    x, domain = limit.variable, limit.domain
+    if is_a(domain, *INTERVALS) and domain.args == (MINUS_INFINITY, INFINITY):
+        domain = REALS
+    outcomes = outcomes_at(body, x)
+    if domain == REALS and limit.binder == "integral" and not is_explicit(body, x):
+        domain = SUPPORT if outcomes and not any(map(scope.variable_of, outcomes)) else REALS
+    for weight in weights(body, x) if is_a(domain, "reals", "named set", *INTERVALS) else ():
+        domain = SUPPORT if any(covers(scope, domain, o) for o in weight.of if o.value == x) else domain
+    members = _values(scope, limit, body) if domain == SUPPORT else None
+    if members is None:
+        return replace(limit, domain=domain)
+    return Limit("sum" if is_a(members, "range", "set", "integers") else "integral", x, members)
+
+
+def _values(scope: Scope, limit: Limit, body: Term) -> Term | None:
+    x = limit.variable
+    outcomes = outcomes_at(body, x)
+    for variable in filter(None, map(scope.variable_of, outcomes)):
+        for condition in scope.stated(variable):
+            if (
+                is_a(condition, "in")
+                and condition.args[0] == variable
+                and is_a(condition.args[1], "range", "set")
+            ):
+                return condition.args[1]
+    candidates = weights(body, x) or [d for d in densities(body) if outcomes_at(d, x)]
+    for density in candidates:
+        own = [o for o in (*density.of, *density.given) if o.value == x]
+        for law in laws_at(scope, (density.name, density.parameters), own):
+            if [key(o) for o in law.density.of] != [key(o) for o in own]:
+                continue
+            if law.members is None:
+                return REALS if limit.binder == "integral" and _is_normalised(scope, law.formula, x) else None
+            if any(depends(law.members, v) for v in law.fact.variables):
+                return (INTEGERS if is_a(law.members, "range") else REALS) if weights(body, x) else None
+            return law.members if weights(body, x) or len({d.name for d in candidates}) == 1 else None
+    return None
+
+
+def _is_normalised(scope: Scope, formula: Term, x: Variable) -> bool:
+    """Whether a formula with no stated support integrates to 1 over all the reals, which are then its support."""
+    guards = []
+    while is_a(formula, "cases") and len(formula.args) == 2:
+        formula, guard = formula.args
+        guards.append(guard)
+    whole = Bind("integral", x, REALS, formula)
+    return is_explicit(formula, x) and attempt(lambda: scope.assuming(*guards).normal(whole).value) == 1
+
+
+def _varies(term: Term, limits: Sequence[Limit]) -> bool:
+    return any(depends(term, limit.variable) for limit in limits)
+
+
+def _of_monomial(scope: Scope, monomial: Monomial, limits: Limits) -> Polynomial:
+    if not limits:
+        return Polynomial.of(monomial)
+    return linearly(
+        monomial, lambda atom: _varies(atom, limits), lambda kernel: _of_kernel(scope, kernel, limits)
+    )
+
+
+def _of_each(scope: Scope, value: Polynomial, limits: Limits) -> Polynomial:
+    return multiplied_out(scope, value).mapped(lambda monomial: _of_monomial(scope, monomial, limits))
+
+
+def _within(scope: Scope, limits: Sequence[Limit], body: Term) -> Scope:
+    for limit in limits:
+        scope = scope.inside(limit, body)
+    return scope
+
+
+@remembered
+def _of_kernel(scope: Scope, kernel: Monomial, limits: Limits) -> Polynomial:
+    """The total over some variables, whose domains do not depend on each other, of factors that hold them."""
+    for atom in kernel.factors:
+        inside, further, body = _within(scope, limits, kernel.term), [], atom
+        while is_total(body) and not _varies(body.domain, [*limits, *further]):
+            limit, body = inside.opened(body)
+            inside, further = inside.inside(limit, body), [*further, limit]
+        if further:
+            return _of_each(scope, inside.normal(kernel.replacing(atom, body)), (*limits, *further))
+    for limit in reversed(limits):
+        others = tuple(other for other in limits if other != limit)
+        if (value := _without(_within(scope, others, kernel.term), kernel, limit, bool(others))) is not None:
+            return _of_each(scope, value, others)
+    linked = _linked(kernel, limits)
+    if others := tuple(limit for limit in limits if limit not in linked):
+        parts: list[Monomial] = []
+        linearly(kernel, lambda atom: _varies(atom, linked), lambda part: parts.append(part) or Polynomial())
+        if not _varies(parts[0].term, others):
+            return _of_each(scope, _of_monomial(scope, kernel, linked), others)
+    atom = bound(limits, kernel.term)
+    if len(limits) > 1 and (value := stated_value(scope, atom)) is not None:
+        return value
+    for limit in limits:
+        if limit.binder == "integral" or ranges.size(scope, limit.domain) is None:
+            scope.uses("linearity", GRANTED)
+    return Polynomial.of(atom)
+
+
+def _linked(kernel: Monomial, limits: Limits) -> Limits:
+    """The last variable, and those that a chain of shared factors ties to it."""
+    linked = limits[-1:]
+    for _ in limits:
+        shared = [letter for letter in letters(kernel) if _varies(letter, linked)]
+        linked = tuple(x for x in limits if x in linked or any(depends(f, x.variable) for f in shared))
+    return linked
+
+
+def _without(scope: Scope, monomial: Monomial, limit: Limit, may_cancel: bool) -> Polynomial | None:
+    """The total over one variable, if some rule gives it, or if it cancels a divisor."""
+    found = []
+
+    def of_part(kernel: Monomial) -> Polynomial:
+        value, atom = _by_a_rule(scope, kernel, limit), bound([limit], kernel.term)
+        if value is None and may_cancel and monomial.exponent(atom) < 0:
+            value = Polynomial.of(atom)
+        found.append(value is not None)
+        return value or Polynomial()
+
+    value = linearly(monomial, lambda atom: depends(atom, limit.variable), of_part)
+    return value if all(found) else None
+
+
+@remembered
+def _by_a_rule(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
+    if kernel == UNIT and (count := ranges.size(scope, limit.domain)) is not None:
+        return count
+    if kernel == UNIT and limit.domain == SUPPORT:
+        raise Undecided(f"the measure of all values of {text(limit.variable).partition('#')[0]} is not known")
+    for rule in (ranges.picked, summed_out, _under_a_derivative, _stated, ranges.in_standard_range):
+        if (value := rule(scope, kernel, limit)) is not None:
+            return value
+    return _closed(scope, kernel.term, limit)
+
+
+def _stated(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
+    return stated_value(scope, bound([limit], kernel.term))
+
+
+def _under_a_derivative(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
+    """The sum rule, where one factor is a derivative in something else."""
+    partials = [atom for atom in kernel.factors if is_partial(atom) and isinstance(atom.args[0], Density)]
+    if len(partials) != 1 or kernel.exponent(partials[0]) > 1 or kernel.word not in ((), tuple(partials)):
+        return None
+    density, marks = unmarked(scope.within(limit), partials[0])
+    if any(depends(mark, limit.variable) for _, mark in marks):
+        return None
+    inside = scope.within(*(Limit("at", x, SUPPORT) for x, _ in marks))
+    plain = Monomial(
+        [*(pair for pair in kernel.powers if pair[0] != partials[0]), *Monomial.of(density).powers]
+    )
+    value = summed_out(inside, plain, limit)
+    if value is None:
+        return None
+    scope.uses("differentiation under the integral", "sums and integrals may be differentiated term by term")
+    return scope.normal(differentiated(value.term, marks))
+
+
+def _closed(scope: Scope, body: Term, limit: Limit) -> Polynomial | None:
+    """The engine's value of the sum or the integral of a known function."""
+    if not is_explicit(body, limit.variable) or is_a(limit.domain, "support", "named set", "set"):
+        return None
+    whole, known = Bind(limit.binder, limit.variable, limit.domain, body), Letters()
+    is_finite = limit.binder == "sum" and ranges.size(scope, limit.domain) is not None
+    if is_array(limit.variable) or is_array(body):
+        return None
+    known.abstracted(body), known.abstracted(limit.domain)
+    atoms = apply("tuple", *(atom for atom in known.meanings.values() if atom != limit.variable))
+    if depends(atoms, limit.variable):
+        return None
+    value, needs = known.closed_form(whole, scope.known(atoms, known))
+    if needs and not is_finite:
+        scope.theory.wishes += needs
+        raise Undecided(f"an integral converges only if {' and '.join(map(text, needs))}")
+    if value is None or needs:
+        return None
+    scope.uses("the table of integrals")
+    return scope.normal(value)

@@ -1,0 +1,196 @@
+"""Polynomials in atoms, with rational powers. Numbers commute; arrays stand in a word, in their order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property
+
+from symbolic.deadline import checkpoint
+from symbolic.errors import Undecided
+from symbolic.proving.probability.keys import inverted, is_array, key, rank, transposed
+from symbolic.terms.building import ONE, apply, is_a, number, plus, power, times
+from symbolic.terms.nodes import Term
+from symbolic.terms.shapes import shape_of
+
+MOST_TERMS = 2000
+Word = tuple[Term, ...]
+Power = tuple[Term, Fraction]
+
+
+def is_row(letter: Term) -> bool:
+    return shape_of(letter)[0] == ONE
+
+
+def is_column(letter: Term) -> bool:
+    return shape_of(letter)[1] == ONE
+
+
+def flipped(word: Word) -> Word:
+    return tuple(map(transposed, reversed(word)))
+
+
+def _shortened(letters: Iterable[Term]) -> tuple[Word, list[Term]]:
+    """The word without what cancels, and the numbers such as x'Ay that stood in it."""
+    word: list[Term] = []
+    numbers = []
+    for letter in letters:
+        if word and is_a(word[-1], "identity"):
+            word.pop()
+        if word and is_a(letter, "identity"):
+            continue
+        if word and shape_of(letter)[0] == shape_of(letter)[1] and key(inverted(letter)) == key(word[-1]):
+            word[-1:] = [apply("identity", shape_of(letter)[0])] * (len(word) == 1)
+            continue
+        word.append(letter)
+        if is_column(letter) and (rows := [k for k, other in enumerate(word) if is_row(other)]):
+            numbers.append(apply("trace", times(*word[rows[-1] :])))
+            del word[rows[-1] :]
+    return tuple(word), numbers
+
+
+class Monomial:
+    def __init__(self, powers: Iterable[Power] = (), word: Iterable[Term] = ()) -> None:
+        self.word, numbers = _shortened(word)
+        merged: dict[str, Power] = {}
+        for atom, exponent in [*powers, *((n, Fraction(1)) for n in numbers)]:
+            exponent += merged.get(key(atom), (atom, 0))[1]
+            merged[key(atom)] = atom, Fraction(1) if is_a(atom, "indicator") and exponent > 0 else exponent
+        self.powers = tuple(merged[name] for name in sorted(merged) if merged[name][1])
+        self._key = tuple((key(atom), e) for atom, e in self.powers), tuple(map(key, self.word))
+        self._hash = hash(self._key)
+
+    @staticmethod
+    def of(atom: Term, exponent: Fraction = Fraction(1)) -> Monomial:
+        return Monomial(word=[atom]) if is_array(atom) else Monomial([(atom, exponent)])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Monomial) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __mul__(self, other: Monomial) -> Monomial:
+        return Monomial(self.powers + other.powers, self.word + other.word)
+
+    def __pow__(self, exponent: Fraction | int) -> Monomial:
+        return Monomial((atom, e * exponent) for atom, e in self.powers)
+
+    @property
+    def atoms(self) -> list[Term]:
+        return [*(atom for atom, _ in self.powers), *self.word]
+
+    def exponent(self, atom: Term) -> Fraction:
+        return next((e for other, e in self.powers if key(other) == key(atom)), Fraction(0))
+
+    def split(self, test: Callable[[Term], bool]) -> tuple[Monomial, Monomial]:
+        """The numbers that pass the test, and all the rest."""
+        passing = [pair for pair in self.powers if test(pair[0])]
+        return Monomial(passing), Monomial((pair for pair in self.powers if pair not in passing), self.word)
+
+    def replacing(self, atom: Term, value: Term) -> Term:
+        """The product with a value in the place of one factor."""
+        if atom not in self.word:
+            return times(value, (self * Monomial.of(atom, Fraction(-1))).term)
+        place = self.word.index(atom)
+        return times(Monomial(self.powers).term, *self.word[:place], value, *self.word[place + 1 :])
+
+    @property
+    def factors(self) -> list[Term]:
+        """The atoms that stand as factors, once or more."""
+        return [*(atom for atom, e in self.powers if e.denominator == 1 and e > 0), *self.word]
+
+    @cached_property
+    def term(self) -> Term:
+        return times(*(atom if e == 1 else power(atom, number(e)) for atom, e in self.powers), *self.word)
+
+
+UNIT = Monomial()
+
+
+class Polynomial:
+    def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
+        merged: dict[Monomial, Fraction] = {}
+        for monomial, weight in terms:
+            merged[monomial] = merged.get(monomial, 0) + weight
+        self.weights = {monomial: weight for monomial, weight in merged.items() if weight}
+
+    @staticmethod
+    def of(factor: Term | Monomial | Fraction | int) -> Polynomial:
+        """An atom, a monomial or a number, as it is."""
+        if isinstance(factor, Fraction | int):
+            return Polynomial([(UNIT, Fraction(factor))])
+        return Polynomial([(Monomial.of(factor) if isinstance(factor, Term) else factor, Fraction(1))])
+
+    def __iter__(self) -> Iterator[tuple[Monomial, Fraction]]:
+        return iter(self.weights.items())
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Polynomial) and self.weights == other.weights
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
+
+    def __add__(self, other: Polynomial) -> Polynomial:
+        return Polynomial([*self, *other])
+
+    def __sub__(self, other: Polynomial) -> Polynomial:
+        return self + other * -1
+
+    def __mul__(self, other: Polynomial | Fraction | int) -> Polynomial:
+        if not isinstance(other, Polynomial):
+            return Polynomial((monomial, weight * other) for monomial, weight in self)
+        checkpoint()
+        if len(self) * len(other) > MOST_TERMS:
+            raise Undecided("a product has too many terms to multiply out")
+        return Polynomial((m * n, v * w) for m, v in self for n, w in other)
+
+    def mapped(self, linear: Callable[[Monomial], Polynomial]) -> Polynomial:
+        return Polynomial(pair for monomial, weight in self for pair in linear(monomial) * weight)
+
+    @property
+    def transposed(self) -> Polynomial:
+        return Polynomial((Monomial(m.powers, flipped(m.word)), weight) for m, weight in self)
+
+    @property
+    def constant(self) -> Fraction:
+        return self.weights.get(UNIT, Fraction(0))
+
+    @property
+    def value(self) -> Fraction | None:
+        """The number, if it is one."""
+        return self.constant if self.weights.keys() <= {UNIT} else None
+
+    @property
+    def leading(self) -> tuple[Monomial, Fraction]:
+        return max(self, key=lambda pair: (pair[0] != UNIT, rank(pair[0].term)))
+
+    @property
+    def atoms(self) -> list[Term]:
+        return list({key(atom): atom for monomial in self.weights for atom in monomial.atoms}.values())
+
+    @cached_property
+    def term(self) -> Term:
+        ordered = sorted(self, key=lambda pair: (pair[0] == UNIT, key(pair[0].term)))
+        return plus(
+            *(number(w) if m == UNIT else m.term if w == 1 else times(number(w), m.term) for m, w in ordered)
+        )
+
+
+def traced(monomial: Monomial) -> Polynomial:
+    """The trace, which may begin at any letter."""
+    word = monomial.word
+    if not word:
+        return Polynomial.of(monomial)
+    start = next((k for k, letter in enumerate(word) if is_row(letter)), len(word) - 1)
+    turned = Monomial(monomial.powers, word[start:] + word[:start])
+    numbers = Monomial(turned.powers)
+    if not turned.word:
+        return Polynomial.of(numbers)
+    whole = times(*turned.word)
+    return Polynomial.of(
+        numbers * Monomial.of(whole.args[0] if is_a(whole, "identity") else apply("trace", whole))
+    )

@@ -1,0 +1,95 @@
+"""What one attempt at a claim may use: the stated facts, and its ways of rewriting."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from symbolic.proving.probability.occurrences import densities, outcomes_at
+from symbolic.terms.binding import free_in, substitute
+from symbolic.terms.building import is_a, operands
+from symbolic.terms.claims import Claim
+from symbolic.terms.nodes import Bind, Binder, Term, Variable
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A bound variable, with its domain."""
+
+    binder: Binder
+    variable: Variable
+    domain: Term
+
+
+def bound(limits: Iterable[Limit], body: Term) -> Term:
+    for limit in reversed(list(limits)):
+        body = Bind(limit.binder, limit.variable, limit.domain, body)
+    return body
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A condition that holds for all values of its `limits`."""
+
+    condition: Term
+    limits: tuple[Limit, ...] = ()
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [limit.variable for limit in self.limits]
+
+    @cached_property
+    def term(self) -> Term:
+        return bound(self.limits, self.condition)
+
+
+def facts_of(condition: Term, limits: tuple[Limit, ...] = ()) -> Iterator[Fact]:
+    for part in operands(condition, "and"):
+        if isinstance(part, Bind) and part.binder == "all":
+            # A name that no claim has, so that a pattern and its target never share a variable.
+            x = replace(part.variable, name=f"{part.variable.name}#-{len(limits)}")
+            yield from facts_of(
+                substitute(part.body, {part.variable: x}), (*limits, Limit("all", x, part.domain))
+            )
+        else:
+            used = free_in([part, *(limit.domain for limit in limits)])
+            yield Fact(
+                part,
+                tuple(limit for limit in limits if limit.variable in used or is_a(limit.domain, "range")),
+            )
+
+
+@dataclass(eq=False)
+class Theory:
+    """With `formulas`, a density that has a formula is written out."""
+
+    claim: Claim
+    rewrite: Callable[..., Any]
+    formulas: bool = False
+    # Conditions that would have let the work go further.
+    wishes: list[Term] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    granted: list[str] = field(default_factory=list)
+    memory: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        return tuple(dict.fromkeys(fact for condition in self.claim.given for fact in facts_of(condition)))
+
+    @cached_property
+    def density_names(self) -> set[str]:
+        return {density.name for density in densities(*self.claim.terms)}
+
+    @cached_property
+    def outcome_names(self) -> set[str]:
+        return {o.name for density in densities(*self.claim.terms) for o in (*density.of, *density.given)}
+
+    @cached_property
+    def summed_names(self) -> set[str]:
+        """The variables whose values the claim sums over, which are therefore discrete."""
+        sums = [
+            p for term in self.claim.terms for p in term.walk() if isinstance(p, Bind) and p.binder == "sum"
+        ]
+        return {outcome.name for total in sums for outcome in outcomes_at(total.body, total.variable)}
