@@ -66,4 +66,4 @@ from .probability.laws.shares import (
 )
 from .probability.laws.unnamed import Truncated as Truncated
 from .probability.laws.wishart import InverseWishart as InverseWishart, Wishart as Wishart
-from .reports.files import check_file as check_file
+from .reports.files import check_file as check_file, check_text as check_text

@@ -2,11 +2,15 @@
 
 import argparse
 import gc
+import io
+import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from symbolic.commands import check, derive, listing, table
 from symbolic.errors import SymbolicError
+from symbolic.reports.escaping import printable
 
 COMMANDS = {
     "derive": (derive, "derive a family's log-partition and conjugate prior, and prove closure"),
@@ -30,18 +34,34 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
     arguments = parser.parse_args(_with_values_attached(sys.argv[1:] if argv is None else argv, valued))
     try:
-        return COMMANDS[arguments.command][0].run(arguments)
+        status = COMMANDS[arguments.command][0].run(arguments)
+        sys.stdout.flush()
+        return status
     except SymbolicError as error:
-        print(f"symbolic: {error}", file=sys.stderr)
+        for line in str(error).split("\n"):
+            print(f"symbolic: {printable(line)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would fail again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
 
 
 def launch() -> int:
-    """`main`, for a process of its own. Loading SymPy makes no garbage, so collecting meanwhile is wasted."""
+    """`main`, for a process of its own."""
+    # Loading SymPy makes no garbage, so collecting meanwhile is wasted.
     gc.set_threshold(200_000)
-    status = main()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = main()
+    except Exception:
+        # Python's own status for a crash is 1, which means "refuted".
+        traceback.print_exc()
+        print("symbolic: this is a fault of ours, not of your input", file=sys.stderr)
+        status = 3
     gc.freeze()
     return status
 

@@ -1,15 +1,21 @@
-"""`check_file`: every step of a document."""
+"""`check_file` and `check_text`: every step of some documents."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from symbolic.documents.checking import checked_steps
-from symbolic.documents.formats.projects import read_document
+from symbolic.documents.checking import Step, checked_steps
+from symbolic.documents.formats.pieces import Document
+from symbolic.documents.formats.projects import read_document, read_documents
+from symbolic.documents.formats.sources import Omission, resolved
 from symbolic.errors import SymbolicError
-from symbolic.reports.report import DocumentStep, Report
+from symbolic.reports.findings import DocumentStep, Excerpt
+from symbolic.reports.report import Report
+from symbolic.terms.nodes import Span
 
 PathLike = str | os.PathLike[str]
 
@@ -22,24 +28,100 @@ def check_file(
     timeout: float | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
-    r"""Check each step in the displays of a .tex, .md, .qmd or .ipynb file.
+    r"""Check each step of a LaTeX or Markdown file, of a notebook, or of all those in a folder.
 
     The report's `steps` each have a `status`, and the lines on which their two sides start.
-    `timeout` is the time for one step. `\input` reads only from the file's own folder tree and from
-    the folders in `allow_input`. `progress(done, total)` is called after each chain of equations.
+    `timeout` is the time for one step. `\input` reads only from the file's project and from the folders
+    in `allow_input`. `progress(done, total)` is called after each chain of equations.
     """
-    folders = [allow_input] if isinstance(allow_input, str | os.PathLike) else allow_input
-    document = read_document(Path(path), [Path(folder) for folder in folders])
-    if not any(piece.tokens or piece.error for piece in document.pieces if piece.kind != "hint"):
-        raise SymbolicError(f"no mathematics was found in {path}")
-    found, skipped = checked_steps(document, conventions or {}, timeout, progress)
-    steps = tuple(
-        DocumentStep(
-            **vars(step.verdict),
-            place=document.place(step.right[0]),
-            left_place=document.place(step.left[0]),
-            source=document.source((step.left[0], step.right[1])),
-        )
-        for step in found
+    documents, unusable = read_documents([Path(path)], _folders(allow_input))
+    require_mathematics(documents, unusable, str(path))
+    return check_documents(
+        documents, unusable, conventions, timeout, progress and (lambda _, *n: progress(*n))
     )
-    return Report(steps, skipped, tuple(map(str, document.sources.warnings)))
+
+
+def check_text(
+    text: str,
+    name: PathLike = "text.tex",
+    *,
+    conventions: Mapping[str, str] | None = None,
+    allow_input: Iterable[PathLike] = (),
+    timeout: float | None = None,
+) -> Report:
+    """Check a document that is given as a string. The suffix of `name` says which format it is in.
+
+    If `name` is a file, the text stands in for it in its project. Otherwise it can include files only
+    from the folders in `allow_input`.
+    """
+    documents = [read_document(Path(name), _folders(allow_input), text)]
+    require_mathematics(documents, [], str(name))
+    return check_documents(documents, [], conventions, timeout, None)
+
+
+def _folders(allowed: Iterable[PathLike]) -> list[Path]:
+    return [Path(allowed)] if isinstance(allowed, str | os.PathLike) else list(map(Path, allowed))
+
+
+def require_mathematics(documents: Sequence[Document], unusable: Sequence[Omission], name: str) -> None:
+    if not any(document.has_mathematics for document in documents):
+        empty = [f"no mathematics was found in {name}"] * bool(documents or not unusable)
+        warnings = [warning for document in documents for warning in document.sources.warnings]
+        raise SymbolicError("\n".join([*map(str, unusable), *empty, *map(str, warnings)]))
+
+
+def check_documents(
+    documents: Sequence[Document],
+    unusable: Sequence[Omission],
+    conventions: Mapping[str, str] | None,
+    timeout: float | None,
+    progress: Callable[[Path, int, int], None] | None,
+) -> Report:
+    """`conventions` and `timeout` come before each document's settings."""
+    report, seen = Report(omissions=tuple(unusable)), set()
+    for document in documents:
+        settings, sources = document.settings, document.sources
+        found, skipped = checked_steps(
+            document,
+            {**settings.conventions, **(conventions or {})},
+            settings.timeout if timeout is None else timeout,
+            progress and partial(progress, document.path),
+        )
+        steps = [_placed(step, document) for step in found]
+        # Two documents may share a chapter. It is reported again only where its verdict differs.
+        keys = [(replace(step.place, file=str(resolved(Path(step.file)))), step.status) for step in steps]
+        fresh = tuple(step for step, key in zip(steps, keys, strict=True) if key not in seen)
+        seen.update(keys)
+        report += Report(fresh, skipped, tuple(sources.warnings))
+    return report
+
+
+def _excerpt(document: Document, span: Span) -> Excerpt:
+    start, sources = span[0], document.sources
+    text = sources.text(start, max(span))
+    return Excerpt(sources.place(start), sources.place(start + len(text)), text, sources.line(start))
+
+
+def _placed(step: Step, document: Document) -> DocumentStep:
+    verdict, fix = step.verdict, step.verdict.fix
+
+    def written(edit: tuple[Span, str] | None = None) -> str:
+        return " ".join(
+            (
+                document.source(step.left, edit),
+                getattr(step, "relation", "="),
+                document.source(step.right, edit),
+            )
+        )
+
+    mended = written((fix.span, fix.replacement)) if fix else ""
+    return DocumentStep(
+        **vars(verdict),
+        place=document.place(step.right[0]),
+        left_place=document.place(step.left[0]),
+        blamed=_excerpt(document, verdict.span or (fix.span if fix else step.right)),
+        replaced=fix and _excerpt(document, fix.span),
+        premise_places=tuple(None if used.at is None else document.place(used.at) for used in verdict.used),
+        source=written().strip(),
+        mended=mended if mended != written() else "",
+    )

@@ -96,7 +96,7 @@ class MacroSettings:
             for m in re.finditer(r"(?<!\\)\\[a-zA-Z]+", text)
             if m[0] in (*DEFINERS, r"\usepackage", r"\input")
         ]
-        offset, position = self.document.sources.register(text, path) if commands else 0, 0
+        offset, position = self.document.register(text, path) if commands else 0, 0
         with self.document.quietly():
             for command in commands:
                 if command.start() >= position:

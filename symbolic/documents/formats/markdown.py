@@ -40,7 +40,7 @@ _SPANS = re.compile(
     | (?P<unclosed>\$\$|\\begin\{{{_ENVIRONMENTS}\}})
     | (?P<command>\\[a-zA-Z]+)
     | ^[ ]*:::+[ ]*(?P<div>[^\n]*)
-    | ^[ >]*(?:[*_]{{1,3}}|<(?:b|strong)>)(?=(?P<label>(?i:{LABELS}))\b)
+    | ^[ >]*(?:[*_]{{1,3}}|<(?:b|strong)>)(?=(?P<label>(?i:{LABELS}))(?![a-z]))
     | ^(?P<item>[ ]*)(?:\(?\d+[a-z]?[.)]|\(?[a-z]\)|[*+-])[ ]
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
@@ -111,7 +111,7 @@ class MarkdownReader:
             self._close(at)
 
     def _page(self, source: str, path: Path, cell: int | None = None) -> None:
-        offset, place = self.document.sources.register(source, path, cell), 0
+        offset, place = self.document.register(source, path, cell), 0
         layout = Layout(source, myst=path.suffix.lower() not in (".rmd", ".qmd"))
         self.settings.of_page(layout.front_matter, offset)
         text, kramdown = layout.text, bool(_KRAMDOWN.search(source))
@@ -185,6 +185,8 @@ class MarkdownReader:
             return label.end() if label else match.end()
         if name == "comment":
             document.comment(content, offset + match.start(name))
+        elif name == "code" and match["tag"] == "script":
+            self.settings.of_markup(content, path)
         elif name == "reference":
             document.add("prose", at, rf"\eqref{{{content}}}")
         elif name == "include":

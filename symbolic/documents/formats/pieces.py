@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from symbolic.documents.formats.sources import Place, Sources
+from symbolic.documents.formats.settings import Settings
+from symbolic.documents.formats.sources import Place, Sources, resolved
 from symbolic.syntax.macros.expansion import standard_macros
 from symbolic.syntax.macros.formulas import Formula, formula_of
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import tokenise
+from symbolic.terms.nodes import Span
 
 HINT = re.compile(r"[%\s]*symbolic:\s*(\S*)(.*?)\s*", re.DOTALL)
 
@@ -39,7 +41,8 @@ class Piece:
 class Document:
     """Collects the pieces of some sources."""
 
-    def __init__(self, folders: Sequence[Path] = ()) -> None:
+    def __init__(self, path: Path, folders: Sequence[Path], settings: Settings) -> None:
+        self.path, self.settings = path, settings
         self.pieces: list[Piece] = []
         self.sources = Sources(folders)
         self.macros = standard_macros()
@@ -64,8 +67,11 @@ class Document:
         nearest = max(bisect.bisect_right(self._offsets, offset) - 1, 0)
         return self._formula_at[self._offsets[nearest]] if self._offsets else 0, offset
 
-    def source(self, span: tuple[int, int]) -> str:
-        """The LaTeX of a span within one formula, with macros expanded and its brackets made whole."""
+    def source(self, span: Span, edit: tuple[Span, str] | None = None) -> str:
+        """The LaTeX of a span within one formula, with macros expanded and its brackets made whole.
+
+        `edit` replaces a span within it.
+        """
         raw = self._expanded.get(self.order(span[0])[0], [])
         inside = [n for n, token in enumerate(raw) if span[0] <= token.at < span[1]]
         if not inside:
@@ -82,7 +88,13 @@ class Document:
                 first -= bool(not depth and first and raw[first - 1].text[1:].isalpha())
         while last < len(raw) and (depth > 0 or raw[last - 1].text == r"\right"):
             depth, last = depth + _BRACKETS.get(raw[last].text, 0), last + 1
-        return spelled(raw[first:last]).strip()
+        tokens = raw[first:last]
+        if edit and span[0] <= edit[0][0] <= span[1]:
+            (start, end), replacement = edit
+            cut = next((n for n, token in enumerate(tokens) if token.at >= start), len(tokens))
+            rest = [token for token in tokens[cut:] if not start <= token.at < end]
+            tokens = [*tokens[:cut], Token(f" {replacement} ", start), *rest]
+        return spelled(tokens).strip()
 
     @contextmanager
     def quietly(self, quiet: bool = True) -> Iterator[None]:
@@ -91,6 +103,12 @@ class Document:
             yield
         finally:
             self.quiet = before
+
+    def register(self, text: str, file: Path, cell: int | None = None) -> int:
+        """The offset of a text that is about to be read."""
+        if not self.quiet:
+            self.sources.shown.add(resolved(file))
+        return self.sources.register(text, file, cell)
 
     def warn(self, at: int, code: str, message: str) -> None:
         if not self.quiet:
@@ -128,7 +146,9 @@ class Document:
         self.pieces.append(piece)
 
     def drop_preamble(self) -> None:
-        """Forget all that was read so far, but for hints and definitions."""
+        """Forget the text so far, but for its hints. What holds a display was no preamble."""
+        if any(piece.kind == "display" for piece in self.pieces):
+            return
         self.pieces = [piece for piece in self.pieces if piece.kind == "hint"]
         self._expanded, self._formula_at = {}, {piece.at: n for n, piece in enumerate(self.pieces)}
         self.sources.warnings = [w for w in self.sources.warnings if w.code != "unread-text"]

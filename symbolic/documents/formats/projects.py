@@ -6,17 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from symbolic.documents.formats.pieces import Document
-from symbolic.documents.formats.sources import read_text, resolved
-from symbolic.documents.formats.tex import SWEAVE, TexReader
+from symbolic.documents.formats.settings import is_repository, settings_for
+from symbolic.documents.formats.sources import LATEX, SUFFIXES, SWEAVE, Omission, read_text, resolved
+from symbolic.documents.formats.tex import TexReader
 from symbolic.errors import SymbolicError
 
-LATEX = (".tex", ".ltx", *SWEAVE)
-MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".rmarkdown")
-SUFFIXES = (*LATEX, *MARKDOWN, ".ipynb")
 KINDS = "a .tex, .Rnw, .md, .Rmd, .qmd or .ipynb file"
 # How many folders above a chapter its main file is looked for.
 MOST_LEVELS = 3
-_REPOSITORIES = (".git", ".hg")
 _PROJECTS = (
     "symbolic.toml",
     "_quarto.yml",
@@ -27,60 +24,92 @@ _PROJECTS = (
     ".latexmkrc",
 )
 _GENERATED = ("_build", "_site", "_book", "_freeze", "node_modules", "site-packages", "renv", "__pycache__")
-_MAIN = re.compile(r"^[^%\n]*\\(documentclass(?![^\n]*\{subfiles\})|begin\s*\{document\})", re.MULTILINE)
+_CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*\{subfiles\})", re.MULTILINE)
+_MAIN = re.compile(rf"{_CLASS.pattern}|^[^%\n]*\\begin\s*\{{document\}}", re.MULTILINE)
 _NAMED_ROOT = re.compile(r"(?im)^%+ *!\s*tex root *= *(.+?) *$|^\\documentclass\[(.+?)\]\{subfiles\}")
 
 
 def project_of(path: Path) -> Path:
     """The top of the repository that holds a file, else of its book or site, else its own folder."""
     parents = resolved(path).parents
-    for marks in (_REPOSITORIES, _PROJECTS):
-        for folder in parents:
-            if any(os.path.exists(folder / mark) for mark in marks):
-                return folder
-    return parents[0]
+    books = (folder for folder in parents if any(os.path.exists(folder / mark) for mark in _PROJECTS))
+    return next(filter(is_repository, parents), None) or next(books, parents[0])
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """The documents under a folder, but for hidden ones and those that a build has made from others."""
+    """The documents under a folder, but for those that are hidden, excluded, or built from others."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _GENERATED)
         paths = [Path(parent, name) for name in sorted(names) if name[0] != "."]
+        settings = settings_for(Path(parent))
         knitted = {
             path.stem for path in paths if path.suffix.lower() in (*SWEAVE, ".rmd", ".qmd", ".rmarkdown")
         }
         for path in paths:
             built = path.stem in knitted and path.suffix in (".tex", ".md", ".markdown")
-            if path.suffix.lower() in SUFFIXES and not built:
+            if path.suffix.lower() in SUFFIXES and not built and not settings.excludes(path):
                 yield path
 
 
-def is_main(path: Path) -> bool:
+def _is_main(path: Path) -> bool:
     try:
-        text = read_text(path) if path.suffix.lower() in LATEX else ""
+        return path.suffix.lower() in LATEX and bool(_CLASS.search(read_text(path)))
     except SymbolicError:
         return False
-    return bool(_MAIN.search(text)) and "{subfiles}" not in "".join(re.findall(r"\\documentclass.*", text))
+
+
+def read_documents(paths: Sequence[Path], allowed: Sequence[Path]) -> tuple[list[Document], list[Omission]]:
+    """The documents in some files and folders, and why others are unusable.
+
+    A file that another of them includes is no document of its own.
+    """
+    named = [file for path in paths for file in (files_in(path) if os.path.isdir(path) else [path])]
+    files = list({resolved(file): file for file in named}.values())
+    documents: dict[Path, Document] = {}
+    unusable, included = [], set()
+    for file in sorted(files, key=lambda file: not _is_main(file)) if len(files) > 1 else files:
+        if resolved(file) in included:
+            continue
+        try:
+            document = read_document(file, allowed)
+        except SymbolicError as error:
+            unusable.append(Omission("unusable-file", str(error)))
+            continue
+        included |= document.sources.shown
+        documents = {
+            other: kept for other, kept in documents.items() if resolved(other) not in document.sources.shown
+        }
+        documents[file] = document
+    return [documents[file] for file in files if file in documents], unusable
 
 
 def read_document(path: Path, allowed: Sequence[Path] = (), text: str | None = None) -> Document:
     """The document in a file. With `text`, that is read in its place, and the file need not exist."""
     suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+    if suffix not in SUFFIXES and (text is not None or os.path.exists(path)):
         raise SymbolicError(f"{path} is not {KINDS}")
-    text = read_text(path) if text is None else text
-    folders = [path.parent, project_of(path), *allowed]
-    if suffix in LATEX:
-        for main in _main_files(path, text):
-            document = Document([main.parent, *folders])
-            document.sources.unsaved[resolved(path)] = text
-            reader = TexReader(document, main.parent, chapter=path)
+    text = read_text(path) if text is None else re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    settings, exists = settings_for(path), os.path.isfile(path)
+    folders = [path.parent, project_of(path), *allowed] if exists else allowed
+
+    def started(*more: Path) -> Document:
+        document = Document(path, [*more, *folders], settings)
+        document.sources.unsaved[resolved(path)] = text
+        for file in (settings.folder / name for name in settings.preamble if settings.folder):
             with document.quietly():
-                document.sources.include([main], reader.read)
-            if reader.reached:
-                return document
-    document = Document(folders)
-    document.sources.unsaved[resolved(path)] = text
+                omission = document.sources.include([file], TexReader(document, file.parent).read)
+            if omission:
+                raise SymbolicError(f"the preamble {file} {omission.message}")
+        return document
+
+    for main in _main_files(path, text) if suffix in LATEX and exists else ():
+        document = started(main.parent)
+        reader = TexReader(document, main.parent, chapter=path)
+        with document.quietly():
+            document.sources.include([main], reader.read)
+        if reader.reached:
+            return document
+    document = started()
     if suffix in LATEX:
         document.sources.read(path, TexReader(document, path.parent).read)
     else:
@@ -96,7 +125,7 @@ def _main_files(chapter: Path, text: str) -> Iterator[Path]:
     if named := _NAMED_ROOT.search(text[:2000]):
         name = named[1] or named[2]
         yield chapter.parent / (name if name.lower().endswith(LATEX) else f"{name}.tex")
-    if re.search(r"^[^%\n]*\\documentclass(?!.*\{subfiles\})", text, re.MULTILINE) or not chapter.exists():
+    if _CLASS.search(text):
         return
     stems, folder = {chapter.stem}, chapter.parent
     for _ in range(MOST_LEVELS + 1):
@@ -104,7 +133,7 @@ def _main_files(chapter: Path, text: str) -> Iterator[Path]:
         while found := [path for path, other in texts.items() if _names_any(other, stems)]:
             stems |= {path.stem for path in found}
             yield from (path for path in found if _MAIN.search(texts.pop(path)))
-        if any(os.path.exists(folder / mark) for mark in _REPOSITORIES):
+        if is_repository(folder):
             return
         folder = Path(os.path.normpath(folder / os.pardir))
 
@@ -120,5 +149,5 @@ def _latex_in(folder: Path, but: Path) -> Iterator[tuple[Path, str]]:
 
 def _names_any(text: str, stems: set[str]) -> bool:
     return any(
-        re.search(rf"[{{/ '\"]{re.escape(stem)}(\.\w+)?[}}'\"\n]", text) for stem in stems if stem in text
+        re.search(rf"[{{/ '\"]{re.escape(stem)}(\.\w+)?[}}'\"\s]", text) for stem in stems if stem in text
     )

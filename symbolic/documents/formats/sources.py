@@ -11,6 +11,9 @@ from pathlib import Path
 
 from symbolic.errors import SymbolicError
 
+SWEAVE = (".rnw", ".snw")
+LATEX = (".tex", ".ltx", *SWEAVE)
+SUFFIXES = (*LATEX, ".md", ".markdown", ".qmd", ".rmd", ".rmarkdown", ".ipynb")
 MAX_BYTES = 5_000_000
 # Notebooks hold their plots, so they are allowed more.
 MAX_NOTEBOOK_BYTES = 100_000_000
@@ -80,6 +83,8 @@ class Sources:
         self.warnings: list[Omission] = []
         # Every file that was named, and those being read now.
         self.files: set[Path] = set()
+        # Those of them that were read for more than their definitions.
+        self.shown: set[Path] = set()
         self.open: list[Path] = []
         # Texts that stand in for files, as an editor's buffer does.
         self.unsaved: dict[Path, str] = {}

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from symbolic.documents.formats.blocks import LISTS, block
 from symbolic.documents.formats.pieces import Document, Kind, Piece
-from symbolic.documents.formats.sources import resolved
-from symbolic.syntax.macros.expansion import Expander, Lost, use_package
+from symbolic.documents.formats.sources import LATEX, SWEAVE, resolved
+from symbolic.syntax.macros.expansion import Expander, use_package
 from symbolic.syntax.macros.formulas import Formula
-from symbolic.syntax.macros.stream import PARAGRAPH, Stream, is_command, name_of
+from symbolic.syntax.macros.stream import PARAGRAPH, Lost, Stream, is_command, name_of
 from symbolic.syntax.macros.table import DISPLAYS, commands, environment
 from symbolic.syntax.scanning import Token, Unreadable
 
-SWEAVE = (".rnw", ".snw")
 INPUTS = commands("input include subfile subfileinclude InputIfFileExists SweaveInput includestandalone")
 IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 PACKAGES = commands("usepackage RequirePackage documentclass LoadClass")
@@ -47,14 +46,13 @@ class TexReader:
         self.document, self.chapter = document, chapter
         self.reached = False
         self._folders = [folder]
-        self._begun = False
         # The open environments, each with whether it opened a block.
         self._open: list[tuple[str, bool]] = []
         # The section whose title is being read.
         self._heading: Piece | None = None
 
     def read(self, text: str, path: Path) -> None:
-        offset, suffix = self.document.sources.register(text, path), path.suffix.lower()
+        offset, suffix = self.document.register(text, path), path.suffix.lower()
         text = _CHUNK.sub(_without_code, text + "\n") if suffix in SWEAVE else text
         self.passage(text, offset, path)
         if len(self.document.sources.open) <= 1:
@@ -93,10 +91,12 @@ class TexReader:
             token = tex.next()
             while token and (after := self._take(token, tex, path)):
                 token = after
-        except Unreadable as error:
-            # Any other fault has left all the text to be read.
-            if isinstance(error, Lost):
-                self.document.warn(error.at, "unread-text", str(error))
+        except Lost as error:
+            self.document.warn(error.at, "unread-text", str(error))
+            return True
+        except Unreadable:
+            # A command of the text lacks its arguments, so what follows it is text.
+            tex.give_back()
             return True
         return token is not None and (token.kind, token.text) != ("end", "document")
 
@@ -145,8 +145,7 @@ class TexReader:
             document.add("section", token.at, level=int(name[-1]))
             self._heading = None if document.quiet else document.pieces[-1]
             return
-        if name == "document" and not self._begun:
-            self._begun = True
+        if name == "document" and not self._open and document.path.suffix.lower() in LATEX:
             document.drop_preamble()
         elif (
             not own
@@ -258,6 +257,8 @@ def _collect(formula: Formula, opening: Token, tex: Expander) -> tuple[bool, Tok
     token = opening if opening.kind == "begin" else formula.read(tex)
     while token:
         text = token.text
+        if formula.footnotes and token.kind not in ("begin", "end"):
+            text = ""
         if token.kind == "begin":
             if inline and _DISPLAY.fullmatch(text) or text.startswith("@heading"):
                 break

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from symbolic.syntax.macros.machine import Machine, Primitive
 from symbolic.syntax.macros.parameters import NO_VALUE, TRUE
-from symbolic.syntax.macros.stream import is_command, name_of
+from symbolic.syntax.macros.stream import Lost, is_command, name_of
 from symbolic.syntax.scanning import Token, Unreadable
 
 # None where only TeX itself could tell.
@@ -99,7 +99,8 @@ def _skip(tex: Machine, command: Token, ends: Sequence[str]) -> None:
             return
         depth += opens_conditional(tex, name) - (name == r"\fi")
     tex.conditionals[-1] = False
-    raise Unreadable(rf"this {command.text} has no \fi", command.at)
+    tex.give_back()
+    raise Lost(rf"this {command.text} has no \fi", command.at)
 
 
 def _else(tex: Machine, command: Token) -> None:

@@ -12,7 +12,7 @@ from symbolic.syntax.macros.conditionals import CONDITIONALS, conditional, opens
 from symbolic.syntax.macros.definitions import DEFINERS
 from symbolic.syntax.macros.machine import Machine, Primitive
 from symbolic.syntax.macros.parameters import arguments, filled
-from symbolic.syntax.macros.stream import Stream, is_command, name_of, tokens_of
+from symbolic.syntax.macros.stream import Lost, Stream, is_command, name_of, tokens_of
 from symbolic.syntax.macros.table import Macro, Macros, commands, environment
 from symbolic.syntax.scanning import Token, Unreadable
 
@@ -29,10 +29,6 @@ _ARGUMENTS |= dict.fromkeys(
     ),
     1,
 )
-
-
-class Lost(Unreadable):
-    """A fault that made the expander pass over some of the text."""
 
 
 class Expander:
@@ -63,12 +59,16 @@ class Expander:
         except Lost:
             raise
         except Unreadable:
-            self.macros.spend(token.at, len(stream.taken))
-            stream.give_back(1)
+            self.give_back()
             raise
         except RecursionError:
             raise self._endless(token) from None
         return _RELAX
+
+    def give_back(self) -> None:
+        """Undo all that the last command has read."""
+        self.macros.spend(-1, len(self.stream.taken))
+        self.stream.give_back(1)
 
     def _grouped(self, token: Token) -> Token:
         if token.kind == "end":

@@ -40,7 +40,7 @@ class Formula:
         try:
             self._add(token, expander)
         except Unreadable as error:
-            expander.stream.give_back(1)
+            expander.give_back()
             self.error = self.error or error
 
     def _add(self, token: Token, expander: Expander) -> None:

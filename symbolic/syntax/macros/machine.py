@@ -19,6 +19,10 @@ class Machine(Protocol):
         """Replace a token that was just taken by its expansion, if it has one."""
         ...
 
+    def give_back(self) -> None:
+        """Undo all that the last command has read."""
+        ...
+
     def unexpandable(self) -> Token:
         """The next token that has no expansion."""
         ...

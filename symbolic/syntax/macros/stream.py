@@ -18,6 +18,10 @@ _TOKENS = {
 _WORDS = re.compile(r"[^\\%${}~&]+")
 
 
+class Lost(Unreadable):
+    """A fault after which some text is not read, or not as TeX would read it."""
+
+
 class Stream:
     """Tokens are made one at a time, since a command may change how the text after it is read.
 

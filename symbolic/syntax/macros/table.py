@@ -101,8 +101,10 @@ class Macros:
         if name in _STRUCTURE and self.packaged or name in _STANDARD and internal and self.packaged:
             return
         old = self.own.get(name)
-        if doubtful and old and name_of(old.body) != name_of(macro.body):
-            macro = replace(macro, fault=f"{name} depends on a condition that only TeX can decide")
+        if doubtful and (
+            macro.verbatim or old and (name_of(old.body), old.verbatim) != (name_of(macro.body), False)
+        ):
+            macro = Macro(fault=f"{name} depends on a condition that only TeX can decide")
         if everywhere:
             for _, saved in self._groups:
                 saved.pop(name, None)

@@ -1,0 +1,70 @@
+"""A report as plain text."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from symbolic.proving.verdict import Verdict
+from symbolic.reports.escaping import printable
+from symbolic.reports.findings import PASSING, DocumentStep, Findings, code_of
+
+WIDTH = 90
+MOST_PLACES = 6
+_UNSETTLED = ("conditional", "supported", "undecided", "unreadable")
+
+
+def as_text(findings: Findings, everything: bool, strict: bool) -> str:
+    """Refutations come first. The rest are summed up by cause, unless asked for or strictly judged."""
+    lines = [line for step in findings.refuted for line in (*_in_full(step), "")]
+    if everything:
+        lines += [line for step in findings.having(*_UNSETTLED, *PASSING) for line in _in_full(step)]
+    elif strict:
+        lines += map(_head, findings.having(*_UNSETTLED))
+    else:
+        groups = findings.by_cause(*_UNSETTLED)
+        lines += [line for group in groups for line in _summed_up(group)]
+        lines += ["--all lists every step."] * any(len(group) > 1 for group in groups)
+    lines += [f"warning: {omission} [{omission.code}]" for omission in findings.omissions]
+    return "\n".join(map(printable, [*lines, findings.summary()]))
+
+
+def _head(step: Verdict) -> str:
+    place = f"{step.place}: " if isinstance(step, DocumentStep) else ""
+    code = f" [{step.code}]" * (code_of(step) != step.status)
+    return f"{place}{step.status}{': ' * bool(step.reason)}{step.reason}{code}"
+
+
+def _in_full(step: Verdict) -> list[str]:
+    pointed = isinstance(step, DocumentStep) and step.status in ("refuted", "unreadable")
+    return [_head(step), *(f"  {line}" for line in [*(_caret(step) if pointed else ()), *step.details()])]
+
+
+def _caret(step: DocumentStep) -> list[str]:
+    start = step.blamed.start
+    before, marked, after = (printable(part.replace("\t", " ")) for part in step.blamed.window(WIDTH))
+    where = f"column {start.column}" if step.near(start).startswith("line") else f"{start}:{start.column}"
+    carets = " " * _width(before) + "^" * max(_width(marked), 1)
+    note = ": ".join(filter(None, (where, step.suggestion())))
+    return [f"{start.line} | {before}{marked}{after}", f"{' ' * len(str(start.line))} | {carets} {note}"]
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def _summed_up(group: Sequence[Verdict]) -> list[str]:
+    first = group[0]
+    if len(group) == 1 or not isinstance(first, DocumentStep):
+        return list(map(_head, group))
+    reason, count = Counter(step.reason for step in group).most_common(1)[0]
+    code = f" [{first.code}]" * (code_of(first) != first.status)
+    places = list(dict.fromkeys(step.place for step in group if isinstance(step, DocumentStep)))
+    named = [
+        str(places[0]),
+        *(n for n in dict.fromkeys(map(first.near, places)) if n != first.near(places[0])),
+    ]
+    more = f" and {len(named) - MOST_PLACES} more" * (len(named) > MOST_PLACES)
+    return [
+        f"{len(group)} {first.status}{', such as' * (count < len(group))}: {reason}{code}",
+        f"  at {', '.join(named[:MOST_PLACES])}{more}",
+    ]
