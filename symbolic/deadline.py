@@ -48,7 +48,7 @@ class time_limit:
         end = time.monotonic() + (self.seconds or DEFAULT_SECONDS)
         if outer is not None:
             end = outer.end if self.seconds is None else min(outer.end, end)
-        self._outer, self._lapses = outer, _lapses.count
+        self._lapses = _lapses.count
         self._mpmath = getattr(sys.modules.get("mpmath"), "mp", None)
         self._bits = self._mpmath and self._mpmath.prec
         self._watch = watchdog.watch(end, sys._getframe(1))
@@ -65,7 +65,7 @@ class time_limit:
                 self._mpmath.prec = self._bits
         elif kind is RecursionError:
             error = Undecided("the expression is nested too deeply")
-        if _lapses.count > self._lapses and not (self._outer and watchdog.is_ours(self._outer.frame)):
+        if _lapses.count > self._lapses and not is_in_call():
             _clear_caches()
         if error:
             raise error from None
@@ -76,6 +76,12 @@ def _clear_caches() -> None:
     from sympy.core.cache import clear_cache
 
     clear_cache()
+
+
+def is_in_call() -> bool:
+    """Whether a call of ours is running, as opposed to the user's own code."""
+    limit = _limit.get()
+    return limit is not None and watchdog.is_ours(limit.frame)
 
 
 def seconds_left() -> float:

@@ -115,3 +115,17 @@ def test_threads_get_the_digits_that_one_thread_gets():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(value, [6, 30] * 4)) == [value(6), value(30)] * 4
     assert flint.ctx.prec == before
+
+
+def test_2f1_whose_inexact_parameters_differ_by_a_whole_number():
+    for a, b, c, z in [(0.3, 1, 2.3, 0.95), (0.3, 1.3, 2.1, -19), (sp.sqrt(2), 0.5, sp.sqrt(2) + 1.5, 0.9)]:
+        expected = float(mpmath.hyp2f1(float(a), b, float(c), z))
+        assert float(sy.evaluate(sp.hyper([a, b], [c], x), {x: z}, digits=50)) == pytest.approx(expected)
+
+
+def test_a_power_too_long_to_work_out_is_left_alone_and_sympy_is_not_changed():
+    assert sy.integrate(2**x, sy.Counting(0, 10**10), x).value.has(sp.Sum)
+    with pytest.raises(sy.Undecided, match="bits"):
+        run(lambda: sp.Rational(2, 3) ** 10**10)
+    with sy.time_limit(100):
+        assert (sp.Integer(2) ** (2 * 10**6)).p.bit_length() == 2 * 10**6 + 1

@@ -83,6 +83,8 @@ class Compiler:
             return self._condition(expr)
         if isinstance(expr, sp.Heaviside | sp.KroneckerDelta):
             return self.compile(expr.rewrite(sp.Piecewise))
+        if isinstance(expr, sp.Mod):
+            return self.compile(expr.args[0] - expr.args[1] * sp.floor(expr.args[0] / expr.args[1]))
         if type(expr) in _AS_RECIPROCAL:
             return self.compile(_AS_RECIPROCAL[type(expr)](*expr.args))
         if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma) and expr.has(sp.I):
@@ -115,6 +117,8 @@ class Compiler:
         parts = [self._argument(arg) for arg in expr.args]
         if expr.is_Add or expr.is_Mul:
             combine = sum if expr.is_Add else math.prod
+            if len(parts) > 8:
+                return lambda values: combine(_rounded_if_long([part(values) for part in parts]))
             return lambda values: combine([part(values) for part in parts])
         if isinstance(expr, sp.Max | sp.Min):
             way = 1 if isinstance(expr, sp.Max) else -1
@@ -208,11 +212,16 @@ class Compiler:
             lower, upper = (arb(bound(values)).unique_fmpz() for bound in bounds)
             if lower is None or upper is None or upper - lower > MOST_TERMS:
                 raise Undecided(f"a sum or product needs whole bounds at most {MOST_TERMS:,} apart")
-            return fmpq(1) * combine(
-                [term({**values, index: fmpq(k)}) for k in range(int(lower), int(upper) + 1)]
-            )
+            terms = [term({**values, index: fmpq(k)}) for k in range(int(lower), int(upper) + 1)]
+            return fmpq(1) * combine(_rounded_if_long(terms))
 
         return run
+
+
+def _rounded_if_long(numbers: list[Number]) -> list[Number]:
+    """The numbers as balls, if adding or multiplying them exactly would be one long step of compiled code."""
+    bits = sum(number.height_bits() for number in numbers if isinstance(number, fmpq))
+    return list(map(arb, numbers)) if bits > 10 * LARGEST_POWER_BITS else numbers
 
 
 def _fail(kind: type[Exception], message: str) -> Any:

@@ -5,6 +5,7 @@ from functools import cmp_to_key
 import sympy as sp
 from sympy.core.relational import Relational
 
+from symbolic.algebra.powers import power_bits
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.errors import Undecided
 
@@ -141,8 +142,7 @@ def indicator(condition: Condition) -> Expr:
 def is_huge_power(base: Expr, exponent: Expr) -> bool:
     if not exponent.is_Rational or not (base.is_Rational or base.is_Mul and base.args[0].is_Rational):
         return False
-    number = base.as_coeff_Mul()[0]
-    return (max(abs(number.p), number.q).bit_length() - 1) * abs(exponent.p) > LARGEST_POWER_BITS
+    return power_bits(base.as_coeff_Mul()[0], exponent) * exponent.q > LARGEST_POWER_BITS
 
 
 def _is_held(expr: Expr) -> bool:

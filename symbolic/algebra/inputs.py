@@ -8,21 +8,21 @@ from fractions import Fraction
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
-from symbolic.algebra.building import declared_signs, relation, symbols_of
+from symbolic.algebra import declarations
+from symbolic.algebra.building import all_of, declared_signs, relation, symbols_of
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
 
 DEEPEST = 100
+MOST_DIGITS = 100_000
 
 
 def exact(value: Any, role: str = "a value", *, infinite: bool = False) -> Expr:
     """A real SymPy expression with no floats: 0.1 becomes 1/10. Text is refused, never evaluated."""
     if isinstance(value, sp.Expr):
-        expr: Expr = value
-        _require_shallow(expr, role)
-        if floats := expr.atoms(sp.Float):
-            expr = expr.xreplace({number: _decimal(number) for number in floats})
+        expr: Expr = _admitted(value, role)
     elif isinstance(value, numbers.Integral) or type(value).__name__ in ("bool", "bool_"):
         expr = sp.Integer(int(value))
     elif isinstance(value, Fraction):
@@ -38,11 +38,26 @@ def exact(value: Any, role: str = "a value", *, infinite: bool = False) -> Expr:
     return expr
 
 
-def _require_shallow(expr: Expr, role: str) -> None:
-    layer = [expr]
+def _admitted(expr: Expr, role: str) -> Expr:
+    """The one way in for SymPy objects: whatever they declare is honoured or refused."""
+    if expr.is_Rational:
+        return expr
+    parts = _parts(expr, role)
+    for part in parts:
+        declarations.require_real(part, role)
+    if floats := {part: _decimal(part) for part in parts if part.is_Float}:
+        expr = expr.xreplace(floats)
+    if not isinstance(expr, sp.Expr):
+        return declarations.condition(expr, role)
+    return declarations.rewritten(expr, role) if any(map(declarations.needs_rewriting, parts)) else expr
+
+
+def _parts(expr: Expr, role: str) -> list[Expr]:
+    found, layer = [], [expr]
     for _ in range(DEEPEST):
+        found += layer
         if not (layer := list({id(arg): arg for part in layer for arg in part.args}.values())):
-            return
+            return found
     raise SymbolicError(f"{role} is nested more than {DEEPEST} deep")
 
 
@@ -50,18 +65,31 @@ def _decimal(number: Any) -> Expr:
     """The decimal that a float prints as, which is the one that its author typed."""
     if isinstance(number, sp.Float) and number._prec <= 53 and 0 < abs(float(number)) < math.inf:
         number = float(number)
-    return sp.Rational(*Decimal(str(number)).as_integer_ratio())
-
-
-def assumptions(given: Any) -> Condition:
-    """A condition, or a list of them, as one condition with no floats."""
-    parts = listed(given)
-    if not all(isinstance(part, bool | sp.logic.boolalg.Boolean) for part in parts):
+    written = Decimal(str(number))
+    if abs(written.adjusted()) > MOST_DIGITS:
         raise SymbolicError(
-            f"`given` must be a SymPy condition, such as sigma > 0, or a list of them, not {given!r}"
+            f"{number} has more than {MOST_DIGITS:,} digits as a fraction; write it as a power"
         )
-    condition: Condition = sp.And(*parts)
-    return condition.xreplace({number: _decimal(number) for number in condition.atoms(sp.Float)})
+    return sp.Rational(*written.as_integer_ratio())
+
+
+def assumptions(given: Any, role: str = "`given`") -> Condition:
+    """A condition, or a list of them, as one condition with no floats and no sets."""
+    parts = listed(given)
+    if not all(isinstance(part, bool | Boolean) and not isinstance(part, sp.Expr) for part in parts):
+        raise SymbolicError(
+            f"{role} must be a SymPy condition, such as sigma > 0, or a list of them, not {given!r}"
+        )
+    return all_of(*(_admitted(sp.S(part), role) for part in parts))
+
+
+def as_event(event: Any) -> Condition:
+    """A condition whose probability is asked for."""
+    if event is False:
+        raise SymbolicError("the event is Python's False, as `x == 1` is; write Eq(x, 1)")
+    if not isinstance(event, Boolean) or isinstance(event, sp.Expr):
+        raise SymbolicError(f"an event is a condition such as p > 1/2 or Ne(x, 1), not {event!r}")
+    return assumptions(event, "the event")
 
 
 def listed(value: Any) -> list[Any]:
@@ -99,6 +127,9 @@ def variables(value: Any, role: str) -> list[Symbol]:
         raise SymbolicError(f"{role} must be a SymPy Symbol or a list of them, not {value!r}")
     if len(set(symbols)) < len(symbols):
         raise SymbolicError(f"{role} lists a symbol twice")
+    for symbol in symbols:
+        declarations.require_real(symbol, role)
+        declarations.require_range(symbol, role)
     return symbols
 
 

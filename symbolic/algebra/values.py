@@ -19,6 +19,7 @@ from symbolic.algebra.arrays import (
     symmetric,
 )
 from symbolic.algebra.building import NONZERO, ZERO, build, piecewise, relation, substitute, unevaluated
+from symbolic.algebra.declarations import require_allowed
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.deadline import checkpoint
@@ -88,6 +89,7 @@ def _read(values: dict[Any, Any], scope: Expr) -> tuple[dict[Any, Expr], dict[st
                 raise SymbolicError(f"{name} has an index, so its value is a list, not {value!r}")
             elif scope.has(symbol):
                 point[symbol] = exact(value, role)
+                require_allowed(symbol, point[symbol])
     lengths = [
         (size, length, f"{symbol} is {' by '.join(map(str, point[symbol].shape))}")
         for symbol in sorted(matrices & point.keys(), key=str)

@@ -11,35 +11,34 @@ from flint import arb, fmpq
 from symbolic.algebra.arrays import (
     is_list,
 )
-from symbolic.algebra.balls import Compiler, Program, Values, enclose
+from symbolic.algebra.balls import Compiler, enclose
 from symbolic.algebra.building import (
     NEGATIVE,
     POSITIVE,
     SIGNS_OF,
-    depends,
     is_infinity,
     subexpressions,
     substitute,
     symbols_of,
-    unevaluated,
 )
+from symbolic.algebra.declarations import require_allowed
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.inputs import exact, require_distinct_names
-from symbolic.algebra.polynomials import coefficients, factored
+from symbolic.algebra.inputs import assumptions, exact, require_distinct_names
+from symbolic.algebra.polynomials import factored
 from symbolic.algebra.precision import precision
 from symbolic.algebra.scalar.normal_form import is_zero
-from symbolic.algebra.scalar.regions import LINE, relations_in
-from symbolic.algebra.scalar.roots import preimages
+from symbolic.algebra.scalar.regions import relations_in
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.algebra.values import with_values
 from symbolic.deadline import attempt, time_limit
-from symbolic.errors import Divergent, SymbolicError, Undecided, UndecidedInTime, Undefined
+from symbolic.errors import Divergent, SymbolicError, Undecided, UndecidedInTime
 from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.integration.smoothing import single_formulas
 from symbolic.numerics import quadrature
+from symbolic.numerics.compiling import Numerical, backwards, value_or_none
 from symbolic.printing.text import text
 
 MOST_DIGITS = 1_000
@@ -62,13 +61,16 @@ def evaluate(
     """
     if not isinstance(digits, int) or not 1 <= digits <= MOST_DIGITS:
         raise SymbolicError(f"digits is a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}")
-    expr = (
-        expr if isinstance(expr, sp.logic.boolalg.Boolean) else exact(expr, "the expression", infinite=True)
-    )
-    if any(map(is_list, (point or {}).values())) or expr.has(sp.MatrixExpr):
-        expr, point = with_values(expr, point or {}), {}
-    values = _checked(expr, point or {})
     with time_limit(timeout):
+        is_condition = isinstance(expr, sp.logic.boolalg.Boolean) and not isinstance(expr, sp.Expr)
+        expr = (
+            assumptions(expr, "the condition")
+            if is_condition
+            else exact(expr, "the expression", infinite=True)
+        )
+        if any(map(is_list, (point or {}).values())) or expr.has(sp.MatrixExpr):
+            expr, point = with_values(expr, point or {}), {}
+        values = _checked(expr, point or {})
         expr = substitute(
             expr, {d: reduce(derivative, d.variables, d.expr) for d in expr.atoms(sp.Derivative)}
         )
@@ -83,9 +85,7 @@ def _checked(expr: Expr, point: Mapping[Symbol, Any]) -> dict[Symbol, Expr]:
     for symbol, value in values.items():
         if symbols_of(value):
             raise SymbolicError(f"the value of {symbol} must be a number, not {value}")
-        for name in ("positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer"):
-            if getattr(symbol, f"is_{name}") and getattr(value, f"is_{name}") is False:
-                raise SymbolicError(f"{symbol} was declared {name}, and {value} is not")
+        require_allowed(symbol, value)
     if not expr.has(sp.Indexed) and (
         missing := sorted(map(str, (symbols_of(expr) | expr.atoms(sp.MatrixSymbol)) - set(values)))
     ):
@@ -187,12 +187,15 @@ def _convergent(expr: Expr) -> Expr:
 
 
 def _ways(kind: type, ends: list[Expr], outer: list[Any]) -> list[int]:
-    """Which ways a range may run. An integral that runs backwards changes sign; a sum is empty."""
+    """Which ways a range may run. An integral that runs backwards changes sign."""
     lower, upper = ends
     if any(map(is_infinity, ends)):
         signs = NEGATIVE if lower is sp.oo or upper is -sp.oo else POSITIVE
     else:
-        signs = on_support(outer, Facts()).signs(upper - lower)
+        inside = on_support(outer, Facts())
+        signs = inside.signs(upper - lower)
+        if kind is Counting and not inside.nonnegative(upper - lower + 1):
+            raise backwards(lower, upper)
     return [way for way in (1, -1) if way in signs] if kind is Lebesgue else [1] * (signs != NEGATIVE)
 
 
@@ -214,81 +217,6 @@ def _require_no_pole(f: Expr, axes: list[Any]) -> None:
             for gap in (r.lhs - r.rhs for ask in requirements(formula) for r in relations_in(ask)):
                 for factor, _ in factored(gap)[1] if not gap.has(*_BINDERS) else ():
                     program = Compiler().compile(factor)
-                    values = [v for at in places if (v := _value_or_none(program, {xs[0]: at})) is not None]
+                    values = [v for at in places if (v := value_or_none(program, {xs[0]: at})) is not None]
                     if any(v > 0 for v in values) and any(v < 0 for v in values):
                         raise Undecided(f"{text(f)} may have a pole where {text(factor)} is zero")
-
-
-class Numerical(Compiler):
-    """Compiles integrals and infinite sums to quadrature, aiming at `bits` right bits."""
-
-    def __init__(self, bits: int) -> None:
-        self.bits, self.depth = bits, 0
-
-    def binder(self, expr: Expr) -> Program:
-        *inner, (x, *ends) = expr.limits
-        if isinstance(expr, sp.Product) or len(ends) != 2:
-            return super().binder(expr)
-        f = unevaluated(expr.func, expr.function, *inner) if inner else expr.function
-        # A lone quadrature can afford to look far and closely for peaks; a nested one cannot.
-        reach = 4 if self.depth or f.has(*_BINDERS) else 40
-        bits = self.bits + 4 * self.depth
-        self.depth += 1
-        term, hints = self.compile(f), [self.compile(place) for place in _centres(f, x)]
-        self.depth -= 1
-        bounds = [None if is_infinity(end) else self.compile(end) for end in ends]
-
-        def run(values: Values) -> arb:
-            def at(place: Any) -> Any:
-                return term({**values, x: place})
-
-            places = [place for hint in hints if (place := _value_or_none(hint, values)) is not None]
-            if isinstance(expr, sp.Sum):
-                lower, upper = (bound and _whole(bound(values)) for bound in bounds)
-                return quadrature.series(at, lower, upper, bits, places, reach)
-            lower, upper = (bound and (lambda bound=bound: bound(values)) for bound in bounds)
-            if lower and upper and lower() >= upper():
-                return (
-                    arb(0)
-                    if lower() == upper()
-                    else -quadrature.integral(at, upper, lower, bits, places, reach)
-                )
-            return quadrature.integral(at, lower, upper, bits, places, reach)
-
-        return run
-
-
-def _whole(bound: Any) -> int:
-    if (whole := arb(bound).unique_fmpz()) is None:
-        raise Undecided("the bounds of a sum must be whole numbers")
-    return int(whole)
-
-
-def _value_or_none(program: Program, values: Values) -> Any:
-    try:
-        return program(values)
-    except (Undecided, Undefined):
-        return None
-
-
-def _centres(f: Expr, x: Symbol) -> list[Expr]:
-    """Where a simple part of f is zero, or a quadratic one turns: the places of narrow peaks."""
-    inner = {symbol for binder in f.atoms(*_BINDERS) for symbol in binder.variables}
-    found = []
-    for part in subexpressions(f):
-        if (
-            part.is_Add
-            and depends(part, x)
-            and inner.isdisjoint(symbols_of(part))
-            and not part.has(*_BINDERS)
-        ):
-            c, b, a = attempt(lambda part=part: coefficients(part, x, 2)) or (0, 0, 0)
-            found += [-b / (2 * a)] if a != 0 else [-c / b] if b != 0 else []
-            if (
-                len(part.args) == 2
-                and part.args[0].is_number
-                and symbols_of(part) == {x}
-                and (a, b) == (0, 0)
-            ):
-                found += attempt(partial(preimages, part, sp.S.Zero, x, LINE, Facts())) or []
-    return list(dict.fromkeys(found))[:40]

@@ -13,7 +13,7 @@ from symbolic.algebra.scalar.normal_form import normal
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import attempt, derived
+from symbolic.deadline import attempt, derived, time_limit
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
 from symbolic.integration.measures import Counting, Dirac, Measure, Range
@@ -35,9 +35,10 @@ def integrate(
     >>> result.value, result.finite_when
     (1/(a + 1), a > -1)
     """
-    f, axes = exact(f, "the integrand"), axes_of(measure, variables(x, "x"))
-    given = assumptions(given)
-    require_distinct_names(f, given, *mentioned(axes))
+    with time_limit(timeout):
+        f, axes = exact(f, "the integrand"), axes_of(measure, variables(x, "x"))
+        given = assumptions(given)
+        require_distinct_names(f, given, *mentioned(axes))
     return Integration(f, axes, Facts(given), timeout)
 
 
@@ -64,11 +65,11 @@ def axes_of(measure: Any, xs: Sequence[Symbol], role: str = "the measure") -> li
                     "it may mention only parameters and earlier variables"
                 )
         for part in parts:
-            _require_within_declared(part, x)
+            require_within_declared(part, x)
     return axes
 
 
-def _require_within_declared(part: Any, x: Symbol) -> None:
+def require_within_declared(part: Any, x: Symbol) -> None:
     """SymPy simplifies by a symbol's assumptions, so a measure must not leave them."""
     lower, upper = (part.at, part.at) if isinstance(part, Dirac) else (part.lower, part.upper)
     atomic = isinstance(part, Dirac | Counting)

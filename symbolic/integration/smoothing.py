@@ -92,6 +92,8 @@ def truth_along(
     condition = decided(condition, facts.within(x, *interval))
     if condition is sp.true or condition is sp.false:
         return [(interval, bool(condition))]
+    if any(depends(part, x) for part in condition.atoms(sp.Contains)):
+        raise Undecided(f"{condition} jumps as {x} varies")
     return [
         (piece, holds_at(condition, x, inner_point(*piece), facts))
         for piece in partition(condition, x, facts, interval)

@@ -1,17 +1,20 @@
-"""Numerical integrals and sums, centred and scaled on each peak, in Arb's unbounded floating point.
+"""Numerical integrals, centred and scaled on each peak, in Arb's unbounded floating point.
 
 Their errors are estimates, so these values never serve as proof.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb
 
 from symbolic.algebra.precision import precision
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime
+from symbolic.numerics import sign_changes
 
 Function = Callable[[Any], Any]
 # An end of a range gives its value at the working precision; None is an infinite end.
@@ -20,7 +23,7 @@ End = Callable[[], Any] | None
 MOST_HALVINGS = 9
 MOST_PEAKS = 8
 MOST_BITS = 60_000
-BLOCK = 192
+MOST_FEATURES = 40
 
 
 @dataclass
@@ -28,6 +31,23 @@ class Peak:
     place: arb
     width: arb
     height: arb
+
+    @property
+    def mass(self) -> arb:
+        return (self.height * self.width).mid()
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the formula of an integrand says about where to look."""
+
+    # The scan covers at least exp(-reach) to exp(reach).
+    reach: int
+    # Places where a narrow feature may be, and functions that change sign at the other such places.
+    hints: Sequence[Any] = ()
+    signals: Sequence[Function] = ()
+    # The integrand on a whole ball of points, where it can be had.
+    bound: Function | None = None
 
 
 class Line:
@@ -84,7 +104,7 @@ class Line:
     def size(self, u: arb) -> arb:
         return self(u, 12).abs_upper()
 
-    def peaks(self, hints: list[Any], reach: int) -> list[Peak]:
+    def peaks(self, hints: Sequence[Any], reach: int) -> list[Peak]:
         """The local maxima that matter, from a scan that goes on outwards until g is negligible."""
         step = 4 if reach > 10 else 1
         places = [arb(k) / step for k in range(-4 * step, 4 * step + 1)]
@@ -116,9 +136,9 @@ class Line:
         tops = [i for i in range(1, len(scan) - 1) if scan[i - 1][1] < scan[i][1] >= scan[i + 1][1]]
         tops = sorted(tops, key=lambda i: scan[i][1], reverse=True)[: 4 * MOST_PEAKS]
         found = [self._refined(*scan[i - 1 : i + 2]) for i in sorted(tops)]
-        mass = max((peak.height * peak.width).mid() for peak in found) if found else arb(0)
+        mass = max((peak.mass for peak in found), default=arb(0))
         self.floor = mass * self.tolerance / 1e6
-        return [peak for peak in found if peak.height * peak.width > mass * self.tolerance]
+        return [peak for peak in found if peak.mass > mass * self.tolerance]
 
     def _refined(self, *bracket: tuple[arb, arb]) -> Peak:
         """Halve a bracket about a maximum until the function is nearly level across it."""
@@ -136,6 +156,38 @@ class Line:
                 raise Undecided("the integrand jumps inside its range")
         return Peak(top[0], ((right[0] - left[0]) / 2).mid(), top[1])
 
+    def narrow_features(self, peaks: list[Peak], survey: Survey) -> list[arb]:
+        """The points, in order, where g has a spike, a dip or a step that the nodes would pass over."""
+        places = [u.mid() for hint in survey.hints if (u := self.u(arb(hint))).is_finite()]
+        if survey.signals:
+            cells = [
+                cell for cell in sign_changes.cells(survey.reach) if self._may_matter(cell, survey.bound)
+            ]
+            for signal in survey.signals:
+                places += sign_changes.located(lambda u, signal=signal: signal(self.x(u)[0]), cells)
+        found: list[arb] = []
+        for u in sorted(places):
+            if not (found and abs(u - found[-1]) < arb(2) ** -80) and self._is_rough(u, peaks):
+                found.append(u)
+        if len(found) > MOST_FEATURES:
+            raise Undecided("the integrand has too many narrow features to be integrated numerically")
+        return [self.x(u)[0].mid() for u in found]
+
+    def _may_matter(self, cell: sign_changes.Cell, bound: Function | None) -> bool:
+        if bound is None:
+            return True
+        size = sign_changes.enclosure(lambda u: bound(self.x(u)[0]) * self.x(u)[1], arb.union(*cell))
+        return not size.abs_upper() < self.floor * 1000
+
+    def _is_rough(self, u: arb, peaks: list[Peak]) -> bool:
+        """Whether a difference of high order, on a step far finer than the nodes, is more than noise."""
+        scale = min(arb(1), *((abs(u - peak.place) + peak.width).mid() for peak in peaks))
+        accuracy = min(self.bits, 64)
+        with precision(self.bits + 120 + self.spare_bits):
+            step = scale / 2 ** (accuracy // 9 + 3)
+            terms = ((-1) ** k * math.comb(9, k) * self(u + (k - 4) * step, accuracy - 6) for k in range(10))
+            return abs(sum(terms, arb(0))) * scale > max(peak.mass for peak in peaks) / 2**accuracy
+
     def about(self, peak: Peak) -> arb:
         """The trapezoid rule in t, where u = place + width * sinh(t)."""
 
@@ -150,7 +202,7 @@ class Line:
             while quiet < 1 or (peak.width * (step * k).sinh()).abs_upper() < 2:
                 k += way
                 values[k] = term(step * k)
-                quiet = quiet + 1 if values[k].abs_upper() <= peak.height * peak.width * self.tolerance else 0
+                quiet = quiet + 1 if values[k].abs_upper() <= peak.mass * self.tolerance else 0
                 if abs(k) > 3000:
                     raise Undecided(
                         "the integrand does not die away fast enough to be integrated numerically"
@@ -167,99 +219,28 @@ class Line:
         raise Undecided("the numerical integral did not settle")
 
 
-def integral(
-    f: Function, lower: End, upper: End, bits: int, hints: list[Any], reach: int, depth: int = 0
-) -> arb:
-    """`hints` are places where a narrow peak may hide; the scan covers at least exp(+-reach)."""
+def spans(
+    f: Function, lower: End, upper: End, bits: int, survey: Survey, depth: int = 0
+) -> list[tuple[Line, Peak]]:
+    """The range, cut so that each part has one peak and no narrow feature inside it."""
     line = Line(f, lower, upper, bits)
-    peaks = line.peaks(hints, reach)
+    peaks = line.peaks(survey.hints, survey.reach)
     if not peaks:
-        return arb(0)
-    if len(peaks) == 1 or len(peaks) > MOST_PEAKS or depth > 2:
-        return line.about(max(peaks, key=lambda peak: (peak.height * peak.width).mid()))
-    cuts = [
-        line.x((a.place * b.width + b.place * a.width) / (a.width + b.width))[0].mid()
-        for a, b in zip(peaks, peaks[1:], strict=False)
-    ]
-    ends = [lower, *(lambda cut=cut: cut for cut in cuts), upper]
-    hints = [line.x(peak.place)[0] for peak in peaks]
-    return sum(
-        (integral(f, a, b, bits, hints, reach, depth + 1) for a, b in zip(ends, ends[1:], strict=False)),
-        arb(0),
-    )
-
-
-def series(
-    f: Function,
-    lower: int | None,
-    upper: int | None,
-    bits: int,
-    hints: list[Any],
-    reach: int,
-    beside: Any = 0,
-) -> arb:
-    """Terms near the ends and at narrow peaks are added up; smooth stretches are integrated.
-
-    `beside` is the size of what this sum will be added to.
-    """
-    if lower is None:
-        mirrored = series(
-            lambda k: f(-k), 1 if upper is None else -upper, None, bits, [-h for h in hints], reach
-        )
-        return mirrored + (series(f, 0, None, bits, hints, reach) if upper is None else 0)
-    if upper is not None and upper - lower < 4 * BLOCK:
-        return sum((f(fmpq(k)) for k in range(lower, upper + 1)), arb(0))
-    total, tolerance = arb(0), arb(2) ** -bits
-    for start in range(lower, lower + BLOCK, 16):
-        checkpoint()
-        terms = [arb(f(fmpq(k))) for k in range(start, start + 16)]
-        total += sum(terms)
-        if max(t.abs_upper() for t in terms[-4:]) < abs(total) * tolerance / 1000:
-            ratio, count = (1.05, 400) if reach > 10 else (2, 6)
-            probes = [lower + int((start + 16 - lower) * ratio**j) for j in range(count)]
-            probes += [k for hint in hints if (k := _nearest(hint)) >= start + 16]
-            if all(
-                abs(f(fmpq(k))) * (k - lower) < abs(total) * tolerance
-                for k in probes
-                if upper is None or k <= upper
-            ):
-                return total + arb(0, 1) * (total * tolerance).abs_upper()
-    first, last = lower + BLOCK, None if upper is None else upper - BLOCK
-    ends = (lambda: arb(first)), None if last is None else (lambda: arb(last))
-    line = Line(f, *ends, bits)
-    for peak in line.peaks(hints, reach):
-        x, slope = line.x(peak.place)
-        if slope * peak.width < 6 and x > first + 8 and (last is None or x < last - 8):
-            cut = max(_nearest(x) - BLOCK // 2, first)
-            total += series(f, cut, upper, bits, hints, reach, abs(total) + beside)
-            return total + series(f, first, cut - 1, bits, hints, reach, abs(total) + beside)
-    total += integral(f, *ends, bits, hints, reach)
-    if last is not None and upper is not None:
-        total += series(f, last + 1, upper, bits, hints, reach)
-        total += _gregory(f, last, -1, (abs(total) + beside) * tolerance)
-    return total + _gregory(f, first, 1, (abs(total) + beside) * tolerance)
-
-
-def _nearest(x: Any) -> int:
-    mantissa, exponent = (arb(x) + 0.5).mid().floor().mid().man_exp()
-    return int(mantissa) << int(exponent)
-
-
-def _gregory(f: Function, end: int, way: int, allowed: arb) -> arb:
-    """What a sum has beyond the integral at one end, from finite differences (Gregory's formula)."""
-    weights: list[Any] = [fmpq(1)]
-    differences, total, small = [], arb(0), 0
-    with precision(ctx.prec + 80):
-        for order in range(80):
-            weights.append(
-                -sum(w * fmpq((-1) ** (order + 1 - j), order + 2 - j) for j, w in enumerate(weights))
+        return []
+    # A cut turns a narrow feature into a broad one, since distances from an end are taken on a log scale.
+    cuts = [] if depth else line.narrow_features(peaks, survey)
+    if not cuts and 1 < len(peaks) <= MOST_PEAKS and depth <= 3:
+        with precision(bits + 60 + line.spare_bits):
+            between = (
+                (a.place * b.width + b.place * a.width) / (a.width + b.width) for a, b in pairwise(peaks)
             )
-            value = arb(f(fmpq(end + way * order)))
-            for place, earlier in enumerate(differences):
-                differences[place], value = value, value - earlier
-            differences.append(value)
-            total += weights[-1] * value
-            small = small + 1 if abs(value) <= abs(allowed) * 100 else 0
-            if small > 1:
-                return total
-    raise Undecided("the terms of the sum vary too fast to be summed numerically")
+            cuts = [line.x(u)[0].mid() for u in between]
+    if not cuts:
+        return [(line, max(peaks, key=lambda peak: peak.mass))]
+    survey = replace(survey, hints=[line.x(peak.place)[0] for peak in peaks])
+    ends = [lower, *(lambda cut=cut: cut for cut in cuts), upper]
+    return [span for a, b in pairwise(ends) for span in spans(f, a, b, bits, survey, depth + 1)]
+
+
+def integral(f: Function, lower: End, upper: End, bits: int, survey: Survey) -> arb:
+    return sum((line.about(peak) for line, peak in spans(f, lower, upper, bits, survey)), arb(0))

@@ -14,7 +14,7 @@ from symbolic.algebra.precision import precision
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError, Undecided, Undefined
-from symbolic.integration.evaluation import Numerical
+from symbolic.numerics.compiling import Numerical
 from symbolic.printing.latex import latex
 from symbolic.probability.laws.mixture import Atom, weighted_laws
 

@@ -19,7 +19,8 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
-from symbolic.algebra.inputs import exact, listed, require_distinct_names
+from symbolic.algebra.declarations import require_range
+from symbolic.algebra.inputs import as_event, assumptions, exact, listed, require_distinct_names
 from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.scalar.regions import simplify_condition
 from symbolic.algebra.scalar.tidying import tidy
@@ -27,6 +28,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint, derived, limited
 from symbolic.errors import Divergent, SymbolicError, Undecided
+from symbolic.integration.integral import integrate, require_within_declared
 from symbolic.integration.measures import Counting, Lebesgue, Measure, Part
 from symbolic.printing.latex import latex
 from symbolic.printing.order import indicated
@@ -104,6 +106,7 @@ class Law(Measure):
             raise SymbolicError(f"{self} is a law of {self.dimension} variables, not {len(xs)}")
         return xs
 
+    @limited
     def support(self, *x: Any) -> Condition:
         """The condition that x is a possible value."""
         xs, found = self._point(x), []
@@ -116,6 +119,7 @@ class Law(Measure):
                 found += [sp.Contains(value, sp.S.Integers)] * discrete
         return sp.And(*found)
 
+    @limited
     def formula(self, *x: Any) -> Expr:
         """The density on the support."""
         xs = coordinates(self.dimension)
@@ -147,8 +151,6 @@ class Law(Measure):
 
     def integral(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> Any:
         """The engine's integral of f times the kernel."""
-        from symbolic.integration.integral import integrate
-
         return integrate(f * self.kernel(*xs), self.reference(xs), list(xs), given=sp.And(self.valid, given))
 
     @derived
@@ -193,13 +195,28 @@ class Law(Measure):
     @limited
     def expectation(self, f: Any, x: Any, given: Condition = True) -> Expr:
         """The expectation of f, an expression in x. If it may not exist, it is a Piecewise."""
-        f, xs = exact(f, "the expression"), listed(x)
+        f, xs, given = exact(f, "the expression"), self._point([listed(x)]), assumptions(given)
         require_distinct_names(f, *xs, *self.free_symbols)
+        self._require_variables(xs)
         own = coordinates(self.dimension)
-        f = substitute(f, dict(zip(self._point([xs]), own, strict=True)))
+        f = substitute(f, dict(zip(xs, own, strict=True)))
         if symbols_of(f).isdisjoint(own):
             return f
         return self._existing(*self.average(f, own, given), given)
+
+    def _require_variables(self, xs: Sequence[Expr]) -> None:
+        """SymPy has simplified the question by what its variables declare, so the law must keep to that."""
+        if not all(isinstance(x, sp.Symbol | sp.Indexed) for x in xs) or len(set(xs)) < len(xs):
+            raise SymbolicError(f"name each variable of {self} by a symbol of its own, not by {list(xs)}")
+        for x in xs:
+            require_range(x, "a law's variable")
+        if any(x.is_integer or x.is_nonnegative or x.is_nonpositive for x in xs):
+            for x, part in self.extents(xs):
+                require_within_declared(part, x)
+
+    def extents(self, xs: Sequence[Symbol]) -> list[tuple[Symbol, Part]]:
+        """Each variable, with each atom or range on which it has mass."""
+        return list(zip(xs, self.reference(xs), strict=True))
 
     def _existing(self, value: Expr, exists: Condition, given: Condition = True) -> Expr:
         exists = decided(exists, facts := Facts(self.valid, given))
@@ -209,11 +226,14 @@ class Law(Measure):
             raise Divergent(f"the expectation does not exist under {self}: its integral diverges")
         return piecewise([(value, exists)])
 
+    @limited
     def probability(self, event: Condition, x: Any, given: Condition = True) -> Expr:
-        """The probability of a condition on x."""
-        if not isinstance(event, bool | sp.logic.boolalg.Boolean) or isinstance(event, sp.Symbol):
-            raise SymbolicError(f"an event is a condition such as p > 1/2, not {event!r}")
-        return self.expectation(indicator(sp.And(event)), x, given)
+        """The probability of a condition on x, or that x lies in a set."""
+        if isinstance(event, sp.Set):
+            event = sp.Contains(
+                sp.Tuple(*listed(x)) if self.dimension > 1 else listed(x)[0], event, evaluate=False
+            )
+        return self.expectation(indicator(as_event(event)), x, given)
 
     def marginals(self) -> list[Any]:
         """The law of each variable on its own."""
@@ -285,9 +305,11 @@ class Law(Measure):
     def _sympystr(self, printer: Any) -> str:
         return f"{type(self).__name__}({', '.join(self._written(printer, '{}={}'))})"
 
+    @limited
     def __repr__(self) -> str:
         return text(self)
 
+    @limited
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {latex(self)}$"
 

@@ -39,6 +39,10 @@ class Atom(Law):
     def parts(self, x: Symbol) -> tuple[Part, ...]:
         return (Dirac(self.at),)
 
+    def extents(self, xs: Sequence[Symbol]) -> list[tuple[Symbol, Part]]:
+        return [(xs[0], Dirac(self.at))]
+
+    @limited
     def subs(self, point: Any) -> Any:
         return Atom(with_values(self.at, point))
 
@@ -51,6 +55,7 @@ class Atom(Law):
 
     _sympystr = _latex
 
+    @limited
     def __eq__(self, other: object) -> bool:
         return _is_same_mixture(self, other)
 
@@ -69,6 +74,7 @@ class Mixture(Law):
 
     normalizer = sp.S.One  # pyright: ignore[reportAssignmentType]
 
+    @limited
     def __init__(self, weights: Sequence[Any], laws: Sequence[Any], *, scaled: bool = False) -> None:
         """`scaled` says that the weights are known to be valid and to add up to one."""
         weights = [exact(weight, "a weight") for weight in weights]
@@ -95,6 +101,7 @@ class Mixture(Law):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for term in self.terms for part in term))
 
+    @limited
     def subs(self, point: Any) -> Any:
         return Mixture(with_values(list(self.weights), point), [law.subs(point) for law in self.laws])
 
@@ -122,6 +129,9 @@ class Mixture(Law):
     def parts(self, x: Symbol) -> tuple[Part, ...]:
         return MeasureSum(tuple(law * weight for weight, law in self.terms)).parts(x)
 
+    def extents(self, xs: Sequence[Symbol]) -> list[tuple[Symbol, Part]]:
+        return [extent for law in self.laws for extent in law.extents(xs)]
+
     def components(self, xs: Sequence[Symbol]) -> list[Measure]:
         if self.dimension > 1:
             raise SymbolicError("a mixture of joint laws is not a measure for each variable; use its `laws`")
@@ -138,6 +148,7 @@ class Mixture(Law):
         small = len(values) < 10 and exists is not sp.false
         return tidy(total, Facts(self.valid, given, exists)) if small else total, exists
 
+    @limited
     def marginals(self) -> list[Any]:
         columns = zip(*(law.marginals() for law in self.laws), strict=True)
         return [mixed(list(zip(self.weights, column, strict=True))) for column in columns]
@@ -147,6 +158,7 @@ class Mixture(Law):
 
     _sympystr = _latex
 
+    @limited
     def __eq__(self, other: object) -> bool:
         return _is_same_mixture(self, other)
 

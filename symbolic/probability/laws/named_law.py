@@ -15,7 +15,7 @@ from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.deadline import derived
+from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError
 from symbolic.printing.text import text
 from symbolic.probability.laws.law import Law, coordinates, interior
@@ -47,6 +47,7 @@ class NamedLaw(Law):
     # Whether the kernel, as books write it, already has mass one.
     normalized: ClassVar[bool] = False
 
+    @limited
     def __init__(self, *arguments: Any, valid: Condition = None, **named: Any) -> None:
         """`valid` is a condition under which the parameters are known to be, so they are not checked."""
         given = dict(zip(self.positional, arguments, strict=False)) | named
@@ -132,6 +133,7 @@ class NamedLaw(Law):
         """A law of the same family and form."""
         return type(self)(**parameters)
 
+    @limited
     def subs(self, point: Any) -> Any:
         return self.remade(**with_values(self._given, point))
 
@@ -167,6 +169,7 @@ class NamedLaw(Law):
             keyword.format(name, shown(v)) for name, v in self._given.items() if name not in self.positional
         ]
 
+    @limited
     def __eq__(self, other: Any) -> bool:
         if type(other) is not type(self) or other.dimension != self.dimension:
             return False

@@ -17,9 +17,10 @@ from symbolic.algebra.scalar.cases import cases
 from symbolic.algebra.signs.facts import Facts
 from symbolic.deadline import attempt
 from symbolic.errors import Undefined
-from symbolic.integration.evaluation import Numerical, evaluate
+from symbolic.integration.evaluation import evaluate
 from symbolic.integration.measures import Dirac
 from symbolic.integration.smoothing import smooth_pieces
+from symbolic.numerics.compiling import Numerical
 from symbolic.probability.laws.law import coordinates
 from symbolic.probability.laws.mixture import Atom, weighted_laws
 

@@ -1,7 +1,6 @@
 """Laws with no name of their own: any kernel, a truncation, and independent variables together."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -13,8 +12,10 @@ from symbolic.algebra.scalar.normal_form import decided, normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import with_values
+from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError
-from symbolic.integration.measures import Counting, Dirac, Lebesgue
+from symbolic.integration.integral import integrate
+from symbolic.integration.measures import Counting, Dirac, Lebesgue, Part
 from symbolic.integration.regions import restricted
 from symbolic.probability.laws.law import Bounds, Law, coordinates, interior, quotient
 from symbolic.probability.laws.matching import CONTINUOUS, DISCRETE, first_match
@@ -56,6 +57,7 @@ class Unnamed(Law):
     def ranges(self, xs: Sequence[Expr]) -> list[Bounds]:
         return [(measure.lower, measure.upper) for measure in self.reference(xs)]
 
+    @limited
     def subs(self, point: Any) -> Any:
         own = {*self.xs, *(x.name for x in self.xs)}
         point = {old: new for old, new in dict(point).items() if old not in own}
@@ -68,6 +70,7 @@ class Unnamed(Law):
         ]
         return Unnamed(shape, self.xs, measures, valid)
 
+    @limited
     def marginals(self) -> list[Any]:
         return [self] if self.dimension == 1 else [marginal(self, place) for place in range(self.dimension)]
 
@@ -111,8 +114,6 @@ def together(xs: Sequence[Symbol], atoms: Point, law: Any) -> Any:
 
 def marginal(law: Any, place: int) -> Any:
     """The law of one variable of a joint law, by integrating the others out."""
-    from symbolic.integration.integral import integrate
-
     xs = list(getattr(law, "xs", coordinates(law.dimension)))
     measures, x = law.reference(xs), xs[place]
     own, kernel = measures.pop(place), law.kernel(*xs)
@@ -143,6 +144,7 @@ class Truncated(Law):
     1/3
     """
 
+    @limited
     def __init__(self, law: Any, lower: Any = -sp.oo, upper: Any = sp.oo) -> None:
         if not isinstance(law, Law) or law.dimension > 1 or isinstance(law, Mixture | Atom):
             raise SymbolicError("Truncated takes one law of one variable; in a mixture, truncate each law")
@@ -167,6 +169,7 @@ class Truncated(Law):
         within = Unnamed(1, coordinates(1), self.reference(coordinates(1))).support(*x)
         return sp.And(within, *(c for c in conjuncts(self.law.support(*x)) if not Facts(within).proves(c)))
 
+    @limited
     def subs(self, point: Any) -> Any:
         return Truncated(self.law.subs(point), *with_values(self.bounds, point))
 
@@ -212,13 +215,14 @@ class Independent(Law):
     def support(self, *x: Any) -> Condition:
         return sp.And(*(law.support(own) for law, own in self.split(self._point(x))))
 
-    @cached_property
+    def extents(self, xs: Sequence[Symbol]) -> list[tuple[Symbol, Part]]:
+        return [extent for law, own in self.split(xs) for extent in law.extents(own)]
+
+    @derived
     def normalizer(self) -> Expr:
         return build(sp.Mul, *(law.normalizer for law in self.laws))
 
     def integral(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> Any:
-        from symbolic.integration.integral import integrate
-
         pairs = self.split(xs)
         measures = [
             m
@@ -246,9 +250,11 @@ class Independent(Law):
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         return Independent([law.renamed(rename) for law in self.laws], self.places)
 
+    @limited
     def subs(self, point: Any) -> Any:
         return Independent([law.subs(point) for law in self.laws], self.places)
 
+    @limited
     def marginals(self) -> list[Any]:
         pairs = zip(self.laws, self.places, strict=True)
         found = {i: part for law, places in pairs for i, part in zip(places, law.marginals(), strict=False)}
