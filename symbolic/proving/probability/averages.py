@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from symbolic.proving.probability.expectations import is_known, mean
 from symbolic.proving.probability.keys import is_total, key, plain_name
-from symbolic.proving.probability.occurrences import outcomes_at, randoms
+from symbolic.proving.probability.occurrences import densities, outcomes_at, randoms
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.ranges import size
 from symbolic.proving.probability.runs import part
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, substitute
-from symbolic.terms.building import ONE, is_a, number, over, plus, times
+from symbolic.terms.building import INFINITY, MINUS_INFINITY, ONE, apply, is_a, number, over, plus, times
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Density, Term
 
@@ -47,11 +47,14 @@ def under_limits(
     return Average(inside, body, of, lambda f: any(depends(f, x.variable) for x in limits), is_mean)
 
 
-def is_forward(scope: Scope, limit: Limit) -> bool:
-    """An integral with reversed ends turns an inequality round."""
-    return not (limit.binder == "integral" and is_a(limit.domain, *INTERVALS)) or scope.at_most(
-        *limit.domain.parts
-    )
+def is_ordered(scope: Scope, limit: Limit) -> bool:
+    """Whether a domain is not empty, and not reversed, which would turn an inequality round."""
+    if is_a(limit.domain, *INTERVALS):
+        lower, upper = limit.domain.args
+        return scope.at_most(lower, upper) and (
+            upper == INFINITY or lower == MINUS_INFINITY or scope.proves(apply("<", lower, upper))
+        )
+    return not is_a(limit.domain, "range") or scope.at_most(*limit.domain.args)
 
 
 def _size(term: Term) -> int:
@@ -128,7 +131,7 @@ def _totals(scope: Scope, value: Polynomial) -> Iterator[Average]:
             )
         )
     limits = list(shared.values())
-    if not limits or not all(is_forward(scope, limit) for limit in limits):
+    if not limits or not all(is_ordered(scope, limit) for limit in limits):
         return
     inside = under_limits(scope, times(*(kernel for *_, kernel in terms)), limits, ONE).inside
     for weight in _weights(inside, limits, [kernel for _, own, kernel in terms if own]):
@@ -154,7 +157,7 @@ def _are_named(chains: list[tuple[list[Limit], Term]]) -> bool:
 
 
 def _weights(inside: Scope, limits: list[Limit], kernels: list[Term]) -> list[Term]:
-    """Positive functions of all the variables: the integrands' own densities and weights, and their joint density."""
+    """Positive functions of all the variables: the integrands' own weights, and their densities, joined or added."""
     found, joints = [], {}
     for kernel in kernels:
         for monomial, _ in inside.normal(kernel):
@@ -168,6 +171,8 @@ def _weights(inside: Scope, limits: list[Limit], kernels: list[Term]) -> list[Te
                 joints[key(replace(density, of=()))] = replace(
                     joint, of=tuple(all_distinct([*joint.of, *density.of]))
                 )
+            if not own.powers and (inner := densities(kernel)):
+                found += [*inner, plus(*inner)]
     found += [joint for joint in joints.values() if len({key(part(o)) for o in joint.of}) == len(joint.of)]
     return [
         weight for weight in all_distinct(found) if all(depends(weight, limit.variable) for limit in limits)

@@ -3,6 +3,7 @@
 from symbolic.deadline import attempt
 from symbolic.proving.probability.averages import averages
 from symbolic.proving.probability.inequalities import is_nonnegative
+from symbolic.proving.probability.laws import laws
 from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.occurrences import mentioned
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
@@ -12,7 +13,7 @@ from symbolic.proving.probability.scope import Scope
 from symbolic.terms.binding import free_in
 from symbolic.terms.building import ZERO, apply, is_a, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
-from symbolic.terms.nodes import Call, Density, Term
+from symbolic.terms.nodes import JOINT, Call, Density, Term
 
 
 def holds(scope: Scope) -> bool:
@@ -38,50 +39,38 @@ def _is_zero(scope: Scope, gap: Polynomial, depth: int = 2) -> bool:
 
 
 class _Variation:
-    """What changes with the variables of a ∝: they, and whatever an assumption ties to them."""
+    """What changes with the variables of a ∝: they, and whatever an equation or a law ties to them."""
 
     def __init__(self, scope: Scope) -> None:
-        claim = scope.theory.claim
-        self.scope, sides = scope, {x for side in (claim.left, claim.right) for x in mentioned(side)}
+        claim, self.scope = scope.theory.claim, scope
         loose = set(free_in([claim.left, claim.right]))
-        self.single = [
-            x for x in claim.wrt if x.indices and set(free_in(x.indices)) <= loose and x in loose | sides
-        ]
-        self.names = {(x.name, len(x.indices)) for x in claim.wrt if x not in self.single}
+        self.elements = [x for x in claim.wrt if x.indices and set(free_in(x.indices)) <= loose]
+        self.names = {(x.name, len(x.indices)) for x in claim.wrt if x not in self.elements}
         self.functions: set[str] = set()
-        ties = [fact for fact in scope.theory.facts if is_a(fact.condition, "=", "~")]
-        for fact in ties * len(ties):
-            if self.moves(fact.term) and not (
-                scope.theory.formulas and isinstance(fact.condition.parts[0], Density)
-            ):
-                counts = {
-                    x for term in claim.terms for p in term.walk() if is_a(p, "range") for x in free_in([p])
-                }
-                self.names |= {
-                    (x.name, len(x.indices))
-                    for x in mentioned(fact.term)
-                    if x not in counts and not is_a(fact.condition, "~")
-                }
-                self.functions |= {p.name for p in fact.term.walk() if isinstance(p, Call | Density)}
-                self.functions |= (
-                    {"E", "p"}
-                    if any(is_a(p, "E", "~") for p in fact.term.walk()) and not scope.theory.formulas
-                    else set()
-                )
+        counts = free_in(p for term in claim.terms for p in term.walk() if is_a(p, "range"))
+        written_out = [law.fact for law in laws(scope)]
+        ties = [f.term for f in scope.facts if is_a(f.condition, "=", "~") and f not in written_out]
+        for tie in ties * len(ties):
+            if self.moves(tie):
+                self.functions |= _functions(tie)
+                if not any(is_a(part, "~") for part in tie.walk()):
+                    self.names |= {(x.name, len(x.indices)) for x in mentioned(tie) if x not in counts}
 
     def moves(self, term: Term) -> bool:
-        for x in mentioned(term):
-            if (x.name, len(x.indices)) in self.names or not all(
-                are_disjoint(self.scope, part(x), part(y)) for y in self.single
-            ):
-                return True
-        return any(
-            getattr(p, "head", None) == "E"
-            and "E" in self.functions
-            or isinstance(p, Call | Density)
-            and p.name in self.functions
-            for p in term.walk()
+        return not self.functions.isdisjoint(_functions(term)) or any(
+            (x.name, len(x.indices)) in self.names
+            or not all(are_disjoint(self.scope, part(x), part(y)) for y in self.elements)
+            for x in mentioned(term)
         )
+
+
+def _functions(term: Term) -> set[str]:
+    """The names of unknown functions and densities. Expectations and named laws are of the joint density."""
+    return {
+        p.name if isinstance(p, Call | Density) else JOINT
+        for p in term.walk()
+        if isinstance(p, Call | Density) or is_a(p, "E", "~")
+    }
 
 
 def _differ_by_a_constant(scope: Scope, left: Polynomial, right: Polynomial) -> bool:

@@ -1,26 +1,22 @@
-"""What goes without saying in a claim, and what else it needs in order to be defined."""
+"""What a claim needs in order that both of its sides be defined."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from symbolic.errors import Undecided
+from symbolic.proving.probability.conventions import base_of
 from symbolic.proving.probability.events import branch
-from symbolic.proving.probability.expectations import events_of, mean
 from symbolic.proving.probability.inequalities import is_nonnegative
 from symbolic.proving.probability.integrals import with_domain
 from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key, plain_name
-from symbolic.proving.probability.laws import is_named
 from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.normal_form import scope_of
-from symbolic.proving.probability.occurrences import mentioned, outcomes_at
+from symbolic.proving.probability.occurrences import outcomes_at
 from symbolic.proving.probability.scope import Scope
-from symbolic.proving.probability.theory import Limit, bound, facts_of
-from symbolic.terms.binding import depends, free, free_in, fresh, substitute
+from symbolic.proving.probability.theory import Limit, bound
+from symbolic.terms.binding import depends, fresh, substitute
 from symbolic.terms.building import (
     INTEGERS,
-    MINUS_INFINITY,
-    ONE,
-    REALS,
     SUPPORT,
     TRUE,
     ZERO,
@@ -29,13 +25,11 @@ from symbolic.terms.building import (
     apply,
     difference,
     is_a,
-    minus,
     operands,
-    plus,
 )
 from symbolic.terms.claims import Claim
-from symbolic.terms.functions import COMPARISONS, FUNCTIONS
-from symbolic.terms.nodes import Bind, Call, Density, Derivative, Number, Term, Variable
+from symbolic.terms.functions import FUNCTIONS
+from symbolic.terms.nodes import Bind, Call, Derivative, Term, Variable
 from symbolic.terms.text import text
 
 MOST_CONDITIONS = 12
@@ -54,86 +48,6 @@ _TOTAL = (
     "erf",
     "erfc",
 )
-
-
-def with_conventions(claim: Claim) -> Claim:
-    """The claim with what its notation and its laws imply."""
-    return claim.assuming(
-        *_of_ranges(claim), *_of_laws(claim), *_of_conditioning(claim.left), *_of_conditioning(claim.right)
-    )
-
-
-def _of_ranges(claim: Claim) -> Iterator[Term]:
-    """The ends of a range are whole numbers, a count is at least 1, and a free index is within its range."""
-    loose = set(free_in(claim.terms))
-    ranges = [p for term in claim.terms for p in term.walk() if is_a(p, "range") and free(p) <= loose]
-    stated = [c for given in claim.given for c in operands(given, "and") if is_a(c, "<", "<=", ">", ">=")]
-    floors = {
-        c.args[is_a(c, "<", "<=")] for c in stated if isinstance(c.args[not is_a(c, "<", "<=")], Number)
-    }
-    counts = {x for span in ranges for x in free(span.parts[1])}
-    for lower, upper in dict.fromkeys(span.parts for span in ranges):
-        plain = [
-            end
-            for end in (lower, upper)
-            if all(is_a(p, "+", "*") or isinstance(p, Variable | Number) for p in end.walk())
-        ]
-        yield from (apply("in", x, INTEGERS) for x in free_in(plain) if not x.random)
-        if len(plain) == 2 and free(difference(upper, lower)):
-            is_count = isinstance(upper, Variable) and upper not in floors and lower in (ZERO, ONE)
-            yield apply("<=", lower, upper if is_count else plus(upper, ONE))
-    elements = [x for side in (claim.left, claim.right) for x in mentioned(side) if x.indices]
-    runs = [x for term in claim.terms for x in mentioned(term) if x.indices]
-    for x in elements:
-        for place, index in enumerate(x.indices):
-            if isinstance(index, Variable) and index not in counts and not index.random:
-                spans = (
-                    y.indices[place] for y in runs if (y.name, len(y.indices)) == (x.name, len(x.indices))
-                )
-                span = next((s for s in spans if s in ranges and s.parts[0] != MINUS_INFINITY), INTEGERS)
-                is_placed = any(
-                    depends(c, index)
-                    for c in claim.given
-                    if is_a(c, "in", *COMPARISONS)
-                    and not is_a(c, "!=")
-                    and index in c.parts
-                    and INTEGERS not in c.parts
-                )
-                yield apply("in", index, INTEGERS if is_placed or depends(span, index) else span)
-
-
-def _of_laws(claim: Claim) -> Iterator[Term]:
-    """A variable lies in the support of its law, and a density is positive, so its one unknown factor is."""
-    for fact in (fact for given in claim.given for fact in facts_of(given)):
-        condition = fact.condition
-        if is_named(condition) and isinstance(law := condition.parts[1], Bind) and law.domain != REALS:
-            yield bound(fact.limits, apply("in", condition.parts[0], law.domain))
-        if is_a(condition, "=") and isinstance(condition.args[0], Density):
-            scope = scope_of(claim)
-            unknown = [f for f in operands(condition.args[1], "*") if not scope.is_positive(f)]
-            if len(unknown) == 1:
-                factor = (
-                    unknown[0].args[0]
-                    if is_a(unknown[0], "^") and unknown[0].args[1] == minus(ONE)
-                    else unknown[0]
-                )
-                if isinstance(factor, Call | Variable):
-                    yield bound(fact.limits, apply(">", factor, ZERO))
-
-
-def _of_conditioning(term: Term) -> Iterator[Term]:
-    """An event that is conditioned on has positive probability."""
-    if is_a(term, "E") and (events := events_of(term)):
-        yield apply(
-            ">",
-            mean(apply("indicator", all_of(*events)), [c for c in term.args[1:] if c not in events]),
-            ZERO,
-        )
-    for condition in (c for part in term.parts for c in _of_conditioning(part)):
-        is_bound = isinstance(term, Bind) and depends(condition, term.variable)
-        yield (
-            replace(term, binder="all", body=condition) if isinstance(term, Bind) and is_bound else condition
-        )
 
 
 def defined(claim: Claim) -> tuple[Claim, list[Term]]:
@@ -219,14 +133,14 @@ def _domain(scope: Scope, term: Term, path: Path) -> list[Term]:
 
 
 def _positive(scope: Scope, term: Term) -> list[Term]:
-    """That a product is positive, as the natural condition that each of its unknown factors is."""
+    """That a product is positive, as the natural condition that each of its factors is."""
     if scope.is_positive(scope.simplified(term)):
         return []
-    factors = [f.args[0] if is_a(f, "^") and f.args[1] == minus(ONE) else f for f in operands(term, "*")]
+    factors = list(map(base_of, operands(term, "*")))
     if len(factors) > 1 and not any(
         is_array(f) or scope.proves(apply("<=", scope.simplified(f), ZERO)) for f in factors
     ):
-        return [c for factor in factors for c in _positive(scope, factor)]
+        return [condition for factor in factors for condition in _positive(scope, factor)]
     if isinstance(term, Bind) and term.binder == "product":
         limit, body = scope.opened(term)
         return [bound([replace(limit, binder="all")], c) for c in _positive(scope.within(limit), body)]

@@ -33,8 +33,9 @@ from symbolic.proving.probability.runs import (
 from symbolic.proving.probability.scope import Scope, all_distinct, remembered
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends
-from symbolic.terms.building import SUPPORT, apply, over, times
-from symbolic.terms.nodes import Bind, Density, Outcome, Term, Variable
+from symbolic.terms.building import INTEGERS, SUPPORT, apply, is_a, over, times
+from symbolic.terms.functions import INTERVALS
+from symbolic.terms.nodes import Bind, Density, Number, Outcome, Term, Variable
 from symbolic.terms.text import text
 
 Outcomes = tuple[Outcome, ...]
@@ -57,6 +58,8 @@ def density(scope: Scope, term: Density) -> Polynomial:
     for law in laws_at(scope, family, of + given):
         if (_keys(law.density.of), _keys(law.density.given)) == (_keys(of), _keys(given)):
             return _formula(scope, law)
+    if any(_is_impossible(scope, outcome) for outcome in (*of, *given)):
+        raise Undecided(f"the assumptions exclude an outcome of {text(term)}")
     if given:
         scope.uses("the product rule")
     bottom = raised(scope, marginal(scope, family, given), Polynomial.of(-1))
@@ -223,7 +226,38 @@ def summed_out(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | Non
     return scope.normal(times(ratio.term, rest))
 
 
-def covers(scope: Scope, domain: Term, outcome: Outcome) -> bool:
-    """Whether a domain holds all the values of an outcome's variable."""
+def values_of(scope: Scope, outcome: Outcome) -> Term | None:
+    """The whole numbers or the finite set that an outcome's variable is stated to lie in."""
     variable = scope.variable_of(outcome)
-    return domain == SUPPORT or variable is not None and scope.proves(apply("in", variable, domain))
+    sets = (
+        [c.args[1] for c in scope.stated(variable) if is_a(c, "in") and c.args[0] == variable]
+        if variable
+        else []
+    )
+    return next((s for heads in (("range", "set"), ("integers",)) for s in sets if is_a(s, *heads)), None)
+
+
+def is_discrete(scope: Scope, outcome: Outcome) -> bool:
+    return outcome.name in scope.theory.summed_names or values_of(scope, outcome) is not None
+
+
+def covers(scope: Scope, domain: Term, outcome: Outcome) -> bool:
+    """Whether a domain holds all the values of an outcome's variable, and measures them as its density does."""
+    if domain == SUPPORT:
+        return True
+    variable = scope.variable_of(outcome)
+    if variable is None or is_a(domain, "reals", *INTERVALS) and values_of(scope, outcome) is not None:
+        return False
+    return (
+        scope.is_member(variable, domain)
+        if domain != INTEGERS
+        else scope.proves(apply("in", variable, domain))
+    )
+
+
+def _is_impossible(scope: Scope, outcome: Outcome) -> bool:
+    """Whether a value contradicts what is stated of its variable."""
+    variable = scope.variable_of(outcome)
+    if variable is None or outcome.value == variable or not isinstance(outcome.value, Number):
+        return False
+    return scope.proves(apply("!=", variable, outcome.value))

@@ -24,7 +24,7 @@ from symbolic.proving.probability.occurrences import densities, is_random, rando
 from symbolic.proving.probability.polynomials import Monomial, Polynomial, flipped
 from symbolic.proving.probability.runs import is_run
 from symbolic.proving.probability.scope import Scope
-from symbolic.proving.probability.theory import Limit
+from symbolic.proving.probability.theory import Limit, is_bound
 from symbolic.proving.scalar.from_terms import HEADS
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.terms.binding import depends, substitute
@@ -83,7 +83,7 @@ def _near(scope: Scope, x: Variable) -> Scope:
     local = tuple(
         c
         for c in scope.local
-        if not depends(c, x) or _is_open(c) or is_a(c, "in") and c.args[0] == x and "#" in x.name
+        if not depends(c, x) or _is_open(c) or is_a(c, "in") and c.args[0] == x and is_bound(x)
     )
     return replace(scope, local=local).without(*lost)
 

@@ -1,7 +1,7 @@
 """Stated values of moments, sums and integrals, as rules. So is that a density with a formula integrates to 1."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbolic.deadline import attempt
 from symbolic.proving.probability.independence import factorisation
@@ -14,8 +14,10 @@ from symbolic.proving.probability.scope import Scope, is_a_rule, remembered
 from symbolic.proving.probability.theory import Fact, Limit, bound
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
+    INTEGERS,
     MINUS_ONE,
     ONE,
+    REALS,
     SUPPORT,
     ZERO,
     apply,
@@ -34,12 +36,23 @@ HIGHEST_DERIVATIVE = 4
 
 @dataclass(frozen=True)
 class Rule:
-    """The atom has the value, for all values of the fact's variables at which `divisor` is not zero."""
+    """The atom has the value, for all values of the `limits` at which `divisor` is not zero."""
 
     fact: Fact
     atom: Term
     value: Term
     divisor: Term
+
+    def points(self, scope: Scope, pattern: Term, target: Term) -> Iterator[dict[Variable, Term]]:
+        """A variable that the rule has lost, as a moment of an iid sequence does its index, only needs a value."""
+        whole, limits = apply("tuple", self.atom, self.value, self.divisor), self.fact.limits
+        lost = [x for x in limits if not depends(whole, x.variable)]
+        if all(
+            x.domain in (REALS, INTEGERS) or is_a(x.domain, "range") and scope.at_most(*x.domain.args)
+            for x in lost
+        ):
+            kept = replace(self.fact, limits=tuple(x for x in limits if x not in lost))
+            yield from scope.without(self.fact).points(kept, pattern, target)
 
 
 def _equations(scope: Scope) -> list[Fact]:
@@ -149,7 +162,7 @@ def _after(scope: Scope, rule: Rule) -> Scope:
 def _matches(scope: Scope, rule: Rule, atom: Term) -> Iterator[tuple[dict[Variable, Term], Term]]:
     """Values of the rule's variables that make its atom a constant multiple of this one, with the multiple."""
     if not (is_total(atom) and is_total(rule.atom)) or is_total(atom.body):
-        for point in scope.points(rule.fact, rule.atom, atom):
+        for point in rule.points(scope, rule.atom, atom):
             pattern = substitute(rule.atom, point)
             if (
                 key(pattern) == key(atom)
@@ -163,10 +176,10 @@ def _matches(scope: Scope, rule: Rule, atom: Term) -> Iterator[tuple[dict[Variab
     if rule.atom.variable.type != atom.variable.type or is_array(atom) != is_array(rule.atom):
         return
     kernel = substitute(rule.atom.body, {rule.atom.variable: x})
-    guesses = {v: _coefficient(inside, kernel, v, body, x) for v in rule.fact.variables}
+    guesses = {v: coefficient(inside, kernel, v, body, x) for v in rule.fact.variables}
     pattern = apply("tuple", rule.atom, *(Call(v.name, (v,)) for v in guesses))
     target = apply("tuple", atom, *(Call(v.name, (guess,)) for v, guess in guesses.items() if guess))
-    for point in scope.points(rule.fact, pattern, target):
+    for point in rule.points(scope, pattern, target):
         frame = substitute(rule.atom, point)
         if isinstance(frame, Bind) and key(
             frame.with_parts([scope.simplified(frame.domain), _shell(frame)])
@@ -194,7 +207,7 @@ def _exponent(value: Polynomial) -> list[tuple[Term, Term]]:
     ]
 
 
-def _coefficient(scope: Scope, pattern: Term, v: Variable, target: Term, x: Variable) -> Term | None:
+def coefficient(scope: Scope, pattern: Term, v: Variable, target: Term, x: Variable) -> Term | None:
     """A guess at v, where the pattern has exp(v T(x)): what multiplies T(x) in the target's exponent."""
     exponent = _exponent(scope.normal(target))
     for term, weight in _exponent(scope.normal(pattern)):

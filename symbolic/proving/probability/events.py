@@ -1,5 +1,6 @@
 """Indicators, as polynomials in those of simple events, and values that come in cases."""
 
+from dataclasses import replace
 from functools import reduce
 
 from symbolic.proving.probability.elementary import comparable
@@ -7,6 +8,7 @@ from symbolic.proving.probability.keys import is_array
 from symbolic.proving.probability.occurrences import is_probabilistic, randoms
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.scope import Scope
+from symbolic.terms.binding import fresh, substitute
 from symbolic.terms.building import (
     FALSE,
     INFINITY,
@@ -20,7 +22,7 @@ from symbolic.terms.building import (
     is_a,
 )
 from symbolic.terms.functions import COMPARISONS, INTERVALS
-from symbolic.terms.nodes import Apply, Number, Term
+from symbolic.terms.nodes import Apply, Bind, Number, Term
 
 CERTAIN = Polynomial.of(1)
 
@@ -36,6 +38,8 @@ def indicator(scope: Scope, event: Term) -> Polynomial:
         return CERTAIN - reduce(Polynomial.__mul__, (CERTAIN - indicator(scope, part) for part in event.args))
     if is_a(event, *COMPARISONS) and not any(map(is_array, event.args)):
         return _comparison(scope, event.head, *event.args)
+    if isinstance(event, Bind) and event.binder == "all" and is_a(event.domain, "range"):
+        return scope.normal(replace(event, binder="product", body=apply("indicator", event.body)))
     if is_a(event, "in") and (spelt := _membership(scope, *event.args)):
         return indicator(scope, spelt)
     return _decided(scope, scope.simplified(event))
@@ -63,11 +67,33 @@ def _membership(scope: Scope, x: Term, members: Term) -> Term | None:
     return None
 
 
+def _of_extremes(head: str, large: Term, small: Term) -> Term | None:
+    """A number is above a maximum if it is above each term, and a maximum is above it unless that is so."""
+    opposite = ">" if head == ">=" else ">="
+    if is_a(small, "Max"):
+        return all_of(*(apply(head, large, term) for term in small.args))
+    if is_a(large, "Min"):
+        return all_of(*(apply(head, term, small) for term in large.args))
+    for side, other, binder in ((small, large, "max"), (large, small, "min")):
+        if isinstance(side, Bind) and side.binder == binder and is_a(side.domain, "range"):
+            i = fresh(side.variable, [other, side])
+            term = substitute(side.body, {side.variable: i})
+            return Bind(
+                "all", i, side.domain, apply(head, *((other, term) if side is small else (term, other)))
+            )
+    is_turned = is_a(large, "Max") or is_a(small, "Min")
+    for side, binder in ((large, "max"), (small, "min")):
+        is_turned |= isinstance(side, Bind) and side.binder == binder and is_a(side.domain, "range")
+    return apply("not", apply(opposite, small, large)) if is_turned else None
+
+
 def _comparison(scope: Scope, head: str, left: Term, right: Term) -> Polynomial:
     if head == "!=":
         return CERTAIN - _comparison(scope, "=", left, right)
     if head in ("<", "<="):
         return _comparison(scope, head.replace("<", ">"), right, left)
+    if head != "=" and (spelt := _of_extremes(head, left, right)):
+        return indicator(scope, spelt)
     if {left, right} & {INFINITY, MINUS_INFINITY}:
         return Polynomial.of(
             int(head != ">" if left == right else head != "=" and scope.at_most(right, left))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
+from symbolic.proving.probability.densities import is_discrete
 from symbolic.proving.probability.elementary import multiplied_out
 from symbolic.proving.probability.equations import rules, stated_value
 from symbolic.proving.probability.independence import RANDOM, are_independent, plates, states_any
@@ -17,6 +18,7 @@ from symbolic.proving.probability.scope import Scope, all_distinct, remembered
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
+    INTEGERS,
     ONE,
     SUPPORT,
     all_of,
@@ -33,6 +35,7 @@ from symbolic.terms.nodes import JOINT, Apply, Bind, Density, Outcome, Term, Var
 from symbolic.terms.shapes import is_proposition
 
 GRANTED = "the expectations exist"
+MOST_RENAMED = 3
 # Random terms whose values are known, and equations such as X = x.
 Given = tuple[Term, ...]
 
@@ -274,27 +277,20 @@ def _like_the_first(scope: Scope, kernel: Monomial, given: Given) -> Term | None
     for plate in (p for p in plates(scope, RANDOM) if p.identical):
         members = [x for x in own if plate.holds(scope, x)]
         indices = all_distinct(x.indices[0] for x in members)
-        if (
-            not lie_in(scope, [x for x in (*own, *variables) if x not in members], plate.given)
-            or not 0 < len(indices) <= 3
-        ):
-            continue
         places = [Variable("i", (i,)) for i in indices]
         if (
-            any(map(is_run, places))
+            not 0 < len(indices) <= MOST_RENAMED
+            or not lie_in(scope, [*(x for x in own if x not in members), *variables], plate.given)
+            or any(map(is_run, places))
             or randoms(*indices)
             or not all(are_disjoint(scope, *pair) for pair in combinations(places, 2))
         ):
             continue
         firsts = [shifted(scope, plate.first, k) for k in range(len(indices))]
-        ways = [
-            with_randoms(
-                kernel.term,
-                {x: x.with_parts([order[list(map(key, indices)).index(key(x.indices[0]))]]) for x in members},
-            )
-            for order in permutations(firsts)
-        ]
-        if key(best := min(ways, key=rank)) != key(kernel.term):
+        orders = (dict(zip(map(key, indices), order, strict=True)) for order in permutations(firsts))
+        renamings = ({x: x.with_parts([order[key(x.indices[0])]]) for x in members} for order in orders)
+        best = min((with_randoms(kernel.term, renaming) for renaming in renamings), key=rank)
+        if key(best) != key(kernel.term):
             scope.uses("identical laws")
             return mean(best, given)
     return None
@@ -345,7 +341,7 @@ def _by_a_stated_condition(scope: Scope, kernel: Monomial, given: Given) -> Poly
     """Condition first on what a stated conditional moment conditions on, if that leaves no such moment unknown."""
     for rule in (r for r in rules(scope.outermost) if is_a(r.atom, "E") and len(r.atom.parts) > 1):
         for point in (
-            scope.points(rule.fact, rule.atom.parts[0], kernel.term)
+            rule.points(scope, rule.atom.parts[0], kernel.term)
             if ("tower", rule.fact) not in scope.suspended
             else ()
         ):
@@ -369,23 +365,23 @@ def _as_an_integral(scope: Scope, kernel: Monomial, given: Given) -> Term | None
     if not scope.bridged or variables is None:
         return None
     own = [x for x in randoms(kernel.term) if x not in variables]
-    if any(x.type == "proposition" or is_run(x) or randoms(*x.indices) for x in own) or not all(
-        are_disjoint(scope, part(a), part(b)) for a, b in combinations([*own, *variables], 2)
-    ):
+    if any(x.type == "proposition" or is_run(x) or randoms(*x.indices) for x in own):
+        return None
+    if not all(are_disjoint(scope, part(a), part(b)) for a, b in combinations([*own, *variables], 2)):
         return None
     values = {x: Variable(f"{x.name}#{scope.depth + k}", type=x.type) for k, x in enumerate(own)}
+    of = [Outcome(x.name, x.indices, value) for x, value in values.items()]
     known = [
         Outcome(x.name, x.indices, c.parts[1] if is_fixing(c) else c)
         for x, c in zip(variables, given, strict=True)
     ]
-    density = Density(
-        JOINT, tuple(Outcome(x.name, x.indices, value) for x, value in values.items()), tuple(known)
-    )
     limits = [
-        Limit("sum" if x.name in scope.theory.summed_names else "integral", value, SUPPORT)
-        for x, value in values.items()
+        Limit("sum" if is_discrete(scope, o) else "integral", values[x], SUPPORT)
+        for x, o in zip(own, of, strict=True)
     ]
-    return bound(limits, times(density, with_randoms(kernel.term, values)))
+    if any(is_a(atom, "indicator") and is_a(atom.args[0], "=") for atom in kernel.atoms):
+        scope.theory.wishes += [apply("in", x, INTEGERS) for x in own]
+    return bound(limits, times(Density(JOINT, tuple(of), tuple(known)), with_randoms(kernel.term, values)))
 
 
 _RULES: tuple[Callable[[Scope, Monomial, Given], Term | Polynomial | None], ...] = (

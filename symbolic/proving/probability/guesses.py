@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from symbolic.proving.probability.densities import written
-from symbolic.proving.probability.independence import Family, Statement, local_statements
+from symbolic.proving.probability.independence import Family, Statement, local_statements, perp
 from symbolic.proving.probability.keys import is_total, key
 from symbolic.proving.probability.occurrences import densities, is_fixing, outcomes_at, randoms
 from symbolic.proving.probability.runs import (
@@ -22,7 +22,9 @@ from symbolic.proving.probability.runs import (
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, free, free_in, substitute
-from symbolic.terms.building import INTEGERS, ONE, REALS, ZERO, apply, difference, is_a, times
+from symbolic.terms.building import INFINITY, INTEGERS, ONE, REALS, ZERO, apply, difference, is_a, times
+from symbolic.terms.claims import Claim
+from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import JOINT, Bind, Density, Number, Outcome, Term, Variable
 
 MOST_FACTORS = 7
@@ -185,28 +187,30 @@ def _run_forward(scope: Scope, plates: Sequence[tuple[Bind, Sequence[Density]]])
     return local_statements(written(family_of(now[0]), [o for d in now for o in d.of]), now) is not None
 
 
+def in_cells(scope: Scope, found: Sequence[Density], others: Sequence[Density] = ()) -> list[Density]:
+    """The densities without their values, and with each run cut where another begins or ends."""
+    parts = all_distinct(scope.simplified(part(o)) for d in (*found, *others) for o in (*d.of, *d.given))
+
+    def cells(outcomes: Sequence[Outcome]) -> list[Outcome]:
+        pieces = all_distinct(x for o in outcomes for x in cut(scope, scope.simplified(part(o)), parts))
+        return [Outcome(x.name, x.indices, ZERO) for x in pieces]
+
+    return all_distinct(written(family_of(d), cells(d.of), cells(d.given)) for d in found)
+
+
 def models(
-    scope: Scope, factors: Sequence[Density], everything: Sequence[Density]
+    scope: Scope, factors: Sequence[Density], present: Sequence[Density]
 ) -> Iterator[tuple[Family, list[Statement]]]:
     """For each largest set of factors that is a model, the independences that make it the joint density."""
     for family in dict.fromkeys(map(family_of, factors)):
-        parts = all_distinct(part(o) for d in everything if family_of(d) == family for o in (*d.of, *d.given))
-
-        def cells(outcomes: Sequence[Outcome | Variable], parts: Sequence[Variable] = parts) -> list[Outcome]:
-            pieces = all_distinct(x for o in outcomes for x in cut(scope, scope.simplified(part(o)), parts))
-            return [Outcome(x.name, x.indices, ZERO) for x in pieces]
-
-        own = all_distinct(
-            written(family, cells(d.of), cells(d.given)) for d in factors if family_of(d) == family
-        )[:MOST_FACTORS]
+        everything = in_cells(scope, [d for d in present if family_of(d) == family])
+        variables = all_distinct(o for d in everything for o in (*d.of, *d.given))
+        own = in_cells(scope, [d for d in factors if family_of(d) == family], everything)[:MOST_FACTORS]
         found: list[set[Density]] = []
         for chosen in (c for size in range(len(own), 0, -1) for c in combinations(own, size)):
             of = [o for d in chosen for o in d.of]
-            joint = written(family, of, [o for o in cells(parts) if o not in of])
-            if (
-                not any(set(chosen) <= larger for larger in found)
-                and (stated := local_statements(joint, chosen)) is not None
-            ):
+            stated = local_statements(written(family, of, [o for o in variables if o not in of]), chosen)
+            if stated is not None and not any(set(chosen) <= larger for larger in found):
                 found.append(set(chosen))
                 yield from [(family, stated)] * bool(stated)
 
@@ -258,16 +262,27 @@ def _random(outcome: Outcome) -> Variable:
 
 
 def _may_be_whole(domain: Term) -> bool:
-    """A range of values starts at 0 or 1 and ends at a plain count. Any other is a part of one."""
-    if is_a(domain, "range", "interval"):
-        lower, upper = domain.args
-        return lower in (ZERO, ONE) and (
-            is_a(upper, "infinity")
-            or isinstance(upper, Number)
-            or domain.head == "range"
-            and isinstance(upper, Variable)
+    """All of a variable's values are 1..K, [0, 1], the positive numbers or the like. Other sets are parts of those."""
+    if is_a(domain, "range"):
+        return domain.args[0] in (ZERO, ONE) and (
+            domain.args[1] == INFINITY or isinstance(domain.args[1], Number | Variable)
         )
-    return True
+    return not is_a(domain, *INTERVALS) or domain.args in ((ZERO, ONE), (ZERO, INFINITY))
+
+
+def forgotten_conditions(claim: Claim) -> Iterator[list[Term]]:
+    """What makes E[f | X, Y] on one side the E[f | Y] on the other."""
+    left, right = ([p for p in side.walk() if is_a(p, "E")] for side in (claim.left, claim.right))
+    for longer, shorter in (way for a in left for b in right for way in ((a, b), (b, a))):
+        (body, *more), (other, *fewer) = longer.args, shorter.args
+        if (
+            body == other
+            and set(fewer) < set(more)
+            and (fewer or {longer, shorter} == {claim.left, claim.right})
+        ):
+            own, kept = randoms(body), randoms(*fewer)
+            if (dropped := randoms(*(c for c in more if c not in fewer))) and set(own).isdisjoint(dropped):
+                yield [perp((tuple(x for x in own if x not in kept), tuple(dropped), tuple(kept)))]
 
 
 def samples(terms: Sequence[Term]) -> Iterator[list[Term]]:

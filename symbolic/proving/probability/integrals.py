@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbolic.deadline import attempt
 from symbolic.errors import Undecided
 from symbolic.proving.probability import ranges
-from symbolic.proving.probability.densities import covers, summed_out
+from symbolic.proving.probability.densities import covers, summed_out, values_of
 from symbolic.proving.probability.derivatives import differentiated, unmarked
 from symbolic.proving.probability.elementary import multiplied_out
 from symbolic.proving.probability.equations import stated_value
@@ -49,7 +49,8 @@ def total(scope: Scope, term: Bind) -> Polynomial:
         )
     inside = scope.inside(limit, body)
     value = inside.normal(body)
-    if len(value) > 1 and (closed := attempt(lambda: _closed(scope, value.term, limit))) is not None:
+    is_whole = len(value) > 1 and ranges.size(scope, limit.domain) is None
+    if is_whole and (closed := attempt(lambda: _closed(scope, value.term, limit))) is not None:
         return closed
     return multiplied_out(scope, value.mapped(lambda monomial: _of_monomial(scope, monomial, (limit,))))
 
@@ -72,15 +73,9 @@ def with_domain(scope: Scope, limit: Limit, body: Term) -> Limit:
 
 def _values(scope: Scope, limit: Limit, body: Term) -> Term | None:
     x = limit.variable
-    outcomes = outcomes_at(body, x)
-    for variable in filter(None, map(scope.variable_of, outcomes)):
-        for condition in scope.stated(variable):
-            if (
-                is_a(condition, "in")
-                and condition.args[0] == variable
-                and is_a(condition.args[1], "range", "set")
-            ):
-                return condition.args[1]
+    for outcome in outcomes_at(body, x):
+        if (members := values_of(scope, outcome)) not in (None, INTEGERS):
+            return members
     candidates = weights(body, x) or [d for d in densities(body) if outcomes_at(d, x)]
     for density in candidates:
         own = [o for o in (*density.of, *density.given) if o.value == x]
@@ -231,7 +226,7 @@ def _closed(scope: Scope, body: Term, limit: Limit) -> Polynomial | None:
     if needs and not is_finite:
         scope.theory.wishes += needs
         raise Undecided(f"an integral converges only if {' and '.join(map(text, needs))}")
-    if value is None or needs:
+    if value is None or needs or is_finite and any(is_a(part, "cases") for part in value.walk()):
         return None
     scope.uses("the table of integrals")
     return scope.normal(value)

@@ -29,6 +29,11 @@ class Law:
         return Law(self.fact, density, formula, self.members and substitute(self.members, point))
 
     @property
+    def moves(self) -> bool:
+        """Whether the support depends on the parameters."""
+        return self.members is not None and not is_a(self.members, "range") and bool(free_in([self.members]))
+
+    @property
     def outcomes(self) -> tuple[Outcome, ...]:
         return *self.density.of, *self.density.given
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from symbolic.deadline import attempt
-from symbolic.proving.probability.averages import Average, is_forward, under_expectation, under_limits
+from symbolic.proving.probability.averages import Average, is_ordered, under_expectation, under_limits
 from symbolic.proving.probability.expectations import events_of, mean
 from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key
 from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.occurrences import randoms
 from symbolic.proving.probability.polynomials import Polynomial
 from symbolic.proving.probability.scope import Scope, all_distinct
-from symbolic.proving.probability.tails import tail_bounds
+from symbolic.proving.probability.tails import bounds_on, by_hoeffding, tail_bounds, tightest
 from symbolic.proving.probability.theory import Limit, bound
-from symbolic.terms.binding import depends
+from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
     HALF,
     ONE,
@@ -27,12 +28,16 @@ from symbolic.terms.building import (
     minus,
     number,
     operands,
+    plus,
     power,
     times,
 )
+from symbolic.terms.functions import FUNCTIONS
 from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term, Variable
+from symbolic.terms.shapes import is_proposition
 
 Lemma = tuple[str, Term]
+MOST_ROOTS = 4
 
 
 def _outermost(term: Term) -> Iterator[Term]:
@@ -58,7 +63,7 @@ def _as_a_mean(scope: Scope, term: Term) -> tuple[str, Average] | None:
     while is_total(term):
         limit, term = inside.opened(term)
         limits, inside = [*limits, limit], inside.inside(limit, term)
-    if not limits or not all(is_forward(scope, limit) for limit in limits):
+    if not limits or not all(is_ordered(scope, limit) for limit in limits):
         return None
     factors = operands(term, "*")
     weight = [f for f in factors if isinstance(f, Density)] or [
@@ -76,19 +81,28 @@ def lemmas(scope: Scope, terms: Sequence[Term]) -> Iterator[Lemma]:
     found = all_distinct(part for term in terms for part in _outermost(term))
     means = [pair for term in found if (pair := _as_a_mean(scope, term))]
     for _, average in means:
-        yield from _signs(average)
-        yield from _jensen(average) if average.is_mean else ()
+        yield from _at_each_point(average)
+        yield from _by_convexity(average) if average.is_mean else ()
     for term in found:
         yield from _of_maxima(scope, term)
-        yield from tail_bounds(scope, term, terms) if is_a(term, "E") else ()
+        yield from _hoelder(scope, term)
+        if is_a(term, "E"):
+            yield from tail_bounds(scope, term, terms)
+            if above := by_hoeffding(scope, term):
+                yield "Hoeffding's lemma", difference(above, term)
     for name in dict(means):
         yield from _cauchy_schwarz([average for other, average in means if other == name])
 
 
-def _signs(average: Average) -> Iterator[Lemma]:
-    for body in (average.body, minus(average.body)):
-        if average.inside.proves(apply(">=", body, ZERO)):
-            yield "monotonicity of the mean", average.of(body)
+def _at_each_point(average: Average) -> Iterator[Lemma]:
+    """A body of known sign, and the terms that a maximum, a minimum or an absolute value lies beyond."""
+    body = average.body
+    gaps = [f for f in (body, minus(body)) if average.inside.proves(apply(">=", f, ZERO))]
+    if is_a(body, "Max", "Abs"):
+        gaps += [difference(body, f) for f in (*body.args, *[minus(body.args[0])] * (body.head == "Abs"))]
+    if is_a(body, "Min"):
+        gaps += [difference(f, body) for f in body.args]
+    return (("monotonicity of the mean", average.of(gap)) for gap in gaps)
 
 
 def _abstracted(term: Term, inner: Term, y: Term) -> Term:
@@ -101,43 +115,41 @@ def _abstracted(term: Term, inner: Term, y: Term) -> Term:
     )
 
 
-def _jensen(average: Average) -> Iterator[Lemma]:
-    """The mean of a convex function of Y is at least its value at the mean of Y."""
+def _by_convexity(average: Average) -> Iterator[Lemma]:
+    """A convex function of Y lies above its tangent at the mean of Y, and below its chord between Y's bounds."""
     inside, body = average.inside, average.body
     y = inside.variable_like(Variable("y"))
-    for inner in all_distinct(
-        p for p in body.walk() if p != body and not is_array(p) and _is_a_number(p) and average.varies(p)
-    ):
+    for inner in all_distinct(p for p in body.walk() if _is_a_number(p) and average.varies(p)):
         function = _abstracted(body, inner, y)
         if average.varies(function):
             continue
         # The mean lies in any interval that holds the values.
-        bounds = [
-            ZERO,
-            ONE,
-            *(side for c in inside.stated(inner) if is_a(c, "<", "<=", ">", ">=") for side in c.args),
-        ]
-        bounds = [b for b in all_distinct(bounds) if not average.varies(b)]
-        known = [
-            apply(head, y, b)
-            for b in bounds
-            for head in ("<", "<=", ">", ">=")
-            if inside.proves(apply(head, inner, b))
-        ]
-        there = inside.within(Limit("at", y, SUPPORT)).assuming(*known)
-        if way := attempt(lambda function=function, there=there: _curvature(there, function, y)):
+        known = bounds_on(inside, inner, average.varies)
+        lower, upper = tightest(inside, known)
+        if inner == body and lower and upper:
             yield (
-                "Jensen's inequality",
-                times(number(way), difference(average.of(body), _abstracted(body, inner, average.of(inner)))),
+                "monotonicity of the mean",
+                average.of(times(difference(upper, inner), difference(inner, lower))),
+            )
+        there = inside.within(Limit("at", y, SUPPORT)).assuming(*(apply(head, y, b) for head, b in known))
+        way = inner != body and attempt(partial(_curvature, there, function, y))
+        if way:
+            at_the_mean = _abstracted(body, inner, average.of(inner))
+            yield "Jensen's inequality", times(number(way), difference(average.of(body), at_the_mean))
+        if way and lower and upper and not any(head in ("<", ">") for head, _ in known):
+            low, high = (substitute(function, {y: end}) for end in (lower, upper))
+            chord = plus(times(difference(upper, inner), low), times(difference(inner, lower), high))
+            yield (
+                "convexity",
+                times(number(way), average.of(difference(chord, times(difference(upper, lower), body)))),
             )
 
 
 def _is_a_number(term: Term) -> bool:
-    return (
-        isinstance(term, Variable | Call | Density | Bind)
-        and getattr(term, "type", "") != "proposition"
-        or is_a(term, "+", "*", "^", "exp", "log", "Abs", "E")
+    is_a_value = isinstance(term, Variable | Call | Density | Bind) or is_a(
+        term, "+", "*", "^", "E", *FUNCTIONS
     )
+    return is_a_value and not is_proposition(term) and not is_array(term)
 
 
 def _curvature(scope: Scope, function: Term, y: Variable) -> int | None:
@@ -173,15 +185,33 @@ def _root(average: Average) -> Term | None:
 
 
 def _cauchy_schwarz(means: Sequence[Average]) -> Iterator[Lemma]:
-    of = means[0].of
-    roots = all_distinct([*filter(None, map(_root, means)), *[ONE] * means[0].is_mean])
-    has_size = any(is_a(part, "Abs") for average in means for part in average.body.walk())
-    for u, v in combinations(roots[:5], 2):
-        for product in (times(u, v), *[apply("Abs", times(u, v))] * has_size):
-            yield (
-                "the Cauchy–Schwarz inequality",
-                difference(times(of(times(u, u)), of(times(v, v))), power(of(product), TWO)),
-            )
+    """For the functions whose squares are averaged, as they are and less their means."""
+    of, is_mean = means[0].of, means[0].is_mean
+    roots = all_distinct(filter(None, map(_root, means)))[:MOST_ROOTS]
+    pairs = [*combinations(roots, 2), *((u, ONE) for u in roots if is_mean)]
+    pairs += [(difference(u, of(u)), difference(v, of(v))) for u, v in combinations(roots, 2) if is_mean]
+    if any(is_a(part, "Abs") for average in means for part in average.body.walk()):
+        pairs += [(u, v, apply("Abs", times(u, v))) for u, v in pairs]
+    for u, v, *product in pairs:
+        squares = times(of(times(u, u)), of(times(v, v)))
+        yield "the Cauchy–Schwarz inequality", difference(squares, power(of(times(*product or (u, v))), TWO))
+
+
+def _hoelder(scope: Scope, term: Term) -> Iterator[Lemma]:
+    """The total of f^a g^(1-a) is at most that product of the totals if 0 < a < 1, and otherwise at least that."""
+    if not is_total(term) or is_array(term):
+        return
+    limit, body = scope.opened(term)
+    inside = scope.inside(limit, body)
+    kernel = inside.normal(body)
+    powers = kernel.leading[0].powers if len(kernel) == 1 and is_ordered(scope, limit) else ()
+    if len(powers) == 2 and sum(e for _, e in powers) == 1 and all(inside.is_positive(f) for f, _ in powers):
+        whole = times(*(power(bound([limit], f), number(e)) for f, e in powers))
+        way = 1 if all(e > 0 for _, e in powers) else -1
+        yield (
+            "Hölder's inequality",
+            times(number(way), difference(whole, bound([limit], kernel.leading[0].term))),
+        )
 
 
 def _of_maxima(scope: Scope, term: Term) -> Iterator[Lemma]:

@@ -77,7 +77,7 @@ def _of_operation(scope: Scope, term: Apply) -> Polynomial:
         case "transpose":
             return scope.normal(term.args[0]).transposed
         case "trace":
-            return scope.normal(term.args[0]).mapped(traced)
+            return elementary.multiplied_out(scope, scope.normal(term.args[0]).mapped(traced))
         case "zeros":
             return Polynomial()
         case "identity" | "ones":

@@ -35,18 +35,17 @@ def _shortened(letters: Iterable[Term]) -> tuple[Word, list[Term]]:
     word: list[Term] = []
     numbers = []
     for letter in letters:
-        if word and is_a(word[-1], "identity"):
+        rows, columns = shape_of(letter)
+        if word and rows == columns and key(inverted(letter)) == key(word[-1]):
+            word[-1] = apply("identity", rows)
+        else:
+            word.append(letter)
+        if len(word) > 1 and is_a(word[-1], "identity"):
             word.pop()
-        if word and is_a(letter, "identity"):
-            continue
-        if word and shape_of(letter)[0] == shape_of(letter)[1] and key(inverted(letter)) == key(word[-1]):
-            word[-1:] = [apply("identity", shape_of(letter)[0])] * (len(word) == 1)
-            continue
-        word.append(letter)
-        if is_column(letter) and (rows := [k for k, other in enumerate(word) if is_row(other)]):
-            numbers.append(apply("trace", times(*word[rows[-1] :])))
-            del word[rows[-1] :]
-    return tuple(word), numbers
+        if is_column(letter) and (starts := [k for k, other in enumerate(word) if is_row(other)]):
+            numbers.append(apply("trace", times(*word[starts[-1] :])))
+            del word[starts[-1] :]
+    return tuple(word[len(word) > 1 and is_a(word[0], "identity") :]), numbers
 
 
 class Monomial:

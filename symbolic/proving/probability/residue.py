@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from symbolic.deadline import attempt
+from symbolic.proving.probability.densities import is_discrete, values_of
 from symbolic.proving.probability.keys import is_array, key
 from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.occurrences import densities
@@ -13,7 +14,7 @@ from symbolic.proving.probability.ranges import listed
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.building import INTEGERS, ONE, ZERO, apply, difference, is_a, plus
 from symbolic.terms.claims import EQUAL, Claim
-from symbolic.terms.nodes import Apply, Density, Number, Outcome, Term, Variable
+from symbolic.terms.nodes import Apply, Density, Number, Term, Variable
 
 
 def by_algebra(
@@ -68,18 +69,11 @@ def _is_a_bound(condition: Term) -> bool:
     return is_a(condition, "<=", ">=")
 
 
-def _values(scope: Scope, outcome: Outcome) -> Term | None:
-    """The set that a variable is stated to lie in."""
-    variable = scope.variable_of(outcome)
-    stated = scope.stated(variable) if variable else []
-    return next((c.args[1] for c in stated if is_a(c, "in") and c.args[0] == variable), None)
-
-
 def completions(scope: Scope, term: Term) -> Iterator[Term]:
     """The probabilities of all of a variable's few values add up."""
     for density in densities(term):
         for outcome in density.of:
-            members = _values(scope, outcome) if isinstance(outcome.value, Number) else None
+            members = values_of(scope, outcome) if isinstance(outcome.value, Number) else None
             if members is not None and outcome.value in (values := listed(scope, members) or []):
                 rest = [o for o in density.of if o != outcome]
                 others = [replace(density, of=(*rest, replace(outcome, value=v))) for v in values[:-1]]
@@ -87,15 +81,6 @@ def completions(scope: Scope, term: Term) -> Iterator[Term]:
                 yield scope.simplified(
                     apply("=", last, difference(replace(density, of=tuple(rest)), plus(*others)))
                 )
-
-
-def is_discrete(scope: Scope, outcome: Outcome) -> bool:
-    members = _values(scope, outcome)
-    return (
-        outcome.name in scope.theory.summed_names
-        or members is not None
-        and is_a(members, "range", "set", "integers")
-    )
 
 
 def _orders(scope: Scope, term: Term) -> Iterator[Term]:

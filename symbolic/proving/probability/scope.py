@@ -233,6 +233,11 @@ class Scope:
             return (apply(">", atom, ZERO),)
         return (apply(">=", atom, ZERO),) * scope.proves(apply(">=", body, ZERO))
 
+    @property
+    def is_contradictory(self) -> bool:
+        letters = Letters()
+        return letters.facts(self.known(apply("tuple", *self.theory.claim.terms[:2]), letters)).contradictory
+
     def is_positive(self, term: Term) -> bool:
         if isinstance(term, Density) or is_a(term, "exp", "pi"):
             return True

@@ -1,17 +1,22 @@
 """Bounds on a probability, from functions that are at least the indicator of its event."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from symbolic.deadline import attempt
+from symbolic.proving.probability.elementary import logarithm
+from symbolic.proving.probability.equations import coefficient
 from symbolic.proving.probability.expectations import mean
 from symbolic.proving.probability.keys import is_array, is_total, key
 from symbolic.proving.probability.occurrences import is_random, randoms
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.scope import Scope, all_distinct
-from symbolic.proving.probability.theory import Limit, bound
+from symbolic.proving.probability.theory import Fact, Limit, bound
 from symbolic.terms.binding import depends, free_in, substitute
 from symbolic.terms.building import (
+    INFINITY,
+    MINUS_INFINITY,
     ONE,
     SUPPORT,
     TWO,
@@ -162,7 +167,7 @@ def raised_to_bounds(scope: Scope, value: Polynomial) -> Polynomial:
                 if (
                     is_a(atom, "log")
                     and is_a(atom.args[0], "E")
-                    and (above := _stated_bound(scope, atom.args[0]))
+                    and (above := _upper_bound(scope, atom.args[0]))
                 ):
                     return times(weight, monomial.replacing(atom, apply("log", above)))
                 if is_total(atom) and atom.binder == "sum":
@@ -179,11 +184,69 @@ def raised_to_bounds(scope: Scope, value: Polynomial) -> Polynomial:
     return scope.normal(plus(*(raised(monomial, number(weight)) for monomial, weight in value)))
 
 
-def _stated_bound(scope: Scope, moment: Term) -> Term | None:
-    for condition in (c for c in scope.stated(moment) if is_a(c, "<", "<=", ">", ">=")):
+def _upper_bound(scope: Scope, moment: Apply) -> Term | None:
+    """A bound that is stated, perhaps for every rate, or else Hoeffding's."""
+    conditions = scope.stated(moment)
+    for fact in (f for f in scope.facts if len(f.limits) > 0 and is_a(f.condition, "<", "<=", ">", ">=")):
+        conditions += _at_its_rate(scope.without(fact), fact, moment)
+    for condition in (c for c in conditions if is_a(c, "<", "<=", ">", ">=")):
         small, large = condition.parts[:: 1 if is_a(condition, "<", "<=") else -1]
         factors = operands(small, "*")
         others = times(*(f for f in factors if key(f) != key(moment)))
         if key(moment) in map(key, factors) and key(moment) not in key(large) and scope.is_positive(others):
             return over(large, others)
-    return None
+    return by_hoeffding(scope, moment)
+
+
+def _at_its_rate(scope: Scope, fact: Fact, moment: Apply) -> Iterator[Term]:
+    """A bound on E exp(r X) for all r, at the rate that a moment has."""
+    for rate in fact.variables:
+        others = replace(fact, limits=tuple(limit for limit in fact.limits if limit.variable != rate))
+        for point in scope.points(others, fact.condition, moment):
+            stated = (p for p in substitute(fact.condition, point).walk() if is_a(p, "E"))
+            for pattern, x in product(stated, randoms(moment.args[0])):
+                guess = coefficient(scope, pattern.parts[0], rate, moment.args[0], x)
+                if guess and scope.admits(fact, point | {rate: guess}):
+                    yield scope.simplified(substitute(fact.condition, point | {rate: guess}))
+
+
+def bounds_on(scope: Scope, x: Term, varies: Callable[[Term], bool]) -> list[tuple[str, Term]]:
+    """The comparisons of a term with constants that the assumptions name, and with 0 and 1."""
+    stated = (c for c in scope.stated(x) if is_a(c, "<", "<=", ">", ">=", "in"))
+    ends = [end for c in stated for end in (c.parts[1].parts if is_a(c, "in") else c.parts)]
+    levels = [
+        b
+        for b in all_distinct([*ends, ZERO, ONE])
+        if not varies(b) and b not in (INFINITY, MINUS_INFINITY) and not is_array(b)
+    ]
+    return [(head, b) for b in levels for head in ("<", "<=", ">", ">=") if scope.proves(apply(head, x, b))]
+
+
+def tightest(scope: Scope, bounds: Sequence[tuple[str, Term]]) -> tuple[Term | None, Term | None]:
+    lower, upper = ([b for head, b in bounds if head == wanted] for wanted in (">=", "<="))
+    return (
+        next((a for a in lower if all(scope.at_most(b, a) for b in lower)), lower[0] if lower else None),
+        next((a for a in upper if all(scope.at_most(a, b) for b in upper)), upper[0] if upper else None),
+    )
+
+
+def by_hoeffding(scope: Scope, moment: Apply) -> Term | None:
+    """E exp(r X + c) is at most exp(r E X + c + r^2 (b - a)^2 / 8), for X between a and b."""
+    own, given = randoms(moment.args[0]), moment.args[1:]
+    body = (
+        scope.normal(moment.args[0]) if len(own) == 1 and not given and not is_array(moment) else Polynomial()
+    )
+    if (
+        len(body) != 1
+        or body.leading[1] < 0
+        or not all(is_a(atom, "exp") for atom in body.atoms)
+        or is_array(own[0])
+    ):
+        return None
+    exponent = logarithm(scope, body)
+    slopes = Polynomial((m * Monomial.of(own[0]) ** -1, w) for m, w in exponent if randoms(m.term))
+    lower, upper = tightest(scope, bounds_on(scope, own[0], lambda b: bool(randoms(b))))
+    if randoms(slopes.term) or lower is None or upper is None:
+        return None
+    spread = over(power(times(slopes.term, difference(upper, lower)), TWO), number(8))
+    return apply("exp", plus(mean(exponent.term), spread))

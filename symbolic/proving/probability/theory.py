@@ -93,3 +93,8 @@ class Theory:
             p for term in self.claim.terms for p in term.walk() if isinstance(p, Bind) and p.binder == "sum"
         ]
         return {outcome.name for total in sums for outcome in outcomes_at(total.body, total.variable)}
+
+
+def is_bound(x: Variable) -> bool:
+    """Whether the variable is one of ours, which stands for a bound one."""
+    return "#" in x.name
