@@ -12,8 +12,9 @@ from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.text import text as sympy_text
-from symbolic.proving import pending as matrix_prover, pending as probability_prover
+from symbolic.proving import pending as matrix_prover
 from symbolic.proving.pending import Trial, trials
+from symbolic.proving.probability import prover as probability_prover
 from symbolic.proving.scalar import deciding as scalar_prover
 from symbolic.proving.scalar.claims import prepared
 from symbolic.proving.scalar.from_terms import scalar_claim, to_sympy
