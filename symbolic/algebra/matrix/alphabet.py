@@ -12,6 +12,7 @@ from symbolic.algebra.building import (
     NONZERO,
     POSITIVE,
     Signs,
+    between,
     flipped,
     relation,
     symbols_of,
@@ -87,14 +88,18 @@ class Alphabet:
     def is_index(self, symbol: Symbol) -> bool:
         return symbol in self._indices.values()
 
+    def local_facts(self, expr: Expr) -> Facts:
+        """The facts inside the sums whose indices an expression has, where their ranges are not empty."""
+        symbols, bounds = set(symbols_of(expr)), []
+        for (lower, upper, _), i in reversed(self._indices.items()):
+            if i in symbols:
+                symbols |= symbols_of(upper - lower)
+                bounds.append(relation(i, NONPOSITIVE, upper))
+        return self.facts.assuming(*(bound for bound in bounds if bound not in self.facts.conditions))
+
     def is_within(self, index: Expr, lower: Expr, upper: Expr) -> bool:
-        own = (key[:2] for key, i in self._indices.items() if i == index)
-        least, most = next(own, (index, index))
-        ends = [(lower, index), (index, upper)], [(lower, least), (most, upper)]
-        return self.facts.is_integer(index) and any(
-            all(a == b or a is -sp.oo or b is sp.oo or self.facts.nonnegative(b - a) for a, b in pairs)
-            for pairs in ends
-        )
+        facts = self.local_facts(index)
+        return facts.is_integer(index) and all(map(facts.proves, between(index, lower, upper, closed=True)))
 
     def assume(self, *conditions: Condition) -> None:
         new = [c for c in conditions if c is not sp.true and c not in self.facts.conditions]

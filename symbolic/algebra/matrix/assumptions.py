@@ -1,12 +1,16 @@
 """Telling a ring what is given of its matrices."""
 
+import sympy as sp
+
 from symbolic.algebra.building import NONNEGATIVE, NONZERO, POSITIVE, ZERO
-from symbolic.algebra.matrix.blocks import as_blocks, split_at
+from symbolic.algebra.matrix.blocks import as_blocks, embedding, split_at
 from symbolic.algebra.matrix.definiteness import DEFINITE, SEMIDEFINITE
 from symbolic.algebra.matrix.determinants import determinant
 from symbolic.algebra.matrix.inverses import inverse, positive_factor
 from symbolic.algebra.matrix.ring import Ring
-from symbolic.algebra.matrix.words import Matrix, Value, scaled, subtracted
+from symbolic.algebra.matrix.words import Matrix, Value, Word, pieces, reversal, scaled, subtracted
+from symbolic.algebra.types import Expr
+from symbolic.proving.matrix.relations import relation
 
 
 def assume_equal(ring: Ring, left: Matrix, right: Matrix) -> None:
@@ -14,7 +18,15 @@ def assume_equal(ring: Ring, left: Matrix, right: Matrix) -> None:
     if left.letter is not None and right.letter == left.letter.T:
         ring.make_symmetric(left.letter)
     elif gap.terms:
+        sides = [side for side in (left, right) if len(side.terms) == 1 and side.rows == side.columns]
+        # What is rewritten no longer shows its factors, so their determinants are taken first.
+        equation = [determinant(ring, side) for side in sides] if len(sides) == 2 else None
         ring.relate(gap)
+        if equation:
+            ring.learn(equation[0] - equation[1], ZERO)
+            for side in sides:
+                for piece in pieces(*side.terms, side.rows) if any(map(ring.facts.nonzero, equation)) else ():
+                    assume_invertible(ring, ring.word(piece))
 
 
 def assume_symmetric(ring: Ring, value: Value) -> None:
@@ -46,8 +58,36 @@ def assume_definite(ring: Ring, value: Value, level: int = DEFINITE) -> None:
     for k in range(len(grid)):
         pivot, row, column, others = split_at(ring, grid, k)
         assume_definite(ring, pivot, level)
-        if level == DEFINITE and len(grid) == 2:
+        if level == DEFINITE and (k == 0 or len(grid) == 2):
             assume_definite(ring, subtracted(others, ring.times(column, inverse(ring, pivot), row)))
+
+
+def assume_rank(ring: Ring, value: Value) -> bool:
+    """Assume the sizes that let a square matrix be invertible. False if only special sizes do.
+
+    X'X needs as many rows as columns, which leaves X X' invertible only if X is square.
+    """
+    if not isinstance(value, Matrix):
+        return True
+    size = value.rows
+    for end in (0, -1):
+        # All the terms that begin alike, up to their narrowest place, share that bound on their rank.
+        necks = {_neck(word if end == 0 else reversal(word), size) for word in value.terms}
+        if None in necks:
+            continue
+        bound = sp.Add(*(neck[-1].columns for neck in necks if neck))
+        if bound.is_Integer and not size.is_Integer or ring.facts.nonnegative(size - bound) and bound != size:
+            return False
+        ring.assume(relation(bound, NONNEGATIVE, size))
+    return True
+
+
+def _neck(word: Word, size: Expr) -> Word | None:
+    """The word up to where it passes through 1, or else through another dimension."""
+    places = [k for k, letter in enumerate(word) if letter.columns != size]
+    if not places or any(letter.meaning.head is embedding for letter in word):
+        return None
+    return word[: min(places, key=lambda k: word[k].columns != 1) + 1]
 
 
 def assume_invertible(ring: Ring, value: Value) -> None:

@@ -79,7 +79,7 @@ def _arguments(ring: Ring, value: Value, asking: frozenset[Value]) -> Iterator[i
     else:
         squares, rest = completed_squares(ring, value.terms, value.rows)
         if not rest:
-            yield _of_sum([_of_square(ring, square, asking) for square in squares])
+            yield _of_sum([of_square(ring, square, asking) for square in squares])
         for weight, g, *_, left in scatters(ring, value):
             level = min(SEMIDEFINITE, definiteness(ring, weight * g, asking))
             yield _of_sum([level, definiteness(ring, left, asking)])
@@ -101,7 +101,7 @@ def _arguments(ring: Ring, value: Value, asking: frozenset[Value]) -> Iterator[i
 def _by_origin(ring: Ring, how: str, parts: list[Any], asking: frozenset[Value]) -> int:
     if how == "product":
         square = as_square(ring, parts)
-        return _of_square(ring, square, asking) if square else UNKNOWN
+        return of_square(ring, square, asking) if square else UNKNOWN
     levels = [definiteness(ring, part, asking) for part in parts]
     return _of_sum(levels) if how == "sum" else min(levels)
 
@@ -110,7 +110,7 @@ def _of_sum(levels: list[int]) -> int:
     return max(levels) if all(levels) else UNKNOWN
 
 
-def _of_square(ring: Ring, square: Square, asking: frozenset[Value]) -> int:
+def of_square(ring: Ring, square: Square, asking: frozenset[Value] = frozenset()) -> int:
     weight, side, middle = square
     is_identity = middle == identity(shape(middle)[0])
     level = DEFINITE if is_identity else definiteness(ring, middle, asking)
@@ -141,6 +141,6 @@ def _of_trace(ring: Ring, word: Word, asking: frozenset[Value]) -> int:
             ]
             if all(reversal(part) == part for part in parts):
                 squares = (of_palindrome(ring, part) for part in parts)
-                if level := min(_of_square(ring, square, asking) for square in squares):
+                if level := min(of_square(ring, square, asking) for square in squares):
                     return level
     return UNKNOWN

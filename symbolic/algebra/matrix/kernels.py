@@ -1,7 +1,5 @@
 """Log-densities as functions of one vector or of one definite matrix, and their integrals."""
 
-from collections.abc import Callable
-from math import factorial
 from typing import NamedTuple
 
 import sympy as sp
@@ -9,7 +7,7 @@ import sympy as sp
 from symbolic.algebra.building import build, less, substitute
 from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.determinants import determinant
-from symbolic.algebra.matrix.differentials import coefficient, fresh, gradient, indices_of, key_of, label_of
+from symbolic.algebra.matrix.differentials import fresh, gradient, indices_of, key_of, label_of
 from symbolic.algebra.matrix.inverses import inverse
 from symbolic.algebra.matrix.multigamma import multigamma
 from symbolic.algebra.matrix.ring import Ring, is_whole_power, trace
@@ -29,9 +27,6 @@ from symbolic.algebra.matrix.words import (
 from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.scalar.normal_form import normal
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.errors import Undecided
-
-HIGHEST_MOMENT = 8
 
 
 class Quadratic(NamedTuple):
@@ -57,7 +52,7 @@ def normal_scalar(ring: Ring, expr: Expr) -> Expr:
 
 def quadratic(ring: Ring, expr: Expr, x: Value) -> Quadratic | None:
     expr = expanded(normal_scalar(ring, expr))
-    if not _is_polynomial(ring, expr, label_of(x)):
+    if not is_polynomial(ring, expr, label_of(x)):
         return None
     slope = gradient(ring, expr, x)
     precision = scaled(gradient(ring, slope, x), -ONE)
@@ -87,19 +82,19 @@ def _is_member(part: object, label: Symbol) -> bool:
     return isinstance(part, sp.Indexed) and part.base.label == label
 
 
-def _is_polynomial(ring: Ring, value: Value, label: object) -> bool:
+def is_polynomial(ring: Ring, value: Value, label: object) -> bool:
     """Whether a variable stands only in sums, products and traces."""
     if label not in ring.free(value) or value == label or _is_member(value, label):
         return True
     if isinstance(value, Matrix):
-        return all(_is_polynomial(ring, part, label) for term in value.terms.items() for part in term)
+        return all(is_polynomial(ring, part, label) for term in value.terms.items() for part in term)
     if isinstance(value, tuple):
-        return all(_is_polynomial(ring, letter, label) for letter in value)
+        return all(is_polynomial(ring, letter, label) for letter in value)
     meaning = value.meaning if isinstance(value, int) else ring.meanings.get(value)
     if meaning:
-        return meaning.head in (trace, total) and _is_polynomial(ring, meaning.args[0], label)
+        return meaning.head in (trace, total) and is_polynomial(ring, meaning.args[0], label)
     is_product = value.is_Add or value.is_Mul or value.is_Pow and is_whole_power(value)
-    return is_product and all(_is_polynomial(ring, arg, label) for arg in value.args)
+    return is_product and all(is_polynomial(ring, arg, label) for arg in value.args)
 
 
 def gaussian_log_integral(ring: Ring, form: Quadratic) -> Expr:
@@ -108,28 +103,6 @@ def gaussian_log_integral(ring: Ring, form: Quadratic) -> Expr:
     size = shape(precision)[0]
     peak = ring.times(ring.transposed(linear), inverse(ring, precision), linear)
     return rest + peak / 2 + size * sp.log(2 * sp.pi) / 2 - build(sp.log, determinant(ring, precision)) / 2
-
-
-def gaussian_mean(ring: Ring, value: Value, x: Value, mean: Value, covariance: Value) -> Value:
-    """The mean of a polynomial: by Isserlis' theorem, exp(tr(covariance * Hessian)/2) of it, at the mean."""
-    if not _is_polynomial(ring, value, label_of(x)):
-        raise Undecided("only polynomials are integrated against a Gaussian")
-    if isinstance(value, Matrix):
-        return by_probes(ring, value, lambda number: gaussian_mean(ring, number, x, mean, covariance))
-    result = ZERO
-    for k in range(HIGHEST_MOMENT // 2 + 1):
-        result += value / (2**k * factorial(k))
-        hessian = gradient(ring, gradient(ring, value, x), x)
-        value = expanded(trace(ring, ring.times(covariance, hessian)))
-        if value == 0:
-            return ring.substituted(result, {key_of(x): mean})
-    raise Undecided(f"a moment has a degree above {HIGHEST_MOMENT}")
-
-
-def by_probes(ring: Ring, matrix: Matrix, linear: Callable[[Expr], Expr]) -> Value:
-    """A linear map of numbers, such as an integral, applied to each entry of a matrix."""
-    probe = fresh(ring, matrix.columns, matrix.rows)
-    return coefficient(ring, linear(trace(ring, ring.times(matrix, probe))), probe.letter)
 
 
 def in_definite(ring: Ring, expr: Expr, s: Value) -> DefiniteKernel | None:
@@ -144,7 +117,7 @@ def in_definite(ring: Ring, expr: Expr, s: Value) -> DefiniteKernel | None:
     expr = expanded(ring.substituted(expr, {inverse(ring, s).letter: other}))
     parts = separated(ring, expr, log_det)
     power, expr = parts.pop(log_det, ZERO), parts.pop(ONE, ZERO)
-    if parts or not all(_is_polynomial(ring, expr, label_of(x)) for x in (s, other)):
+    if parts or not all(is_polynomial(ring, expr, label_of(x)) for x in (s, other)):
         return None
     slopes = [gradient(ring, -expr, x) for x in (s, other)]
     direct, inverted = (added(slope, ring.transposed(slope)) for slope in slopes)

@@ -42,6 +42,8 @@ def separated(ring: Ring, expr: Expr, x: object) -> dict[Expr, Expr]:
 
 def total(ring: Ring, body: Value, over: Range) -> Value:
     """The sum over a range, whose length is taken not to be negative."""
+    if over.length == 1:
+        return ring.substituted(body, {over.variable: over.lower})
     parts = [
         scaled(_of_term(ring, g, word, shape(body)[0], over), weight)
         for word, c in terms_of(body).items()
@@ -67,6 +69,19 @@ def ones(ring: Ring, rows: Expr, columns: Expr) -> Value:
     ranges = [ring.range(ONE, size) for size in (rows, columns)]
     left, right = (total(ring, unit(ring, over.upper, over.variable), over) for over in ranges)
     return ring.times(left, ring.transposed(right))
+
+
+def diagonal(ring: Ring, value: Value) -> Value:
+    over = ring.range(ONE, shape(value)[0], ring.free(value))
+    i = over.variable
+    return total(ring, scaled(unit(ring, over.upper, i), entry(ring, value, i, i)), over)
+
+
+def hadamard(ring: Ring, left: Value, right: Value) -> Value:
+    over = ring.range(ONE, shape(left)[1], ring.free((left, right)))
+    e = unit(ring, over.upper, over.variable)
+    column = ring.times(diagonal_matrix(ring, ring.times(left, e)), right, e)
+    return total(ring, ring.times(column, ring.transposed(e)), over)
 
 
 def as_diagonal(ring: Ring, matrix: Matrix) -> tuple[Expr, Range] | None:

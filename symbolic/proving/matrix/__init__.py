@@ -1,0 +1,1 @@
+"""Proofs of claims about vectors and matrices."""

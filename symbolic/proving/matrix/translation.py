@@ -1,0 +1,277 @@
+"""Terms as values of a ring: sums, derivatives, integrals, and what stays opaque."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import sympy as sp
+
+from symbolic.algebra.building import between, build, is_infinity
+from symbolic.algebra.matrix.assumptions import assume_definite
+from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
+from symbolic.algebra.matrix.determinants import is_invertible
+from symbolic.algebra.matrix.differentials import call, fresh, gradient, key_of, label_of
+from symbolic.algebra.matrix.integrals import extremum, gaussian_integral, wishart_integral
+from symbolic.algebra.matrix.kernels import normal_scalar
+from symbolic.algebra.matrix.sums import product_over, total
+from symbolic.algebra.matrix.words import Matrix, Range, Value, added, as_value, shape, terms_of, zeros
+from symbolic.algebra.polynomials import cancelled
+from symbolic.algebra.scalar.normal_form import logarithm
+from symbolic.algebra.types import Condition, Expr
+from symbolic.deadline import attempt, checkpoint
+from symbolic.errors import Undecided
+from symbolic.proving.matrix.arithmetic import Arithmetic
+from symbolic.proving.matrix.scope import Scope
+from symbolic.proving.matrix.spelling import Spelling, opaque
+from symbolic.terms.binding import free, free_in, substitute
+from symbolic.terms.building import MINUS_ONE, REALS, ZERO, apply, is_a, operands, plus
+from symbolic.terms.claims import Claim
+from symbolic.terms.functions import INTERVALS
+from symbolic.terms.nodes import Apply, Bind, Call, Density, Derivative, Number, Term, Variable
+from symbolic.terms.text import text
+
+MOST_UNROLLED, MOST_PEELED = 12, 3
+_EXTREMA = ("max", "min", "sup", "inf", "argmax", "argmin")
+
+
+class Translation(Arithmetic):
+    def __init__(self, claim: Claim, *, thorough: bool, by_entries: bool = False) -> None:
+        super().__init__(claim, thorough=thorough, by_entries=by_entries)
+        parts = (part for side in (claim.left, claim.right) for part in side.walk())
+        ranges = [
+            p.domain.parts
+            for p in parts
+            if isinstance(p, Bind) and p.binder != "all" and is_a(p.domain, "range")
+        ]
+        # Every sum is cut back to the ends that they all share, so that the same statistics appear.
+        self._first = max((lower.value for lower, _ in ranges if isinstance(lower, Number)), default=0)
+        self._offset = min((_offset(upper) for _, upper in ranges if free(upper)), default=0)
+        self._bound: dict[object, Value] = {}
+        self._values: dict[Term, Value] = {}
+        self.read_givens()
+
+    def value(self, term: Term, scope: Scope) -> Value:
+        if isinstance(term, Number):
+            return sp.Rational(term.value.numerator, term.value.denominator)
+        if isinstance(term, Variable) and not any(is_a(index, "range") for index in term.indices):
+            return self.variable(term, scope)
+        key = (
+            term,
+            scope.place,
+            scope.moving,
+            tuple(scope.labels.values()),
+            *(scope.values.get(v) for v in free(term)),
+        )
+        if key not in self._values:
+            checkpoint()
+            self._values[key] = self._value(term, scope)
+        return self._values[key]
+
+    def _value(self, term: Term, scope: Scope) -> Value:
+        match term:
+            case Apply() if term.head != "E":
+                return self.applied(term, scope)
+            case Call():
+                return call(
+                    self.ring,
+                    term.name,
+                    *self.shape(term, scope),
+                    *(self._argument(a, scope) for a in term.args),
+                )
+            case Derivative():
+                return self._derivative(term, scope)
+            case Bind(binder="at"):
+                return self._at(term, scope)
+            case Bind(binder="sum" | "product") if is_a(term.domain, "range"):
+                ends = [self.value(end, scope) for end in term.domain.args]
+                if not any(map(is_infinity, ends)):
+                    return self._accumulated(term, *ends, scope)
+            case Bind():
+                if (found := attempt(lambda: self._over_all(term, scope))) is not None:
+                    return found
+        return self._opaque(term, scope)
+
+    def _argument(self, term: Term, scope: Scope) -> Value:
+        value = self.value(term, scope)
+        return value if isinstance(value, Matrix) else cancelled(value)
+
+    def _opaque(self, term: Term, scope: Scope) -> Value:
+        bound = list(
+            dict.fromkeys(part for part in term.walk() if part in scope.values and part in free(term))
+        )
+        name = substitute(term, {v: replace(v, name=f"#{k}") for k, v in enumerate(bound)})
+        others = (self.label(v, scope) for v in free_in([term]) if v not in bound)
+        value = opaque(
+            self.ring, (name,), *self.shape(term, scope), *(scope.values[v] for v in bound), *others
+        )
+        if isinstance(term, Density):
+            self.ring.assume(value > 0)
+        elif not isinstance(term, Variable):
+            self.granted.append(f"{text(term)} exists")
+        return value
+
+    def _at(self, term: Bind, scope: Scope) -> Value:
+        inner = scope.binding(term, self.value(term.domain, scope))
+        moved = (term.variable,) * scope.moves(term.domain)
+        return self.value(term.body, replace(inner, moving=scope.moving + moved))
+
+    def _accumulated(self, term: Bind, lower: Expr, upper: Expr, scope: Scope) -> Value:
+        ring, (first, last) = self.ring, term.domain.parts
+        if not all(map(ring.facts.is_integer, (lower, upper))) or scope.moves(term.domain):
+            raise Undecided(f"the ends of {text(term.domain)} are not known to be fixed whole numbers")
+        alone: list[Expr] = []
+        if (upper - lower).is_Integer and upper - lower < MOST_UNROLLED:
+            alone, upper = [lower + k for k in range(upper - lower + 1)], lower - 1
+        elif not ring.local_facts(upper - lower).nonnegative(upper - lower + 1):
+            if scope.place == "given":
+                raise Undecided("a range may be empty")
+            self.require(apply(">=", last, plus(first, MINUS_ONE)), scope)
+        while len(alone) < MOST_PEELED and ring.local_facts(upper - lower).nonnegative(upper - lower):
+            if not upper.is_number and upper.as_coeff_Add()[0] > self._offset:
+                alone, upper = [*alone, upper], upper - 1
+            elif lower.is_Integer and self._first - MOST_PEELED <= lower < self._first:
+                alone, lower = [*alone, lower], lower + 1
+            else:
+                break
+        parts = [self.value(term.body, scope.binding(term, index)) for index in alone]
+        if upper - lower != -1:
+            taken = ring.free(tuple(scope.values[v] for v in free(term) if v in scope.values))
+            parts.append(self._over_range(term, ring.range(lower, upper, taken), scope))
+        if term.binder == "product":
+            if any(isinstance(part, Matrix) for part in parts) or self.shape(term, scope) != (1, 1):
+                raise Undecided("there is no rule for a product of matrices over a range")
+            return build(sp.Mul, *parts)
+        return ring.built(added(zeros(*self.shape(term, scope)), *parts), "sum", *parts)
+
+    def _over_range(self, term: Bind, over: Range, scope: Scope) -> Value:
+        ring, body = self.ring, self.value(term.body, scope.binding(term, over.variable))
+        self.methods.append("sums over the data")
+        if term.binder == "sum":
+            return total(ring, body if scope.place == "near" else self.normal(body), over)
+        if isinstance(body, Matrix):
+            return body
+        if not self.chosen(term, scope, lambda: informed(ring, body).positive(body)):
+            return product_over(ring, body, over)
+        log = sp.log(body, evaluate=False) if scope.place == "near" else logarithm(body, ring.facts)
+        return build(sp.exp, total(ring, log, over))
+
+    def normal(self, value: Value) -> Value:
+        terms = {word: normal_scalar(self.ring, c) for word, c in terms_of(value).items()}
+        result = as_value({word: c for word, c in terms.items() if c != 0}, *shape(value))
+        return self.ring.built(result, "like", value)
+
+    def multigamma(self, term: Apply, a: Expr, size: Expr, scope: Scope) -> Expr:
+        value = super().multigamma(term, a, size, scope)
+        if not self.ring.thorough or size.is_Integer:
+            return value
+        over = self.ring.range(sp.S.One, size, self.ring.free(a))
+        log = normal_scalar(self.ring, sp.log(build(sp.gamma, a + (1 - over.variable) / 2), evaluate=False))
+        return sp.pi ** (size * (size - 1) / 4) * sp.exp(total(self.ring, log, over))
+
+    def _derivative(self, term: Derivative, scope: Scope) -> Value:
+        ring, x = self.ring, term.variable
+        if x.type == "integer":
+            raise Undecided(f"{x.name} is a whole number, so there is no derivative in it")
+        if scope.place != "near":
+            self.value(term.body, replace(scope, moving=(*scope.moving, x)))
+        near = replace(scope, place="near")
+        if x.indices:
+            label = sp.Dummy(x.name, real=True)
+            near = replace(near, labels={**scope.labels, (x.name, len(x.indices)): label})
+            variable, back = self.value(x, near), {label: self.label(x, scope)}
+        else:
+            variable = fresh(ring, *self.shape(x, scope))
+            near, back = (
+                replace(near, values={**scope.values, x: variable}),
+                {key_of(variable): self.value(x, scope)},
+            )
+        if isinstance(variable, Matrix) and variable.letter is None:
+            raise Undecided(f"there is no rule for the derivative in {text(x)}")
+
+        def regular(matrix: Value) -> bool:
+            # Near a point, the reading at the point has already asked.
+            return scope.place == "near" or is_invertible(ring, ring.substituted(matrix, back))
+
+        self.methods.append("differentials")
+        return ring.substituted(gradient(ring, self.value(term.body, near), variable, regular), back)
+
+    def _over_all(self, term: Bind, scope: Scope) -> Value | None:
+        """An integral or an extremum in closed form, or else with its body in normal form."""
+        ring, domain = self.ring, term.domain
+        if term.binder not in ("integral", *_EXTREMA) or not is_a(
+            domain, "reals", "definite matrices", *INTERVALS
+        ):
+            return None
+        ends = [self.value(end, scope) for end in domain.args]
+        if ends and not any(map(is_infinity, ends)) and not ring.facts.positive(ends[1] - ends[0]):
+            return None
+        if ends and (ends[0] is sp.oo or ends[1] is -sp.oo):
+            return None
+        x = self._bound_variable(term, ends, scope)
+        inner = scope.binding(term, x)
+        body = self.value(
+            term.body, replace(inner, moving=tuple(v for v in scope.moving if v != term.variable))
+        )
+
+        def require(matrix: Value, condition: Condition = sp.true) -> None:
+            if scope.place != "near" and not (
+                definiteness(ring, matrix) == DEFINITE and self.proves(condition)
+            ):
+                if scope.place == "given" or scope.values:
+                    raise Undecided(f"it was not shown that {text(term)} exists")
+                spelling = Spelling(ring, self.variables)
+                self.require(
+                    apply("and", apply("definite", spelling.term(matrix)), spelling.term(condition)), scope
+                )
+
+        is_whole = domain == REALS or ends == [-sp.oo, sp.oo]
+        found = None
+        if term.binder in _EXTREMA:
+            found = (
+                is_whole
+                and shape(x)[1] == 1
+                and attempt(lambda: extremum(ring, term.binder, body, x, require))
+            )
+        elif domain.head == "definite matrices":
+            found = attempt(lambda: wishart_integral(ring, body, x, require))
+        elif is_whole and shape(x)[1] == 1:
+            found = attempt(lambda: gaussian_integral(ring, body, x, require))
+        if found is not None and found is not False:
+            self.methods.append(
+                "completing the square" if term.binder in _EXTREMA else "the table of matrix integrals"
+            )
+            return found
+        return self._unsolved(term, self.normal(body), x, ends, scope)
+
+    def _bound_variable(self, term: Bind, ends: list[Expr], scope: Scope) -> Value:
+        """One variable for all binders alike, so that equal integrals look the same."""
+        ring, size = self.ring, self.shape(term.variable, scope)
+        is_open = term.binder == "integral"
+        key = (
+            sum(b.binder not in ("sum", "product") for b in scope.binders),
+            term.domain.label,
+            is_open,
+            size,
+            *ends,
+        )
+        if key not in self._bound:
+            x = self._bound[key] = fresh(ring, *size)
+            if ends:
+                ring.assume(*between(x, *ends, closed=not is_open))
+            elif term.domain != REALS:
+                assume_definite(ring, x)
+        return self._bound[key]
+
+    def _unsolved(self, term: Bind, body: Value, x: Value, ends: list[Expr], scope: Scope) -> Value:
+        fixed = []
+        if term.binder == "integral" and not isinstance(body, Matrix):
+            factors = sp.Mul.make_args(cancelled(body))
+            varying, fixed = sp.sift(factors, lambda f: label_of(x) in self.ring.free(f), binary=True)
+            body = build(sp.Mul, *varying)
+        name = Bind(term.binder, Variable("#"), term.domain.with_parts([ZERO] * len(ends)), ZERO)
+        self.granted.append(f"{text(term)} exists")
+        return self.ring.times(opaque(self.ring, name, *self.shape(term, scope), body, x, *ends), *fixed)
+
+
+def _offset(end: Term) -> int:
+    return int(sum(part.value for part in operands(end, "+") if isinstance(part, Number)))
