@@ -2,15 +2,14 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, NONZERO, POSITIVE, ZERO
+from symbolic.algebra.building import NONNEGATIVE, NONZERO, POSITIVE, ZERO, relation
 from symbolic.algebra.matrix.blocks import as_blocks, embedding, split_at
 from symbolic.algebra.matrix.definiteness import DEFINITE, SEMIDEFINITE
 from symbolic.algebra.matrix.determinants import determinant
-from symbolic.algebra.matrix.inverses import inverse, positive_factor
+from symbolic.algebra.matrix.inverses import inverse, without_scale
 from symbolic.algebra.matrix.ring import Ring
-from symbolic.algebra.matrix.words import Matrix, Value, Word, pieces, reversal, scaled, subtracted
+from symbolic.algebra.matrix.words import Matrix, Value, Word, pieces, reversal, subtracted
 from symbolic.algebra.types import Expr
-from symbolic.proving.matrix.relations import relation
 
 
 def assume_equal(ring: Ring, left: Matrix, right: Matrix) -> None:
@@ -47,10 +46,8 @@ def assume_definite(ring: Ring, value: Value, level: int = DEFINITE) -> None:
     if not isinstance(value, Matrix):
         ring.learn(value, POSITIVE if level == DEFINITE else NONNEGATIVE)
         return
-    if value.terms and (factor := positive_factor(ring, value)) != 1:
-        assume_definite(ring, scaled(value, 1 / factor), level)
-    if value.letter is not None and value.letter.meaning.head is inverse:
-        assume_definite(ring, value.letter.meaning.args[0])
+    if (bare := without_scale(ring, value)) != value:
+        assume_definite(ring, bare, level)
     assume_symmetric(ring, value)
     value = ring.refreshed(value)
     ring.definiteness[value] = max(level, ring.definiteness.get(value, SEMIDEFINITE))

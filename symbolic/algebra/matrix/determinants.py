@@ -14,6 +14,7 @@ from symbolic.algebra.matrix.inverses import (
     capacitance,
     cofactor_determinant,
     inverse,
+    is_definite,
     is_plainly_invertible,
     positive_factor,
     square_root,
@@ -47,6 +48,8 @@ def determinant(ring: Ring, value: Value) -> Expr:
         return value
     if value not in ring.determinants:
         ring.determinants[value] = _determinant(ring, value)
+    if ring.thorough and len(value.terms) > 1:
+        is_definite(ring, value)
     result, level = ring.determinants[value], definiteness(ring, value)
     if level or value in ring.inverses:
         ring.learn(result, POSITIVE if level == DEFINITE else NONNEGATIVE if level else NONZERO)

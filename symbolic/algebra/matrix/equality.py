@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from symbolic.algebra.building import symbols_of
 from symbolic.algebra.matrix.blocks import as_blocks
 from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.ring import Ring, trace, unit
@@ -43,8 +44,20 @@ def is_zero_value(ring: Ring, value: Value, depth: int = 0) -> bool:
 
 
 def _without_zeros(ring: Ring, value: Value) -> Value:
-    terms = {word: c for word, c in terms_of(value).items() if not is_zero(c, informed(ring, c))}
+    terms = {word: c for word, c in terms_of(value).items() if not _vanishes(ring, c)}
     return as_value(terms, *shape(value))
+
+
+def _vanishes(ring: Ring, expr: Expr) -> bool:
+    facts = informed(ring, expr)
+    if is_zero(expr, facts):
+        return True
+    equations = (c for c in facts.conditions if isinstance(c, sp.Eq))
+    return (
+        ring.thorough
+        and any(symbols_of(c) & symbols_of(expr) for c in equations)
+        and not facts.signs(expr) - {0}
+    )
 
 
 def _under_one_sum(ring: Ring, value: Value) -> Value | None:

@@ -5,6 +5,7 @@ import sympy as sp
 from symbolic.algebra.matrix.blocks import Grid, as_blocks, embedding, from_blocks, split_at
 from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
 from symbolic.algebra.matrix.ring import Ring, unit
+from symbolic.algebra.matrix.squares import completed_squares
 from symbolic.algebra.matrix.sums import as_diagonal, total
 from symbolic.algebra.matrix.words import (
     ONE,
@@ -64,6 +65,34 @@ def positive_factor(ring: Ring, matrix: Matrix) -> Expr:
     numbers = {abs(c.as_coeff_Mul()[0]) for c in matrix.terms.values()}
     factors = common_factors(matrix.terms.values())
     return sp.Mul(*filter(ring.facts.positive, factors), *(numbers if len(numbers) == 1 else ()))
+
+
+def without_scale(ring: Ring, value: Value) -> Value:
+    """A matrix that is definite exactly if this one is."""
+    if not isinstance(value, Matrix) or not value.terms:
+        return value
+    value = scaled(value, 1 / positive_factor(ring, value))
+    if value.letter is not None and value.letter.meaning.head is inverse:
+        return without_scale(ring, value.letter.meaning.args[0])
+    return value
+
+
+def is_definite(ring: Ring, value: Value) -> bool:
+    """Also by Schur complements: A - B' C B is definite if A and C are, and C^-1 - B A^-1 B' is."""
+    if definiteness(ring, value) == DEFINITE:
+        return True
+    if not isinstance(value, Matrix) or ring.transposed(value) != value:
+        return False
+    for weight, side, middle in completed_squares(ring, value.terms, value.rows)[0]:
+        if side != identity(value.rows) and definiteness(ring, scaled(middle, -weight)) == DEFINITE:
+            rest = subtracted(value, ring.times(ring.transposed(side), middle, side, weight))
+            if definiteness(ring, rest) == DEFINITE:
+                inner = ring.times(side, inverse(ring, rest), ring.transposed(side))
+                other = subtracted(scaled(inverse(ring, middle), -1 / weight), inner)
+                if definiteness(ring, other if isinstance(other, Matrix) else cancelled(other)) == DEFINITE:
+                    ring.definiteness[value] = DEFINITE
+                    return True
+    return False
 
 
 def _inverse(ring: Ring, matrix: Matrix) -> Matrix:

@@ -10,7 +10,7 @@ from symbolic.algebra.matrix.determinants import is_invertible
 from symbolic.algebra.matrix.differentials import gradient, label_of
 from symbolic.algebra.matrix.equality import is_zero_value
 from symbolic.algebra.matrix.expressions import definite
-from symbolic.algebra.matrix.inverses import inverse, positive_factor
+from symbolic.algebra.matrix.inverses import is_definite, without_scale
 from symbolic.algebra.matrix.kernels import DefiniteKernel, Quadratic, Wishart, normal_scalar
 from symbolic.algebra.matrix.reading import Reader
 from symbolic.algebra.matrix.ring import Ring
@@ -168,7 +168,7 @@ class _Calculation:
 
     def definite(self, value: Value) -> Condition:
         ring = self.ring
-        if definiteness(ring, value) == DEFINITE:
+        if is_definite(ring, value):
             return sp.true
         if not isinstance(value, Matrix):
             return self.condition(positive(cancelled(value)), read=False)
@@ -178,7 +178,4 @@ class _Calculation:
             ((word, c),) = value.terms.items()
             if c != 1 and definiteness(ring, ring.word(word, value.rows)) == DEFINITE:
                 return self.definite(c)
-        value = scaled(value, 1 / positive_factor(ring, value))
-        if value.letter is not None and value.letter.meaning.head is inverse:
-            return self.definite(value.letter.meaning.args[0])
-        return definite(self.writer.array(value))
+        return definite(self.writer.array(without_scale(ring, value)))

@@ -6,8 +6,9 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from symbolic.algebra.building import build, less, unevaluated
+from symbolic.algebra.building import build, less, subexpressions, substitute, unevaluated
 from symbolic.algebra.functions import KNOWN, Known
+from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.types import Expr
 
 MOST_FACTORS = 12
@@ -55,8 +56,18 @@ def _ball(a: arb, d: arb) -> arb:
 KNOWN[multigamma] = Known(_ball, lambda a, d: less((d - 1) / 2, a), lambda a, d: (sp.true, sp.S.One))
 
 
-def shifted_to(function: Expr, b: Expr) -> Expr:
-    """Gamma_d(a) in terms of Gamma_d(b), where a - b is a multiple of 1/2 from 0. The products telescope."""
-    a, d = function.args
-    steps = (b + sp.Rational(k + 1, 2) for k in range(sp.expand(2 * (a - b))))
-    return multigamma(b, d) * sp.Mul(*(build(sp.gamma, z) / build(sp.gamma, z - d / 2) for z in steps))
+def aligned_multigammas(expr: Expr) -> Expr:
+    """Those whose arguments differ by a multiple of 1/2, in terms of the lowest. Their products telescope."""
+    found = [part for part in subexpressions(expr) if isinstance(part, multigamma)]
+    values = {}
+    for function in found:
+        a, d = function.args
+        gaps = [(expanded(2 * (a - other.args[0])), other) for other in found if other.args[1] == d]
+        steps, lowest = max(
+            (gap for gap in gaps if gap[0].is_Integer and gap[0] <= MOST_FACTORS), key=lambda gap: gap[0]
+        )
+        between = (lowest.args[0] + sp.Rational(k + 1, 2) for k in range(steps))
+        values[function] = lowest * sp.Mul(
+            *(build(sp.gamma, z) / build(sp.gamma, z - d / 2) for z in between)
+        )
+    return substitute(expr, values) if len(found) > 1 else expr

@@ -12,7 +12,8 @@ from symbolic.algebra.functions import known
 from symbolic.algebra.matrix import inverses, sums, words
 from symbolic.algebra.matrix.blocks import from_blocks
 from symbolic.algebra.matrix.determinants import determinant
-from symbolic.algebra.matrix.multigamma import multigamma, shifted_to
+from symbolic.algebra.matrix.kernels import normal_scalar
+from symbolic.algebra.matrix.multigamma import multigamma
 from symbolic.algebra.matrix.ring import named, trace
 from symbolic.algebra.matrix.words import Matrix, Value, shape
 from symbolic.algebra.polynomials import expanded
@@ -26,7 +27,7 @@ from symbolic.proving.scalar.from_terms import CONSTANTS, HEADS
 from symbolic.proving.scalar.unevaluated import written
 from symbolic.terms.building import HALF, MINUS_ONE, ONE, TRUE, ZERO, apply, is_a, plus, times
 from symbolic.terms.claims import Claim
-from symbolic.terms.nodes import Apply, Term, Variable
+from symbolic.terms.nodes import Apply, Bind, Term, Variable
 from symbolic.terms.shapes import has_arrays, shape_of
 from symbolic.terms.text import text
 
@@ -41,7 +42,15 @@ class Arithmetic(Premises):
         super().__init__(claim, thorough=thorough)
         self.by_entries = by_entries
         self._labels: dict[tuple[str, int], Symbol] = {}
-        self._multigammas: list[Expr] = []
+        bodies = (
+            part.body
+            for side in (claim.left, claim.right)
+            for part in side.walk()
+            if isinstance(part, Bind) and part.binder != "integral"
+        )
+        self._has_gamma_products = any(
+            is_a(part, "gamma", "loggamma", "polygamma") for body in bodies for part in body.walk()
+        )
         # What was chosen for a term at the point of a derivative, and so near it.
         self._choices: dict[Term, int] = {}
 
@@ -132,7 +141,7 @@ class Arithmetic(Premises):
                         self.require(apply("in", place, apply("range", ONE, end)), scope)
                 return sums.entry(ring, *args)
             case "multigamma":
-                return self.multigamma(term, *args, scope)
+                return self._multigamma(term, *args, scope)
         return self._function(term, args, scope)
 
     def _power(self, term: Apply, base: Value, exponent: Expr, scope: Scope) -> Value:
@@ -183,19 +192,15 @@ class Arithmetic(Premises):
                 f"it was not shown that {operation.func.__name__} is defined where the claim uses it"
             )
 
-    def multigamma(self, term: Apply, a: Expr, size: Expr, scope: Scope) -> Expr:
+    def _multigamma(self, term: Apply, a: Expr, size: Expr, scope: Scope) -> Expr:
         self.require(apply(">", term.args[0], times(HALF, plus(term.args[1], MINUS_ONE))), scope)
-        value = multigamma(expanded(a), size)
-        for other in self._multigammas if isinstance(value, multigamma) else ():
-            steps = expanded(2 * (a - other.args[0]))
-            if other.args[1] == size and steps.is_Integer and abs(steps) <= 16:
-                return (
-                    shifted_to(value, other.args[0])
-                    if steps >= 0
-                    else other * value / shifted_to(other, value.args[0])
-                )
-        self._multigammas += [value] * isinstance(value, multigamma)
-        return value
+        if not (self.ring.thorough and self._has_gamma_products) or size.is_Integer:
+            return multigamma(expanded(a), size)
+        over = self.ring.range(sp.S.One, size, self.ring.free(a))
+        log = sp.log(build(sp.gamma, a + (1 - over.variable) / 2), evaluate=False)
+        return sp.pi ** (size * (size - 1) / 4) * sp.exp(
+            sums.total(self.ring, normal_scalar(self.ring, log), over)
+        )
 
     def chosen(self, term: Term, scope: Scope, choose: Callable[[], int]) -> int:
         """A choice between ways to read a term, which is the same near a point as at it."""

@@ -11,6 +11,7 @@ from symbolic.algebra.matrix.assumptions import assume_definite, assume_equal, a
 from symbolic.algebra.matrix.definiteness import DEFINITE, SEMIDEFINITE, definiteness, informed
 from symbolic.algebra.matrix.determinants import determinant, is_invertible
 from symbolic.algebra.matrix.equality import is_zero_value
+from symbolic.algebra.matrix.inverses import is_definite
 from symbolic.algebra.matrix.ring import Ring
 from symbolic.algebra.matrix.words import Value, scaled, subtracted
 from symbolic.algebra.signs.facts import Facts
@@ -135,13 +136,12 @@ class Premises(ABC):
     def _instance(self, condition: Term, values: dict[Term, Expr], scope: Scope) -> None:
         if not (isinstance(condition, Bind) and condition.binder == "all"):
             self.assume(condition, scope)
-        elif (index := values.get(condition.variable)) is not None:
-            if (
-                condition.domain == INTEGERS
-                or is_a(condition.domain, "range")
-                and self.is_index(index, *(self.value(e, scope) for e in condition.domain.args))
-            ):
-                self._instance(condition.body, values, scope.binding(condition, index))
+            return
+        index, domain = values.get(condition.variable), condition.domain
+        if index is None or not is_a(domain, "integers", "range"):
+            return
+        if domain == INTEGERS or self.is_index(index, *(self.value(end, scope) for end in domain.args)):
+            self._instance(condition.body, values, scope.binding(condition, index))
 
     def is_index(self, index: Expr, lower: Expr, upper: Expr) -> bool:
         """Whether it lies in a range. A free index of which nothing is given is taken to."""
@@ -202,7 +202,8 @@ class Premises(ABC):
         if is_a(term, "and"):
             return all(self.holds(part, scope) for part in term.args)
         if is_a(term, *_LEVELS):
-            return definiteness(ring, self.value(term.args[0], scope)) >= _LEVELS[term.head]
+            matrix = self.value(term.args[0], scope)
+            return definiteness(ring, matrix) >= _LEVELS[term.head] or is_definite(ring, matrix)
         if is_a(term, "="):
             return is_zero_value(ring, subtracted(*(self.value(side, scope) for side in term.args)))
         if is_a(term, "!=") and is_a(term.args[0], "det") and term.args[1] == ZERO:

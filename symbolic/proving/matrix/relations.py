@@ -2,12 +2,13 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import SIGNS_OF, depends
+from symbolic.algebra.building import SIGNS_OF
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.matrix.bounds import learn_bounds
 from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.equality import is_zero_value
 from symbolic.algebra.matrix.kernels import normal_scalar, quadratic
+from symbolic.algebra.matrix.multigamma import aligned_multigammas
 from symbolic.algebra.matrix.words import Matrix, Value, as_value, order, scaled, shape, subtracted, terms_of
 from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.scalar.normal_form import logarithm
@@ -17,7 +18,7 @@ from symbolic.proving.matrix.residue import scalar_proof
 from symbolic.proving.matrix.scope import Scope
 from symbolic.proving.matrix.translation import Translation
 from symbolic.proving.scalar.from_terms import COMPARISONS
-from symbolic.terms.binding import free, free_in
+from symbolic.terms.binding import depends, free, free_in
 from symbolic.terms.building import ONE, is_a
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.nodes import Bind
@@ -28,6 +29,8 @@ def related(work: Translation, left: Value, right: Value) -> bool:
     ring, relation, moving = work.ring, work.claim.relation, _moving(work)
     if shape(left) != shape(right):
         return False
+    if not isinstance(left, Matrix):
+        left, right = aligned_multigammas(sp.Tuple(left, right))
     if relation == EQUAL:
         holds = is_zero_value(ring, subtracted(left, right))
     elif relation == UP_TO_A_CONSTANT:

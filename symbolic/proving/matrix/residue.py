@@ -6,13 +6,13 @@ from symbolic.algebra.building import symbols_of
 from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.multigamma import multigamma
 from symbolic.algebra.matrix.sums import product_over, total
-from symbolic.algebra.matrix.words import ZERO, Matrix, Value
+from symbolic.algebra.matrix.words import Matrix, Value
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.proving.matrix.spelling import Spelling, opaque
 from symbolic.proving.matrix.translation import Translation
 from symbolic.proving.scalar import deciding
 from symbolic.proving.scalar.from_terms import scalar_claim
-from symbolic.terms.building import apply
+from symbolic.terms.building import ZERO, apply
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Bind, Call, Term, Variable
 

@@ -8,10 +8,11 @@ import sympy as sp
 
 from symbolic.algebra.building import between, build, is_infinity
 from symbolic.algebra.matrix.assumptions import assume_definite
-from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
+from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.determinants import is_invertible
 from symbolic.algebra.matrix.differentials import call, fresh, gradient, key_of, label_of
 from symbolic.algebra.matrix.integrals import extremum, gaussian_integral, wishart_integral
+from symbolic.algebra.matrix.inverses import is_definite, without_scale
 from symbolic.algebra.matrix.kernels import normal_scalar
 from symbolic.algebra.matrix.sums import product_over, total
 from symbolic.algebra.matrix.words import Matrix, Range, Value, added, as_value, shape, terms_of, zeros
@@ -160,14 +161,6 @@ class Translation(Arithmetic):
         result = as_value({word: c for word, c in terms.items() if c != 0}, *shape(value))
         return self.ring.built(result, "like", value)
 
-    def multigamma(self, term: Apply, a: Expr, size: Expr, scope: Scope) -> Expr:
-        value = super().multigamma(term, a, size, scope)
-        if not self.ring.thorough or size.is_Integer:
-            return value
-        over = self.ring.range(sp.S.One, size, self.ring.free(a))
-        log = normal_scalar(self.ring, sp.log(build(sp.gamma, a + (1 - over.variable) / 2), evaluate=False))
-        return sp.pi ** (size * (size - 1) / 4) * sp.exp(total(self.ring, log, over))
-
     def _derivative(self, term: Derivative, scope: Scope) -> Value:
         ring, x = self.ring, term.variable
         if x.type == "integer":
@@ -214,14 +207,17 @@ class Translation(Arithmetic):
         )
 
         def require(matrix: Value, condition: Condition = sp.true) -> None:
-            if scope.place != "near" and not (
-                definiteness(ring, matrix) == DEFINITE and self.proves(condition)
-            ):
+            if scope.place != "near" and not (is_definite(ring, matrix) and self.proves(condition)):
                 if scope.place == "given" or scope.values:
                     raise Undecided(f"it was not shown that {text(term)} exists")
                 spelling = Spelling(ring, self.variables)
                 self.require(
-                    apply("and", apply("definite", spelling.term(matrix)), spelling.term(condition)), scope
+                    apply(
+                        "and",
+                        apply("definite", spelling.term(without_scale(ring, matrix))),
+                        spelling.term(condition),
+                    ),
+                    scope,
                 )
 
         is_whole = domain == REALS or ends == [-sp.oo, sp.oo]
