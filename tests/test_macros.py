@@ -52,6 +52,16 @@ PRINTS = [
     (r"\DeclarePairedDelimiterX\kl[2]{(}{)}{#1\delimsize\|#2} $\kl*{p}{q}$", r"\left(p\middle\|q\right)"),
     (r"\DeclareMathOperator*{\tr}{tr} $\tr A$", r"\operatorname{tr}A"),
     (r"\def\a{x+1}\def\b{2y} $\frac\a\b \hat\b$", r"\frac{x+1}{2y}\hat{2y}"),
+    (
+        r"\def\v#1{\mbox{\boldmath$#1$}} $\v x\text{\boldmath{$y$}}\mbox{$z$ if}\hbox{a}$",
+        r"\boldsymbol{x}\boldsymbol{y}z\text{if}\text{a}",
+    ),
+    (
+        r"\makeatletter\renewcommand\large{\@setfontsize\large{1}{2}}\large"
+        r"\newmintinline{r}{}\rinline/a$b/ $c$",
+        "c",
+    ),
+    (r"\begin{frame}\only<1>{$a$}\only<2>{\includegraphics{b}}\end{frame}", "a"),
     (r"\newcommand\R{\ensuremath{r}} $\R$", "r"),
     (r"$a\textcolor{red}{+b}\color[rgb]{1,0,0}\kern-2pt\mkern3mu c\label{x}\footnote{so $d$}$", "a+bc"),
     (r"$\nicefrac12\dv[2]{f}{x}$", r"\frac{1}{2}\frac{\mathrm{d}^{2}f}{\mathrm{d}x^{2}}"),

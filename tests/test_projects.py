@@ -49,14 +49,24 @@ def report_of(capsys, *words):
         {"main.tex": book(r"\import{ch/}{all}"), "ch/all.tex": r"\subimport{./}{one}"},
         {"a.tex": r"\documentclass{book} %\input{ch/one}", "b.tex": book(r"\subfile{ch/one}")},
         {"main.tex": r"\documentclass{own}\begin{document}\input{ch/one}\end{document}", "own.cls": SQUARE},
+        {"main.tex": book("\n% \\include{ch/one}\n")},
         {"symbolic.toml": 'preamble = ["macros.tex"]', "macros.tex": SQUARE},
         {"pyproject.toml": '[tool.symbolic]\npreamble = ["m.tex"]', "m.tex": SQUARE, ".git/HEAD": ""},
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_chapter_finds_its_macros_and_is_reported_alone(write, others):
     write({"ch/one.tex": USES} | others)
     assert found(sy.check_file("ch/one.tex")) == [("ch/one.tex", "refuted")]
+
+
+def test_the_options_of_an_own_package_are_run(write):
+    package = r"\newif\ifsol \DeclareOption{solutions}{\soltrue} \DeclareOption*{} \ProcessOptions\relax"
+    body = rf"{{course}} {RIGHT} \ifsol {WRONG} \fi"
+    write(
+        {"course.sty": package, "a.tex": rf"\usepackage{body}", "b.tex": rf"\usepackage[a, solutions]{body}"}
+    )
+    assert found(sy.check_file(".")) == [("a.tex", "proved"), ("b.tex", "proved"), ("b.tex", "refuted")]
 
 
 def test_a_chapter_may_name_its_main_file(write):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from symbolic.documents.formats.pieces import Document
@@ -102,14 +102,22 @@ def read_document(path: Path, allowed: Sequence[Path] = (), text: str | None = N
                 raise SymbolicError(f"the preamble {file} {omission.message}")
         return document
 
+    document = None
     for main in _main_files(path, text) if suffix in LATEX and exists else ():
-        document = started(main.parent)
-        reader = TexReader(document, main.parent, chapter=path)
-        with document.quietly():
-            document.sources.include([main], reader.read)
+        book = started(main.parent)
+        reader = TexReader(book, main.parent, chapter=path)
+        with book.quietly():
+            omission = book.sources.include([main], reader.read)
         if reader.reached:
-            return document
-    document = started()
+            return book
+        # A chapter that is commented out for now, or that names its main file, has the same macros.
+        if (
+            not document
+            and not omission
+            and (_NAMED_ROOT.search(text) or _names_any(read_text(main), [path.stem], r"\\in(?:put|clude)"))
+        ):
+            document = book
+    document = document or started()
     if suffix in LATEX:
         document.sources.read(path, TexReader(document, path.parent).read)
     else:
@@ -122,11 +130,16 @@ def read_document(path: Path, allowed: Sequence[Path] = (), text: str | None = N
 
 def _main_files(chapter: Path, text: str) -> Iterator[Path]:
     """The files that may include a chapter, directly or through others, the nearest first."""
-    if named := _NAMED_ROOT.search(text[:2000]):
-        name = named[1] or named[2]
-        yield chapter.parent / (name if name.lower().endswith(LATEX) else f"{name}.tex")
     if _CLASS.search(text):
         return
+    if named := _NAMED_ROOT.search(text):
+        name = named[1] or named[2]
+        main = chapter.parent / (name if name.lower().endswith(LATEX) else f"{name}.tex")
+        # A comment must not open any folder that it likes.
+        if resolved(main.parent) in resolved(chapter).parents[: MOST_LEVELS + 1] or resolved(
+            main
+        ).is_relative_to(project_of(chapter)):
+            yield main
     stems, folder = {chapter.stem}, chapter.parent
     for _ in range(MOST_LEVELS + 1):
         texts = dict(_latex_in(folder, chapter))
@@ -147,7 +160,9 @@ def _latex_in(folder: Path, but: Path) -> Iterator[tuple[Path, str]]:
                 continue
 
 
-def _names_any(text: str, stems: set[str]) -> bool:
+def _names_any(text: str, stems: Iterable[str], command: str = r"\\[a-zA-Z]+|child") -> bool:
+    """Whether a command, which may be the author's own, takes one of some files as its argument."""
+    before = rf"(?:{command})(?:\{{[^{{}}\n]*\}})?[ =]*[{{'\" ](?:[^{{}}\n]*/)?"
     return any(
-        re.search(rf"[{{/ '\"]{re.escape(stem)}(\.\w+)?[}}'\"\s]", text) for stem in stems if stem in text
+        re.search(rf"{before}{re.escape(stem)}(\.\w+)?[}}'\"\s]", text) for stem in stems if stem in text
     )

@@ -12,8 +12,8 @@ from symbolic.documents.formats.pieces import Document, Kind, Piece
 from symbolic.documents.formats.sources import LATEX, SWEAVE, resolved
 from symbolic.syntax.macros.expansion import Expander, use_package
 from symbolic.syntax.macros.formulas import Formula
-from symbolic.syntax.macros.stream import PARAGRAPH, Lost, Stream, is_command, name_of
-from symbolic.syntax.macros.table import DISPLAYS, commands, environment
+from symbolic.syntax.macros.stream import PARAGRAPH, Lost, Stream, is_command, name_of, tokens_of
+from symbolic.syntax.macros.table import DISPLAYS, Macro, commands, environment
 from symbolic.syntax.scanning import Token, Unreadable
 
 INPUTS = commands("input include subfile subfileinclude InputIfFileExists SweaveInput includestandalone")
@@ -46,6 +46,7 @@ class TexReader:
         self.document, self.chapter = document, chapter
         self.reached = False
         self._folders = [folder]
+        self._class_options: list[Token] = []
         # The open environments, each with whether it opened a block.
         self._open: list[tuple[str, bool]] = []
         # The section whose title is being read.
@@ -156,8 +157,7 @@ class TexReader:
             return document.macros.close(name)
         elif name.endswith("frame") and not any(outer.endswith("frame") for outer, _ in self._open):
             source = document.sources.text(token.at, token.at + 20_000)
-            overlays = re.findall(r"[a-z}\]]<([-\d, ]+)[>|]", source.partition(f"\\end{{{name}}}")[0])
-            document.macros.last_slide = max(map(int, re.findall(r"\d{1,4}", " ".join(overlays))), default=1)
+            document.macros.last_slide = _last_slide(source)
         opened = block(own.title if own and own.title else name)
         # An environment of the author's that only wraps another leaves the matter to that one.
         if (
@@ -200,11 +200,12 @@ class TexReader:
     def _file_command(self, token: Token, tex: Expander, path: Path) -> None:
         command, stream = token.text, tex.stream
         stream.take("*")
-        stream.optional()
-        name = _file_name(tex)
+        options, name = stream.optional() or [], _file_name(tex)
         if command in PACKAGES:
             suffix = ".cls" if "lass" in command else ".sty"
+            self._class_options += [*options, *tokens_of(",")] * (command == r"\documentclass")
             for package in map(str.strip, name.split(",")):
+                tex.macros.define(r"\@options", Macro([*self._class_options, *options]))
                 self._package(package, suffix, token.at, path)
         elif command in IMPORTS:
             self._folders.append(self._folders[-1 if "sub" in command else 0] / name)
@@ -282,6 +283,15 @@ def _collect(formula: Formula, opening: Token, tex: Expander) -> tuple[bool, Tok
             return True, token
         token = formula.read(tex)
     return False, token
+
+
+def _last_slide(source: str) -> int:
+    """The last slide of the frame that `source` starts with on which its mathematics may still change."""
+    frame = re.split(r"\\end\{\w*frame\}|\\frame\b", re.sub(r"(?<!\\)%.*", "", source[1:]), maxsplit=1)[0]
+    overlays = re.findall(
+        r"(?<!\\item)(?<=[a-z}\]])<([-\d, ]+)[>|](?![\s{]*(?:\\centering\s*)?\\includegraphics)", frame
+    )
+    return max(map(int, re.findall(r"\d{1,4}", " ".join(overlays))), default=1)
 
 
 def _file_name(tex: Expander) -> str:

@@ -12,7 +12,7 @@ from symbolic.syntax.scanning import Token, Unreadable
 # None where only TeX itself could tell.
 Test = Callable[[Machine], bool | None]
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
-_UNDECIDED = re.compile(r"\\if(@\w+|[hv]mode|inner|odd(page)?|(pdf|xe|lua)(tex)?)")
+_UNDECIDED = re.compile(r"\\if(@\w+|vmode|inner|odd(page)?|(pdf|xe|lua)(tex)?)")
 _UNDEFINED = (r"\undefined", r"\@undefined", r"\UNDEFINED")
 
 
@@ -65,6 +65,7 @@ _TESTS: dict[str, Test] = {
     r"\iftrue": lambda tex: True,
     r"\iffalse": lambda tex: False,
     r"\ifmmode": lambda tex: tex.math,
+    r"\ifhmode": lambda tex: not tex.math,
     r"\ifx": _same_meaning,
     r"\if": _same_character,
     r"\ifnum": _numbers,

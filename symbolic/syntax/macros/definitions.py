@@ -24,6 +24,12 @@ _OVERLAY = Parameter("optional", "<>", ())
 
 
 def _define(tex: Machine, command: Token, name: str, macro: Macro) -> None:
+    if numbered := re.fullmatch(r"(\\[a-zA-Z]+)(\d+)", name):
+        # Digits are no part of a name, but must follow it.
+        name, macro = (
+            numbered[1],
+            replace(macro, parameters=[Parameter("prefix", numbered[2]), *macro.parameters]),
+        )
     if not (command.text.lower().startswith(r"\provide") and tex.macros.is_defined(name)):
         everywhere = command.kind == "global" or command.text in (r"\gdef", r"\xdef")
         tex.macros.define(name, macro, everywhere, doubtful=not all(tex.conditionals))

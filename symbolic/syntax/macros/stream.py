@@ -81,7 +81,20 @@ class Stream:
         token = self.token()
         if token.text == "}":
             raise Unreadable("a command lacks its argument", self.taken[0].at)
-        return self.until(["}"]) if token.text == "{" else [token]
+        return self._group() if token.text == "{" else [token]
+
+    def _group(self) -> list[Token]:
+        """`until` a closing brace, made quick for an argument that macros hand on to each other."""
+        pending, depth = self._pending, 1
+        for place in range(len(pending) - 1, -1, -1):
+            if (text := pending[place].text) == "{":
+                depth += 1
+            elif text == "}" and not (depth := depth - 1):
+                tokens = pending[place:][::-1]
+                del pending[place:]
+                self.taken += tokens
+                return tokens[:-1]
+        return self.until(["}"])
 
     def optional(self, opening: str = "[", closing: str = "]") -> list[Token] | None:
         if not self.take(opening):

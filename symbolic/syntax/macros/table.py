@@ -98,7 +98,8 @@ class Macros:
         """`doubtful` says that TeX may not reach this definition."""
         used = {token.text for token in macro.body}
         internal = used & _DRAWING or any("@" in text[1:] for text in used)
-        if name in _STRUCTURE and self.packaged or name in _STANDARD and internal and self.packaged:
+        silent = (packaged := self.of_package(name)) and not packaged.body and name[:7] != r"\begin{"
+        if self.packaged and (name in _STRUCTURE or internal and (name in _STANDARD or silent)):
             return
         old = self.own.get(name)
         if doubtful and (
