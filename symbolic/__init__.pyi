@@ -13,6 +13,11 @@ from .errors import (
     Undecided as Undecided,
     Undefined as Undefined,
 )
+from .integration.array_measures import (
+    Counts as Counts,
+    PositiveDefinite as PositiveDefinite,
+    Simplex as Simplex,
+)
 from .integration.evaluation import evaluate as evaluate
 from .integration.integral import integrate as integrate
 from .integration.measures import Counting as Counting, Dirac as Dirac, Lebesgue as Lebesgue

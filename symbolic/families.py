@@ -3,7 +3,6 @@
 A constant is a symbol unless it is given: `binomial()` has m trials, `binomial(m=10)` has ten.
 """
 
-import functools
 import inspect
 from collections.abc import Callable
 from typing import Any
@@ -14,12 +13,23 @@ from sympy import Abs, cos, exp, factorial, log, oo, pi, sqrt
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
+from symbolic.bayes.families.catalogue import CATALOGUE as CATALOGUE, catalogued
 from symbolic.bayes.families.family import ExponentialFamily
+from symbolic.bayes.families.multivariate import (
+    categorical as categorical,
+    dirichlet as dirichlet,
+    inverse_wishart as inverse_wishart,
+    multinomial as multinomial,
+    multivariate_normal as multivariate_normal,
+    multivariate_normal_covariance as multivariate_normal_covariance,
+    multivariate_normal_location as multivariate_normal_location,
+    multivariate_normal_mean as multivariate_normal_mean,
+    multivariate_normal_mean_precision as multivariate_normal_mean_precision,
+    multivariate_normal_precision as multivariate_normal_precision,
+    wishart as wishart,
+)
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Counting, Dirac, Lebesgue
-
-CATALOGUE: dict[str, Callable[..., ExponentialFamily]] = {}
-MOST_COMPONENTS = 200
 
 x, theta, mu, a, b = sp.symbols("x theta mu a b", real=True)
 _sigma, _k, _r, _c = sp.symbols("sigma k r c", positive=True)
@@ -31,35 +41,19 @@ def _entry(describe: Callable[..., tuple[Any, ...]]) -> Callable[..., Exponentia
     """`describe` returns h, eta and T, then theta and x if they are not the usual symbols."""
     signature = inspect.signature(describe)
 
-    @functools.wraps(describe)
-    def make(*args: Any, **named: Any) -> ExponentialFamily:
-        try:
-            values = signature.bind(*args, **named).arguments
-        except TypeError:
-            raise SymbolicError(
-                f"the constants of {describe.__name__} are: {', '.join(signature.parameters) or 'none'}"
-            ) from None
+    def make(values: dict[str, Any]) -> ExponentialFamily:
         given = [
             _constraint(name, value, signature.parameters[name].default) for name, value in values.items()
         ]
-        values = {
-            name: v if isinstance(signature.parameters[name].default, int) else exact(v, name)
-            for name, v in values.items()
-        }
-        h, eta, T, *rest = describe(**values)
+        h, eta, T, *rest = describe(**{name: exact(value, name) for name, value in values.items()})
         parameter, observation = (*rest, *(theta, x)[len(rest) :])
         return ExponentialFamily(h, eta, T, observation, parameter, given)
 
-    CATALOGUE[describe.__name__] = make
-    return make
+    return catalogued(describe, make)
 
 
 def _constraint(name: str, value: Any, default: Any) -> Condition:
     """What a constant must satisfy, which is what its default symbol does."""
-    if isinstance(default, int):
-        if not (isinstance(value, int | sp.Integer) and 2 <= value <= MOST_COMPONENTS):
-            raise SymbolicError(f"{name} is a whole number from 2 to {MOST_COMPONENTS}, not {value}")
-        return sp.true
     value = exact(value, name)
     asks = sp.And(
         value > 0 if default.is_positive else True,
@@ -70,15 +64,6 @@ def _constraint(name: str, value: Any, default: Any) -> Condition:
             f"{name} must be a positive {'whole ' * bool(default.is_integer)}number, not {value}"
         )
     return asks
-
-
-def _indexed(name: str, count: int) -> list[Expr]:
-    return [sp.Symbol(f"{name}{i + 1}", real=True) for i in range(count)]
-
-
-def _log_odds(p: list[Expr]) -> list[Expr]:
-    rest = 1 - sp.Add(*p)
-    return [log(share / rest) for share in p]
 
 
 @_entry
@@ -148,32 +133,6 @@ def discrete_laplace() -> Any:
 
 
 @_entry
-def categorical(k: int = 3) -> Any:
-    """One of the categories 0, ..., k - 1, by the probabilities of all but the last."""
-    p = _indexed("p", k - 1)
-    return (
-        Counting(0, k - 1),
-        _log_odds(p),
-        [sp.Piecewise((1, sp.Eq(x, i)), (0, True)) for i in range(k - 1)],
-        p,
-    )
-
-
-@_entry
-def multinomial(m: Expr = _m, k: int = 3) -> Any:
-    """How m trials fall into the first k - 1 of k categories, by their probabilities."""
-    p, counts = _indexed("p", k - 1), _indexed("x", k - 1)
-    left = [m - sp.Add(*counts[:i]) for i in range(k - 1)]
-    return (
-        [Counting(0, n, sp.binomial(n, y)) for n, y in zip(left, counts, strict=True)],
-        _log_odds(p),
-        counts,
-        p,
-        counts,
-    )
-
-
-@_entry
 def normal_mean(sigma: Expr = _sigma) -> Any:
     """The normal law with standard deviation sigma, by its mean."""
     return Lebesgue(weight=exp(-(x**2) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma)), theta / sigma**2, x
@@ -203,19 +162,6 @@ def normal_mean_precision() -> Any:
     """The normal law, by its mean and precision."""
     tau = sp.Symbol("tau", real=True)
     return Lebesgue(), [mu * tau, -tau / 2], [x, x**2], [mu, tau]
-
-
-@_entry
-def multivariate_normal_mean(k: int = 2, sigma: Expr = _sigma) -> Any:
-    """k independent normal variables with standard deviation sigma, by their means."""
-    means, xs = _indexed("mu", k), _indexed("x", k)
-    return (
-        [Lebesgue(weight=exp(-(y**2) / (2 * sigma**2))) for y in xs],
-        [m / sigma**2 for m in means],
-        xs,
-        means,
-        xs,
-    )
 
 
 @_entry
@@ -301,14 +247,6 @@ def chi_squared() -> Any:
 def beta() -> Any:
     """The beta law, by its two shapes."""
     return Lebesgue(0, 1, 1 / (x * (1 - x))), [a, b], [log(x), log(1 - x)], [a, b]
-
-
-@_entry
-def dirichlet(k: int = 3) -> Any:
-    """The first k - 1 of k shares, by their concentrations."""
-    alpha, shares = _indexed("alpha", k), _indexed("x", k - 1)
-    h = [Lebesgue(0, 1 - sp.Add(*shares[:i])) for i in range(k - 1)]
-    return h, [value - 1 for value in alpha], [log(y) for y in (*shares, 1 - sp.Add(*shares))], alpha, shares
 
 
 @_entry

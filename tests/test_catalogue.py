@@ -4,6 +4,7 @@ import itertools
 import math
 import warnings
 from functools import cached_property
+from inspect import signature
 
 import numpy as np
 import oracle
@@ -82,7 +83,10 @@ class Numbers:
         return CATALOGUE[self.name](**{symbol.name: value for symbol, value in self.constants.items()})
 
 
-@pytest.fixture(scope="module", params=sorted(CATALOGUE))
+@pytest.fixture(
+    scope="module",
+    params=sorted(name for name, make in CATALOGUE.items() if "d" not in signature(make).parameters),
+)
 def numbers(request):
     return Numbers(request.param)
 

@@ -1,4 +1,4 @@
-"""Vectors of any length, entry by entry. With lists of entries, everything here is written out."""
+"""Vectors of any length, entry by entry. For lists of entries, everything here is written out."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -6,14 +6,19 @@ from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
+from sympy.matrices.expressions.matexpr import MatrixElement
 
-from symbolic.algebra.building import build, unevaluated
+from symbolic.algebra.building import ZERO, build, piecewise, relation, substitute, unevaluated
 from symbolic.algebra.inputs import DEEPEST
 from symbolic.algebra.types import Condition, Expr, Symbol
 
 
+class Place(sp.Dummy):
+    """An index that runs over the entries of a vector."""
+
+
 class ForAll(Boolean):
-    """`ForAll(condition, (k, lower, upper))` holds if the condition does at each whole k of the range."""
+    """`ForAll(condition, (j, lower, upper))` holds if the condition does at each whole j of the range."""
 
     def __new__(cls, condition: Condition, *limits: Any) -> Any:
         if condition is sp.true:
@@ -29,51 +34,90 @@ class ForAll(Boolean):
         return set().union(self.function.free_symbols - {index for index, *_ in self.limits}, *ends)
 
 
-def _columns(vectors: tuple[Expr, ...]) -> Any:
-    """The entries side by side, if there is a whole number of them."""
-    size = sp.S(vectors[0].rows)
-    return [[vector[k, 0] for vector in vectors] for k in range(size)] if size.is_Integer else None
+class Appended(sp.MatrixExpr):
+    """`Appended(vector, last)` has one entry more than the vector."""
+
+    shape = property(lambda self: (self.args[0].rows + 1, sp.S.One))
+
+    def _entry(self, i: Expr, j: Expr, **_: Any) -> Expr:
+        vector, last = self.args
+        if (is_last := relation(sp.expand(i - vector.rows), ZERO)) is sp.true:
+            return last
+        return piecewise([(last, is_last), (vector[i, 0], sp.true)])
 
 
-def _general(f: Callable[..., Any], vectors: tuple[Expr, ...]) -> tuple[Any, tuple[Symbol, Expr, Expr]]:
-    """f at a general entry, and the range of its index."""
+def appended(vector: Expr, last: Expr) -> Expr:
+    """The vector with one entry more, by one formula if the last entry follows it too."""
+    if isinstance(vector, sp.FunctionMatrix):
+        j, formula = vector.lamda.variables[0], vector.lamda.expr
+        ends = {entry: entry.parent[j, 0] for entry in last.atoms(MatrixElement) if entry.i == vector.rows}
+        if ends and substitute(last, ends) == formula:
+            return vector_of(lambda i: substitute(formula, {j: i}), vector.rows + 1)
+    return Appended(vector, last)
+
+
+def over(entry: Callable[[Symbol], Any], size: Expr) -> tuple[Any, tuple[Symbol, Expr, Expr]]:
+    """A formula at a general index, and the range of that index. Equal formulas get the same index."""
     place = sp.Dummy(integer=True, nonnegative=True)
-    entry = f(*(vector[place, 0] for vector in vectors))
-    k = _index(_depth(entry))
-    return entry.xreplace({place: k}), (k, sp.S.Zero, vectors[0].rows - 1)
+    formula = sp.S(entry(place))
+    j = _index(_depth(formula))
+    return substitute(formula, {place: j}), (j, sp.S.Zero, size - 1)
 
 
 @lru_cache(maxsize=DEEPEST)
 def _index(depth: int) -> Symbol:
-    """One index for each depth of nesting, so that equal sums are the same expression."""
-    return sp.Dummy("k", integer=True, nonnegative=True)
+    return Place("j", integer=True, nonnegative=True)
 
 
 def _depth(expr: Expr) -> int:
     return max(map(_depth, expr.args), default=0) + (hasattr(expr, "limits") or isinstance(expr, sp.Lambda))
 
 
+def vector_of(entry: Callable[[Symbol], Expr], size: Expr) -> Expr:
+    formula, (j, _, _) = over(entry, size)
+    if isinstance(formula, MatrixElement) and formula.indices == (j, 0) and formula.parent.shape == (size, 1):
+        return formula.parent
+    return sp.FunctionMatrix(size, 1, sp.Lambda((j, _index(-1)), formula))
+
+
+def _joined(f: Callable[..., Any], vectors: tuple[Expr, ...], written: Any, general: Any) -> Any:
+    """f at each entry, joined by `written` where the entries are listed, and else by `general`."""
+    size = sp.S(vectors[0].rows)
+
+    def entry(j: Expr) -> Any:
+        return f(*(vector[j, 0] for vector in vectors))
+
+    if size.is_Integer and any(isinstance(vector, sp.MatrixBase) for vector in vectors):
+        return written(*map(entry, range(size)))
+    if not any(isinstance(vector, Appended) for vector in vectors):
+        return general(entry, size)
+    heads = [vector.args[0] if isinstance(vector, Appended) else vector for vector in vectors]
+    return written(general(lambda j: f(*(head[j, 0] for head in heads)), size - 1), entry(size - 1))
+
+
 def entrywise(f: Callable[..., Expr], *vectors: Expr) -> Expr:
     """The vector of f at each entry of some vectors of one length."""
-    if (columns := _columns(vectors)) is not None:
-        return sp.ImmutableMatrix([f(*entries) for entries in columns])
-    entry, (k, _, _) = _general(f, vectors)
-    return sp.FunctionMatrix(vectors[0].rows, 1, sp.Lambda((k, _index(-1)), entry))
+
+    def written(*entries: Expr) -> Expr:
+        return appended(*entries) if entries[0].is_Matrix else sp.ImmutableMatrix(entries)
+
+    return _joined(f, vectors, written, vector_of)
 
 
-def sum_of(vector: Expr) -> Expr:
-    if (columns := _columns((vector,))) is not None:
-        return sp.Add(*(entry for (entry,) in columns))
-    return unevaluated(sp.Sum, *_general(lambda entry: entry, (vector,)))
+def sum_of(f: Callable[..., Expr], *vectors: Expr) -> Expr:
+    return _joined(f, vectors, sp.Add, lambda *general: unevaluated(sp.Sum, *over(*general)))
+
+
+def total_of(vector: Expr) -> Expr:
+    return sum_of(lambda entry: entry, vector)
 
 
 def product_of(f: Callable[..., Expr], *vectors: Expr) -> Expr:
-    if (columns := _columns(vectors)) is not None:
-        return build(sp.Mul, *(f(*entries) for entries in columns))
-    return unevaluated(sp.Product, *_general(f, vectors))
+    def general(entry: Any, size: Expr) -> Expr:
+        return unevaluated(sp.Product, *over(entry, size))
+
+    return _joined(f, vectors, lambda *factors: build(sp.Mul, *factors), general)
 
 
 def for_all(f: Callable[..., Condition], *vectors: Expr) -> Condition:
-    if (columns := _columns(vectors)) is not None:
-        return sp.And(*(f(*entries) for entries in columns))
-    return ForAll(*_general(f, vectors))
+    return _joined(f, vectors, sp.And, lambda *general: ForAll(*over(*general)))

@@ -18,14 +18,24 @@ from symbolic.algebra.arrays import (
     positive_definite,
     symmetric,
 )
-from symbolic.algebra.building import NONZERO, ZERO, build, piecewise, relation, substitute, unevaluated
+from symbolic.algebra.building import (
+    NONZERO,
+    ZERO,
+    build,
+    piecewise,
+    relation,
+    substitute,
+    symbols_of,
+    unevaluated,
+)
 from symbolic.algebra.declarations import require_allowed
+from symbolic.algebra.entries import Appended, Place
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError
 
-_ARRAYS = (sp.MatrixExpr, sp.Indexed)
+_ARRAYS = (sp.MatrixExpr, Place)
 _JOINS = {"Sum": sp.Add, "MatrixSum": sp.MatAdd, "Product": sp.Mul, "Largest": sp.Max, "ForAll": sp.And}
 
 
@@ -42,7 +52,13 @@ def with_values(thing: Any, values: Mapping[Any, Any], firsts: Mapping[str, Any]
     """
     parts = list(_expressions(thing))
     point, data = _read(dict(values), sp.Tuple(*parts))
-    return _mapped(lambda expr: _Putting(data, firsts or {}).put(expr, point), thing)
+    putting = _Putting(data, firsts or {})
+    return _mapped(lambda expr: putting.put(expr, point), thing)
+
+
+def point_for(thing: Any, values: Mapping[Any, Any]) -> dict[Symbol, Expr]:
+    """The value that `with_values` gives to each scalar and matrix of some expressions, sizes included."""
+    return _read(dict(values), sp.Tuple(*_expressions(thing)))[0]
 
 
 def _expressions(thing: Any) -> Any:
@@ -135,13 +151,21 @@ def _nested(value: Any, role: str) -> Any:
 class _Putting:
     def __init__(self, data: dict[str, Any], firsts: Mapping[str, Any]) -> None:
         self.data, self.firsts = data, firsts
+        self._done: dict[Any, Expr] = {}
 
     def put(self, expr: Expr, point: Point) -> Expr:
         if expr in point:
             return point[expr]
-        if not _holds(expr, _ARRAYS if self.data else sp.MatrixExpr):
+        if not expr.args or not _holds(expr, (*_ARRAYS, sp.Indexed) if self.data else _ARRAYS):
             return substitute(expr, point)
-        checkpoint()
+        # What does not mention the index of a sum is worked out once, not for each term.
+        key = expr, frozenset((symbol, point.get(symbol)) for symbol in symbols_of(expr))
+        if key not in self._done:
+            checkpoint()
+            self._done[key] = self._put(expr, point)
+        return self._done[key]
+
+    def _put(self, expr: Expr, point: Point) -> Expr:
         if isinstance(expr, sp.Piecewise):
             return self._branch(expr, point)
         if isinstance(expr, sp.Indexed):
@@ -195,7 +219,7 @@ class _Putting:
             return sp.ImmutableMatrix(
                 rows, columns, lambda a, b: self.put(entry, {**point, i: sp.S(a), j: sp.S(b)})
             )
-        fresh = {index: _fresh(index) for index in (i, j)}
+        fresh = {index: _uncaptured(index, point) for index in (i, j)}
         entry = self.put(entry, {**point, **fresh})
         return sp.FunctionMatrix(rows, columns, sp.Lambda(tuple(fresh.values()), entry))
 
@@ -209,21 +233,22 @@ class _Putting:
             if isinstance(body, sp.MatrixExpr):
                 return reduce(add, terms) if terms else self.put(sp.ZeroMatrix(*body.shape), point)
             return build(join, *terms)
-        captured = any(value.has(index) for value in point.values())
-        new = _fresh(index) if captured else index
+        new = _uncaptured(index, point)
         return _bound(expr, self.put(body, {**point, index: new}), (new, *ends))
 
     def _is_listed(self, body: Expr) -> bool:
         """Whether it reads a list by its index, so that a sum of it must be written out."""
-        return body.has(sp.MatrixExpr) or any(base.name in self.data for base in body.atoms(sp.IndexedBase))
+        return _holds(body, _ARRAYS) or any(base.name in self.data for base in body.atoms(sp.IndexedBase))
 
 
 def _is_member(expr: Expr) -> bool:
     return type(expr).__name__ == "Member"
 
 
-def _fresh(index: Symbol) -> Symbol:
-    return sp.Dummy(index.name, **index.assumptions0)
+def _uncaptured(index: Symbol, point: Point) -> Symbol:
+    is_taken = any(index in value.free_symbols for old, value in point.items() if old != index)
+    kind = Place if isinstance(index, Place) else sp.Dummy
+    return kind(index.name, **index.assumptions0) if is_taken else index
 
 
 def _bound(like: Expr, body: Expr, *limits: Any) -> Expr:
@@ -259,8 +284,15 @@ def _worked_out(expr: Expr, args: list[Expr]) -> Expr:
     matrices = [arg for arg in args if isinstance(arg, sp.MatrixExpr)]
     explicit = bool(matrices) and all(isinstance(matrix, sp.MatrixBase) for matrix in matrices)
     if explicit and isinstance(expr, MatrixElement):
+        if all(
+            index.is_Integer and 0 <= index < size
+            for index, size in zip(args[1:], args[0].shape, strict=True)
+        ):
+            return args[0][args[1], args[2]]
         rows = tuple(map(tuple, args[0].tolist()))
         return _looked_up(rows, [(index, sp.S.Zero) for index in args[1:]], "a matrix")
+    if isinstance(expr, MatrixElement):
+        return args[0][args[1], args[2]]
     if explicit and expr.func is sp.AppliedPredicate:
         return sp.And(*_PROPERTIES[expr.args[0]](args[1]))
     try:
@@ -289,4 +321,5 @@ _OPERATIONS: dict[type, Any] = {
     sp.Transpose: lambda matrix: matrix.T,
     sp.Trace: lambda matrix: matrix.trace(),
     sp.Determinant: determinant,
+    Appended: lambda vector, last: sp.ImmutableMatrix([*vector, last]),
 }

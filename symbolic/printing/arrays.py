@@ -86,6 +86,9 @@ class Arrays:
         pairs = list(zip(matrix.lamda.variables, matrix.shape, strict=True))[: 1 + (matrix.cols != 1)]
         return self._ranging("vector", matrix.lamda.expr, [(k, sp.S.Zero, size - 1) for k, size in pairs])
 
+    def _print_Appended(self, vector: Expr) -> str:
+        return self.marks["appended"].format(*map(self._print, vector.args))
+
     def _print_ForAll(self, condition: Condition) -> str:
         return self._ranging("all", condition.function, condition.limits)
 

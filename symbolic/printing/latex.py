@@ -61,6 +61,7 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         "unit": r"\mathbf{e}",
         "range": r"{} = {}, \dots, {}",
         "vector": r"\left({}\right)_{{{}}}",
+        "appended": r"\left({}, {}\right)",
         "all": r"{} \text{{ for }} {}",
         "positive_definite": r"{} \succ 0",
         "symmetric": r"{} \text{{ symmetric}}",
@@ -309,14 +310,15 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
     _print_list = _print_Tuple = _print_tuple
 
     def _print_Dirac(self, atom: Any) -> str:
-        weight = "" if atom.weight == 1 else self._operand(atom.weight) + r" \, "
-        return rf"{weight}\delta_{self._script(atom.at)}"
+        return self.weighted(atom.weight, rf"\delta_{self._script(atom.at)}")
+
+    def weighted(self, weight: Expr, measure: str) -> str:
+        return measure if weight == 1 else rf"{self._operand(weight)} \, {measure}"
 
     def _print_Range(self, s: Any) -> str:
         if isinstance(s, sp.Range):
             return super()._print_Range(s)
-        weight = "" if s.weight == 1 else self._operand(s.weight) + r" \, "
-        return weight + self.call(rf"\mathrm{{{type(s).__name__}}}", s.lower, s.upper)
+        return self.weighted(s.weight, self.call(rf"\mathrm{{{type(s).__name__}}}", s.lower, s.upper))
 
     def _print_MeasureSum(self, measure: Any) -> str:
         return " + ".join(map(self._print, measure.summands))

@@ -1,5 +1,6 @@
 """The order in which an author writes terms, factors and inequalities. Both printers follow it."""
 
+import re
 from typing import Any
 
 import sympy as sp
@@ -101,7 +102,8 @@ def _spelling(expr: Expr) -> list[tuple[bool, str]]:
     """The names in an expression, with the prior's (n0, x0, mu_0) first."""
     if isinstance(expr, sp.Symbol | sp.MatrixSymbol):
         name = str(getattr(expr, "name", expr))
-        return [(not name.endswith("0"), name.lower())]
+        padded = re.sub(r"\d+", lambda digits: digits[0].zfill(4), name.lower())
+        return [(not padded.endswith("0000"), padded)]
     return [name for part in expr.args for name in _spelling(part)]
 
 
@@ -199,7 +201,8 @@ def _condition_key(condition: Condition) -> tuple[Any, ...]:
 def oriented(relation: Condition) -> tuple[Expr, str, Expr]:
     """The sides and operator of a relation, as x > 0 rather than 0 < x."""
     left, right = relation.args
-    if left.is_number and not right.is_number:
+    is_index = isinstance(relation, sp.Eq) and left.is_Dummy and not right.is_Dummy and not right.is_number
+    if left.is_number and not right.is_number or is_index:
         flipped = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
         return right, flipped.get(relation.rel_op) or relation.rel_op, left
     return left, relation.rel_op, right

@@ -37,6 +37,7 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
         "unit": "unit",
         "range": "{} in {}..{}",
         "vector": "[{} for {}]",
+        "appended": "[*{}, {}]",
         "all": "{} for {}",
         "positive_definite": "{} positive definite",
         "symmetric": "{} symmetric",

@@ -113,7 +113,11 @@ class _Equation:
             return self.solve(equation, sp.S.Zero)
         for inner in [
             x,
-            *(e for e in subexpressions(equation)[1:] if depends(e, x) and not e.is_Add and not e.is_Mul),
+            *(
+                e
+                for e in subexpressions(equation)[1:]
+                if depends(e, x) and not isinstance(e, sp.Add | sp.Mul | sp.Tuple)
+            ),
         ]:
             squares = {normal(inner**2, self.inside): u**2, inner: u}
             replaced = substitute(equation, squares)

@@ -9,7 +9,7 @@ import sympy as sp
 from symbolic.algebra.balls import enclose
 from symbolic.algebra.building import is_long, substitute, symbols_of, unevaluated
 from symbolic.algebra.domain import defined_when, requirements
-from symbolic.algebra.inputs import exact, one_or_list, vector
+from symbolic.algebra.inputs import exact, listed, one_or_list, vector
 from symbolic.algebra.polynomials import collected
 from symbolic.algebra.scalar.normal_form import is_zero, logarithm, normal
 from symbolic.algebra.scalar.tidying import gathered, tidy_exp
@@ -32,15 +32,37 @@ MOST_SHOWN = 8
 _PROPER = "by Tonelli's theorem a proper prior has a proper posterior for h-almost every observation"
 
 
+def read_count(n: Any) -> Expr:
+    count = None if n is None else exact(n, "n")
+    if count is not None and (count.is_integer is False or count.is_negative):
+        raise SymbolicError(f"n counts observations, so it is a symbol or a whole number, not {n}")
+    return count
+
+
+def read_rule(
+    rule: Callable[..., Any], count: Expr, totals: list[Expr], statistics: list[Expr], thetas: list[Symbol]
+) -> tuple[Expr, Any]:
+    """The count and the total that a user's rule gives after one observation."""
+    result = rule(count, one_or_list(totals), one_or_list(statistics))
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise SymbolicError(f"update(n0, total, T) must return the new n0 and the new total, not {result!r}")
+    if any(isinstance(part, sp.Basic) and part.has(*thetas) for part in (result[0], *listed(result[1]))):
+        raise SymbolicError("an update rule must not mention the parameter")
+    return exact(result[0], "the new n0"), result[1]
+
+
+def proved(steps: list[Step], after: str, given: Condition) -> Verdict:
+    derivation = Derivation("The posterior keeps its form", steps, given)
+    return Verdict("proved", f"the posterior is the prior at {after}; {_PROPER}", derivation=derivation)
+
+
 class Closure:
     """Prior times likelihood, beside the prior's kernel at the parameters that a rule gives."""
 
     def __init__(self, prior: Any, rule: Callable[..., Any] | None, n: Any) -> None:
         self.prior, self.family, self.partition = prior, prior.family, prior.family.partition
         self.rule = rule
-        self.n: Expr = None if n is None else exact(n, "n")
-        if self.n is not None and (self.n.is_integer is False or self.n.is_negative):
-            raise SymbolicError(f"n counts observations, so it is a symbol or a whole number, not {n}")
+        self.n: Expr = read_count(n)
         taken = symbols_of(sp.Tuple(prior.n0, *prior.totals))
         # The next observation is not one of the symbols that were observed already.
         self.fresh = {x: sp.Dummy(x.name, **x.assumptions0) for x in self.family.xs if x in taken}
@@ -61,15 +83,8 @@ class Closure:
         prior = self.prior
         if self.rule is None:
             return prior.n0 + 1, [a + b for a, b in zip(prior.totals, self.statistics, strict=True)]
-        result = self.rule(prior.n0, one_or_list(prior.totals), one_or_list(self.statistics))
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise SymbolicError(
-                f"update(n0, total, T) must return the new n0 and the new total, not {result!r}"
-            )
-        count, totals = exact(result[0], "the new n0"), vector(result[1], len(prior.totals), "the new total")
-        if not symbols_of(sp.Tuple(count, *totals)).isdisjoint(self.family.thetas):
-            raise SymbolicError("an update rule must not mention the parameter")
-        return count, totals
+        count, totals = read_rule(self.rule, prior.n0, prior.totals, self.statistics, self.family.thetas)
+        return count, vector(totals, len(prior.totals), "the new total")
 
     def _log_kernel(self, count: Expr, totals: list[Expr], A: Expr) -> Expr:
         return pairing(totals, self.family.etas) - count * A
@@ -109,7 +124,7 @@ class Closure:
         if self.n is None or self.rule is not None:
             steps = self._steps(self.xs, sp.Mul(before, likelihood, evaluate=False), self.count, self.totals)
             each = "; by induction it holds for any number, one at a time" * (self.n is not None)
-            return self._proved(steps, f"{_state(self.count, self.totals)}{each}")
+            return self._proved(steps, f"{state(self.count, self.totals)}{each}")
         return self._for_many(before)
 
     def _holds(self, gap: Expr) -> bool:
@@ -156,7 +171,7 @@ class Closure:
                 "undecided", "the product over the observations could not be reduced to statistics"
             )
         product = sp.Mul(before, unevaluated(sp.Product, each, (i, 1, self.n)), evaluate=False)
-        return self._proved(self._steps(self.xs, product, count, totals), _state(count, totals))
+        return self._proved(self._steps(self.xs, product, count, totals), state(count, totals))
 
     def _steps(self, xs: list[Symbol], product: Expr, count: Expr, totals: list[Expr]) -> list[Step]:
         thetas, kernel = self.family.thetas, self._kernel(count, totals)
@@ -179,9 +194,8 @@ class Closure:
             steps.append(Step(conditioned(thetas, xs), after.distribution.subs(back), "normalise", "~"))
         return steps
 
-    def _proved(self, steps: list[Step], state: str) -> Verdict:
-        derivation = Derivation("The posterior keeps its form", steps, sp.And(*self.facts.conditions))
-        return Verdict("proved", f"the posterior is the prior at {state}; {_PROPER}", derivation=derivation)
+    def _proved(self, steps: list[Step], after: str) -> Verdict:
+        return proved(steps, after, sp.And(*self.facts.conditions))
 
     def _refutation(self) -> Verdict | None:
         """A proper prior, an observation and two parameters at which the kernels are not in proportion."""
@@ -211,7 +225,7 @@ class Closure:
             for (first, here), (second, there) in combinations(self._gaps(gap, point, places), 2):
                 if here != there:
                     reason = (
-                        f"the posterior is not the prior at {_state(self.count, self.totals)}: "
+                        f"the posterior is not the prior at {state(self.count, self.totals)}: "
                         "the ratio of their "
                         f"densities differs between {Counterexample(first)} and {Counterexample(second)}"
                     )
@@ -237,5 +251,5 @@ def _strict(condition: Condition) -> Condition:
     return condition.replace(sp.Ge, sp.Gt).replace(sp.Le, sp.Lt)
 
 
-def _state(count: Expr, totals: list[Expr]) -> str:
+def state(count: Expr, totals: list[Expr]) -> str:
     return f"count {text(count)} and total {text(one_or_list(totals))}"

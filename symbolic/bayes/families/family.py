@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -17,17 +18,18 @@ from symbolic.algebra.inputs import (
     listed,
     one_or_list,
     point_of,
-    require_distinct_names,
     variables,
     vector,
 )
 from symbolic.algebra.scalar.tidying import tidy_exp
 from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.bayes.families.array_family import ArrayFamily, holds_arrays
 from symbolic.bayes.families.naming import named_law
 from symbolic.bayes.families.partition import Partition, pairing
 from symbolic.bayes.families.prior import ConjugatePrior
 from symbolic.bayes.families.prior_integral import GenericPrior
-from symbolic.deadline import attempt, limited, time_limit
+from symbolic.bayes.families.roles import require_separate
+from symbolic.deadline import attempt, derived, limited, time_limit
 from symbolic.errors import SymbolicError
 from symbolic.integration.integral import axes_of, chained, mentioned, on_support, steps_of
 from symbolic.integration.measures import Measure, added
@@ -37,11 +39,12 @@ from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
 
 
-class ExponentialFamily(Shown):
+class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayFamily as its own
     """The laws with density exp(eta(theta) . T(x) - A(theta)) with respect to a measure h.
 
     `h` and `x`, `eta` and `T`, and `theta` are each a list when they have several components. Any other
     symbol is a constant, of which `given` may assume something. Attributes are derived when first read.
+    A component may be a vector or a matrix of any size, made of `sympy.MatrixSymbol`s.
 
     >>> from symbolic import Dirac
     >>> x, theta = sp.symbols("x theta", real=True)
@@ -49,6 +52,13 @@ class ExponentialFamily(Shown):
     >>> family.A, family.domain
     (-log(1 - theta), (theta > 0) & (theta < 1))
     """
+
+    prior_kind = ConjugatePrior
+
+    def __new__(cls, *arguments: Any, **named: Any) -> Any:
+        if holds_arrays(*arguments, *named.values()):
+            return ArrayFamily(*arguments, **named)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -68,35 +78,9 @@ class ExponentialFamily(Shown):
         self.x, self.theta, self.eta, self.T = map(
             one_or_list, (self.xs, self.thetas, self.etas, self.statistics)
         )
-        self._require_separate()
+        require_separate(self.axes, self.etas, self.statistics, self.thetas, self.given)
         with time_limit(timeout):
             self.partition = Partition(self.axes, self.etas, self.statistics, self.thetas, self.given)
-
-    def _require_separate(self) -> None:
-        in_h = mentioned(self.axes)
-        require_distinct_names(*self.thetas, *self.etas, *self.statistics, self.given, *in_h)
-        if len(self.etas) != len(self.statistics) or not self.etas:
-            raise SymbolicError(
-                f"eta has {len(self.etas)} components and T has {len(self.statistics)}; "
-                "give one T for each eta"
-            )
-        if shared := [x for x in self.xs if x in self.thetas]:
-            raise SymbolicError(
-                f"{shared[0]} is both x and theta; the observation and the parameter need their own symbols"
-            )
-        for role, exprs, barred, mend in (
-            ("eta", self.etas, self.xs, "what depends on it belongs in T or in h"),
-            ("T", self.statistics, self.thetas, "what depends on it belongs in eta"),
-            ("h", in_h, self.thetas, "move it into eta, or use Model if the support moves with it"),
-            ("given", [self.given], self.xs, "the support belongs in h"),
-        ):
-            if found := [s for s in barred if any(s in symbols_of(expr) for expr in exprs)]:
-                raise SymbolicError(f"{role} mentions {found[0]}, and must not: {mend}")
-        if absent := [s for s in self.thetas if not any(s in symbols_of(eta) for eta in self.etas)]:
-            raise SymbolicError(
-                f"eta does not mention the parameter {absent[0]}; "
-                "name as theta the symbols that eta depends on"
-            )
 
     @classmethod
     def from_density(
@@ -116,7 +100,7 @@ class ExponentialFamily(Shown):
                 variables(theta, "theta"),
                 assumptions(given),
             )
-            return cls(one_or_list(h), eta, T, x, theta, given, timeout)
+            return ExponentialFamily(one_or_list(h), eta, T, x, theta, given, timeout)
 
     @property
     @limited
@@ -140,8 +124,7 @@ class ExponentialFamily(Shown):
         """The measure of each component of x."""
         return [added(parts) for _, parts in self.axes]
 
-    @cached_property
-    @limited
+    @derived
     def likelihood(self) -> Expr:
         """exp(eta . T - A), the density with respect to h."""
         return tidy_exp(
@@ -155,8 +138,7 @@ class ExponentialFamily(Shown):
         on_h = sp.And(*map(support_of, self.measures, self.xs))
         return substitute(restricted(self.likelihood, on_h), point_of(self.xs, x, "x"))
 
-    @cached_property
-    @limited
+    @derived
     def distribution(self) -> Any:
         """P_theta as a named law, or None where it has no name."""
         return (
@@ -178,7 +160,7 @@ class ExponentialFamily(Shown):
         Each of `n0` and `x0` is a number or an expression, and a new real symbol if left out. `total` is
         n0 * x0, and reaches the priors with n0 = 0. Numbers that make the prior improper raise `Divergent`.
         """
-        return ConjugatePrior.of(self, n0, x0, total, timeout or self.timeout)
+        return self.prior_kind.of(self, n0, x0, total, timeout or self.timeout)
 
     def reparametrize(self, theta: Any, parameter: Any, given: Any = True) -> ExponentialFamily:
         """The same laws in another parameter. `theta` is the old parameter as a function of the new one.
@@ -285,8 +267,7 @@ class ExponentialFamily(Shown):
 
         return plot_family(self, window, ax)
 
-    @cached_property
-    @limited
+    @derived
     def derivation(self) -> Derivation:
         partition, A = self.partition, sp.Function("A")(*self.thetas)
         domain = attempt(lambda: self.domain)
@@ -317,6 +298,9 @@ class ExponentialFamily(Shown):
 
     def __repr__(self) -> str:
         return f"ExponentialFamily(h={text(self.h)}, eta={text(self.eta)}, T={text(self.T)})"
+
+
+ExponentialFamily.register(ArrayFamily)
 
 
 def _scalar_or_matrix(rows: list[list[Expr]]) -> Any:

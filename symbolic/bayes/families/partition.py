@@ -22,7 +22,7 @@ from symbolic.algebra.scalar.regions import in_stages, simplify_condition, solve
 from symbolic.algebra.scalar.tidying import tidy_log
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import attempt, costly
+from symbolic.deadline import attempt, derived
 from symbolic.errors import Divergent
 from symbolic.integration.integral import as_written, on_support
 from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
@@ -60,8 +60,7 @@ class Partition:
         ]
         return in_stages([ask for ask in dict.fromkeys(asks) if ask is not sp.true], self.facts, self.theta)
 
-    @cached_property
-    @costly
+    @derived
     def solution(self) -> Solution:
         facts = self.facts.assuming(self.real)
         if self.real is sp.false:
@@ -115,7 +114,7 @@ class Partition:
     def log_weight(self) -> Expr:
         """The log of h's density: for counting measure at its atoms, and for Lebesgue measure elsewhere."""
         inside = on_support(self.axes, self.facts.assuming(self.valid))
-        return sp.Add(*(_log_weight(x, parts, inside) for x, parts in self.axes))
+        return sp.Add(*(log_weight(x, parts, inside) for x, parts in self.axes))
 
     @cached_property
     def constants(self) -> Facts:
@@ -135,7 +134,7 @@ def _log(branch: Branch) -> Expr:
     return tidy_log(branch.value, branch.facts)
 
 
-def _log_weight(x: Symbol, parts: tuple[Any, ...], facts: Facts) -> Expr:
+def log_weight(x: Symbol, parts: tuple[Any, ...], facts: Facts) -> Expr:
     weights = [
         substitute(part.weight, {x: part.at}) if isinstance(part, Dirac) else part.weight for part in parts
     ]

@@ -29,7 +29,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.bayes.families.naming import named_law, unnamed_law
 from symbolic.bayes.families.prior_density import PriorDensity
-from symbolic.deadline import attempt, limited, time_limit
+from symbolic.deadline import attempt, derived, limited, time_limit
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.integration.integral import axes_of, on_support
 from symbolic.integration.regions import measures_on, restricted
@@ -104,7 +104,7 @@ class ConjugatePrior(PriorDensity, Shown):
 
     def _after(self, observed: Any) -> ConjugatePrior:
         totals = [old + observed.total(T) for old, T in zip(self.totals, self.family.statistics, strict=True)]
-        return ConjugatePrior(self.family, self.n0 + observed.size, totals, self.timeout)
+        return type(self)(self.family, self.n0 + observed.size, totals, self.timeout)
 
     def _log_evidence(self, observed: Any) -> Expr:
         weights = observed.total(self._partition.log_weight)
@@ -125,8 +125,7 @@ class ConjugatePrior(PriorDensity, Shown):
         plain = attempt(lambda: tidy(value, self.facts)) if observed.size <= MOST_WORKED_OUT else None
         return shielded(value if plain is None else plain)
 
-    @cached_property
-    @limited
+    @derived
     def predictive(self) -> Any:
         """The law of the next observation."""
         family = self.family

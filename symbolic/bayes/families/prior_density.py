@@ -25,12 +25,18 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.families.partition import Partition, pairing
 from symbolic.bayes.families.prior_integral import GenericPrior, PriorIntegral
-from symbolic.deadline import attempt, limited, time_limit
+from symbolic.deadline import attempt, derived, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided
 from symbolic.integration.integral import chained, steps_of
 from symbolic.integration.iterated import Branch, Solution, assembled
 from symbolic.printing.derivation import Step
 from symbolic.printing.text import text
+
+
+def readable_bounds(region: Condition, count: Expr) -> Condition:
+    """1 + n0*x0 > 0, not n0*x0 > -1."""
+    moved = (p for p in relations_in(region) if p.rhs != 0 and p.rhs.is_number and not p.lhs.is_Symbol)
+    return gathered(substitute(region, {p: p.func(p.lhs - p.rhs, 0, evaluate=False) for p in moved}), count)
 
 
 class PriorDensity:
@@ -106,8 +112,7 @@ class PriorDensity:
         numbers = not symbols_of(sp.Tuple(self.n0, *self.totals))
         return attempt(lambda: PriorIntegral(self._partition, self.n0, self.totals).solve(search=numbers))
 
-    @cached_property
-    @limited
+    @derived
     def proper_when(self) -> Condition:
         """Exactly where the kernel has a finite, positive integral."""
         if self._partition.domain is sp.false:
@@ -124,16 +129,8 @@ class PriorDensity:
         # Strict bounds that are linear in free parameters are as simple as they can be already.
         if not (plain and len(own) > len(self.totals) and all(len(facts.signs(s)) == 3 for s in own)):
             region = simplify_condition(region, self._partition.constants)
-        moved = (
-            part
-            for part in relations_in(region)
-            if part.rhs != 0 and part.rhs.is_number and not part.lhs.is_Symbol
-        )
-        region = substitute(
-            region, {part: part.func(part.lhs - part.rhs, 0, evaluate=False) for part in moved}
-        )
         return sp.And(
-            gathered(region, self.n0), *self._partition.constants.conditions[len(facts.conditions) :]
+            readable_bounds(region, self.n0), *self._partition.constants.conditions[len(facts.conditions) :]
         )
 
     @cached_property
@@ -142,8 +139,7 @@ class PriorDensity:
         region = attempt(lambda: self.proper_when)
         return self._known.assuming(sp.true if region is None else region)
 
-    @cached_property
-    @limited
+    @derived
     def kernel(self) -> Expr:
         """The density on the domain, up to the normaliser."""
         return gathered(
@@ -160,8 +156,7 @@ class PriorDensity:
             raise self._improper()
         return self._solution.branches if self._solution else []
 
-    @cached_property
-    @limited
+    @derived
     def normalizer(self) -> Expr:
         """The integral of the kernel, throughout `proper_when`; unevaluated where it has no closed form."""
         branches = []
@@ -185,16 +180,14 @@ class PriorDensity:
             return gathered(tidy(value, self.facts.assuming(condition)), self.n0)
         return value
 
-    @cached_property
-    @limited
+    @derived
     def log_normalizer(self) -> Expr:
         """The log of the normaliser, which stays small however many observations there were."""
         if len(self._branches) == 1 and not (branch := self._branches[0]).value.has(sp.Integral, sp.Sum):
             return self._written(tidy_log(branch.value, branch.facts))
         return sp.log(self.normalizer, evaluate=False)
 
-    @cached_property
-    @limited
+    @derived
     def distribution(self) -> Any:
         """The prior as a named law, recognised from its density; None where it has no name."""
         from symbolic.probability.laws.recognition import recognise
@@ -203,8 +196,7 @@ class PriorDensity:
             return None
         return recognise(self.kernel, self.family.thetas, self._partition.domain, self.facts)
 
-    @cached_property
-    @limited
+    @derived
     def steps(self) -> list[Step]:
         """From the kernel to the normaliser and the name."""
         family = self.family

@@ -4,7 +4,7 @@ finite.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice, permutations
 
 import sympy as sp
@@ -20,7 +20,7 @@ from symbolic.algebra.scalar.roots import Interval
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.families.partition import Partition, pairing
-from symbolic.deadline import attempt, costly
+from symbolic.deadline import attempt, derived
 from symbolic.errors import Undecided
 from symbolic.integration.hull import inside_hull
 from symbolic.integration.integral import as_written
@@ -196,8 +196,7 @@ class GenericPrior:
         self.totals = [sp.Dummy(f"s{i + 1}", real=True) for i in range(len(partition.eta))]
         self.integral = PriorIntegral(partition, self.count, self.totals)
 
-    @cached_property
-    @costly
+    @derived
     def solution(self) -> Solution | None:
         """None if it cannot be decided, however much time there is."""
         return attempt(self.integral.solve)

@@ -112,7 +112,7 @@ class ArrayLaw(NamedLaw):
     def _variables(self, x: Sequence[Any]) -> list[Expr]:
         """The variables at a point: one argument for each, a list of them, or their entries in a row."""
         shapes = self.shapes
-        values = listed(x[0]) if len(x) == 1 < len(shapes) else list(x)
+        values = listed(x[0]) if len(x) == 1 and (len(shapes) > 1 or not shapes[0]) else list(x)
         if not any(is_list(value) or is_abstract(value) for value in values) and any(shapes):
             if all(len(shape) < 2 and all(sp.S(size).is_Integer for size in shape) for shape in shapes):
                 if len(values) == sum(map(prod, shapes)):

@@ -20,7 +20,7 @@ from symbolic.algebra.building import (
     piecewise,
     relation,
 )
-from symbolic.algebra.entries import entrywise, for_all, product_of, sum_of
+from symbolic.algebra.entries import entrywise, for_all, product_of, total_of
 from symbolic.algebra.inputs import listed
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.integration.measures import Dirac, Part
@@ -35,7 +35,7 @@ def _signed(vector: Expr, signs: Signs) -> Condition:
 
 
 def _chances(p: Expr) -> list[Condition]:
-    return [_signed(p, NONNEGATIVE), relation(sp.expand(sum_of(p)), ZERO, 1)]
+    return [_signed(p, NONNEGATIVE), relation(sp.expand(total_of(p)), ZERO, 1)]
 
 
 def _covariance(p: Expr) -> Expr:
@@ -79,7 +79,7 @@ class Shares(ArrayLaw):
 
     def within(self, x: Expr) -> list[Condition]:
         whole = [for_all(lambda share: sp.Contains(share, sp.S.Integers), x if is_abstract(x) else x[:-1, :])]
-        adds_up = relation(sp.expand(sum_of(x) - self.total), ZERO)
+        adds_up = relation(sp.expand(total_of(x) - self.total), ZERO)
         return [_signed(x, NONNEGATIVE if self.discrete else POSITIVE), *whole * self.discrete, adds_up]
 
     @property
@@ -100,8 +100,8 @@ class Dirichlet(Shares):
     """Dirichlet([a1, ..., ak]), Dirichlet(a1, ..., ak), or Dirichlet(alpha) for a vector of any length."""
 
     positional, lists, needs = ("alpha",), {"alpha": 1}, ["alpha > 0"]
-    chances = property(lambda self: self.weights / sum_of(self.weights))
-    spread = property(lambda self: 1 / (sum_of(self.weights) + 1))
+    chances = property(lambda self: self.weights / total_of(self.weights))
+    spread = property(lambda self: 1 / (total_of(self.weights) + 1))
 
     def __init__(self, *alpha: Any, **named: Any) -> None:
         super().__init__(*([alpha] if len(alpha) > 1 else alpha), **named)
@@ -124,11 +124,11 @@ class Dirichlet(Shares):
         """Shares of independent Gamma variables in their sum have this law."""
         shape = sp.Dummy(positive=True)
         gamma = sp.Lambda(shape, Gamma(shape, rate=1).normalizer)
-        return build(sp.Mul, product_of(gamma, self.weights), 1 / gamma(sum_of(self.weights)))
+        return build(sp.Mul, product_of(gamma, self.weights), 1 / gamma(total_of(self.weights)))
 
     def marginals(self) -> list[Any]:
         """The law of each of the k shares."""
-        whole = sum_of(self.weights)
+        whole = total_of(self.weights)
         return [Beta(self.alpha[i], whole - self.alpha[i]) for i in range(self.dimension + 1)]
 
     @classmethod

@@ -12,17 +12,10 @@ from symbolic.algebra.arrays import (
     trace,
 )
 from symbolic.algebra.building import less
+from symbolic.algebra.matrix.multigamma import multigamma
 from symbolic.algebra.types import Condition, Expr
 from symbolic.algebra.values import with_values
 from symbolic.probability.laws.array_law import ArrayLaw, Factors, Shape
-
-
-class multigamma(sp.Function):  # noqa: N801
-    @classmethod
-    def eval(cls, a: Expr, d: Expr) -> Expr:
-        if d.is_Integer:
-            return sp.pi ** (d * (d - 1) / 4) * sp.Mul(*(sp.gamma(a - sp.S(j) / 2) for j in range(d)))
-        return None
 
 
 class _OnDefinite(ArrayLaw):

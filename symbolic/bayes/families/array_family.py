@@ -1,0 +1,226 @@
+"""Exponential families of vectors and matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.arrays import as_matrix
+from symbolic.algebra.building import conjuncts
+from symbolic.algebra.inputs import assumptions, declared_at, exact, one_or_list
+from symbolic.algebra.scalar.normal_form import decided
+from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.values import point_for, with_values
+from symbolic.bayes.families.array_partition import ArrayPartition
+from symbolic.bayes.families.array_prior import ArrayPrior
+from symbolic.bayes.families.general import at, condition_at, law_at, parts_like
+from symbolic.bayes.families.roles import require_separate
+from symbolic.deadline import derived, limited
+from symbolic.errors import SymbolicError, Undecided
+from symbolic.integration.array_measures import part_on
+from symbolic.integration.integral import axes_of
+from symbolic.integration.measures import Measure
+from symbolic.integration.regions import restricted
+from symbolic.printing.derivation import Derivation, Shown, Step
+from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.text import text
+
+# What only the families of scalars derive.
+_FOR_SCALARS = ("covariance", "cumulant", "fisher_information", "entropy", "from_mean", "convex_conjugate")
+_FOR_SCALARS += ("mle", "jeffreys_prior", "reparametrize", "plot")
+
+
+def _components(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def holds_arrays(*values: Any) -> bool:
+    """Whether a matrix expression is among these, or inside one of them."""
+    parts = (part for value in values for part in _components(value) if isinstance(part, sp.Basic))
+    return any(part.has(sp.MatrixSymbol, sp.FunctionMatrix) for part in parts)
+
+
+class ArrayFamily(Shown):
+    """What `ExponentialFamily` makes where x, theta, eta or T has vectors or matrices among its components.
+
+    It is derived once for symbolic sizes and constants. `subs` puts values into the results.
+    """
+
+    def __init__(
+        self, h: Any, eta: Any, T: Any, x: Any, theta: Any, given: Any = True, timeout: float | None = None
+    ) -> None:
+        xs, thetas, measures = _components(x), _components(theta), _components(h)
+        etas, statistics = (
+            [_exact(item, role) for item in _components(v)] for v, role in ((eta, "eta"), (T, "T"))
+        )
+        for role, symbols in (("x", xs), ("theta", thetas)):
+            if not all(isinstance(s, sp.Symbol | sp.MatrixSymbol) for s in symbols) or len({*symbols}) < len(
+                symbols
+            ):
+                raise SymbolicError(f"{role} must be a Symbol, a MatrixSymbol or a list of different ones")
+        if len(xs) > 1 or len(measures) > 1 or not isinstance(measures[0], Measure):
+            raise SymbolicError("with vectors or matrices, x is one symbol and h is one measure")
+        axes = [(xs[0], (part_on(measures[0], xs[0]),))] if xs[0].is_Matrix else axes_of(h, xs, "h")
+        require_separate(axes, etas, statistics, thetas, assumptions(given))
+        for eta, T in zip(etas, statistics, strict=True):
+            if getattr(eta, "shape", ()) != getattr(T, "shape", ()):
+                raise SymbolicError(f"eta's {text(eta)} is {_shape(eta)}, and T's {text(T)} is {_shape(T)}")
+        self.timeout = timeout
+        self.partition = ArrayPartition(axes, etas, statistics, thetas, assumptions(given))
+        self.values: dict[Symbol, Expr] = {}
+
+    def subs(self, values: Mapping[Any, Any]) -> ArrayFamily:
+        """The family with values for its sizes and constants, by name or by symbol."""
+        by_name = {getattr(key, "name", key): value for key, value in dict(values).items()}
+        known = {**by_name, **with_values(self.values, values)}
+        known = {key: value for key, value in known.items() if key not in {s.name for s in self.values}}
+        family = copy(self)
+        vars(family).clear()
+        vars(family).update(timeout=self.timeout, partition=self.partition)
+        family.values = point_for(self.partition.scope, known)
+        sizes = (size for matrix in self.partition.scope.atoms(sp.MatrixSymbol) for size in matrix.shape)
+        for size in at(list(sizes), family.values):
+            if size.is_number and not (size.is_Integer and size > 0):
+                raise SymbolicError(f"a size is a positive whole number, not {size}")
+        for symbol, value in family._constants.items():
+            if Facts().refutes(declared_at({symbol: value})):
+                kind = "a positive " * bool(symbol.is_positive) + "whole " * bool(symbol.is_integer)
+                raise SymbolicError(
+                    f"{symbol} must be {kind}number, not {value}"
+                    if symbol.is_positive
+                    else f"{value} is not a value that the symbol {symbol} was declared to have"
+                )
+        for part in conjuncts(self.partition.given):
+            if condition_at(part, family.values) is sp.false:
+                raise SymbolicError(f"the family needs {text(part)}, which these values do not meet")
+        return family
+
+    xs = property(lambda self: at(self.partition.xs, self.values))
+    thetas = property(lambda self: at(self.partition.theta, self.values))
+    etas = property(lambda self: at(self.partition.eta, self.values))
+    statistics = property(lambda self: at(self.partition.T, self.values))
+    _constants = property(lambda self: {s: value for s, value in self.values.items() if not s.is_Matrix})
+    x = property(lambda self: one_or_list(self.xs))
+    theta = property(lambda self: one_or_list(self.thetas))
+    eta = property(lambda self: one_or_list(self.etas))
+    T = property(lambda self: one_or_list(self.statistics))
+
+    @property
+    def given(self) -> Condition:
+        return condition_at(self.partition.given, self.values) & decided(
+            declared_at(self._constants), Facts()
+        )
+
+    @property
+    def h(self) -> Measure:
+        first, *others = (replace(part, **at(vars(part), self.values)) for part in self.partition.axes[0][1])
+        return sum(others, first)
+
+    @property
+    def free_symbols(self) -> frozenset[Symbol]:
+        """The observation, the parameter, the sizes and the constants."""
+        scope = sp.Tuple(*at(list(self.partition.scope), self.values))
+        return frozenset(s for s in scope.atoms(sp.Symbol, sp.MatrixSymbol) if not isinstance(s, sp.Dummy))
+
+    @derived
+    def A(self) -> Expr:
+        """The log-partition function, throughout the domain. Raises `Divergent` for an empty family."""
+        return at(self.partition.A, self.values)
+
+    @derived
+    def domain(self) -> Condition:
+        """Exactly where eta is real and the integral of exp(eta . T) is finite."""
+        return condition_at(self.partition.domain, self.values)
+
+    @derived
+    def likelihood(self) -> Expr:
+        """exp(eta . T - A), the density with respect to h."""
+        return at(self.partition.likelihood, self.values)
+
+    @limited
+    def density(self, x: Any) -> Expr:
+        """The density with respect to h, at a symbol, a number or a list; zero off the support of h."""
+        partition = self.partition
+        point = self.values | parts_like(partition.xs, x, "x")
+        inside = condition_at(sp.And(*partition.support), point)
+        return sp.S.Zero if inside is sp.false else restricted(at(partition.likelihood, point), inside)
+
+    @derived
+    def distribution(self) -> Any:
+        """P_theta as a named law, or None where it has no name."""
+        return law_at(self.partition.distribution, self.values)
+
+    @derived
+    def mean(self) -> Any:
+        """E[T], which is also the map from theta to the mean parameter."""
+        return one_or_list(at(self.partition.mean, self.values))
+
+    @limited
+    def kl_divergence(self, other: Any, theta: Any = None) -> Expr:
+        """KL(P_theta || P_other), for two values in the domain; by default theta is the family's symbol."""
+        partition = self.partition
+        points = [
+            parts_like(partition.theta, value, "theta")
+            for value in (self.theta if theta is None else theta, other)
+        ]
+        for point in points:
+            if condition_at(partition.domain, self.values | point) is sp.false:
+                raise SymbolicError(f"{text(list(point.values()))} is outside the domain {text(self.domain)}")
+        divergence, others = partition.divergence
+        return at(divergence, self.values | points[0] | dict(zip(others, points[1].values(), strict=True)))
+
+    def conjugate_prior(
+        self, n0: Any = None, x0: Any = None, total: Any = None, timeout: float | None = None
+    ) -> ArrayPrior:
+        """The prior proportional to exp(n0 * x0 . eta - n0 * A) on the domain.
+
+        `x0` and `total` have the shape of T, and are lists or matrix expressions.
+        """
+        if x0 is not None and total is not None:
+            raise SymbolicError("give x0 or total, which is n0 * x0, but not both")
+        general = self.partition.by_means if total is None else self.partition.by_totals
+        values = {} if n0 is None else {general.count: exact(n0, "n0")}
+        if x0 is not None or total is not None:
+            values |= parts_like(general.symbols, *((x0, "x0") if total is None else (total, "total")))
+        return ArrayPrior(self, general, values, timeout or self.timeout)
+
+    @derived
+    def derivation(self) -> Derivation:
+        partition = self.partition
+        if self.domain is sp.false:
+            step = Step(partition.written, None, "is finite for no parameter")
+            return Derivation("An empty family", [step], partition.given)
+        xs, thetas, A = partition.xs, partition.theta, partition.named("A")
+        exponential = sp.exp(partition.pairing(partition.T) - A, evaluate=False)
+        steps = [
+            Step(A, sp.log(partition.written, evaluate=False), "the definition"),
+            Step(None, partition.A, partition.integral.reason),
+            *[Step(partition.domain, None, "the domain")] * (partition.domain is not sp.true),
+            Step(conditional("p", xs, thetas), exponential, "the definition", detail=True),
+            Step(None, partition.likelihood, "the density against h"),
+        ]
+        if partition.distribution is not None:
+            steps.append(Step(conditioned(xs, thetas), partition.distribution, "by its density", "~"))
+        steps += [Step(s, v, "here") for s, v in self.values.items() if s not in (*xs, *thetas)]
+        return Derivation("The log-partition function", steps, partition.given & partition.domain)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _FOR_SCALARS:
+            raise Undecided(f"`{name}` is derived only for a family whose components are scalars")
+        raise AttributeError(f"the family has no {name!r}")
+
+    def __repr__(self) -> str:
+        return f"ExponentialFamily(h={text(self.h)}, eta={text(self.eta)}, T={text(self.T)})"
+
+
+def _exact(value: Any, role: str) -> Expr:
+    return as_matrix(value, role) if isinstance(value, sp.MatrixBase) else exact(value, role)
+
+
+def _shape(value: Expr) -> str:
+    return f"{value.rows} by {value.cols}" if value.is_Matrix else "a scalar"

@@ -1,0 +1,79 @@
+"""Naming a density of vectors and matrices, from the entries of the table that integrate it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.building import conjuncts
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.values import with_values
+from symbolic.deadline import attempt
+from symbolic.integration.array_integral import (
+    ArrayIntegral,
+    Stage,
+    algebra_for,
+    axes_on,
+    integrated,
+    scalar_kernel,
+    support_of,
+)
+from symbolic.integration.measures import Counting, Range
+from symbolic.probability.laws.gaussian import MultivariateNormal, MultivariateT
+from symbolic.probability.laws.normal_priors import (
+    NormalGamma,
+    NormalInverseGamma,
+    NormalInverseWishart,
+    NormalWishart,
+)
+from symbolic.probability.laws.recognition import recognise
+from symbolic.probability.laws.shares import Categorical, Dirichlet, Multinomial
+from symbolic.probability.laws.wishart import InverseWishart, Wishart
+
+_SINGLE = (MultivariateNormal, MultivariateT, Wishart, InverseWishart, Dirichlet, Multinomial, Categorical)
+_JOINT = (NormalWishart, NormalInverseWishart, NormalGamma, NormalInverseGamma)
+ARRAY_LAWS: dict[str, Any] = {law.__name__: law for law in (*_SINGLE, *_JOINT)}
+
+
+def recognise_arrays(log_kernel: Expr, xs: Sequence[Symbol], given: Condition) -> Any:
+    """The named law whose log density in xs is this up to a constant, or None.
+
+    `given` holds the support, and what is known. The law's `valid` is where the kernel has an integral.
+    """
+    known = algebra_for(log_kernel, given)(*(part for part in conjuncts(given) if not part.has(*xs)))
+    integral = attempt(lambda: integrated(log_kernel, axes_on(given, xs, known), known))
+    return integral and law_of(integral, xs, integral.finite)
+
+
+def law_of(integral: ArrayIntegral, xs: Sequence[Symbol], valid: Condition) -> Any:
+    """The law of the variables, in this order, whose density is proportional to the integrand; or None."""
+    laws = [_law(stage, valid) for stage in integral.stages]
+    if not laws or len(laws) > 2 or any(law is None for law in laws):
+        return None
+    if len(laws) == 1:
+        return laws[0]
+    (normal, spread), (inner, outer) = laws, integral.stages
+    kind, s = ARRAY_LAWS.get(f"Normal{type(spread).__name__}"), outer.axis[0]
+    if kind is None or not isinstance(normal, MultivariateNormal) or normal.array("mean").has(s):
+        return None
+    count = inner.known.simplified(normal.precision * s**-kind.sign)
+    if s.is_Matrix:
+        count, rest = count.as_coeff_mmul()
+        if not rest.doit().is_Identity:
+            return None
+    if count.has(s):
+        return None
+    return kind(normal.array("mean"), count, **spread.parameters, spread_first=xs[0] == s, valid=valid)
+
+
+def _law(stage: Stage, valid: Condition) -> Any:
+    (x, (part, *others)), known = stage.axis, stage.known
+    if found := stage.entry.law(known):
+        return ARRAY_LAWS[found[0]](**found[1], valid=valid)
+    if x.is_Matrix or others or not isinstance(part, Range):
+        return None
+    support = sp.And(*support_of([stage.axis]))
+    inside = known.assuming(support)
+    kernel = scalar_kernel(stage.log, x, inside)
+    law = recognise(kernel, [x], support, inside.without(x), isinstance(part, Counting))
+    return law and law.remade(**with_values(law._given, inside.meanings), valid=valid)
