@@ -139,6 +139,11 @@ def test_what_is_never_closed_is_reported_and_hides_nothing(read, start):
     assert [warning.code for warning in document.sources.warnings] == ["unread-text"]
 
 
+@pytest.mark.parametrize("text", [r"\beq \frac12 = \frac24 \eeq", r"\begin{work} x^2 = x x \end{work}"])
+def test_a_display_of_an_unknown_kind_is_reported_once(read, text):
+    assert [warning.code for warning in read(text).sources.warnings] == ["unread-text"]
+
+
 def test_nesting_has_a_limit(read):
     with pytest.raises(SymbolicError, match="nest more than"):
         read("{" * 10_000)

@@ -60,6 +60,12 @@ def test_a_chapter_finds_its_macros_and_is_reported_alone(write, others):
     assert found(sy.check_file("ch/one.tex")) == [("ch/one.tex", "refuted")]
 
 
+def test_the_hints_of_another_chapter_stay_there(write):
+    other = f"\\chapter{{A}}\n% symbolic: given v = 0\n% symbolic: skip\n{RIGHT}"
+    write({"main.tex": book(r"\input{a} \input{b}"), "a.tex": other, "b.tex": WRONG})
+    assert found(sy.check_file("b.tex")) == [("b.tex", "refuted")]
+
+
 def test_the_options_of_an_own_package_are_run(write):
     package = r"\newif\ifsol \DeclareOption{solutions}{\soltrue} \DeclareOption*{} \ProcessOptions\relax"
     body = rf"{{course}} {RIGHT} \ifsol {WRONG} \fi"

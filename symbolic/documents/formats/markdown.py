@@ -7,9 +7,11 @@ from pathlib import Path
 
 from symbolic.documents.formats.blocks import LABELS, block
 from symbolic.documents.formats.macro_settings import MacroSettings
-from symbolic.documents.formats.markdown_blocks import Block, Layout, blanked
+from symbolic.documents.formats.markdown_blocks import Block, Layout
 from symbolic.documents.formats.pieces import Document, Kind
-from symbolic.documents.formats.tex import INPUTS, PACKAGES, TexReader
+from symbolic.documents.formats.sources import blanked
+from symbolic.documents.formats.tex import TexReader
+from symbolic.documents.formats.tex_inputs import FILE_COMMANDS
 from symbolic.errors import SymbolicError
 from symbolic.syntax.macros.definitions import DEFINERS
 from symbolic.syntax.macros.formulas import formula_of
@@ -193,6 +195,8 @@ class MarkdownReader:
             self._include(content, at, path, liquid=match[0].startswith("{%"))
         elif name == "command" and self._is_latex(content):
             return max(self.tex.command(text, offset, match.start(), path), match.end())
+        elif name == "command":
+            document.outside_formulas(content, at)
         elif name == "div":
             self._div(content, at)
         elif name == "label" and not any(self._open):
@@ -205,7 +209,7 @@ class MarkdownReader:
         return match.end()
 
     def _is_latex(self, command: str) -> bool:
-        known = (DEFINERS, INPUTS, PACKAGES, self.document.macros.own, (r"\begin", r"\end"))
+        known = (DEFINERS, FILE_COMMANDS, self.document.macros.own, (r"\begin", r"\end"))
         return any(command in names for names in known)
 
     def _formula(self, kind: Kind, text: str, start: int, end: int, offset: int, label: str) -> None:

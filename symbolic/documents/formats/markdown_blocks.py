@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from symbolic.documents.formats.sources import blanked
+
 MOST_NESTED = 6
 _PARSER = MarkdownIt("commonmark").use(front_matter_plugin).use(admon_plugin).disable("inline")
 # Pandoc's further kinds of item, under which indented text is no code.
@@ -31,10 +33,6 @@ class Block(NamedTuple):
     kind: Literal["code", "heading", "rule", "open", "close", "include", "mathematics", "latex"]
     text: str = ""
     level: int = 0
-
-
-def blanked(text: str) -> str:
-    return re.sub(r"[^\n]", " ", text)
 
 
 class Layout:

@@ -14,11 +14,13 @@ from symbolic.documents.formats.settings import Settings
 from symbolic.documents.formats.sources import Place, Sources, resolved
 from symbolic.syntax.macros.expansion import standard_macros
 from symbolic.syntax.macros.formulas import Formula, formula_of
+from symbolic.syntax.macros.table import commands
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import tokenise
 from symbolic.terms.nodes import Span
 
-HINT = re.compile(r"[%\s]*symbolic:\s*(\S*)(.*?)\s*", re.DOTALL)
+_MATHEMATICS = {"^", *commands("frac sum prod int sqrt propto partial")}
+_HINT = re.compile(r"[%\s]*symbolic:\s*(\S*)(.*?)\s*", re.DOTALL)
 
 Kind = Literal["display", "inline", "prose", "hint", "section", "block", "statement", "proof", "end", "item"]
 _BRACKETS = {"{": 1, "}": -1, r"\left": 1, r"\right": -1}
@@ -48,6 +50,7 @@ class Document:
         self.macros = standard_macros()
         # While it is set, text is read for its definitions and hints alone.
         self.quiet = False
+        self._past_first_section = self._in_stray_formula = False
         self._expanded: dict[int, list[Token]] = {}
         # For the offset of each token and formula, the place of its formula among the pieces.
         self._formula_at: dict[int, int] = {}
@@ -114,7 +117,15 @@ class Document:
         if not self.quiet:
             self.sources.warn(at, code, message)
 
+    def outside_formulas(self, sign: str, at: int) -> None:
+        """Takes note of a sign in the text. One that only formulas have shows that we have missed one."""
+        if sign in _MATHEMATICS and not self._in_stray_formula:
+            self._in_stray_formula = True
+            self.warn(at, "unread-text", f"{sign} stands outside any kind of formula that is known")
+
     def add(self, kind: Kind, at: int, text: str = "", level: int = 0) -> None:
+        self._past_first_section |= kind == "section"
+        self._in_stray_formula &= kind == "prose" and "\n\n" not in text
         if self.quiet:
             return
         last = self.pieces[-1] if self.pieces else None
@@ -124,7 +135,10 @@ class Document:
             self.pieces.append(Piece(kind, at, text, level=level))
 
     def comment(self, text: str, at: int) -> None:
-        if hint := HINT.fullmatch(text):
+        hint = _HINT.fullmatch(text)
+        # Of the hints in a book's other chapters, only these reach the chapter that is checked.
+        lasting = hint and (hint[1] == "convention" or hint[1] == "given" and not self._past_first_section)
+        if hint and (lasting or not self.quiet):
             formula = formula_of(hint[2], at + hint.start(2), self.macros)
             self._append(Piece("hint", at + hint.start(1), hint[1] + hint[2]), formula)
 

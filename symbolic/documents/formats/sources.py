@@ -71,6 +71,11 @@ def read_text(path: Path) -> str:
     return text
 
 
+def blanked(text: str) -> str:
+    """Blanks in place of some text, so that what follows it keeps its offset."""
+    return re.sub(r"[^\n]", " ", text)
+
+
 def resolved(path: Path) -> Path:
     return Path(os.path.realpath(path))
 

@@ -2,40 +2,26 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from symbolic.documents.formats.blocks import LISTS, block
 from symbolic.documents.formats.pieces import Document, Kind, Piece
 from symbolic.documents.formats.sources import LATEX, SWEAVE, resolved
-from symbolic.syntax.macros.expansion import Expander, use_package
+from symbolic.documents.formats.tex_inputs import FILE_COMMANDS, Inputs, without_chunks
+from symbolic.syntax.macros.expansion import Expander
 from symbolic.syntax.macros.formulas import Formula
-from symbolic.syntax.macros.stream import PARAGRAPH, Lost, Stream, is_command, name_of, tokens_of
-from symbolic.syntax.macros.table import DISPLAYS, Macro, commands, environment
+from symbolic.syntax.macros.stream import PARAGRAPH, Lost, Stream, is_command, name_of
+from symbolic.syntax.macros.table import DISPLAYS, commands, environment
 from symbolic.syntax.scanning import Token, Unreadable
 
-INPUTS = commands("input include subfile subfileinclude InputIfFileExists SweaveInput includestandalone")
-IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
-PACKAGES = commands("usepackage RequirePackage documentclass LoadClass")
-_PICTURES = (".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".pgf", ".tikz", ".bbl")
 _DISPLAY = re.compile(rf"({DISPLAYS})\*?")
-_CODE = re.compile(r"(?i)verbatim|listing|minted|code\*?$|^code|console")
-_CHUNK = re.compile(r"^[ \t]*<<(.*)>>=.*\n(?:(?![ \t]*(?:@|<<.*>>=)).*\n)*(?:[ \t]*@)?", re.MULTILINE)
+_CODE = re.compile(r"(?i)verbatim|listing|minted|(?<!pseudo)code\*?$|^code|console")
+_WRAPS = re.compile(r"\\begin|\\\[|\$|\\equation|\\align")
 _OUTSIDE_FORMULAS = commands("item [ chapter section subsection")
 _CLOSERS = {"$": ("$", r"\)"), r"\(": ("$", r"\)"), "$$": ("$", r"\]"), r"\[": ("$", r"\]")}
-_PRINTED = {
-    "~": " ",
-    "&": " ",
-    "{": "",
-    "}": "",
-    "\\\\": " ",
-    r"\par": PARAGRAPH,
-    r"\dots": "...",
-    r"\ldots": "...",
-}
-_PRINTED |= dict.fromkeys(commands("quad qquad newline , ; :") | {"\\ ", "\\\n"}, " ")
+_PRINTED = {"{": "", "}": "", r"\par": PARAGRAPH, r"\dots": "...", r"\ldots": "..."}
+_PRINTED |= dict.fromkeys(commands("quad qquad newline , ; : \\") | {"~", "&", "\\ ", "\\\n"}, " ")
 _PRINTED |= {f"\\{sign}": sign for sign in "%&$#_"}
 
 
@@ -45,8 +31,7 @@ class TexReader:
     def __init__(self, document: Document, folder: Path, chapter: Path | None = None) -> None:
         self.document, self.chapter = document, chapter
         self.reached = False
-        self._folders = [folder]
-        self._class_options: list[Token] = []
+        self._inputs = Inputs(document, folder, self._included)
         # The open environments, each with whether it opened a block.
         self._open: list[tuple[str, bool]] = []
         # The section whose title is being read.
@@ -54,7 +39,7 @@ class TexReader:
 
     def read(self, text: str, path: Path) -> None:
         offset, suffix = self.document.register(text, path), path.suffix.lower()
-        text = _CHUNK.sub(_without_code, text + "\n") if suffix in SWEAVE else text
+        text = without_chunks(text) if suffix in SWEAVE else text
         self.passage(text, offset, path)
         if len(self.document.sources.open) <= 1:
             self.close(offset + len(text))
@@ -102,6 +87,8 @@ class TexReader:
         return token is not None and (token.kind, token.text) != ("end", "document")
 
     def _prose(self, at: int, words: str) -> None:
+        if "^" in words and "=" in words:
+            self.document.outside_formulas("^", at + words.index("^"))
         if self._heading is None:
             self.document.add("prose", at, words)
         else:
@@ -133,10 +120,12 @@ class TexReader:
             stream.argument()
         elif text == r"\endinput":
             stream.close()
-        elif text in INPUTS | IMPORTS | PACKAGES or text == r"\IfFileExists":
-            self._file_command(token, tex, path)
+        elif text in FILE_COMMANDS:
+            self._inputs.run(token, tex, path)
         elif text in _PRINTED or not is_command(token):
             self._prose(token.at, _PRINTED.get(text, text))
+        else:
+            self.document.outside_formulas(text, token.at)
         return None
 
     def _begin(self, token: Token, tex: Expander) -> None:
@@ -148,24 +137,14 @@ class TexReader:
             return
         if name == "document" and not self._open and document.path.suffix.lower() in LATEX:
             document.drop_preamble()
-        elif (
-            not own
-            and _CODE.search(name)
-            and "pseudo" not in name
-            and stream.skip_verbatim(f"\\end{{{name}}}")
-        ):
+        elif not own and _CODE.search(name) and stream.skip_verbatim(f"\\end{{{name}}}"):
             return document.macros.close(name)
         elif name.endswith("frame") and not any(outer.endswith("frame") for outer, _ in self._open):
             source = document.sources.text(token.at, token.at + 20_000)
             document.macros.last_slide = _last_slide(source)
         opened = block(own.title if own and own.title else name)
         # An environment of the author's that only wraps another leaves the matter to that one.
-        if (
-            own
-            and opened
-            and opened[1] == name.lower()
-            and re.search(r"\\begin|\\\[|\$|\\equation|\\align", name_of(own.body))
-        ):
+        if own and opened and opened[1] == name.lower() and _WRAPS.search(name_of(own.body)):
             opened = None
         self._open.append((name, bool(opened)))
         if opened:
@@ -197,50 +176,6 @@ class TexReader:
             self.document.warn(opening.at, "unread-text", f"this {opening.text} is never closed")
         return None if closed else token
 
-    def _file_command(self, token: Token, tex: Expander, path: Path) -> None:
-        command, stream = token.text, tex.stream
-        stream.take("*")
-        options, name = stream.optional() or [], _file_name(tex)
-        if command in PACKAGES:
-            suffix = ".cls" if "lass" in command else ".sty"
-            self._class_options += [*options, *tokens_of(",")] * (command == r"\documentclass")
-            for package in map(str.strip, name.split(",")):
-                tex.macros.define(r"\@options", Macro([*self._class_options, *options]))
-                self._package(package, suffix, token.at, path)
-        elif command in IMPORTS:
-            self._folders.append(self._folders[-1 if "sub" in command else 0] / name)
-            try:
-                self._input(_file_name(tex), token.at, path)
-            finally:
-                self._folders.pop()
-        elif "IfFileExists" in command:
-            yes, no = stream.argument(), stream.argument()
-            exists = any(map(os.path.isfile, self._candidates(name, ".tex", path)))
-            stream.push(yes if exists or name.endswith(".sty") else no)
-            if exists and command in INPUTS:
-                self._input(name, token.at, path)
-        elif not name.endswith(_PICTURES):
-            self._input(name, token.at, path)
-
-    def _candidates(self, name: str, suffix: str, path: Path) -> Sequence[Path]:
-        names = [name] if name.endswith(suffix) else [name + suffix, name]
-        names += [name.removesuffix(suffix) + ".Rnw"] * (suffix == ".tex")
-        return [folder / each for folder in (*self._folders[::-1], path.parent) for each in names]
-
-    def _package(self, name: str, suffix: str, at: int, path: Path) -> None:
-        if name not in self.document.macros.packages and not use_package(self.document.macros, name):
-            with self.document.quietly():
-                omission = self.document.sources.include(
-                    self._candidates(name + suffix, suffix, path), self.read
-                )
-            # A package that is named without a folder, and is not here, is an installed one.
-            if omission and (omission.code != "missing-file" or "/" in name):
-                self.document.warn(at, omission.code, f"{name} {omission.message}")
-
-    def _input(self, name: str, at: int, path: Path) -> None:
-        if omission := self.document.sources.include(self._candidates(name, ".tex", path), self._included):
-            self.document.warn(at, omission.code, f"{name} {omission.message}")
-
     def _included(self, text: str, path: Path) -> None:
         if self.chapter is None or resolved(path) != resolved(self.chapter):
             return self.read(text, path)
@@ -271,7 +206,7 @@ def _collect(formula: Formula, opening: Token, tex: Expander) -> tuple[bool, Tok
         elif text in closers and (braces <= 0 or text == r"\]"):
             if text != "$" or inline or stream.take("$"):
                 return True, token
-        elif text in _OUTSIDE_FORMULAS or inline and text in INPUTS:
+        elif text in _OUTSIDE_FORMULAS or inline and text in FILE_COMMANDS:
             break
         if text == PARAGRAPH and opening.text[0] == "$" and formula.tokens and stream.peek() != "$":
             break
@@ -292,20 +227,3 @@ def _last_slide(source: str) -> int:
         r"(?<!\\item)(?<=[a-z}\]])<([-\d, ]+)[>|](?![\s{]*(?:\\centering\s*)?\\includegraphics)", frame
     )
     return max(map(int, re.findall(r"\d{1,4}", " ".join(overlays))), default=1)
-
-
-def _file_name(tex: Expander) -> str:
-    stream = tex.stream
-    if stream.peek() == "{":
-        return name_of(tex.fully(stream.argument())).strip('"')
-    name = ""
-    while re.fullmatch(r"[\w./-]", stream.peek(past_blanks=not name)):
-        name += stream.token().text
-    return name
-
-
-def _without_code(chunk: re.Match[str]) -> str:
-    r"""A Sweave chunk as blanks, but for an \input of the child document that it names."""
-    child = re.search(r"child\s*=\s*['\"](.+?)['\"]", chunk[1])
-    command = rf"\input{{{child[1]}}}" if child else ""
-    return command + re.sub(r"[^\n]", " ", chunk[0])[len(command) :]
