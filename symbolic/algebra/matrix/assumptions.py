@@ -51,6 +51,8 @@ def assume_definite(ring: Ring, value: Value, level: int = DEFINITE) -> None:
     assume_symmetric(ring, value)
     value = ring.refreshed(value)
     ring.definiteness[value] = max(level, ring.definiteness.get(value, SEMIDEFINITE))
+    if level == DEFINITE:
+        _assume_full_rank(ring, value)
     grid = as_blocks(ring, value, square=True) or []
     for k in range(len(grid)):
         pivot, row, column, others = split_at(ring, grid, k)
@@ -59,24 +61,31 @@ def assume_definite(ring: Ring, value: Value, level: int = DEFINITE) -> None:
             assume_definite(ring, subtracted(others, ring.times(column, inverse(ring, pivot), row)))
 
 
-def assume_rank(ring: Ring, value: Value) -> bool:
-    """Assume the sizes that let a square matrix be invertible. False if only special sizes do.
+def rank_bounds(matrix: Matrix) -> list[Expr]:
+    """Bounds on the rank of a square matrix whose terms all pass through other dimensions."""
+    bounds = []
+    for words in (matrix.terms, map(reversal, matrix.terms)):
+        # The terms that begin alike, up to their narrowest place, share that bound.
+        necks = {_neck(word, matrix.rows) for word in words}
+        if None not in necks:
+            bounds.append(sp.Add(*(neck[-1].columns for neck in necks if neck)))
+    return bounds
 
-    X'X needs as many rows as columns, which leaves X X' invertible only if X is square.
-    """
-    if not isinstance(value, Matrix):
-        return True
-    size = value.rows
-    for end in (0, -1):
-        # All the terms that begin alike, up to their narrowest place, share that bound on their rank.
-        necks = {_neck(word if end == 0 else reversal(word), size) for word in value.terms}
-        if None in necks:
-            continue
-        bound = sp.Add(*(neck[-1].columns for neck in necks if neck))
-        if bound.is_Integer and not size.is_Integer or ring.facts.nonnegative(size - bound) and bound != size:
-            return False
-        ring.assume(relation(bound, NONNEGATIVE, size))
-    return True
+
+def may_be_invertible(ring: Ring, value: Value) -> bool:
+    """False if only special sizes let it be: u v' needs d = 1, and X X' beside X'X a square X."""
+    return not isinstance(value, Matrix) or not any(
+        bound.is_Integer
+        and not value.rows.is_Integer
+        or bound != value.rows
+        and ring.facts.nonnegative(value.rows - bound)
+        for bound in rank_bounds(value)
+    )
+
+
+def _assume_full_rank(ring: Ring, value: Value) -> None:
+    if isinstance(value, Matrix):
+        ring.assume(*(relation(bound, NONNEGATIVE, value.rows) for bound in rank_bounds(value)))
 
 
 def _neck(word: Word, size: Expr) -> Word | None:
@@ -89,4 +98,5 @@ def _neck(word: Word, size: Expr) -> Word | None:
 
 def assume_invertible(ring: Ring, value: Value) -> None:
     ring.learn(determinant(ring, value), NONZERO)
+    _assume_full_rank(ring, value)
     inverse(ring, value)

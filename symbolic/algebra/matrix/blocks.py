@@ -8,6 +8,7 @@ from symbolic.algebra.matrix.ring import Ring, unit
 from symbolic.algebra.matrix.words import ONE, Matrix, Value, added, identity, shape
 from symbolic.algebra.types import Expr
 
+MOST_BLOCKS = 12
 Grid = list[list[Value]]
 
 
@@ -45,7 +46,12 @@ def _partition(matrix: Matrix, end: int) -> tuple[Expr, ...]:
             meaning = word[end].meaning
             if meaning.head is embedding:
                 return meaning.args[1:]
-            if meaning.head is unit and size.is_Integer and meaning.args[1].is_Integer:
+            if (
+                meaning.head is unit
+                and size.is_Integer
+                and size <= MOST_BLOCKS
+                and meaning.args[1].is_Integer
+            ):
                 return (ONE,) * size
     return (size,)
 

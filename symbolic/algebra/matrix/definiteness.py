@@ -107,7 +107,7 @@ def _by_origin(ring: Ring, how: str, parts: list[Any], asking: frozenset[Value])
 
 
 def _of_sum(levels: list[int]) -> int:
-    return max(levels) if all(levels) else UNKNOWN
+    return max(levels, default=SEMIDEFINITE) if all(levels) else UNKNOWN
 
 
 def of_square(ring: Ring, square: Square, asking: frozenset[Value] = frozenset()) -> int:

@@ -25,7 +25,7 @@ def inductions(claim: Claim) -> Iterator[tuple[Variable, Claim, list[Claim]]]:
     candidates = [n for n in ends if n in free_in(claim.terms) and n not in free_in(sizes) and not n.indices]
     for n in candidates if claim.relation == EQUAL else ():
         known = Translation(claim, thorough=False)
-        given = tuple(c for whole in claim.given for c in operands(whole, "and") if _holds_below(c, n))
+        given = tuple(c for whole in claim.given for c in operands(whole, "and") if holds_below(c, n))
         for first in (0, 1):
             if known.holds(apply("in", n, apply("range", number(first), INFINITY)), Scope()):
                 general = Claim(claim.left, EQUAL, claim.right, given)
@@ -34,12 +34,12 @@ def inductions(claim: Claim) -> Iterator[tuple[Variable, Claim, list[Claim]]]:
                 yield n, base, _steps(later, n)
 
 
-def _holds_below(condition: Term, n: Variable) -> bool:
+def holds_below(condition: Term, n: Variable) -> bool:
     """Whether a condition that holds of n holds of all that is smaller."""
     if isinstance(condition, Bind) and condition.binder == "all" and is_a(condition.domain, "range"):
         lower, upper = condition.domain.args
-        if upper == n and not depends(lower, n):
-            return _holds_below(condition.body, n)
+        if [part for part in operands(upper, "+") if depends(part, n)] == [n] and not depends(lower, n):
+            return holds_below(condition.body, n)
     return not depends(condition, n)
 
 

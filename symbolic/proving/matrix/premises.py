@@ -7,7 +7,12 @@ from abc import ABC, abstractmethod
 import sympy as sp
 
 from symbolic.algebra.building import NONNEGATIVE, SIGNS_OF, between, negation, relation
-from symbolic.algebra.matrix.assumptions import assume_definite, assume_equal, assume_invertible, assume_rank
+from symbolic.algebra.matrix.assumptions import (
+    assume_definite,
+    assume_equal,
+    assume_invertible,
+    may_be_invertible,
+)
 from symbolic.algebra.matrix.definiteness import DEFINITE, SEMIDEFINITE, definiteness, informed
 from symbolic.algebra.matrix.determinants import determinant, is_invertible
 from symbolic.algebra.matrix.equality import is_zero_value
@@ -39,6 +44,8 @@ class Premises(ABC):
         self.variables: dict[Symbol, Variable] = {}
         self.conditions: list[Term] = []
         self.granted: list[str] = []
+        # That the integrals and the extrema with no closed form are finite, which the scalar prover may show.
+        self.finite: list[Term] = []
         self.methods: list[str] = []
         self._general: list[Bind] = []
         self._met: set[tuple[str, tuple[Expr, ...]]] = set()
@@ -140,8 +147,14 @@ class Premises(ABC):
         index, domain = values.get(condition.variable), condition.domain
         if index is None or not is_a(domain, "integers", "range"):
             return
-        if domain == INTEGERS or self.is_index(index, *(self.value(end, scope) for end in domain.args)):
-            self._instance(condition.body, values, scope.binding(condition, index))
+        if domain != INTEGERS:
+            lower, upper = (self.value(end, scope) for end in domain.args)
+            # Over a range that may be empty, it must say nothing of what has no index.
+            is_local = all(v.indices for v in free(condition.body) - {condition.variable, *scope.values})
+            may_be_empty = upper is not sp.oo and not self.ring.facts.nonnegative(upper - lower)
+            if may_be_empty and not is_local or not self.is_index(index, lower, upper):
+                return
+        self._instance(condition.body, values, scope.binding(condition, index))
 
     def is_index(self, index: Expr, lower: Expr, upper: Expr) -> bool:
         """Whether it lies in a range. A free index of which nothing is given is taken to."""
@@ -222,7 +235,7 @@ class Premises(ABC):
                 continue
             if scope.place == "claim":
                 outside = scope.outside(part)
-                if not self._is_possible(part, scope):
+                if not self.is_possible(part, scope):
                     raise Undecided(f"the claim needs {text(part)}, which does not hold in general")
                 self.conditions.append(outside)
             if isinstance(part, Bind) and is_a(part.domain, "range"):
@@ -232,18 +245,21 @@ class Premises(ABC):
             else:
                 self.assume(part, scope)
 
-    def _is_possible(self, condition: Term, scope: Scope) -> bool:
+    def is_possible(self, condition: Term, scope: Scope) -> bool:
         ring = self.ring
         if isinstance(condition, Bind):
             return True
+        needs_rank = is_a(condition, "definite") or is_a(condition, ">", "!=") and condition.args[1] == ZERO
         regular = [part.args[0] for part in (condition, *condition.parts) if is_a(part, "det", "definite")]
-        if not all(assume_rank(ring, self.value(matrix, scope)) for matrix in regular):
+        if needs_rank and not all(may_be_invertible(ring, self.value(matrix, scope)) for matrix in regular):
             return False
         if is_a(condition, *_LEVELS):
             matrix = self.value(condition.args[0], scope)
             return not definiteness(ring, scaled(matrix, sp.S.NegativeOne)) and not is_zero_value(
                 ring, determinant(ring, matrix)
             )
+        if is_a(condition, "=") and shape_of(condition.args[0]) != SCALAR:
+            return True
         stated = self.condition(condition, scope)
         if type(stated) in SIGNS_OF and is_zero_value(ring, stated.lhs - stated.rhs):
             return False

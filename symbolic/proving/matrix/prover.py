@@ -9,12 +9,12 @@ import sympy as sp
 
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided
-from symbolic.proving.matrix.induction import inductions
+from symbolic.proving.matrix.induction import holds_below, inductions
 from symbolic.proving.matrix.relations import related
 from symbolic.proving.matrix.scope import Scope
 from symbolic.proving.matrix.spelling import Spelling
 from symbolic.proving.matrix.translation import Translation
-from symbolic.terms.binding import depends, free_in, substitute
+from symbolic.terms.binding import free_in, substitute
 from symbolic.terms.building import INTEGERS, ZERO, apply, is_a
 from symbolic.terms.claims import EQUAL, Claim, Proof
 from symbolic.terms.functions import COMPARISONS
@@ -66,9 +66,9 @@ def _direct(claim: Claim, *, split: bool = True) -> Proof | None:
         if holds:
             if work.ring.facts.contradictory:
                 raise Undecided("no point meets all the assumptions")
-            return Proof(_once([METHOD, *work.methods]), _once(assumed), _once(work.granted))
-        if split and thorough and (proof := _by_cases(claim, work)):
-            return proof
+            return Proof(_once([METHOD, *work.methods]), _once([*assumed, *work.finite]), _once(work.granted))
+        if split and thorough and (proof := _by_cases(claim.assuming(*assumed), work)):
+            return replace(proof, conditions=_once(assumed))
     return None
 
 
@@ -87,12 +87,7 @@ def _by_cases(claim: Claim, work: Translation) -> Proof | None:
         if (proof := attempt(lambda case=case: _direct(case, split=False))) is None:
             return None
         proofs.append(proof)
-    # Each case needs no more than the claim does to be defined.
-    return (
-        _joined("cases", proofs, work.conditions)
-        if work.conditions or not any(p.conditions for p in proofs)
-        else None
-    )
+    return None if any(proof.conditions for proof in proofs) else _joined("cases", proofs)
 
 
 def _by_induction(claim: Claim) -> Proof | None:
@@ -100,23 +95,30 @@ def _by_induction(claim: Claim) -> Proof | None:
         if (start := attempt(lambda base=base: _direct(base))) is not None:
             for step in steps:
                 proof = attempt(lambda step=step: _direct(step))
-                if proof and not any(depends(condition, n) for condition in proof.conditions):
-                    return _joined(
-                        f"induction on {n.name}", [start, proof], [*start.conditions, *proof.conditions]
-                    )
+                if (
+                    proof
+                    and not start.granted + proof.granted
+                    and all(holds_below(c, n) for c in proof.conditions)
+                ):
+                    return _joined(f"induction on {n.name}", [start, proof])
     return None
 
 
-def _joined(method: str, proofs: list[Proof], conditions: list[Term]) -> Proof:
+def _joined(method: str, proofs: list[Proof]) -> Proof:
     methods = _once([*(name for proof in proofs for name in proof.methods), method])
-    return Proof(methods, _once(conditions), _once([words for proof in proofs for words in proof.granted]))
+    conditions = _once(condition for proof in proofs for condition in proof.conditions)
+    return Proof(methods, conditions, _once([words for proof in proofs for words in proof.granted]))
 
 
 def _with_natural_conditions(claim: Claim) -> Proof | None:
     """As a last resort, square letters are symmetric; in an inequality, definite."""
     wishes = list(dict.fromkeys(_wishes(claim)))
     known = Translation(claim, thorough=False)
-    wishes = [wish for wish in wishes if not attempt(lambda wish=wish: known.holds(wish, Scope()))]
+    wishes = [
+        w
+        for w in wishes
+        if attempt(lambda w=w: not known.holds(w, Scope()) and known.is_possible(w, Scope()))
+    ]
 
     def with_wishes(conditions: list[Term]) -> Proof | None:
         proof = attempt(lambda: _direct(claim.assuming(*conditions), split=False))

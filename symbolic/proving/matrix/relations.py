@@ -46,9 +46,9 @@ def related(work: Translation, left: Value, right: Value) -> bool:
             informed(ring, gap).signs(gap) <= signs
             for gap in (left - right, normal_scalar(ring, left - right))
         )
-    if holds or isinstance(left, Matrix) or not ring.thorough:
+    if holds and not work.finite or isinstance(left, Matrix) or not (holds or ring.thorough):
         return holds
-    return bool(attempt(lambda: scalar_proof(work, left, right, moving), 0.5))
+    return bool(attempt(lambda: scalar_proof(work, left, right, moving), 0.5)) or holds
 
 
 def _moving(work: Translation) -> frozenset[Symbol]:

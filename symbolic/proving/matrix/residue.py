@@ -8,13 +8,14 @@ from symbolic.algebra.matrix.multigamma import multigamma
 from symbolic.algebra.matrix.sums import product_over, total
 from symbolic.algebra.matrix.words import Matrix, Value
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.proving.matrix.spelling import Spelling, opaque
+from symbolic.proving.matrix.spelling import Spelling, opaque, unsolved
 from symbolic.proving.matrix.translation import Translation
 from symbolic.proving.scalar import deciding
 from symbolic.proving.scalar.from_terms import scalar_claim
 from symbolic.terms.building import ZERO, apply
 from symbolic.terms.claims import Claim
-from symbolic.terms.nodes import Bind, Call, Term, Variable
+from symbolic.terms.nodes import Call, Term, Variable
+from symbolic.terms.shapes import has_arrays
 
 
 class _Hiding(Spelling):
@@ -32,7 +33,7 @@ class _Hiding(Spelling):
         meaning = self.ring.meanings[symbol]
         if meaning.head in (total, product_over):
             variable = meaning.args[1].variable
-        elif meaning.head is opaque and isinstance(meaning.args[0], Bind):
+        elif meaning.head is unsolved:
             variable = meaning.args[4]
         else:
             variable = None
@@ -73,9 +74,13 @@ def scalar_proof(work: Translation, left: Expr, right: Expr, moving: frozenset[S
     outer |= {atom for atom, term in spelling.hidden.items() if not term.parts}
     kept = (c for c in facts.conditions if all(s in outer for s in symbols_of(c) if s.is_Symbol))
     given += [spelling.term(condition) for condition in kept]
+    given += [condition for condition in work.claim.given if not has_arrays(condition)]
     claim = Claim(sides[0], work.claim.relation, sides[1], tuple(given), tuple(wrt))
     proof = deciding.prove(scalar_claim(claim))
     if proof is None or not proof.complete:
         return False
     work.methods += proof.methods
+    work.granted += proof.granted
+    if not any(ring.meanings[atom].head in (opaque, unsolved) for atom in spelling.hidden if atom.is_Symbol):
+        work.finite.clear()
     return True

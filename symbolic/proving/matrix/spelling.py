@@ -19,9 +19,16 @@ from symbolic.terms.nodes import Bind, Term, Variable
 from symbolic.terms.shapes import array
 
 
-def opaque(ring: Ring, name: object, rows: Expr, columns: Expr, *args: Value) -> Value:
+def opaque(ring: Ring, name: Term, rows: Expr, columns: Expr, *args: Value) -> Value:
     """Something that is a function of these values, and of which nothing else is known."""
     return ring.symbol(opaque, (name, rows, columns, *args), (rows, columns))
+
+
+def unsolved(
+    ring: Ring, binder: Bind, rows: Expr, columns: Expr, body: Value, x: Value, *ends: Expr
+) -> Value:
+    """An integral or an extremum over x. `binder` only says which, and over what kind of set."""
+    return ring.symbol(unsolved, (binder, rows, columns, body, x, *ends), (rows, columns))
 
 
 class Spelling(Importer):
@@ -80,10 +87,10 @@ class Spelling(Importer):
             return Bind(
                 "sum" if head is total else "product", self.variable(index), domain, self.term(args[0])
             )
-        if head is opaque and isinstance(binder := args[0], Bind):
+        if head is unsolved:
             body, variable, *ends = map(self.term, args[3:])
             assert isinstance(variable, Variable)
-            return Bind(binder.binder, variable, binder.domain.with_parts(ends), body)
+            return Bind(args[0].binder, variable, args[0].domain.with_parts(ends), body)
         raise Undecided("a value has no form as a term")
 
 

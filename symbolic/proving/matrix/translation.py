@@ -23,12 +23,13 @@ from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided
 from symbolic.proving.matrix.arithmetic import Arithmetic
 from symbolic.proving.matrix.scope import Scope
-from symbolic.proving.matrix.spelling import Spelling, opaque
-from symbolic.terms.binding import free, free_in, substitute
-from symbolic.terms.building import MINUS_ONE, REALS, ZERO, apply, is_a, operands, plus
+from symbolic.proving.matrix.spelling import Spelling, opaque, unsolved
+from symbolic.terms.binding import depends, free, free_in, substitute
+from symbolic.terms.building import INFINITY, MINUS_ONE, REALS, ZERO, apply, is_a, operands, plus
 from symbolic.terms.claims import Claim
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Apply, Bind, Call, Density, Derivative, Number, Term, Variable
+from symbolic.terms.shapes import SCALAR, shape_of
 from symbolic.terms.text import text
 
 MOST_UNROLLED, MOST_PEELED = 12, 3
@@ -61,7 +62,7 @@ class Translation(Arithmetic):
             scope.place,
             scope.moving,
             tuple(scope.labels.values()),
-            *(scope.values.get(v) for v in free(term)),
+            frozenset((v, scope.values[v]) for v in free(term) if v in scope.values),
         )
         if key not in self._values:
             checkpoint()
@@ -102,14 +103,25 @@ class Translation(Arithmetic):
         )
         name = substitute(term, {v: replace(v, name=f"#{k}") for k, v in enumerate(bound)})
         others = (self.label(v, scope) for v in free_in([term]) if v not in bound)
-        value = opaque(
-            self.ring, (name,), *self.shape(term, scope), *(scope.values[v] for v in bound), *others
-        )
+        value = opaque(self.ring, name, *self.shape(term, scope), *(scope.values[v] for v in bound), *others)
         if isinstance(term, Density):
             self.ring.assume(value > 0)
         elif not isinstance(term, Variable):
-            self.granted.append(f"{text(term)} exists")
+            self._take_to_exist(term, scope)
         return value
+
+    def _take_to_exist(self, term: Term, scope: Scope) -> None:
+        if any(isinstance(part, Call | Density) or is_a(part, "E") for part in term.walk()):
+            self.granted.append(f"{text(term)} exists")
+        elif scope.place == "claim":
+            size = (
+                apply("Abs", term)
+                if shape_of(term) == SCALAR
+                else apply("trace", apply("*", apply("transpose", term), term))
+            )
+            inner = (binder for binder in scope.binders if binder.binder not in ("sum", "product", "at"))
+            if not any(depends(term, binder.variable) for binder in inner):
+                self.finite.append(scope.outside(apply("<", size, INFINITY)))
 
     def _at(self, term: Bind, scope: Scope) -> Value:
         inner = scope.binding(term, self.value(term.domain, scope))
@@ -191,8 +203,10 @@ class Translation(Arithmetic):
     def _over_all(self, term: Bind, scope: Scope) -> Value | None:
         """An integral or an extremum in closed form, or else with its body in normal form."""
         ring, domain = self.ring, term.domain
-        if term.binder not in ("integral", *_EXTREMA) or not is_a(
-            domain, "reals", "definite matrices", *INTERVALS
+        if (
+            term.variable.type == "integer"
+            or term.binder not in ("integral", *_EXTREMA)
+            or not is_a(domain, "reals", "definite matrices", *INTERVALS)
         ):
             return None
         ends = [self.value(end, scope) for end in domain.args]
@@ -220,19 +234,18 @@ class Translation(Arithmetic):
                     scope,
                 )
 
-        is_whole = domain == REALS or ends == [-sp.oo, sp.oo]
-        found = None
-        if term.binder in _EXTREMA:
-            found = (
-                is_whole
-                and shape(x)[1] == 1
-                and attempt(lambda: extremum(ring, term.binder, body, x, require))
-            )
-        elif domain.head == "definite matrices":
-            found = attempt(lambda: wishart_integral(ring, body, x, require))
-        elif is_whole and shape(x)[1] == 1:
-            found = attempt(lambda: gaussian_integral(ring, body, x, require))
-        if found is not None and found is not False:
+        def solved() -> Value | None:
+            if domain.head == "definite matrices":
+                return wishart_integral(ring, body, x, require) if term.binder == "integral" else None
+            if shape(x)[1] != 1 or ends not in ([], [-sp.oo, sp.oo]):
+                return None
+            if term.binder == "integral":
+                return gaussian_integral(ring, body, x, require)
+            return extremum(ring, term.binder, body, x, require)
+
+        # Near a point it has a closed form only if that was shown at the point.
+        found = attempt(solved) if scope.place != "near" or self.chosen(term, scope, lambda: False) else None
+        if self.chosen(term, scope, lambda: found is not None) and found is not None:
             self.methods.append(
                 "completing the square" if term.binder in _EXTREMA else "the table of matrix integrals"
             )
@@ -265,8 +278,8 @@ class Translation(Arithmetic):
             varying, fixed = sp.sift(factors, lambda f: label_of(x) in self.ring.free(f), binary=True)
             body = build(sp.Mul, *varying)
         name = Bind(term.binder, Variable("#"), term.domain.with_parts([ZERO] * len(ends)), ZERO)
-        self.granted.append(f"{text(term)} exists")
-        return self.ring.times(opaque(self.ring, name, *self.shape(term, scope), body, x, *ends), *fixed)
+        self._take_to_exist(term, scope)
+        return self.ring.times(unsolved(self.ring, name, *self.shape(term, scope), body, x, *ends), *fixed)
 
 
 def _offset(end: Term) -> int:
