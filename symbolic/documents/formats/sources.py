@@ -146,7 +146,7 @@ class Sources:
         self.files.update(map(resolved, found[:1]))
         self._count += bool(found)
         if not found:
-            return Omission("missing-file", "was not found")
+            return Omission("missing-file", "was not found, so it was not read")
         if not self.allows(found[0]):
             return Omission("outside-project", "is outside the project; allow its folder with --allow-input")
         if resolved(found[0]) in self.open:
