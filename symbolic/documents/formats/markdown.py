@@ -37,7 +37,7 @@ _SPANS = re.compile(
     | (?P<environment>\\begin\{{(?P<name>{_ENVIRONMENTS})\}}
         (?:(?!\\begin\{{(?P=name)\}}).){{0,50000}}?\\end\{{(?P=name)\}})
     | \$(?P<inline>(?:\\(?:text|mbox)\{{[^{{}}]*\}}|[^$\\\n]|\\.|\n(?![ \t]*\n))++)
-        (?:(?<!\s)\$(?!\d)|\$(?![\w\\$]))
+        (?:(?<!\s)\$(?!\d)|\$(?![\w$]|\\[a-zA-Z]))
     | \\\\?\((?P<parenthesised>{_IN_PARAGRAPH}{{0,2000}}?)\\\\?\)
     | (?P<unclosed>\$\$|\\begin\{{{_ENVIRONMENTS}\}})
     | (?P<command>\\[a-zA-Z]+)
