@@ -139,7 +139,7 @@ class Expansion(Arithmetic):
         centre = self.limit(function.args[place])
         current = function.func(*function.args[:place], z, *function.args[place + 1 :])
         smooth = not is_infinity(centre) and not getattr(known(function), "jumps", True)
-        if not smooth or not truth(substitute(_interior(own_domain(current), z), {z: centre}), self.facts):
+        if not smooth or not truth(substitute(interior(own_domain(current), z), {z: centre}), self.facts):
             raise Undecided(f"the behaviour of {function} as {self.x} -> {self.point} is not known")
         coefficients = []
         for k in range(self.length):
@@ -155,7 +155,9 @@ class Expansion(Arithmetic):
         return self.compose(coefficients, self.parts(self.of(function.args[place]))[2])
 
 
-def _interior(domain: Condition, z: Symbol) -> Condition:
+def interior(domain: Condition, z: Symbol) -> Condition:
+    """The domain without its edges in z."""
+
     def opened(part: Condition) -> Condition:
         return relation(part.lhs, SIGNS_OF[type(part)] - ZERO, part.rhs)
 
@@ -178,7 +180,7 @@ def limit(expr: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Expr:
     """The limit from above (side 1) or below (-1); it may be infinite. May ask for a case split."""
     point = sp.S(point)
     if not is_infinity(point) and not expr.has(*_MAY_JUMP):
-        smooth = (substitute(_interior(part, x), {x: point}) for part in requirements(expr))
+        smooth = (substitute(interior(part, x), {x: point}) for part in requirements(expr))
         value = substitute(expr, {x: point}) if all(decided(c, facts) is sp.true for c in smooth) else sp.nan
         if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
             return value

@@ -9,11 +9,13 @@ import sympy as sp
 from symbolic.algebra.building import (
     ANY_SIGN,
     NEGATIVE,
+    NONNEGATIVE,
     NONZERO,
     POSITIVE,
     SIGNS_OF,
     ZERO,
     Signs,
+    build,
     flipped,
     is_infinity,
     opened,
@@ -146,3 +148,33 @@ def truth(condition: Condition, facts: Facts) -> bool:
     if facts.proves(condition):
         return True
     raise Undecided(f"whether {condition} holds is not known")
+
+
+def has_cases(part: Expr, facts: Facts) -> bool:
+    if part.is_Pow:
+        return not part.exp.is_Integer and not facts.positive(part.base)
+    if isinstance(part, sp.binomial):
+        return all(map(facts.is_integer, part.args))
+    return isinstance(part, sp.Piecewise | sp.Abs | sp.Max | sp.Min | sp.sign)
+
+
+def one_case(expr: Expr, facts: Facts) -> Expr:
+    """The expression with no case left in it. Asks for a split where the facts leave one open."""
+    if not expr.args or isinstance(expr, sp.Indexed):
+        return expr
+    if expr.is_Piecewise:
+        return next((one_case(v, facts) for v, c in expr.args if truth(one_case(c, facts), facts)), sp.nan)
+    args = [one_case(arg, facts) for arg in expr.args]
+    if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+        return args[0] if has_sign(args[0], NONNEGATIVE, facts) else -args[0]
+    if isinstance(expr, sp.sign):
+        return sp.Integer(sign_of(args[0], facts))
+    if isinstance(expr, sp.Max | sp.Min):
+        way = 1 if isinstance(expr, sp.Max) else -1
+        return next(a for a in args if all(has_sign(way * (a - b), NONNEGATIVE, facts) for b in args))
+    if expr.is_Pow and not args[1].is_Integer and sign_of(args[0], facts) == 0:
+        return sp.S.Zero if has_sign(args[1], POSITIVE, facts) else sp.S.One
+    counts = isinstance(expr, sp.binomial) and all(map(facts.is_integer, args)) and facts.nonnegative(args[0])
+    if counts and not all(has_sign(part, NONNEGATIVE, facts) for part in (args[1], args[0] - args[1])):
+        return sp.S.Zero
+    return expr if isinstance(expr, sp.Contains) else build(expr.func, *args)

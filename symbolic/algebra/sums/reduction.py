@@ -196,8 +196,18 @@ class Sums(Statistics):
         limits = [(fresh[j], *(substitute(end, fresh) for end in ends)) for j, *ends in expr.limits]
         value = self.reduced(substitute(expr.function, fresh), in_range(facts, limits))
         rule = {sp.Sum: self.total, sp.Product: self.product, Largest: self.largest}[expr.func]
-        for place, limit in enumerate(limits):
-            value = rule(value, limit, in_range(facts, limits[place + 1 :]))
+        join = {sp.Sum: sp.Add, sp.Product: sp.Mul, Largest: sp.Max}[expr.func]
+        for place, (i, lower, upper) in enumerate(limits):
+            outer = in_range(facts, limits[place + 1 :])
+            # The terms past the last symbolic one are written out, and so are all of a short range.
+            shift, top = upper.as_coeff_Add()
+            is_short = (upper - lower).is_Integer and upper - lower < MOST_PEELED
+            if is_short:
+                shift, top = upper - lower + 1, lower - 1
+            elif top.is_zero or not 0 < shift <= MOST_PEELED or not outer.nonnegative(top - lower):
+                shift, top = 0, upper
+            last = [self.at(value, i, top + k + 1, outer) for k in range(shift)]
+            value = build(join, *([] if is_short else [rule(value, (i, lower, top), outer)]), *last)
         return value
 
     def largest(self, body: Expr, limit: Limit, facts: Facts) -> Expr:

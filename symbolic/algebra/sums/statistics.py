@@ -158,10 +158,8 @@ class Statistics:
         if found:
             known += [c for symbol in found for c in self._bounds(symbol, facts)]
             known += [c for pair in combinations(found[:4], 2) for c in self._ordered(*pair, facts)]
-            premises = frozenset(facts.conditions)
-            known += [
-                c for needed, c in self.lemmas if needed <= premises and set(self.among(c)) <= set(found)
-            ]
+        premises = frozenset(facts.conditions)
+        known += [c for needed, c in self.lemmas if needed <= premises and set(self.among(c)) <= set(found)]
         return facts.assuming(*(c for c in dict.fromkeys(known) if c not in facts.conditions))
 
     def instances(self, expr: Expr, facts: Facts, rounds: int = 2) -> list[Condition]:
@@ -208,7 +206,9 @@ class Statistics:
 
     def _bounds(self, symbol: Symbol, facts: Facts) -> Iterator[Condition]:
         meaning = self.meanings[symbol]
-        if not isinstance(meaning, sp.Sum | sp.Product | Largest) or any(map(is_infinity, meaning.limits[0])):
+        if isinstance(meaning, sp.Integral | sp.Sum) and len(meaning.limits) == 1 and _is_endless(meaning):
+            yield from self._sign_of_endless(symbol, facts)
+        if not isinstance(meaning, sp.Sum | sp.Product | Largest) or _is_endless(meaning):
             return
         body, limits = self.hidden(meaning.function), meaning.limits
         if isinstance(meaning, Largest):
@@ -236,6 +236,14 @@ class Statistics:
                 if not (margin := inside.signs(body - end)) >= NONZERO:
                     yield relation(symbol, margin if facts.positive(count) else margin | ZERO, count * end)
 
+    def _sign_of_endless(self, symbol: Symbol, facts: Facts) -> Iterator[Condition]:
+        meaning = self.meanings[symbol]
+        body, (x, lower, upper) = self.hidden(meaning.function), meaning.limits[0]
+        inside = facts.assuming(*between(x, lower, upper, closed=isinstance(meaning, sp.Sum)))
+        if not (signs := self.informed(inside, body).signs(body)) >= NONZERO:
+            is_wide = is_infinity(lower) or is_infinity(upper) or facts.positive(upper - lower)
+            yield relation(symbol, signs if is_wide else signs | ZERO)
+
     def _ordered(self, first: Symbol, second: Symbol, facts: Facts) -> Iterator[Condition]:
         a, b = self.meanings[first], self.meanings[second]
         if not (a.func is b.func is sp.Sum and a.limits == b.limits) or any(map(is_infinity, a.limits[0])):
@@ -244,6 +252,10 @@ class Statistics:
             signs = self.signs_inside(sp.factor_terms(a.function - b.function), a.limits, facts)
             if not signs >= NONZERO:
                 yield relation(first, signs | ZERO, second)
+
+
+def _is_endless(total: Expr) -> bool:
+    return isinstance(total, sp.Integral) or any(map(is_infinity, total.limits[0]))
 
 
 def _is_count(body: Expr, facts: Facts) -> bool:

@@ -27,16 +27,18 @@ from symbolic.algebra.functions import known
 from symbolic.algebra.scalar.cases import cases
 from symbolic.algebra.scalar.normal_form import is_zero, normal
 from symbolic.algebra.signs.facts import Facts
-from symbolic.algebra.sums.statistics import Largest, Limit, in_range
-from symbolic.algebra.types import Condition, Expr
+from symbolic.algebra.sums.statistics import Largest, Limit, elements, in_range
+from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
-from symbolic.integration import iterated, tails
-from symbolic.integration.measures import Counting, Lebesgue
+from symbolic.integration import tails
+from symbolic.integration.definite import closed_form
 from symbolic.printing.text import text
+from symbolic.proving.inequalities.extrema import supremum
+from symbolic.proving.inequalities.spans import End
 from symbolic.proving.scalar.claims import replaced
 from symbolic.proving.scalar.obligations import Obligations, Scope
-from symbolic.proving.scalar.unevaluated import UNKNOWN, Notation, Slope, worked_out, written
+from symbolic.proving.scalar.unevaluated import UNKNOWN, Extremum, Notation, Slope, worked_out, written
 
 
 class Diverges(Undecided):
@@ -47,16 +49,9 @@ class Diverges(Undecided):
         self.signed = signed
 
 
-@sp.cacheit
-def _solved(f: Expr, head: type, limit: Limit, facts: Facts) -> tuple[Expr, Condition | None]:
-    """The engine's value, and exactly where it converges, or None."""
-    measure = (Counting if head is sp.Sum else Lebesgue)(*limit[1:])
-    solution = iterated.solve(f, [(limit[0], measure.parts(limit[0]))], facts)
-    if any(case.result.finite is None for case in solution.cases):
-        return unevaluated(head, f, limit), None
-    if not solution.branches:
-        return sp.oo, sp.false
-    return iterated.assembled(solution.branches), solution.finite_when
+def _is_explicit(body: Expr, x: Symbol, settler: Obligations) -> bool:
+    """Whether x is in no element of a sequence, no unknown function and no sum."""
+    return not any(settler.sums.depends(part, x) for part in (*settler.sums.among(body), *elements(body)))
 
 
 def _accumulate(settler: Obligations, head: type, body: Expr, limit: Limit, scope: Scope) -> Expr:
@@ -64,12 +59,10 @@ def _accumulate(settler: Obligations, head: type, body: Expr, limit: Limit, scop
     facts, whole = settler.known(scope.facts, body, lower, upper), unevaluated(head, body, limit)
     ends = head is sp.Sum and not (is_infinity(lower) or is_infinity(upper))
     value, finite = whole, None
-    if not any(settler.sums.depends(s, x) for s in settler.sums.among(body)) and not any(
-        x in symbols_of(e) for e in body.atoms(sp.Indexed)
-    ):
+    if _is_explicit(body, x, settler) and (head in settler.closed_forms or not ends):
         try:
             with time_limit(max(seconds_left() / 2, 1e-3)):
-                value, finite = _solved(body, head, limit, facts.unbound())
+                value, finite = closed_form(body, head, limit, facts.unbound())
         except Undecided:
             checkpoint()
     if finite is sp.false:
@@ -80,7 +73,7 @@ def _accumulate(settler: Obligations, head: type, body: Expr, limit: Limit, scop
         settler.require(finite, scope)
     elif not ends:
         settler.convergent.append(settler.sums.restored(whole))
-    if settler.closed_forms and not value.has(sp.Integral, sp.Sum):
+    if head in settler.closed_forms and not value.has(sp.Integral, sp.Sum):
         settler.methods.append("the table of integrals" if head is sp.Integral else "the table of series")
         return value
     if ends:
@@ -155,8 +148,8 @@ def limit(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
         near = -side * sp.Integer(10**6) if is_infinity(point) else point + sp.Rational(side, 10**6)
         facts = scope.facts.within(x, *([near, point] if side < 0 else [point, near]))
         body = settler.settle(function, replace(scope.with_value(variable, x), facts=facts))
-        if any(settler.sums.depends(symbol, x) for symbol in settler.sums.among(body)):
-            raise Undecided("the limit of a sum over data is not checked")
+        if not _is_explicit(body, x, settler):
+            raise Undecided("the limit of an unknown sequence or function, or of a sum, is not checked")
         found = cases(partial(tails.limit, body, x, point, side), settler.known(scope.facts, body))
         finite = [(case.result, sp.And(*case.conditions)) for case in found if not is_infinity(case.result)]
         if not finite:
@@ -167,6 +160,35 @@ def limit(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
         raise Undecided("the limits from the two sides were not shown to agree")
     settler.methods.append("the expansion at a limit")
     return values[0]
+
+
+def extremum(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
+    function, variable, *ends, brackets, kind = expr.args
+    (lower, upper), x = (settler.end(end, scope) for end in ends), sp.Dummy(variable.name, real=True)
+    if not is_infinity(lower) and not is_infinity(upper):
+        settler.require(less(lower, upper), scope)
+    low, high = End(lower, "(" not in str(brackets)), End(upper, ")" not in str(brackets))
+    facts = scope.facts.within(x, lower, sp.oo, closed=low.closed).within(
+        x, -sp.oo, upper, closed=high.closed
+    )
+    body = settler.settle(function, replace(scope.with_value(variable, x), facts=facts))
+    if not _is_explicit(body, x, settler):
+        raise Undecided(f"{text(expr)} has no closed form")
+    way = 1 if str(kind) in ("sup", "max", "argmax") else -1
+    found = cases(partial(supremum, way * body, x, low, high), settler.known(scope.facts, body, lower, upper))
+    exists = [c for c in found if c.result.at or str(kind) in ("sup", "inf") and c.result.value is not sp.oo]
+    if not exists:
+        fault = "is infinite" if found and found[0].result.value is sp.oo else "is not attained"
+        raise Diverges(f"{text(expr)} {fault}", signed=bool(found))
+    if is_place := str(kind).startswith("arg"):
+        exists = [case for case in exists if len(case.result.at) == 1]
+        if not exists:
+            raise Undecided(f"{text(expr)} is more than one point")
+    values = [(c.result.at[0] if is_place else way * c.result.value, sp.And(*c.conditions)) for c in exists]
+    if len(exists) < len(found):
+        settler.require(sp.Or(*(condition for _, condition in values)), scope)
+    settler.methods.append("the signs of the derivative")
+    return piecewise([*values[:-1], (values[-1][0], sp.true)])
 
 
 def slope(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
@@ -228,7 +250,7 @@ def differentiated(function: Expr, x: Expr, closed: Callable[[Expr], Expr]) -> t
             smooth.extend(replaced(condition, moved) for condition in inner_smooth)
             return ready(replaced(inner, moved))
         if (
-            isinstance(expr, sp.Integral | sp.Limit)
+            isinstance(expr, sp.Integral | sp.Limit | Extremum)
             or hasattr(expr, "limits")
             and expr.limits[0].has(sp.oo, -sp.oo)
         ):
@@ -269,7 +291,7 @@ def differentiated(function: Expr, x: Expr, closed: Callable[[Expr], Expr]) -> t
     fixed = [
         part
         for part in subexpressions(prepared)
-        if isinstance(part, Slope | sp.Limit | Largest | sp.Integral)
+        if isinstance(part, Slope | sp.Limit | Largest | sp.Integral | Extremum)
     ]
     held = {part: sp.Dummy(real=True) for part in fixed}
     result = derivative(worked_out(replaced(prepared, held)), moving)
@@ -278,4 +300,4 @@ def differentiated(function: Expr, x: Expr, closed: Callable[[Expr], Expr]) -> t
     return replaced(substitute(result, {step: sp.S.Zero}), {new: old for old, new in held.items()}), smooth
 
 
-RULES = {sp.Integral: integral, sp.Limit: limit, Slope: slope}
+RULES = {sp.Integral: integral, sp.Limit: limit, Slope: slope, Extremum: extremum}

@@ -78,7 +78,8 @@ def _ranges(expressions: Iterable[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, E
 
 
 def counts_in(expressions: Iterable[Expr]) -> set[Symbol]:
-    return {s for *_, upper in _ranges(expressions) if not upper.has(sp.Indexed) for s in free_in(upper)}
+    uppers = ((upper, expr) for expr in expressions for *_, upper in _ranges([expr]))
+    return {s for upper, expr in uppers if not upper.has(sp.Indexed) for s in free_in(upper) & free_in(expr)}
 
 
 def replaced(expr: Expr, rules: Mapping[Expr, Expr]) -> Expr:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
@@ -18,6 +18,7 @@ from symbolic.errors import SymbolicError, Undecided, UndecidedInTime
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import (
     EQUAL,
+    INEQUALITIES,
     PROPORTIONAL,
     UP_TO_A_CONSTANT,
     Claim,
@@ -33,7 +34,15 @@ from symbolic.proving.scalar.outline import outline
 from symbolic.proving.scalar.prover import Proof, Prover
 from symbolic.proving.scalar.refuter import Refuter, Trial
 from symbolic.proving.scalar.strategies import by_cases, by_induction
-from symbolic.proving.scalar.unevaluated import UNKNOWN, ForAll, Slope, free_in, quantified, worked_out
+from symbolic.proving.scalar.unevaluated import (
+    UNKNOWN,
+    Extremum,
+    ForAll,
+    Slope,
+    free_in,
+    quantified,
+    worked_out,
+)
 from symbolic.proving.verdict import Verdict
 
 T = TypeVar("T")
@@ -84,13 +93,21 @@ def _best_proof(claim: Claim) -> Proof | None:
 
 
 def _direct_proof(claim: Claim) -> Proof | None:
-    """With closed forms of integrals and series, or failing that with their linearity alone."""
+    """With closed forms of integrals and series, or failing that with fewer of them."""
+    sides = claim.left, claim.right
+    # The terms of a sum say more of its size than a closed form does.
+    by_terms = claim.relation in INEQUALITIES and any(map(_has_explicit_sum, sides))
+    if by_terms and (proof := attempt(Prover(claim, (sp.Integral,)).prove, 0.6)):
+        return proof
     prover = Prover(claim)
     proof = prover.prove()
     used_a_table = any("table" in method for method in prover.settler.methods)
-    if proof is None and used_a_table and all(s.has(sp.Integral, sp.Sum) for s in (claim.left, claim.right)):
-        return Prover(claim, closed_forms=False).prove()
-    return proof
+    is_linear = claim.relation in INEQUALITIES or all(side.has(sp.Integral, sp.Sum) for side in sides)
+    return Prover(claim, ()).prove() if proof is None and used_a_table and is_linear else proof
+
+
+def _has_explicit_sum(side: Expr) -> bool:
+    return any(not total.has(sp.Indexed, sp.oo) for total in side.atoms(sp.Sum))
 
 
 def _conventions(claim: Claim) -> list[str]:
@@ -115,8 +132,13 @@ def refute(claim: Claim, *, generic: bool = False) -> Evidence:
         prover = settled()
         return tuple(map(prover.settler.stated, dict.fromkeys(prover.settler.assumed))) if prover else ()
 
+    def trials() -> Iterator[Trial]:
+        yield from refuter.generic_search(suspects) if generic else refuter.search(suspects)
+        if ready.relation in INEQUALITIES and (not generic or outcomes["agrees"] and _is_confined(ready)):
+            yield from refuter.closest(_quick_sides(ready, settled()), defined=generic)
+
     outcomes: Counter[str] = Counter()
-    for trial in refuter.generic_search(suspects) if generic else refuter.search(suspects):
+    for trial in trials():
         if trial.refutes:
             hint = (prover := settled()) and attempt(lambda: how_wrong(prover), 0.3)
             return Evidence(replace(trial, reason=f"{trial.reason}; {hint}") if hint else trial)
@@ -124,6 +146,19 @@ def refute(claim: Claim, *, generic: bool = False) -> Evidence:
         if outcomes["unknown"] > 6 + 4 * outcomes["agrees"]:
             break
     return Evidence(None, outcomes["agrees"], outcomes["unknown"])
+
+
+def _is_confined(claim: Claim) -> bool:
+    """Whether the assumptions speak of each variable, so that no range has gone without saying."""
+    return set(variables_of(claim.left, claim.right)) <= set(variables_of(*claim.given))
+
+
+def _quick_sides(claim: Claim, prover: Prover | None) -> list[Expr]:
+    """The sides with closed forms for their integrals. They steer a search, and prove nothing."""
+    sides = [claim.left, claim.right]
+    if prover and prover.sides and sp.Tuple(*sides).has(sp.Integral, sp.Limit, Extremum, sp.oo):
+        return list(map(prover.sums.restored, prover.sides))
+    return sides
 
 
 def _settled(claim: Claim) -> Prover:
@@ -176,20 +211,8 @@ class Inquiry:
 
     def proof(self) -> Proof | None:
         """The best proof: with closed forms of integrals, or failing that with their linearity alone."""
-        proof = self._proof(closed_forms=True)
-        first, sides = self.prover, (self.claim.left, self.claim.right)
-        used_a_table = first and any("table" in method for method in first.settler.methods)
-        if proof is None and used_a_table and all(side.has(sp.Integral, sp.Sum) for side in sides):
-            proof = self._proof(closed_forms=False)
-            self.prover = self.prover if proof else first
-        return proof
-
-    def _proof(self, closed_forms: bool) -> Proof | None:
-        def run() -> Proof | None:
-            self.prover = Prover(self.claim, closed_forms)
-            return self.prover.prove()
-
-        proof = within(0.6, run)
+        self.prover = attempt(lambda: _settled(self.claim), 0.6)
+        proof = within(0.6, lambda: _direct_proof(self.claim))
         if isinstance(proof, Undecided):
             self.obstacle = str(proof)
             return None
@@ -267,6 +290,9 @@ def _decide(claim: Claim) -> Verdict:
         outcomes[trial.outcome] += 1
         if outcomes["unknown"] > 6 + 4 * outcomes["agrees"] and not proof:
             break
+    if claim.relation in INEQUALITIES:
+        for trial in inquiry.refuter.closest(_quick_sides(inquiry.claim, inquiry.prover)):
+            return inquiry.refuted(trial, proof)
     if proof and not proof.convergent and (whole := by_cases(inquiry.claim, proof)):
         return inquiry.proved(whole)
     if not proof and not outcomes["unknown"] and (whole := by_induction(inquiry.claim)):

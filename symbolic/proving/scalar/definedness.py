@@ -126,9 +126,9 @@ class Settler(Obligations):
             return self._cases(expr, scope)
         if isinstance(expr, sp.Sum | sp.Product | Largest):
             return self._accumulation(expr, scope)
-        if isinstance(expr, ForAll | Extremum):
+        if isinstance(expr, ForAll):
             raise Undecided(f"there is no rule for {text(expr)}")
-        if isinstance(expr, sp.Integral | sp.Limit | Slope):
+        if type(expr) in calculus.RULES:
             return calculus.RULES[expr.func](self, expr, scope)
         args = [self.settle(arg, scope) for arg in expr.args]
         if isinstance(expr, UNKNOWN):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symbolic.algebra.balls import Compiler, Number, Program, Values, holds
 from symbolic.algebra.building import conjuncts, is_infinity, piecewise, subexpressions
+from symbolic.algebra.precision import precision
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Condition, Expr
@@ -177,7 +178,7 @@ class Evaluator(Compiler):
         f, (lower, upper) = self.compile(integral.function), (arb(self.compile(end)({})) for end in ends)
         step = (upper - lower) / STEPS
         try:
-            with ctx.workprec(64):
+            with precision(64):
                 return step * sum(
                     f({x: (lower + k * step).union(lower + (k + 1) * step)}) for k in range(STEPS)
                 )

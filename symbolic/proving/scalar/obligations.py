@@ -9,17 +9,21 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from symbolic.algebra.building import (
+    SIGNS_OF,
     between,
     conjuncts,
     is_infinity,
 )
 from symbolic.algebra.scalar.regions import simplify_condition
 from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.signs.premises import difference
 from symbolic.algebra.sums.reduction import Sums
 from symbolic.algebra.sums.statistics import General, Limit, matched
 from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.deadline import attempt
 from symbolic.errors import Undecided
 from symbolic.printing.text import text
+from symbolic.proving.inequalities.totals import condition_proof
 from symbolic.proving.scalar.domains import (
     has_few_zeros,
     with_whole_numbers,
@@ -50,8 +54,8 @@ class Obligations(ABC):
         self.granted: list[str] = []
         # The ranges of the indices in what was assumed.
         self.ranges: dict[Condition, list[Limit]] = {}
-        # Whether integrals and series are given their closed forms, or only taken to be linear.
-        self.closed_forms = True
+        # Which of integrals and series are given their closed forms. The others are only taken to be linear.
+        self.closed_forms: tuple[type, ...] = (sp.Integral, sp.Sum)
         # Whether to assume a natural domain even where a wider one is proved, and whether that would matter.
         self.eager = self.on_an_edge = False
         self._trusting = False
@@ -85,8 +89,17 @@ class Obligations(ABC):
             ):
                 return
         for part in conjuncts(condition if exact else natural):
-            if not facts.proves(part):
+            if not facts.proves(part) and not self._is_a_theorem(part, scope, facts):
                 self._assume(part, scope, facts)
+
+    def _is_a_theorem(self, condition: Condition, scope: Scope, facts: Facts) -> bool:
+        """Whether a search proves it, as it must that a divergence under a root is not negative."""
+        if self._trusting or type(condition) not in SIGNS_OF or not difference(condition).has(sp.Add):
+            return False
+        methods = attempt(lambda: condition_proof(condition, facts, self.sums), 0.3)
+        if methods is not None:
+            self.sums.lemmas.append((frozenset(scope.facts.conditions), condition))
+        return methods is not None
 
     def _assume(self, condition: Condition, scope: Scope, facts: Facts) -> None:
         moving = [x for x in facts.bound if self.sums.depends(condition, x)]

@@ -226,6 +226,23 @@ class Point:
         conditions = [*(condition for condition, _ in self.space.scalar), *self.space.on_data]
         return all(map(self.satisfies, conditions)) and self._data_is_valid()
 
+    @property
+    def coordinates(self) -> dict[Any, fmpq]:
+        return {x: value for x, value in self.values.items() if x is not DATA} | self.data
+
+    def is_whole(self, key: Any) -> bool:
+        if key not in self.data:
+            return key in self.space.whole
+        tests = (general.holds for general in self.space.general)
+        return any(isinstance(c, sp.Contains) and getattr(c.args[0], "base", None) == key[0] for c in tests)
+
+    def changed(self, coordinates: dict[Any, fmpq]) -> Point | None:
+        """The point with some other coordinates, if that still meets the assumptions."""
+        other = Point(self.space, self.style, 0)
+        for key, value in (self.coordinates | coordinates).items():
+            (other.data if key in self.data else other.values)[key] = value
+        return other if other.is_valid() else None
+
     def moved(self, variables: Sequence[Expr], seed: int) -> Point | None:
         """Another point, which differs from this one only in the variables."""
         other = Point(self.space, self.style, seed + 7919)

@@ -10,10 +10,8 @@ import sympy as sp
 
 from symbolic.algebra.building import (
     NONNEGATIVE,
-    POSITIVE,
     SIGNS_OF,
     ZERO,
-    build,
     flipped,
     positive,
     relation,
@@ -23,15 +21,16 @@ from symbolic.algebra.building import (
 )
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import cancelled, coefficients, expanded
-from symbolic.algebra.scalar.cases import cases, has_sign, sign_of, truth
+from symbolic.algebra.scalar.cases import cases, has_cases, one_case
 from symbolic.algebra.scalar.gammas import aligned
 from symbolic.algebra.scalar.normal_form import is_zero, logarithm, normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.reduction import whole_values
 from symbolic.algebra.sums.statistics import General, elements, in_range
 from symbolic.algebra.types import Condition, Expr
-from symbolic.deadline import checkpoint
+from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import SymbolicError, Undecided
+from symbolic.proving.inequalities.totals import condition_proof
 from symbolic.proving.scalar.claims import (
     EQUAL,
     INEQUALITIES,
@@ -68,7 +67,7 @@ class Proof:
 
 
 class Prover:
-    def __init__(self, claim: Claim, closed_forms: bool = True) -> None:
+    def __init__(self, claim: Claim, closed_forms: tuple[type, ...] = (sp.Integral, sp.Sum)) -> None:
         self.claim, self.settler = claim, Settler()
         self.sums = self.settler.sums
         self.facts = self.settler.facts_of(claim)
@@ -121,11 +120,10 @@ class Prover:
         if self.claim.relation == EQUAL:
             return self.vanishes(left - right, facts)
         if self.claim.relation in INEQUALITIES:
-            gap = normal(left - right, facts)
-            return any(
-                facts.signs(form) <= SIGNS_OF[INEQUALITIES[self.claim.relation]]
-                for form in (left - right, gap)
-            )
+            inequality = INEQUALITIES[self.claim.relation](left, right, evaluate=False)
+            methods = attempt(lambda: condition_proof(inequality, facts, self.sums))
+            self.settler.methods += methods or []
+            return methods is not None or facts.proves(inequality)
         return self.constant(left, right, facts, self.claim.relation) is not None
 
     def _wishes(self) -> list[Condition]:
@@ -205,10 +203,10 @@ class Prover:
                     or self._in_every_case([substitute(t, point) for t in terms], here, test, depth + 1)
                     for here, point in points
                 )
-        if not any(_has_cases(part, facts) for part in subexpressions(whole)):
+        if not any(has_cases(part, facts) for part in subexpressions(whole)):
             return False
         try:
-            found = cases(lambda here: [_one_case(term, here) for term in terms], facts)
+            found = cases(lambda here: [one_case(term, here) for term in terms], facts)
         except Undecided:
             checkpoint()
             return False
@@ -307,33 +305,3 @@ def _listed_values(unknown: Expr, facts: Facts) -> list[Expr]:
         if isinstance(choice, sp.Or) and all(isinstance(c, sp.Eq) and c.lhs == unknown for c in choice.args):
             return [c.rhs for c in choice.args]
     return []
-
-
-def _has_cases(part: Expr, facts: Facts) -> bool:
-    if part.is_Pow:
-        return not part.exp.is_Integer and not facts.positive(part.base)
-    if isinstance(part, sp.binomial):
-        return all(map(facts.is_integer, part.args))
-    return isinstance(part, sp.Piecewise | sp.Abs | sp.Max | sp.Min | sp.sign)
-
-
-def _one_case(expr: Expr, facts: Facts) -> Expr:
-    """The expression with no case left in it. Asks for a split where the facts leave one open."""
-    if not expr.args or isinstance(expr, sp.Indexed):
-        return expr
-    if expr.is_Piecewise:
-        return next((_one_case(v, facts) for v, c in expr.args if truth(_one_case(c, facts), facts)), sp.nan)
-    args = [_one_case(arg, facts) for arg in expr.args]
-    if isinstance(expr, sp.Abs) and not expr.has(sp.I):
-        return args[0] if has_sign(args[0], NONNEGATIVE, facts) else -args[0]
-    if isinstance(expr, sp.sign):
-        return sp.Integer(sign_of(args[0], facts))
-    if isinstance(expr, sp.Max | sp.Min):
-        way = 1 if isinstance(expr, sp.Max) else -1
-        return next(a for a in args if all(has_sign(way * (a - b), NONNEGATIVE, facts) for b in args))
-    if expr.is_Pow and not args[1].is_Integer and sign_of(args[0], facts) == 0:
-        return sp.S.Zero if has_sign(args[1], POSITIVE, facts) else sp.S.One
-    counts = isinstance(expr, sp.binomial) and all(map(facts.is_integer, args)) and facts.nonnegative(args[0])
-    if counts and not all(has_sign(part, NONNEGATIVE, facts) for part in (args[1], args[0] - args[1])):
-        return sp.S.Zero
-    return expr if isinstance(expr, sp.Contains) else build(expr.func, *args)

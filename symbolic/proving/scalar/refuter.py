@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symbolic.algebra.balls import Number
 from symbolic.algebra.building import SIGNS_OF, ZERO, negation, positive, relation, subexpressions
+from symbolic.algebra.precision import precision
 from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
-from symbolic.deadline import checkpoint
+from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided, Undefined
 from symbolic.proving.scalar.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Claim, variables_of
+from symbolic.proving.scalar.descent import lowest, relative_gap
 from symbolic.proving.scalar.domains import natural_domain
 from symbolic.proving.scalar.numbers import DATA, Evaluator, rational
 from symbolic.proving.scalar.points import Point, Space
@@ -54,7 +56,7 @@ class Refuter:
         conditions += self._domain if defined else ()
         points = Space(self.claim, self.evaluator, *conditions).points(style, count)
         for seed in range(count):
-            with ctx.workprec(BITS):
+            with precision(BITS):
                 point = next(points, None)
                 trial = point and self._trial(point, seed)
             if not trial:
@@ -102,6 +104,29 @@ class Refuter:
         costly = any(side.has(sp.Integral, sp.Limit, sp.oo) for side in (self.claim.left, self.claim.right))
         yield from self.trials("edge", 14 if costly else 40)
         yield from self.trials("wide", 14 if costly else 80)
+
+    def closest(self, sides: Sequence[Expr], *, defined: bool = False) -> Iterator[Trial]:
+        """Failures of an inequality that a descent finds, steered by `sides` that are quick to evaluate."""
+        signs = SIGNS_OF[INEQUALITIES[self.claim.relation]] - ZERO
+        larger, smaller = sides if 1 in signs else reversed(sides)
+
+        def margin(point: Point) -> Number:
+            found = attempt(lambda: [self._side(side, point) for side in (larger, smaller)])
+            return None if not found or any(isinstance(v, Undefined) for v in found) else relative_gap(*found)
+
+        space = Space(self.claim, self.evaluator, *self._domain * defined)
+        with precision(BITS):
+            points = [point for style in ("plain", "wide") for point in space.points(style, 16)]
+            margins = [
+                (value, point) for point in points if (value := margin(point)) is not None and value != 0
+            ]
+            starts = [point for _, point in sorted(margins, key=lambda pair: pair[0])]
+        for start in dict.fromkeys([*starts[:2], *starts[2::6]]) if len(signs) == 1 else ():
+            with precision(BITS):
+                point = lowest(start, margin)
+                trial = point and self._trial(point, 0)
+            if trial and trial.refutes:
+                yield trial
 
     def generic_search(self, suspects: Suspects) -> Iterator[Trial]:
         """Generic points of the natural domain. A failure counts only if it is nearly everywhere."""
@@ -182,8 +207,8 @@ class Refuter:
 
     def _against_another(self, point: Point, sides: list[Number], seed: int) -> Trial:
         """A constant is the same at a second point, where only the variables have moved."""
-        for attempt in range(6):
-            other = point.moved(self.claim.wrt, 10 * seed + attempt)
+        for step in range(6):
+            other = point.moved(self.claim.wrt, 10 * seed + step)
             others = self._sides(other) if other else []
             if other is None or any(isinstance(side, Undefined) for side in others):
                 continue

@@ -1,0 +1,1 @@
+"""Proofs of inequalities, and extrema over a real variable."""
