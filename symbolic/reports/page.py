@@ -5,6 +5,8 @@ from html import escape
 from importlib import resources
 
 from symbolic.printing.latex import latex
+from symbolic.printing.names import prose, typeset as name_latex
+from symbolic.printing.terms import claim_latex
 from symbolic.proving.verdict import Verdict
 from symbolic.reports.escaping import printable
 from symbolic.reports.findings import DocumentStep, Findings, code_of, counted, premises
@@ -89,6 +91,11 @@ def _cause(group: Sequence[Verdict], typeset: Typeset) -> str:
     return _folded(f"{len(group)} {first.status}{code}", [_card(step, typeset) for step in group])
 
 
+def _claim(step: Verdict) -> str:
+    claim = getattr(step, "claim", None)
+    return claim_latex(claim) if claim else ""
+
+
 def _formula(source: str, typeset: Typeset) -> str:
     return f'<div class="formula">{typeset(source)}</div>' * bool(source)
 
@@ -98,9 +105,13 @@ def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
     code = f" <code>{escape(step.code)}</code>" * (code_of(step) != step.status)
     parts = [f'<p><b style="color: {colour}">{step.status}</b> {_words(_where(step))}{code}</p>']
     if step.status != "unreadable":
-        parts.append(_formula(step.source if located else getattr(step, "claim", ""), typeset))
-    if step.conditions:
-        parts.append(f"<p>It holds if {', '.join(typeset(latex(each)) for each in step.conditions)}.</p>")
+        parts.append(_formula(step.source if located else _claim(step), typeset))
+    if (
+        step.code == "needs-conditions"
+        and step.conditions
+        and not any(isinstance(c, str) for c in step.conditions)
+    ):
+        parts.append(f"<p>holds if {' and '.join(typeset(latex(each)) for each in step.conditions)}</p>")
     elif step.reason:
         parts.append(f"<p>{_words(step.reason)}</p>")
     if located and step.status in ("refuted", "unreadable"):
@@ -117,10 +128,15 @@ def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
     return f'<div class="step {step.status}"{anchor} style="{edge}">{"".join(parts)}</div>'
 
 
+def _named(name: object) -> str:
+    """A counterexample's x[1] as a subscript."""
+    stem, _, index = str(name).removesuffix("]").partition("[")
+    return f"{{{name_latex(stem)}}}" + f"_{{{prose(index)}}}" * bool(index)
+
+
 def _witness(step: Verdict, typeset: Typeset) -> list[str]:
-    point = ", ".join(
-        typeset(f"{latex(name)} = {latex(value)}") for name, value in (step.counterexample or {}).items()
-    )
+    values = (step.counterexample or {}).items()
+    point = ", ".join(typeset(f"{_named(name)} = {latex(value)}") for name, value in values)
     if not step.values:
         return [f"<p>It fails at {point}.</p>"] * bool(point)
     left, right = map(_words, step.values)
@@ -130,11 +146,14 @@ def _witness(step: Verdict, typeset: Typeset) -> list[str]:
 
 
 def _reading(step: Verdict, typeset: Typeset) -> list[str]:
-    read = _formula(
-        getattr(step, "claim", ""), typeset
-    ) or f"<p><code>{escape(step.reading)}</code></p>" * bool(step.reading)
+    read = _formula(_claim(step), typeset) or f"<p><code>{escape(step.reading)}</code></p>" * bool(
+        step.reading
+    )
+    # A premise that the author wrote is shown as it was written.
+    sources = step.premise_sources if isinstance(step, DocumentStep) else [""] * len(step.used)
     used = "".join(
-        f"<li>{premise.kind}: {_words(premise.text + where)}</li>" for premise, where in premises(step)
+        f"<li>the {premise.kind}{_words(where)}: {typeset(source) if source else _words(premise.text)}</li>"
+        for (premise, where), source in zip(premises(step), sources, strict=True)
     )
     apart = isinstance(step, DocumentStep) and str(step.left_place) != str(step.place)
     origin = f"<p>The left side is from {_words(step.near(step.left_place))}.</p>" if apart else ""

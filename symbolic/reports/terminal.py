@@ -9,7 +9,8 @@ from symbolic.reports.escaping import printable
 from symbolic.reports.findings import PASSING, DocumentStep, Findings, code_of
 
 WIDTH = 90
-MOST_PLACES = 6
+MOST_REASONS = 3
+MOST_PLACES = 3
 _UNSETTLED = ("conditional", "supported", "undecided", "unreadable")
 
 
@@ -53,18 +54,17 @@ def _width(text: str) -> int:
 
 
 def _summed_up(group: Sequence[Verdict]) -> list[str]:
+    """Steps of one cause, by their commonest reasons."""
     first = group[0]
     if len(group) == 1 or not isinstance(first, DocumentStep):
         return list(map(_head, group))
-    reason, count = Counter(step.reason for step in group).most_common(1)[0]
-    code = f" [{first.code}]" * (code_of(first) != first.status)
-    places = list(dict.fromkeys(step.place for step in group if isinstance(step, DocumentStep)))
-    named = [
-        str(places[0]),
-        *(n for n in dict.fromkeys(map(first.near, places)) if n != first.near(places[0])),
-    ]
-    more = f" and {len(named) - MOST_PLACES} more" * (len(named) > MOST_PLACES)
-    return [
-        f"{len(group)} {first.status}{', such as' * (count < len(group))}: {reason}{code}",
-        f"  at {', '.join(named[:MOST_PLACES])}{more}",
-    ]
+    lines = [f"{len(group)} {first.status}" + f" [{first.code}]" * (code_of(first) != first.status)]
+    commonest = Counter(step.reason for step in group).most_common(MOST_REASONS)
+    for reason, _ in commonest:
+        steps = [step for step in group if isinstance(step, DocumentStep) and step.reason == reason]
+        places = list(dict.fromkeys(steps[0].near(step.place) for step in steps))[1:]
+        more = f" and {len(places) - MOST_PLACES} more" * (len(places) > MOST_PLACES)
+        also = f" (also {', '.join(places[:MOST_PLACES])}{more})" * bool(places)
+        lines.append(f"  {steps[0].place}: {reason}{also}")
+    others = len(group) - sum(count for _, count in commonest)
+    return lines + [f"  and {others} more"] * bool(others)
