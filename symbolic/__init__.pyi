@@ -69,6 +69,7 @@ from .probability.laws.shares import (
     Dirichlet as Dirichlet,
     Multinomial as Multinomial,
 )
+from .probability.laws.transformation import transformed as transformed
 from .probability.laws.unnamed import Truncated as Truncated
 from .probability.laws.wishart import InverseWishart as InverseWishart, Wishart as Wishart
 from .reports.files import check_file as check_file, check_text as check_text

@@ -39,11 +39,17 @@ _KEPT = (sp.polygamma, sp.uppergamma, sp.lowergamma, sp.zeta, sp.expint, sp.poly
 def relation(left: Expr, signs: Signs, right: Expr = sp.S.Zero) -> Condition:
     """The condition that left - right has one of these signs."""
     left, right = sp.S(left), sp.S(right)
+    if _is_undefined(left) or _is_undefined(right):
+        return sp.false
     if left.is_Number and right.is_Number:
         return sp.S(bool(left > right) - bool(left < right) in signs)
     if signs not in _RELATIONS:
         return sp.S(bool(signs))
     return _RELATIONS[signs](left, right, evaluate=False)
+
+
+def _is_undefined(expr: Expr) -> bool:
+    return expr is sp.nan or expr is sp.zoo
 
 
 def positive(expr: Expr) -> Condition:
@@ -195,6 +201,8 @@ def _product(args: tuple[Expr, ...]) -> Expr:
 def build(head: Expr, *args: Expr) -> Expr:
     """head(*args), but a huge factorial or power stays unevaluated."""
     args = tuple(sp.Integer(arg) if type(arg) is int else arg for arg in args)
+    if any(map(_is_undefined, args)) and isinstance(head, type) and not issubclass(head, sp.Tuple):
+        return sp.false if issubclass(head, sp.logic.boolalg.Boolean) else sp.nan
     if head is sp.Pow and args[0] is sp.E:
         return build(sp.exp, args[1])
     if (

@@ -6,6 +6,7 @@ Their errors are estimates, so these values never serve as proof.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -188,13 +189,14 @@ class Line:
             terms = ((-1) ** k * math.comb(9, k) * self(u + (k - 4) * step, accuracy - 6) for k in range(10))
             return abs(sum(terms, arb(0))) * scale > max(peak.mass for peak in peaks) / 2**accuracy
 
+    def term(self, peak: Peak, t: arb) -> arb:
+        """The integrand in t, where u = place + width * sinh(t)."""
+        with precision(self.bits + 60 + self.spare_bits):
+            return self(peak.place + peak.width * t.sinh(), self.bits - 6) * t.cosh() * peak.width
+
     def about(self, peak: Peak) -> arb:
-        """The trapezoid rule in t, where u = place + width * sinh(t)."""
-
-        def term(t: arb) -> arb:
-            with precision(self.bits + 60 + self.spare_bits):
-                return self(peak.place + peak.width * t.sinh(), self.bits - 6) * t.cosh() * peak.width
-
+        """The trapezoid rule in t."""
+        term = partial(self.term, peak)
         step, values = arb(1) / 2, {0: term(arb(0))}
         for way in (-1, 1):
             k, quiet = 0, 0

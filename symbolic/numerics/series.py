@@ -34,16 +34,17 @@ def series(
         checkpoint()
         terms = [arb(f(fmpq(k))) for k in range(start, start + 16)]
         total += sum(terms)
-        if max(t.abs_upper() for t in terms[-4:]) < abs(total) * tolerance / 1000:
+        allowed = (abs(total) + beside) * tolerance
+        if max(t.abs_upper() for t in terms[-4:]) < allowed / 1000:
             ratio, count = (1.05, 400) if survey.reach > 10 else (2, 6)
             probes = _landmarks(lower, survey) if probes is None else probes
             ahead = [lower + int((start + 16 - lower) * ratio**j) for j in range(count)] + probes
             if all(
-                abs(f(fmpq(k))) * (k - lower) < abs(total) * tolerance
+                abs(f(fmpq(k))) * (k - lower) < allowed
                 for k in ahead
                 if k >= start + 16 and (upper is None or k <= upper)
             ):
-                return total + arb(0, 1) * (total * tolerance).abs_upper()
+                return total + arb(0, 1) * allowed.abs_upper()
     ends = (lambda: arb(first)), None if last is None else (lambda: arb(last))
     line = Line(f, *ends, bits)
     peaks = line.peaks(survey.hints, survey.reach)

@@ -122,7 +122,7 @@ class Facts(Premises):
         """True only if no point meets the facts."""
         if sp.false in self.conditions:
             return True
-        if not self.conditions or any(self._sample(seed).satisfies(self.conditions) for seed in range(3)):
+        if not self.conditions or any(self.sample(seed).satisfies(self.conditions) for seed in range(3)):
             return False
         if not linear.possible_signs(self._with_term_rows(self._rows, ()), Row({}, fmpq(0))):
             return True

@@ -132,10 +132,10 @@ class Premises:
 
     @cached_property
     def _samples(self) -> list[Sample]:
-        drawn = map(self._sample, range(_TRIES))
+        drawn = map(self.sample, range(_TRIES))
         return list(islice((sample for sample in drawn if sample.satisfies(self.conditions)), _SAMPLES))
 
-    def _sample(self, seed: int) -> Sample:
+    def sample(self, seed: int) -> Sample:
         return Sample(seed, self._place)
 
     def _place(self, sample: Sample, x: Expr) -> float:

@@ -1,104 +1,80 @@
 """Laws as SciPy's and SymPy's own objects."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from symbolic.algebra.types import Expr
+from symbolic.deadline import limited
 from symbolic.errors import SymbolicError
-from symbolic.probability.laws.law import Law, coordinates
-from symbolic.probability.laws.named_law import NamedLaw, mapped
-
-# Each takes the library's module and the law's parameters in order; those for SymPy take a name too.
-_SCIPY: dict[str, Callable[..., Any]] = {
-    "Beta": lambda s, a, b: s.beta(a, b),
-    "Gamma": lambda s, shape, rate: s.gamma(shape, scale=1 / rate),
-    "Exponential": lambda s, rate: s.expon(scale=1 / rate),
-    "InverseGamma": lambda s, shape, scale: s.invgamma(shape, scale=scale),
-    "BetaPrime": lambda s, a, b: s.betaprime(a, b),
-    "Normal": lambda s, mean, variance: s.norm(mean, variance**0.5),
-    "LogNormal": lambda s, location, variance: s.lognorm(variance**0.5, scale=math.exp(location)),
-    "Uniform": lambda s, a, b: s.uniform(a, b - a),
-    "Pareto": lambda s, scale, shape: s.pareto(shape, scale=scale),
-    "Lomax": lambda s, shape, scale: s.lomax(shape, scale=scale),
-    "StudentT": lambda s, df, location, scale: s.t(df, location, scale),
-    "Cauchy": lambda s, location, scale: s.cauchy(location, scale),
-    "Laplace": lambda s, location, scale: s.laplace(location, scale),
-    "Weibull": lambda s, shape, scale: s.weibull_min(shape, scale=scale),
-    "Nakagami": lambda s, shape, spread: s.nakagami(shape, scale=spread**0.5),
-    "InverseGaussian": lambda s, mean, shape: s.invgauss(mean / shape, scale=shape),
-    "GeneralizedInverseGaussian": lambda s, p, a, b: s.geninvgauss(p, (a * b) ** 0.5, scale=(b / a) ** 0.5),
-    "LogGamma": lambda s, shape, rate: s.loggamma(shape, loc=-math.log(rate)),
-    "Bernoulli": lambda s, p: s.bernoulli(p),
-    "Binomial": lambda s, n, p: s.binom(int(n), p),
-    "BetaBinomial": lambda s, n, a, b: s.betabinom(int(n), a, b),
-    "Poisson": lambda s, rate: s.poisson(rate),
-    "Geometric": lambda s, p: s.geom(p, loc=-1),
-    "NegativeBinomial": lambda s, r, p: s.nbinom(r, p),
-    "Dirichlet": lambda s, alpha: s.dirichlet(alpha),
-    "Multinomial": lambda s, n, p: s.multinomial(int(n), p),
-    "MultivariateNormal": lambda s, mean, covariance: s.multivariate_normal(mean, covariance),
-    "MultivariateT": lambda s, df, location, scale: s.multivariate_t(location, scale, df),
-    "Wishart": lambda s, df, scale: s.wishart(df, scale),
-    "InverseWishart": lambda s, df, scale: s.invwishart(df, scale),
-}
-_SYMPY: dict[str, Callable[..., Any]] = {
-    **{
-        kind: lambda s, name, *parameters, kind=kind: getattr(s, kind)(name, *parameters)
-        for kind in (
-            "Beta",
-            "Exponential",
-            "BetaPrime",
-            "Uniform",
-            "Pareto",
-            "Lomax",
-            "Cauchy",
-            "Laplace",
-            "Nakagami",
-        )
-        + ("Bernoulli", "Binomial", "BetaBinomial", "Poisson")
-    },
-    "Gamma": lambda s, name, shape, rate: s.Gamma(name, shape, 1 / rate),
-    "InverseGamma": lambda s, name, shape, scale: s.GammaInverse(name, shape, scale),
-    "Normal": lambda s, name, mean, variance: s.Normal(name, mean, sp.sqrt(variance)),
-    "LogNormal": lambda s, name, location, variance: s.LogNormal(name, location, sp.sqrt(variance)),
-    "StudentT": lambda s, name, df, location, scale: location + scale * s.StudentT(name, df),
-    "Weibull": lambda s, name, shape, scale: s.Weibull(name, scale, shape),
-    "InverseGaussian": lambda s, name, mean, shape: s.GaussianInverse(name, mean, shape),
-    "Dirichlet": lambda s, name, alpha: s.MultivariateBeta(name, list(alpha)),
-    "Multinomial": lambda s, name, n, p: s.Multinomial(name, n, list(p)),
-    "MultivariateNormal": lambda s, name, mean, rows: s.MultivariateNormal(
-        name, list(mean), list(map(list, rows))
-    ),
-}
+from symbolic.integration.evaluation import evaluate
+from symbolic.probability.laws.counterparts import SYMPY, in_scipy
+from symbolic.probability.laws.numerical import Numbers
 
 
-def to_scipy(law: Law) -> Any:
+def to_scipy(law: Any) -> Any:
     from scipy import stats
 
-    from symbolic.probability.laws.numerical import numerical
-
-    if symbols := sorted(map(str, law.free_symbols)):
-        raise SymbolicError(
-            f"this needs numbers in place of {', '.join(symbols)}; put them in with .subs({{...}})"
-        )
-    if isinstance(law, NamedLaw) and (make := _SCIPY.get(type(law).__name__)):
-        return make(stats, *(mapped(float, value) for value in law.parameters.values()))
+    law.require_numbers()
+    if (frozen := in_scipy(law)) is not None:
+        return frozen
     if law.dimension > 1:
         raise SymbolicError(f"SciPy has no counterpart of {law}; convert each of its marginals()")
-    return numerical(law)
+    numbers: Numbers = law.numbers
+    is_whole = law.discrete and all(at.is_integer() for at in numbers.atoms)
+    x = sp.Dummy(real=True)
+
+    def expect(_: Any, func: Any = None, args: Any = (), loc: Any = 0, *options: Any, **named: Any) -> float:
+        # SciPy's own sees neither an atom nor a narrow peak. Its continuous laws pass a scale first.
+        given = dict(zip(("lb", "ub", "conditional"), options[0 if is_whole else 1 :], strict=False)) | named
+        lower, upper = (far if given.get(end) is None else given[end] for end, far in _ENDS)
+        total = numbers.average(func or (lambda value: value), lower, upper)
+        return total / numbers.average(lambda _: 1, lower, upper) if given.get("conditional") else total
+
+    def entropy(_: Any) -> float:
+        return float(evaluate(law.entropy))
+
+    # SciPy makes a new object of the class whenever it freezes one, so the law has to live in the class.
+    members = {
+        "_pmf" if is_whole else "_pdf": lambda _, at: numbers.density(at),
+        "_cdf": lambda _, at: numbers.cdf(at),
+        "_sf": lambda _, at: numbers.sf(at),
+        "_ppf": lambda _, q: numbers.quantiles(q),
+        "_rvs": lambda _, size, random_state: numbers.drawn(math.prod(size), random_state).reshape(size),
+        "_munp": lambda _, order: float(evaluate(law.expectation(x ** int(order), x))),
+        "_stats": lambda _, moments="": (*_moments(law, moments), None, None),
+        "_entropy": entropy,
+        "expect": expect,
+    }
+    members = {name: member if name == "_stats" else limited(member) for name, member in members.items()}
+    kind: Any = type("Law", (stats.rv_discrete if is_whole else stats.rv_continuous,), members)
+    lower, upper = numbers.bounds
+    # SciPy takes a continuous law to have no mass at its least value.
+    return kind(
+        a=lower if is_whole or not numbers.has_atoms else np.nextafter(lower, -np.inf), b=upper, name="law"
+    )()
 
 
-def to_sympy(law: Law, name: str) -> Any:
+_ENDS = (("lb", -math.inf), ("ub", math.inf))
+
+
+def _moments(law: Any, wanted: str) -> list[float | None]:
+    """The mean and the variance, which would lose its digits as a difference of floats."""
+    return [
+        float(evaluate(getattr(law, name))) if name[0] in wanted else None for name in ("mean", "variance")
+    ]
+
+
+def to_sympy(law: Any, name: str) -> Any:
     from sympy import stats
 
-    if isinstance(law, NamedLaw) and (make := _SYMPY.get(type(law).__name__)):
+    if make := SYMPY.get(type(law).__name__):
         return make(stats, name, *law.parameters.values())
     if law.dimension > 1:
         raise SymbolicError(f"sympy.stats has no counterpart of {law}; convert each of its marginals()")
-    (x,), own = coordinates(1), sp.Symbol(name, real=True)
+    x, own = sp.Dummy(real=True), sp.Symbol(name, real=True)
     parts: Any = law.parts(x)
     if all(hasattr(part, "at") for part in parts):
         return stats.FiniteRV(name, {part.at: part.weight for part in parts})

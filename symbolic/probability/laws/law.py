@@ -33,6 +33,7 @@ from symbolic.integration.measures import Counting, Lebesgue, Measure, Part
 from symbolic.printing.latex import latex
 from symbolic.printing.order import indicated
 from symbolic.printing.text import text
+from symbolic.probability.laws.summaries import Summaries
 
 Bounds = tuple[Expr, Expr]
 
@@ -65,7 +66,7 @@ def _parameter(name: str, place: int, is_positive: bool) -> Symbol:
     return sp.Dummy(name, positive=True) if is_positive else sp.Dummy(name, real=True)
 
 
-class Law(Measure):
+class Law(Measure, Summaries):
     """A distribution. It is also a measure, so it serves as h or as a prior."""
 
     dimension = 1
@@ -118,6 +119,15 @@ class Law(Measure):
                 found += between(value, lower, upper, closed=self.closed or discrete)
                 found += [sp.Contains(value, sp.S.Integers)] * discrete
         return sp.And(*found)
+
+    def inside(self, xs: Sequence[Symbol]) -> Condition:
+        """The support, less any edge that a density does not notice."""
+        return self.support(xs) if self.discrete else interior(self.support(xs))
+
+    @property
+    def regular(self) -> Condition:
+        """The valid parameters, less those on the edge, such as p = 0."""
+        return interior(self.valid)
 
     @limited
     def formula(self, *x: Any) -> Expr:
@@ -197,14 +207,14 @@ class Law(Measure):
         """The expectation of f, an expression in x. If it may not exist, it is a Piecewise."""
         f, xs, given = exact(f, "the expression"), self._point([listed(x)]), assumptions(given)
         require_distinct_names(f, *xs, *self.free_symbols)
-        self._require_variables(xs)
+        self.require_variables(xs)
         own = coordinates(self.dimension)
         f = substitute(f, dict(zip(xs, own, strict=True)))
         if symbols_of(f).isdisjoint(own):
             return f
         return self._existing(*self.average(f, own, given), given)
 
-    def _require_variables(self, xs: Sequence[Expr]) -> None:
+    def require_variables(self, xs: Sequence[Expr]) -> None:
         """SymPy has simplified the question by what its variables declare, so the law must keep to that."""
         if not all(isinstance(x, sp.Symbol | sp.Indexed) for x in xs) or len(set(xs)) < len(xs):
             raise SymbolicError(f"name each variable of {self} by a symbol of its own, not by {list(xs)}")
@@ -234,6 +244,11 @@ class Law(Measure):
                 sp.Tuple(*listed(x)) if self.dimension > 1 else listed(x)[0], event, evaluate=False
             )
         return self.expectation(indicator(as_event(event)), x, given)
+
+    @property
+    def summands(self) -> list[tuple[Expr, Any]]:
+        """The law as a weighted sum of laws that are not mixtures."""
+        return [(sp.S.One, self)]
 
     def marginals(self) -> list[Any]:
         """The law of each variable on its own."""
@@ -265,34 +280,6 @@ class Law(Measure):
             mean = self.average(xs[0], xs, exists & given)[0]
             value = tidy(value - mean**2, Facts(self.valid, given, exists))
         return value, exists
-
-    def quantile(self, probability: Any) -> float:
-        """The smallest value at or below which the law has this much mass, as a float."""
-        probability = exact(probability, "a probability")
-        if self.dimension > 1 or not (probability.is_number and 0 < probability < 1):
-            raise SymbolicError("a quantile needs a law of one variable, and a probability between 0 and 1")
-        return float(self.to_scipy().ppf(float(probability)))
-
-    def credible_interval(self, level: Any = 0.95) -> tuple[float, float]:
-        """The interval that holds this much mass and leaves equal tails."""
-        level = exact(level, "the level")
-        if not (level.is_number and 0 < level < 1):
-            raise SymbolicError(
-                f"the level of an interval lies between 0 and 1, as 0.95 does; {level} does not"
-            )
-        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
-
-    def to_scipy(self) -> Any:
-        """The same law as a frozen `scipy.stats` distribution. Its parameters must be numbers."""
-        from symbolic.probability.laws.export import to_scipy
-
-        return to_scipy(self)
-
-    def to_sympy(self, name: str) -> Any:
-        """A `sympy.stats` random variable with this law."""
-        from symbolic.probability.laws.export import to_sympy
-
-        return to_sympy(self, name)
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
         """The arguments in print; `keyword` formats a name and its value."""

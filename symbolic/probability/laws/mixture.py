@@ -98,6 +98,18 @@ class Mixture(Law):
         return list(zip(self.weights, self.laws, strict=True))
 
     @property
+    def summands(self) -> list[tuple[Expr, Any]]:
+        return weighted_laws(self)
+
+    def _drawn(self, count: int, rng: Any) -> Any:
+        if self.dimension == 1:
+            return super()._drawn(count, rng)
+        counts = rng.multinomial(count, [float(weight) for weight in self.weights])
+        return rng.permutation(
+            [row for law, n in zip(self.laws, counts, strict=True) if n for row in law._drawn(n, rng)]
+        )
+
+    @property
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for term in self.terms for part in term))
 

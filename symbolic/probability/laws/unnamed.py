@@ -215,6 +215,20 @@ class Independent(Law):
     def support(self, *x: Any) -> Condition:
         return sp.And(*(law.support(own) for law, own in self.split(self._point(x))))
 
+    def _drawn(self, count: int, rng: Any) -> Any:
+        import numpy as np
+
+        values = np.zeros((count, self.dimension))
+        for law, places in zip(self.laws, self.places, strict=True):
+            values[:, list(places)] = law._drawn(count, rng).reshape(count, -1)[:, : len(places)]
+        return values
+
+    @derived
+    def mode(self) -> Any:
+        pairs = zip(self.laws, self.places, strict=True)
+        found = {i: at for law, places in pairs for i, at in zip(places, listed(law.mode), strict=False)}
+        return [found[i] for i in range(self.dimension)]
+
     def extents(self, xs: Sequence[Symbol]) -> list[tuple[Symbol, Part]]:
         return [extent for law, own in self.split(xs) for extent in law.extents(own)]
 
