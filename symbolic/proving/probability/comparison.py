@@ -3,17 +3,18 @@
 from symbolic.deadline import attempt
 from symbolic.proving.probability.averages import averages
 from symbolic.proving.probability.inequalities import is_nonnegative
+from symbolic.proving.probability.keys import is_array
 from symbolic.proving.probability.laws import laws
-from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.occurrences import mentioned
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
-from symbolic.proving.probability.residue import by_algebra, is_plain, vanishes
+from symbolic.proving.probability.residue import Moves, by_algebra, is_plain, vanishes
 from symbolic.proving.probability.runs import are_disjoint, part
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.binding import free_in
 from symbolic.terms.building import ZERO, apply, is_a, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.nodes import JOINT, Call, Density, Term
+from symbolic.terms.shapes import has_arrays
 
 
 def holds(scope: Scope) -> bool:
@@ -76,28 +77,25 @@ def _functions(term: Term) -> set[str]:
 def _differ_by_a_constant(scope: Scope, left: Polynomial, right: Polynomial) -> bool:
     moves, relation = _Variation(scope).moves, scope.theory.claim.relation
     if relation == UP_TO_A_CONSTANT:
-        gap = Polynomial(pair for pair in left - right if moves(pair[0].term))
-        if _is_zero(scope, gap):
+        left, right = Polynomial(pair for pair in left - right if moves(pair[0].term)), Polynomial()
+        if not left or not has_arrays(left.term) and _is_zero(scope, left):
             return True
-        left, right = gap, Polynomial()
-    elif left and right and len(left) == len(right):
-        (first, weight), changing = left.leading, left.leading[0].split(moves)[0]
-        for other, share in (pair for pair in right if pair[0].split(moves)[0] == changing):
-            ratio = Monomial(first.powers) * other**-1
-            if share * weight > 0 and scope.normal(times(ratio.term, right.term)) * (weight / share) == left:
-                if scope.is_positive(ratio.term):
-                    return True
-                scope.theory.wishes += [
-                    apply(">", atom, ZERO) for atom in ratio.atoms if not scope.is_positive(atom)
-                ]
-                return False
-    if (
-        any(m.word for side in (left, right) for m, _ in side)
-        or is_plain(scope, left)
-        and is_plain(scope, right)
-    ):
+    elif (ratio := _constant_ratio(scope, left, right, moves)) is not None:
+        scope.theory.wishes += [apply(">", atom, ZERO) for atom in ratio.atoms if not scope.is_positive(atom)]
+        return scope.is_positive(ratio.term)
+    if is_array(left.term) or is_plain(scope, left) and is_plain(scope, right):
         return False
-    letters = Letters()
-    letters.abstracted(apply("tuple", left.term, right.term))
-    moving = [atom for atom in letters.meanings.values() if moves(atom)]
-    return bool(moving) and by_algebra(scope, left.term, relation, right.term, moving=moving)
+    return by_algebra(scope, left.term, relation, right.term, moves=moves)
+
+
+def _constant_ratio(scope: Scope, left: Polynomial, right: Polynomial, moves: Moves) -> Monomial | None:
+    """The factors that do not move, of which one side is the other times a positive multiple."""
+    if not left or len(left) != len(right):
+        return None
+    first, weight = left.leading
+    for other, share in right:
+        ratio = Monomial(first.powers) * other**-1
+        is_constant = share * weight > 0 and not moves(ratio.term)
+        if is_constant and scope.normal(times(ratio.term, right.term)) * (weight / share) == left:
+            return ratio
+    return None

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symbolic.deadline import attempt
-from symbolic.proving.probability.independence import factorisation
 from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key
 from symbolic.proving.probability.laws import laws
 from symbolic.proving.probability.linearity import letters
 from symbolic.proving.probability.occurrences import densities
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
-from symbolic.proving.probability.scope import Scope, is_a_rule, remembered
+from symbolic.proving.probability.scope import Scope, remembered
 from symbolic.proving.probability.theory import Fact, Limit, bound
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
@@ -56,17 +55,13 @@ class Rule:
 
 
 def _equations(scope: Scope) -> list[Fact]:
-    stated = [f for f in scope.theory.facts if is_a_rule(f.condition) and not factorisation(f)]
-    found = [f for f in stated if not any(isinstance(side, Density) for side in f.condition.parts)]
+    found = [fact for fact in scope.theory.facts if fact.is_a_rule and not fact.gives_a_density]
     for law in laws(Scope(scope.theory)):
-        values = [
-            o.value for o in law.density.of if isinstance(o.value, Variable) and o.value in law.fact.variables
-        ]
+        values = [x for x in law.fact.variables if any(o.value == x for o in law.density.of)]
         if law.members is None and len(values) == len(law.density.of) and not densities(law.formula):
             total = bound([Limit("integral", x, SUPPORT) for x in values], law.formula)
-            found.append(
-                Fact(apply("=", total, ONE), tuple(x for x in law.fact.limits if x.variable not in values))
-            )
+            rest = tuple(limit for limit in law.fact.limits if limit.variable not in values)
+            found.append(Fact(apply("=", total, ONE), rest))
     return found
 
 

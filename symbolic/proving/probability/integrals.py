@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbolic.deadline import attempt
 from symbolic.errors import Undecided
-from symbolic.proving.probability import ranges
+from symbolic.proving.probability import arrays, ranges
 from symbolic.proving.probability.densities import covers, summed_out, values_of
 from symbolic.proving.probability.derivatives import differentiated, unmarked
 from symbolic.proving.probability.elementary import multiplied_out
@@ -47,6 +47,8 @@ def total(scope: Scope, term: Bind) -> Polynomial:
             if members
             else Polynomial()
         )
+    if is_array(limit.variable) and (closed := _closed(scope, body, limit)) is not None:
+        return closed
     inside = scope.inside(limit, body)
     value = inside.normal(body)
     is_whole = len(value) > 1 and ranges.size(scope, limit.domain) is None
@@ -146,6 +148,8 @@ def _of_kernel(scope: Scope, kernel: Monomial, limits: Limits) -> Polynomial:
     if len(limits) > 1 and (value := stated_value(scope, atom)) is not None:
         return value
     for limit in limits:
+        if is_array(limit.variable) and is_explicit(kernel.term, limit.variable) and limit.domain != SUPPORT:
+            raise Undecided("it was not shown that an integral converges")
         if limit.binder == "integral" or ranges.size(scope, limit.domain) is None:
             scope.uses("linearity", GRANTED)
     return Polynomial.of(atom)
@@ -214,19 +218,26 @@ def _closed(scope: Scope, body: Term, limit: Limit) -> Polynomial | None:
     """The engine's value of the sum or the integral of a known function."""
     if not is_explicit(body, limit.variable) or is_a(limit.domain, "support", "named set", "set"):
         return None
-    whole, known = Bind(limit.binder, limit.variable, limit.domain, body), Letters()
-    is_finite = limit.binder == "sum" and ranges.size(scope, limit.domain) is not None
-    if is_array(limit.variable) or is_array(body):
-        return None
-    known.abstracted(body), known.abstracted(limit.domain)
-    atoms = apply("tuple", *(atom for atom in known.meanings.values() if atom != limit.variable))
-    if depends(atoms, limit.variable):
+    whole = Bind(limit.binder, limit.variable, limit.domain, body)
+    if is_array(limit.variable):
+        value = arrays.closed_form(scope, whole)
+    else:
+        value = None if is_array(body) else _of_a_number(scope, whole)
+    if value is not None:
+        scope.uses("the table of integrals" if limit.binder == "integral" else "the table of series")
+    return value and scope.normal(value)
+
+
+def _of_a_number(scope: Scope, whole: Bind) -> Term | None:
+    known = Letters()
+    known.abstracted(apply("tuple", whole.body, whole.domain))
+    atoms = apply("tuple", *(atom for atom in known.meanings.values() if atom != whole.variable))
+    if depends(atoms, whole.variable):
         return None
     value, needs = known.closed_form(whole, scope.known(atoms, known))
-    if needs and not is_finite:
+    if whole.binder == "sum" and ranges.size(scope, whole.domain) is not None:
+        return None if needs or value is None or any(is_a(part, "cases") for part in value.walk()) else value
+    if needs:
         scope.theory.wishes += needs
         raise Undecided(f"an integral converges only if {' and '.join(map(text, needs))}")
-    if value is None or needs or is_finite and any(is_a(part, "cases") for part in value.walk()):
-        return None
-    scope.uses("the table of integrals")
-    return scope.normal(value)
+    return value

@@ -95,7 +95,11 @@ def inverted(letter: Term) -> Term:
 
 
 def key(term: Term) -> str:
-    return _key(term, ())
+    # Kept on the term, since a cache would compare equal terms node by node.
+    known = vars(term)
+    if "_key" not in known:
+        known["_key"] = _key(term, ())
+    return known["_key"]
 
 
 def rank(term: Term) -> tuple[str, str]:
@@ -106,7 +110,7 @@ def rank(term: Term) -> tuple[str, str]:
 @lru_cache(maxsize=1 << 15)
 def _key(term: Term, bound: tuple[Variable, ...]) -> str:
     if bound and not any(depends(term, x) for x in bound):
-        return _key(term, ())
+        return key(term)
     if isinstance(term, Variable) and term in bound:
         return f"%{bound.index(term)}"
     if isinstance(term, Bind):
@@ -116,7 +120,7 @@ def _key(term: Term, bound: tuple[Variable, ...]) -> str:
         ways = [word, tuple(map(transposed, reversed(word)))]
         rows = [[_key(letter, bound) for letter in way] for way in ways]
         return f"trace({min(' '.join(row[k:] + row[:k]) for row in rows for k in range(len(word)))})"
-    parts = [_key(part, bound) for part in term.parts]
+    parts = [_key(part, bound) if bound else key(part) for part in term.parts]
     match term:
         case Number():
             return str(term.value)

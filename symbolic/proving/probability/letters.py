@@ -1,6 +1,7 @@
 """Hands what is left of a claim to the scalar engine, with a letter for each atom."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import sympy as sp
 
@@ -117,6 +118,7 @@ class Letters:
         return None if settler.sums.among(value) else self.restored(value), needs
 
 
+@lru_cache(maxsize=1 << 12)
 def _condition(term: Term) -> Condition:
     return worked_out(to_sympy(term))
 

@@ -53,10 +53,12 @@ class Monomial:
         self.word, numbers = _shortened(word)
         merged: dict[str, Power] = {}
         for atom, exponent in [*powers, *((n, Fraction(1)) for n in numbers)]:
-            exponent += merged.get(key(atom), (atom, 0))[1]
-            merged[key(atom)] = atom, Fraction(1) if is_a(atom, "indicator") and exponent > 0 else exponent
-        self.powers = tuple(merged[name] for name in sorted(merged) if merged[name][1])
-        self._key = tuple((key(atom), e) for atom, e in self.powers), tuple(map(key, self.word))
+            if (name := key(atom)) in merged:
+                exponent += merged[name][1]
+            merged[name] = atom, Fraction(1) if is_a(atom, "indicator") and exponent > 0 else exponent
+        names = [name for name in sorted(merged) if merged[name][1]]
+        self.powers = tuple(merged[name] for name in names)
+        self._key = *((name, *merged[name][1].as_integer_ratio()) for name in names), *map(key, self.word)
         self._hash = hash(self._key)
 
     @staticmethod
@@ -70,6 +72,8 @@ class Monomial:
         return self._hash
 
     def __mul__(self, other: Monomial) -> Monomial:
+        if not (self._key and other._key):
+            return self if self._key else other
         return Monomial(self.powers + other.powers, self.word + other.word)
 
     def __pow__(self, exponent: Fraction | int) -> Monomial:
@@ -111,7 +115,7 @@ class Polynomial:
     def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
         merged: dict[Monomial, Fraction] = {}
         for monomial, weight in terms:
-            merged[monomial] = merged.get(monomial, 0) + weight
+            merged[monomial] = merged[monomial] + weight if monomial in merged else weight
         self.weights = {monomial: weight for monomial, weight in merged.items() if weight}
 
     @staticmethod

@@ -1,10 +1,12 @@
 """What the normal form leaves, handed to the scalar or the matrix prover with what is known of its atoms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 
 from symbolic.deadline import attempt
+from symbolic.proving.probability.arrays import by_matrix_algebra
 from symbolic.proving.probability.densities import is_discrete, values_of
 from symbolic.proving.probability.keys import is_array, key
 from symbolic.proving.probability.letters import Letters
@@ -12,9 +14,14 @@ from symbolic.proving.probability.occurrences import densities
 from symbolic.proving.probability.polynomials import Polynomial
 from symbolic.proving.probability.ranges import listed
 from symbolic.proving.probability.scope import Scope
-from symbolic.terms.building import INTEGERS, ONE, ZERO, apply, difference, is_a, plus
-from symbolic.terms.claims import EQUAL, Claim
+from symbolic.terms.binding import free_in
+from symbolic.terms.building import INFINITY, INTEGERS, ONE, ZERO, apply, difference, is_a, plus
+from symbolic.terms.claims import EQUAL, Claim, Proof
+from symbolic.terms.functions import COMPARISONS
 from symbolic.terms.nodes import Apply, Density, Number, Term, Variable
+from symbolic.terms.shapes import has_arrays, shape_of
+
+Moves = Callable[[Term], bool]
 
 
 def by_algebra(
@@ -23,21 +30,37 @@ def by_algebra(
     relation: str,
     right: Term,
     lemmas: Sequence[Term] = (),
-    moving: Sequence[Term] = (),
+    moves: Moves | None = None,
 ) -> bool:
-    """Whether the scalar prover shows a relation, where the `moving` atoms are the variables of a ∝."""
-    letters, whole = Letters(), apply("tuple", left, right, *lemmas)
-    sides = letters.abstracted(left), letters.abstracted(right)
-    facts = [*lemmas, *completions(scope, whole), *(_orders(scope, whole) if relation != EQUAL else ())]
-    given = [*map(letters.abstracted, facts)]
-    given += scope.known(apply("tuple", whole, *facts), letters, equations=True)
-    wrt = tuple(map(letters.letter, moving))
-    proof = attempt(lambda: letters.proof(Claim(sides[0], relation, sides[1], tuple(given), wrt)), 0.5)
-    if proof and proof.conditions and not scope.depth:
-        scope.theory.wishes += proof.conditions
-    if proof and not proof.conditions:
-        scope.theory.methods += proof.methods
-    return proof is not None and not proof.conditions
+    """Whether the scalar or the matrix prover shows a relation. `moves` tells the variables of a ∝."""
+    whole = apply("tuple", left, right, *lemmas)
+    lemmas = [
+        *lemmas,
+        *completions(scope, whole),
+        *(_orders(scope, whole) if relation in COMPARISONS[2:] else ()),
+    ]
+    provers = [_by_scalar_algebra] * (not is_array(left)) + [by_matrix_algebra] * has_arrays(whole)
+    for prover in provers:
+        proof = attempt(partial(prover, scope, left, relation, right, lemmas, moves), 0.5)
+        if proof and not proof.conditions:
+            scope.theory.methods += proof.methods
+            return True
+        if proof and not scope.depth:
+            scope.theory.wishes += proof.conditions
+    return False
+
+
+def _by_scalar_algebra(
+    scope: Scope, left: Term, relation: str, right: Term, lemmas: Sequence[Term], moves: Moves | None
+) -> Proof | None:
+    letters = Letters()
+    sides, given = (
+        (letters.abstracted(left), letters.abstracted(right)),
+        list(map(letters.abstracted, lemmas)),
+    )
+    given += scope.known(apply("tuple", left, right, *lemmas), letters, equations=True)
+    wrt = tuple(letter for letter, atom in letters.meanings.items() if moves and moves(atom))
+    return letters.proof(Claim(sides[0], relation, sides[1], tuple(given), wrt)) if wrt or not moves else None
 
 
 def is_plain(scope: Scope, value: Polynomial) -> bool:
@@ -48,25 +71,20 @@ def is_plain(scope: Scope, value: Polynomial) -> bool:
             return all(map(is_free, scope.normal(atom.args[0]).atoms))
         return is_a(atom, "E") or not isinstance(atom, Apply | Number)
 
-    tied = any(
-        not is_a(c, "<", ">", "!=", "definite")
-        for c in scope.stated(value.term, equations=True)
-        if not _is_a_bound(c)
-    )
-    return (
-        all(map(is_free, value.atoms))
-        and not tied
-        and not any(is_a(c, "=") for c in scope.local)
-        and not any(completions(scope, value.term))
-    )
+    stated = (*scope.local, *scope.stated(value.term, equations=True))
+    is_tied = any(map(_ties, stated)) or any(completions(scope, value.term))
+    return not has_arrays(value.term) and all(map(is_free, value.atoms)) and not is_tied
 
 
-def _is_a_bound(condition: Term) -> bool:
+def _ties(condition: Term) -> bool:
+    """Whether a condition may leave a variable only a few values."""
     if is_a(condition, "in"):
-        return not is_a(condition.args[1], "set", "range") or not all(
-            isinstance(end, Number) for end in condition.args[1].parts
+        return (
+            is_a(condition.args[1], "set", "range")
+            and not free_in([condition.args[1]])
+            and INFINITY not in condition.args[1].parts
         )
-    return is_a(condition, "<=", ">=")
+    return is_a(condition, "=", "or")
 
 
 def completions(scope: Scope, term: Term) -> Iterator[Term]:
@@ -102,13 +120,6 @@ def _orders(scope: Scope, term: Term) -> Iterator[Term]:
                 ]
 
 
-def has_arrays(value: Polynomial) -> bool:
-    return any(is_array(part) for part in value.term.walk())
-
-
 def vanishes(scope: Scope, gap: Polynomial) -> bool:
-    if not gap:
-        return True
-    if any(monomial.word for monomial, _ in gap):
-        return False
-    return not is_plain(scope, gap) and by_algebra(scope, gap.term, EQUAL, ZERO)
+    zero = apply("zeros", *shape_of(gap.term)) if is_array(gap.term) else ZERO
+    return not gap or not is_plain(scope, gap) and by_algebra(scope, gap.term, EQUAL, zero)

@@ -23,10 +23,12 @@ def is_run(named: Variable | Outcome) -> bool:
     return any(is_a(index, "range") for index in named.indices)
 
 
+@remembered
 def shifted(scope: Scope, index: Term, by: int) -> Term:
     return index if index in (INFINITY, MINUS_INFINITY) else scope.simplified(plus(index, number(by)))
 
 
+@remembered
 def length(scope: Scope, index: Term) -> int | None:
     """How many indices there are, if that is a number."""
     lower, upper = ends(index)

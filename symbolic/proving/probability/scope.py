@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import islice, product
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -31,7 +30,7 @@ from symbolic.terms.building import (
     plus,
 )
 from symbolic.terms.functions import COMPARISONS, INTERVALS
-from symbolic.terms.nodes import Apply, Bind, Call, Density, Derivative, Number, Outcome, Term, Variable
+from symbolic.terms.nodes import Bind, Call, Density, Number, Outcome, Term, Variable
 from symbolic.terms.shapes import is_proposition, is_set, shape_of
 
 P = ParamSpec("P")
@@ -173,24 +172,21 @@ class Scope:
         return members in (REALS, INTEGERS, SUPPORT) or self.proves(apply("in", x, members))
 
     def stated(self, term: Term, equations: bool = False) -> list[Term]:
-        """The stated conditions that may bear on a term. Equations that are rules of rewriting are left out."""
+        """The stated conditions that may bear on a term. The rules of rewriting come only with `equations`."""
         found = []
         usable = [
             f for f in self.facts if is_a(f.condition, *_CONDITIONS) or isinstance(f.condition, Variable)
         ]
-        involved = [fact for fact in usable if _is_involved(fact.condition)]
-        for fact in usable:
-            if fact in involved and is_a(fact.condition, "=") and not equations and is_a_rule(fact.condition):
-                continue
-            later = (
-                [f for f in involved[involved.index(fact) + 1 :] if not is_a_rule(f.condition)]
-                if fact in involved
-                else []
-            )
-            scope = self.without(fact, *later)
-            for point in scope.points(fact, fact.condition, term):
-                instance = substitute(fact.condition, point)
-                found.append(scope.simplified(instance) if fact in involved or point else instance)
+        for place, fact in enumerate(usable):
+            if fact.is_plain and not fact.limits:
+                found.append(fact.condition)
+            elif not fact.is_a_rule or equations and not fact.gives_a_density:
+                # Each is brought to normal form in the light of those before it.
+                scope = self.without(
+                    fact, *(f for f in usable[place:] if not (f.is_plain or f.is_a_rule or fact.is_plain))
+                )
+                points = scope.points(fact, fact.condition, term)
+                found += [scope.simplified(substitute(fact.condition, point)) for point in points]
         return found
 
     def known(self, term: Term, letters: Letters, equations: bool = False) -> list[Term]:
@@ -228,7 +224,7 @@ class Scope:
 
     def _signed(self, atom: Term, body: Term, filled: bool) -> tuple[Term, ...]:
         # The atom itself may be among the stated facts, whose signs are being asked for.
-        scope = self.without(*(fact for fact in self.facts if _is_a_total(fact.condition)))
+        scope = self.without(*(fact for fact in self.facts if fact.has_means))
         if filled and scope.is_positive(body):
             return (apply(">", atom, ZERO),)
         return (apply(">=", atom, ZERO),) * scope.proves(apply(">=", body, ZERO))
@@ -247,6 +243,7 @@ class Scope:
             return True
         return not is_array(term) and self.proves(apply(">", term, ZERO))
 
+    @remembered
     def at_most(self, left: Term, right: Term, by: int = 0) -> bool:
         """Whether left + by <= right, for ends of ranges, which may be infinite."""
         if {left, right} & {INFINITY, MINUS_INFINITY}:
@@ -257,32 +254,16 @@ class Scope:
     @remembered
     def proves(self, condition: Term) -> bool:
         """Whether signs and linear reasoning show a condition on terms in normal form."""
-        if isinstance(condition, Apply) and condition.head in _SIGNS:
+        if is_a(condition, *_SIGNS):
             left, right = condition.args
-            if isinstance(left, Number) and isinstance(right, Number) or key(left) == key(right):
-                gap = (
-                    left.value - right.value
-                    if isinstance(left, Number) and isinstance(right, Number)
-                    else Fraction(0)
-                )
-                return (gap > 0) - (gap < 0) in _SIGNS[condition.head]
+            if isinstance(left, Number) and isinstance(right, Number):
+                return (left.value > right.value) - (left.value < right.value) in _SIGNS[condition.head]
+            if key(left) == key(right):
+                return 0 in _SIGNS[condition.head]
         if condition in self.local:
             return True
         letters = Letters()
-        goal = letters.abstracted(condition)
-        return letters.follows(goal, self.known(condition, letters))
-
-
-def _is_involved(condition: Term) -> bool:
-    return any(isinstance(p, Bind | Call | Density | Derivative) or is_a(p, "E") for p in condition.walk())
-
-
-def _is_a_total(condition: Term) -> bool:
-    return any(isinstance(part, Bind) or is_a(part, "E") for part in condition.walk())
-
-
-def is_a_rule(condition: Term) -> bool:
-    return is_a(condition, "=") and (_is_a_total(condition) or is_probabilistic(condition))
+        return letters.follows(letters.abstracted(condition), self.known(condition, letters))
 
 
 def all_distinct(terms: Iterable[T]) -> list[T]:

@@ -112,6 +112,8 @@ def _by_moments(
         if is_a(p, "^") and not randoms(p.args[1]) and randoms(p.args[0])
     ]
     powers = [k for k in all_distinct([ONE, TWO, *powers]) if scope.is_positive(scope.simplified(k))]
+    scope.theory.wishes += [apply(">", level, ZERO)] * isinstance(level, Variable)
+    scope.theory.wishes += [apply(">=", x, ZERO)] * isinstance(x, Variable)
     for centre in (ZERO, mean(x, given)):
         y, a = difference(x, centre) if centre != ZERO else x, scope.simplified(difference(level, centre))
         if not randoms(a) and scope.is_positive(a):
@@ -132,6 +134,7 @@ def _exponential(scope: Scope, gap: Term, given: Sequence[Term], context: Sequen
     rates = [
         x for x in free_in(exponents) if not (is_random(x) or x.indices or is_array(x) or depends(gap, x))
     ]
+    scope.theory.wishes += [apply(">", rate, ZERO) for rate in rates]
     for rate in [*rates, *map(minus, rates), *[ONE] * bool(exponents)]:
         if scope.proves(apply(">=", rate, ZERO)):
             yield mean(apply("exp", times(rate, gap)), given)

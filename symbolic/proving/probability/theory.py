@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from symbolic.proving.probability.occurrences import densities, outcomes_at
+from symbolic.proving.probability.occurrences import densities, is_probabilistic, outcomes_at
 from symbolic.terms.binding import free_in, substitute
 from symbolic.terms.building import is_a, operands
 from symbolic.terms.claims import Claim
-from symbolic.terms.nodes import Bind, Binder, Term, Variable
+from symbolic.terms.nodes import Bind, Binder, Call, Density, Derivative, Term, Variable
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,27 @@ class Fact:
     @cached_property
     def term(self) -> Term:
         return bound(self.limits, self.condition)
+
+    @cached_property
+    def has_means(self) -> bool:
+        """Whether it is about expectations, sums or integrals."""
+        return any(isinstance(part, Bind) or is_a(part, "E") for part in self.condition.walk())
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is about variables alone, so that it needs no normal form."""
+        return not self.has_means and not any(
+            isinstance(p, Call | Density | Derivative) for p in self.condition.walk()
+        )
+
+    @cached_property
+    def gives_a_density(self) -> bool:
+        return is_a(self.condition, "=") and any(isinstance(side, Density) for side in self.condition.args)
+
+    @cached_property
+    def is_a_rule(self) -> bool:
+        """Whether it is an equation that the normal form rewrites by."""
+        return is_a(self.condition, "=") and (self.has_means or is_probabilistic(self.condition))
 
 
 def facts_of(condition: Term, limits: tuple[Limit, ...] = ()) -> Iterator[Fact]:
