@@ -6,10 +6,11 @@ from functools import lru_cache
 import sympy as sp
 
 from symbolic.algebra.building import conjuncts
-from symbolic.algebra.domain import own_domain, requirements
+from symbolic.algebra.domain import own_domain
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.errors import Undecided
+from symbolic.proving.inequalities.convexity import curvature
 from symbolic.proving.probability.keys import inverted, is_array, key, transposed
 from symbolic.proving.probability.polynomials import flipped
 from symbolic.proving.scalar import deciding
@@ -97,11 +98,9 @@ class Letters:
     def curvature(self, function: Term, x: Variable, known: Sequence[Term]) -> int | None:
         """1 if a known function is convex where x may lie, and -1 if it is concave."""
         f = self.abstracted(function)
-        facts, expr = self.facts(bearing_on([f], known)), worked_out(to_sympy(f))
-        bend = sp.diff(expr, to_sympy(self.letter(x)), 2)
-        if expr.has(sp.Abs, sp.Max, sp.Min, sp.Piecewise) or not all(map(facts.proves, requirements(expr))):
-            return None
-        return next((way for way in (1, -1) if facts.nonnegative(way * bend)), None)
+        return curvature(
+            worked_out(to_sympy(f)), to_sympy(self.letter(x)), self.facts(bearing_on([f], known))
+        )
 
     def closed_form(self, total: Bind, known: Sequence[Term]) -> tuple[Term | None, list[Term]]:
         """The value of a sum or an integral of a known function, and what else its convergence needs."""
