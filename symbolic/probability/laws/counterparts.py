@@ -1,9 +1,9 @@
 """The named laws that SciPy and SymPy have too, with their parameters in those libraries' conventions."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 # Each takes the library's module and the law's parameters in order; those for SymPy take a name too.
@@ -14,7 +14,7 @@ SCIPY: dict[str, Callable[..., Any]] = {
     "InverseGamma": lambda s, shape, scale: s.invgamma(shape, scale=scale),
     "BetaPrime": lambda s, a, b: s.betaprime(a, b),
     "Normal": lambda s, mean, variance: s.norm(mean, variance**0.5),
-    "LogNormal": lambda s, location, variance: s.lognorm(variance**0.5, scale=math.exp(location)),
+    "LogNormal": lambda s, location, variance: s.lognorm(variance**0.5, scale=np.exp(location)),
     "Uniform": lambda s, a, b: s.uniform(a, b - a),
     "Pareto": lambda s, scale, shape: s.pareto(shape, scale=scale),
     "Lomax": lambda s, shape, scale: s.lomax(shape, scale=scale),
@@ -25,7 +25,7 @@ SCIPY: dict[str, Callable[..., Any]] = {
     "Nakagami": lambda s, shape, spread: s.nakagami(shape, scale=spread**0.5),
     "InverseGaussian": lambda s, mean, shape: s.invgauss(mean / shape, scale=shape),
     "GeneralizedInverseGaussian": lambda s, p, a, b: s.geninvgauss(p, (a * b) ** 0.5, scale=(b / a) ** 0.5),
-    "LogGamma": lambda s, shape, rate: s.loggamma(shape, loc=-math.log(rate)),
+    "LogGamma": lambda s, shape, rate: s.loggamma(shape, loc=-np.log(rate)),
     "Bernoulli": lambda s, p: s.bernoulli(p),
     "Binomial": lambda s, n, p: s.binom(int(n), p),
     "BetaBinomial": lambda s, n, a, b: s.betabinom(int(n), a, b),
