@@ -10,10 +10,10 @@ import sympy as sp
 from symbolic.algebra.types import Condition
 from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
+from symbolic.numerics.evaluator.trials import Trial, trials
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.text import text as sympy_text
 from symbolic.proving.matrix import prover as matrix_prover
-from symbolic.proving.pending import Trial, trials
 from symbolic.proving.probability import prover as probability_prover
 from symbolic.proving.scalar import deciding as scalar_prover
 from symbolic.proving.scalar.claims import prepared

@@ -1,0 +1,137 @@
+"""A point: the numbers behind every unknown of a claim, each drawn when it is first read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from random import Random
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from symbolic.deadline import checkpoint
+from symbolic.numerics.evaluator.draws import WHOLE, Kind, draw
+from symbolic.numerics.evaluator.numbers import Dual, Real, Unknown, Value, sign
+from symbolic.numerics.evaluator.setting import Setting
+from symbolic.terms.nodes import Term
+
+MOST_WORK = 40_000
+
+# A variable or one element of a sequence: its slot and its indices.
+Node = tuple[str, tuple[Any, ...]]
+
+
+class Key(NamedTuple):
+    """One number: a variable, or a `part` of a matrix, a polynomial, a table or a list of atoms."""
+
+    name: str
+    indices: tuple[Any, ...] = ()
+    part: tuple[Any, ...] = ()
+
+
+class Exhausted(Unknown):
+    """A point has had all the work that it is allowed."""
+
+
+class Point:
+    def __init__(
+        self, setting: Setting, compiled: Callable[[Term], Program], level: int, attempt: int, generic: bool
+    ) -> None:
+        self.setting, self._compiled, self.level, self.generic = setting, compiled, level, generic
+        self.seed = 1000 * level + attempt
+        self.random = Random(self.seed)
+        self.numbers: dict[Key, Real] = {}
+        self.kinds: dict[Key, Kind] = {}
+        # What has been read: numbers since `forget`, and variables and elements ever.
+        self.read: dict[Key, None] = {}
+        self.variables: dict[Node, Term] = {}
+        self.memo: dict[Hashable, Any] = {}
+        # The values of bound and of differentiated variables. A sequence has a dict of them.
+        self.local: dict[str, Any] = {}
+        # Inside an expectation, the values of the random variables so far; `choices` does so for the rest.
+        self.outcome: dict[Node, Value] | None = None
+        self.choices: dict[Node, Value] | None = None
+        # The supports that are being summed over, and the number of derivatives under way.
+        self.summing: tuple[object, ...] = ()
+        self.order = 0
+        # Where a list is here, each comparison adds its sign, and whether it moves with a derivative.
+        self.branches: list[tuple[int, bool]] | None = None
+        # For each density's name, the variables met so far and the network on them.
+        self.nodes: dict[str, dict[Node, None]] = {}
+        self.networks: dict[str, Any] = {}
+        # Equations that hold by the intermediate value theorem, with the numbers that they read.
+        self.solved: dict[Hashable, dict[Key, Real]] = {}
+        self.rigorous = True
+        self.work = 0
+
+    def value(self, term: Term) -> Value:
+        return self._compiled(term)(self)
+
+    def value_with(self, term: Term, name: str, value: Any) -> Value:
+        outer = self.local
+        self.local = {**outer, name: value}
+        try:
+            return self._compiled(term)(self)
+        finally:
+            self.local = outer
+
+    @contextmanager
+    def having(self, **fields: Any) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in fields}
+        vars(self).update(fields)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def number(self, key: Key, kind: Kind) -> Real:
+        self.read[key] = None
+        if key not in self.numbers:
+            self.numbers[key], self.kinds[key] = self._drawn(key, kind), kind
+        return self.numbers[key]
+
+    def _drawn(self, key: Key, kind: Kind) -> fmpq:
+        sizes = self.setting.roles.sizes
+        if kind == "size" and (self.generic or self.level == 1) and self.seed % 1000 < 2:
+            # Sizes that all differ keep a lost transpose from passing.
+            rank = sizes.index(key.name) + self.level * self.generic
+            return fmpq(2 + rank % max(len(sizes), 2) if self.generic else (3, 2, 1)[rank % 3])
+        # Equal values hide errors. Atoms and generic values must differ, and the simplest had better.
+        rivals = [x for k, x in self.numbers.items() if self.kinds[k] == kind and self._are_rivals(k, key)]
+        level = self.level + self.seed % 1000 // 3
+        for tries in range(12):
+            value = draw(kind, self.random, level + tries // 4, self.generic)
+            if value not in rivals and not (self.generic and 1 - value in rivals):
+                break
+        return value
+
+    def _are_rivals(self, first: Key, second: Key) -> bool:
+        if first.part or second.part:
+            return first.name == second.name and (
+                self.generic or first.part[:1] == second.part[:1] == ("atom",)
+            )
+        return self.generic or self.level == 0 and self.kinds[first] not in WHOLE
+
+    def move(self, numbers: dict[Key, Real]) -> None:
+        self.numbers.update(numbers)
+        self.memo = {}
+
+    def forget(self) -> None:
+        """Start a new record of the numbers that are read."""
+        self.read, self.memo = {}, {}
+
+    def branch(self, gap: Real) -> int:
+        """The sign of a number, on which the course of the evaluation depends."""
+        way = sign(gap)
+        if self.branches is not None:
+            self.branches.append((way, isinstance(gap, Dual)))
+        return way
+
+    def spend(self, work: int = 1) -> None:
+        self.work += work
+        if self.work > MOST_WORK:
+            raise Exhausted("the evaluation takes too many steps")
+        checkpoint()
+
+
+Program = Callable[[Point], Value]

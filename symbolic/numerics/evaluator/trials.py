@@ -1,0 +1,246 @@
+"""Trials of a claim at points that meet its givens, the simplest first and the same on every run."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from flint import arb
+
+from symbolic.algebra.precision import precision
+from symbolic.errors import Undefined
+from symbolic.numerics.evaluator import matrices
+from symbolic.numerics.evaluator.draws import redraw
+from symbolic.numerics.evaluator.networks import rebuilt
+from symbolic.numerics.evaluator.numbers import Real, Unknown, Unsuitable, Value
+from symbolic.numerics.evaluator.point import Exhausted, Key, Point
+from symbolic.numerics.evaluator.programs import SIGNS, compiled
+from symbolic.numerics.evaluator.roles import slot
+from symbolic.numerics.evaluator.setting import Setting
+from symbolic.numerics.evaluator.solving import meet
+from symbolic.numerics.evaluator.unknowns import nodes_of
+from symbolic.numerics.evaluator.witnesses import Shown, as_text, variables, witness
+from symbolic.terms.binding import free
+from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
+from symbolic.terms.nodes import Number
+
+BITS = 128
+MOST_ATTEMPTS = 8
+MOST_ROUNDS = 24
+MOST_FAILURES = 3
+
+Outcome = Literal["agrees", "differs", "undefined", "unknown"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A `rigorous` trial used exact rationals or Arb balls throughout, so "differs" is then a proof.
+
+    For ∝ and for a constant, `values` are the ratios or the differences of the sides at two points, and
+    `point` names the second one's values with "then".
+    """
+
+    outcome: Outcome
+    rigorous: bool = False
+    point: dict[str, Shown] = field(default_factory=dict)
+    values: tuple[str, str] = ("", "")
+    reason: str = ""
+
+
+def trials(claim: Claim, count: int, *, generic: bool = False) -> Iterator[Trial]:
+    """At most `count` trials. Generic points avoid edges and coincidences, and have both sides defined."""
+    try:
+        setting = Setting(claim)
+    except Unknown as error:
+        yield from [Trial("unknown", reason=str(error))][:count]
+        return
+    seen, failures = [], 0
+    for level in range(count):
+        with precision(BITS):
+            trial, work = _trial(setting, level, generic)
+        if trial not in seen:
+            seen.append(trial)
+            yield trial
+        # A claim with no unknowns has one point, and one that cannot be evaluated is not worth many.
+        failures += (trial.outcome == "unknown") * (1 + work // 10_000)
+        hopeless = all(other.outcome == "unknown" for other in seen)
+        if (
+            not trial.point
+            and trial.outcome != "unknown"
+            or failures >= MOST_FAILURES + (count // 2) * (not hopeless)
+        ):
+            return
+
+
+def _trial(setting: Setting, level: int, generic: bool) -> tuple[Trial, int]:
+    work, reason = 0, ""
+    for attempt in range(MOST_ATTEMPTS):
+        point = Point(setting, compiled, level, attempt, generic)
+        point.work = work
+        try:
+            return _tried(point), point.work
+        except Undefined as error:
+            reason = str(error)
+        except Unknown as error:
+            reason = str(error)
+            if not isinstance(error, Unsuitable):
+                return Trial("unknown", reason=reason), point.work
+        work = point.work
+    return Trial("unknown", reason=reason), work
+
+
+@dataclass
+class _Sides:
+    """A side that is undefined holds its error."""
+
+    values: list[Value]
+    read: dict[Key, None]
+
+
+def _evaluated(point: Point, movable: Callable[[Key], bool]) -> _Sides:
+    """Reading the sides brings in elements and variables, to which further givens may then apply."""
+    setting, met = point.setting, []
+    lazy = any(given.quantifiers for given in setting.conditions) or setting.supports.of
+    read = meet(point, met, movable)
+    for _ in range(MOST_ROUNDS):
+        read = meet(point, met, movable) if read is None else read
+        point.forget()
+        values = [_side(point, k) for k in (0, 1)]
+        own, memo = point.read, point.memo
+        if lazy:
+            ground = [key[:2] for key in [*own, *_ground(point)]]
+            met = list(
+                dict.fromkeys([*met, *ground, *(node for nodes in point.nodes.values() for node in nodes)])
+            )
+            if rebuilt(point) or (read := meet(point, met, movable)) is None or rebuilt(point):
+                read = None
+                continue
+        point.memo = memo | point.memo
+        for value in values:
+            if isinstance(value, Unknown):
+                raise value
+        return _Sides(values, own | (read or {}))
+    raise Unsuitable("no point was found that meets all the givens")
+
+
+def _ground(point: Point) -> list[Key]:
+    """The elements that givens name outright, such as the start of a recursion."""
+    point.forget()
+    for given in point.setting.conditions:
+        for variable in free(given.statement) if not given.quantifiers else ():
+            if variable.indices and all(isinstance(index, Number) for index in variable.indices):
+                point.value(variable)
+    return sorted(point.read, key=repr)
+
+
+def _side(point: Point, k: int) -> Value:
+    try:
+        return point.value(point.setting.claim.terms[k])
+    except Exhausted:
+        raise
+    except (Undefined, Unknown) as error:
+        return error
+
+
+def _tried(point: Point) -> Trial:
+    claim = point.setting.claim
+    first = _evaluated(point, lambda _: True)
+    if trial := _undefined(point, first):
+        return trial
+    if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
+        return _tried_twice(point, first)
+    left, right = first.values
+    outcome = _compared(left, claim.relation, right, point.rigorous)
+    return _concluded(point, outcome, witness(point, first.read), left, right)
+
+
+def _undefined(point: Point, sides: _Sides) -> Trial | None:
+    for name, value in zip(("left", "right"), sides.values, strict=True):
+        if isinstance(value, Undefined):
+            # An unknown function or law is meant to be one for which the claim makes sense.
+            if point.generic or point.setting.has_functions or point.nodes:
+                raise Unsuitable(f"the {name} side is undefined: {value}")
+            left, right = ("undefined" if isinstance(v, Undefined) else as_text(v) for v in sides.values)
+            reason = f"the {name} side is undefined: {value}"
+            return Trial("undefined", point.rigorous, witness(point, sides.read), (left, right), reason)
+    return None
+
+
+def _concluded(point: Point, outcome: Outcome, shown: dict[str, Shown], left: Value, right: Value) -> Trial:
+    digits = next((n for n in (8, 16) if outcome != "differs" or as_text(left, n) != as_text(right, n)), 36)
+    reason = "the two sides are too close to compare" * (outcome == "unknown")
+    return Trial(outcome, point.rigorous, shown, (as_text(left, digits), as_text(right, digits)), reason)
+
+
+def _tried_twice(point: Point, first: _Sides) -> Trial:
+    claim = point.setting.claim
+    movable = _mover(point)
+    keys = [key for key in first.read if movable(key)]
+    if not claim.wrt:
+        raise Unknown("it is not known which variables the constant is free of")
+    shown, before = witness(point, first.read), dict(point.numbers)
+    start = dict(variables(point, first.read))
+    for tries in range(6):
+        point.move(
+            {key: redraw(point.kinds[key], point.random, tries + point.level, point.generic) for key in keys}
+        )
+        second = _evaluated(point, movable)
+        moved = {name: x for name, x in variables(point, second.read) if start.get(name) != x}
+        if moved or not keys:
+            break
+    else:
+        raise Unsuitable("no second point was found")
+    if trial := _undefined(point, second):
+        return trial
+    if any(point.numbers[key] is not x for key, x in before.items() if not movable(key)):
+        raise Unsuitable("no second point was found")
+    shown = witness(point, first.read | second.read) | {n: x for n, x in shown.items() if n in start}
+    shown |= {f"then {name}": x for name, x in moved.items() if name in start}
+    (a, b), (c, d) = first.values, second.values
+    if claim.relation == UP_TO_A_CONSTANT:
+        left, right = matrices.subtract(a, b), matrices.subtract(c, d)
+        return _concluded(point, _compared(left, "=", right, point.rigorous), shown, left, right)
+    return _proportional(point, shown, matrices.entries((a, c)), matrices.entries((b, d)))
+
+
+def _proportional(point: Point, shown: dict[str, Shown], tops: list[Real], bottoms: list[Real]) -> Trial:
+    pairs = sorted(zip(tops, bottoms, strict=True), key=lambda pair: all(arb(x).contains(0) for x in pair))
+    (a, b), outcome, last = pairs[0], "agrees", pairs[-1]
+    for c, d in pairs[1:]:
+        if (found := _compared(a * d, "=", c * b, point.rigorous)) != "agrees" and outcome != "differs":
+            outcome, last = found, (c, d)
+    if arb(b).contains(0) or arb(last[1]).contains(0):
+        left, right = (f"{as_text(top)} / {as_text(bottom)}" for top, bottom in ((a, b), last))
+        return Trial(outcome, point.rigorous, shown, (left, right))
+    return _concluded(point, outcome, shown, a / b, last[0] / last[1])
+
+
+def _mover(point: Point) -> Callable[[Key], bool]:
+    """The numbers of the variables of a ∝. An element stands for its sequence, unless it is pinned."""
+    claim = point.setting.claim
+    loose = free(claim.left) | free(claim.right)
+    whole, pinned = set(), set()
+    for variable in claim.wrt:
+        if variable.indices and all(free(index) <= loose for index in variable.indices):
+            pinned.update(nodes_of(point, variable))
+        else:
+            whole.add(slot(variable))
+    return lambda key: (key.name in whole or key[:2] in pinned) and key.part[:1] != ("atom",)
+
+
+def _compared(left: Value, relation: str, right: Value, rigorous: bool) -> Outcome:
+    if isinstance(left, bool | tuple) or isinstance(right, bool | tuple):
+        if isinstance(left, bool) and isinstance(right, bool) and relation in ("=", "!="):
+            return "agrees" if (left == right) == (relation == "=") else "differs"
+        raise Unknown("the sides are not numbers or arrays")
+    gaps = matrices.entries(matrices.subtract(left, right))
+    scale = max((abs(arb(x)).upper() for x in matrices.entries((left, right))), default=arb(0))
+    if signs := [1 if gap > 0 else -1 for gap in gaps if gap > 0 or gap < 0]:
+        if not rigorous and not any(abs(gap) > scale * 1e-7 for gap in gaps):
+            return "agrees" if 0 in SIGNS[relation] else "unknown"
+        return "agrees" if signs[0] in SIGNS[relation] else "differs"
+    if all(gap == 0 for gap in gaps):
+        return "agrees" if 0 in SIGNS[relation] else "differs" if rigorous else "unknown"
+    tolerance = 1e-15 if rigorous else 1e-5
+    near_zero = all(arb(x).contains(0) for x in matrices.entries((left, right)))
+    close = all(arb(gap).rad() < tolerance * (1 if near_zero else scale) for gap in gaps)
+    return "agrees" if close and 0 in SIGNS[relation] else "unknown"
