@@ -1,6 +1,7 @@
 # The public names. Editors read this file, and `__init__.py` loads each name from it on first use.
 
 from . import families as families
+from .algebra.entries import entrywise as entrywise, product_of as product_of, total_of as total_of
 from .bayes.bandits.bandit import Bandit as Bandit
 from .bayes.families.family import ExponentialFamily as ExponentialFamily
 from .bayes.families.prior import ConjugatePrior as ConjugatePrior

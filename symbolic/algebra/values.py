@@ -2,24 +2,20 @@
 
 from collections.abc import Mapping
 from functools import reduce
-from operator import add, mul
+from operator import add
 from typing import Any
 
 import sympy as sp
-from sympy.matrices.exceptions import ShapeError
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbolic.algebra.arrays import (
     as_matrix,
-    determinant,
-    inverse,
+    is_abstract,
     is_list,
     items_of,
-    positive_definite,
-    symmetric,
+    worked_out,
 )
 from symbolic.algebra.building import (
-    NONZERO,
     ZERO,
     build,
     piecewise,
@@ -29,7 +25,7 @@ from symbolic.algebra.building import (
     unevaluated,
 )
 from symbolic.algebra.declarations import require_allowed
-from symbolic.algebra.entries import Appended, Place
+from symbolic.algebra.entries import Place
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.types import Expr, Point, Symbol
 from symbolic.deadline import checkpoint
@@ -178,7 +174,8 @@ class _Putting:
             return self._binder(expr, point)
         if isinstance(expr, sp.MatrixBase):
             return expr.applyfunc(lambda entry: self.put(entry, point))
-        return _worked_out(expr, [self.put(arg, point) for arg in expr.args])
+        args = [self.put(arg, point) for arg in expr.args]
+        return _element(*args) if isinstance(expr, MatrixElement) else worked_out(expr, args)
 
     def _branch(self, expr: Expr, point: Point) -> Expr:
         branches = []
@@ -279,47 +276,9 @@ def _looked_up(rows: Any, places: list[tuple[Expr, Expr]], name: str) -> Expr:
     return _looked_up(rows[place], others, name)
 
 
-def _worked_out(expr: Expr, args: list[Expr]) -> Expr:
-    """An operation on new arguments, carried out where its matrices are explicit."""
-    matrices = [arg for arg in args if isinstance(arg, sp.MatrixExpr)]
-    explicit = bool(matrices) and all(isinstance(matrix, sp.MatrixBase) for matrix in matrices)
-    if explicit and isinstance(expr, MatrixElement):
-        if all(
-            index.is_Integer and 0 <= index < size
-            for index, size in zip(args[1:], args[0].shape, strict=True)
-        ):
-            return args[0][args[1], args[2]]
-        rows = tuple(map(tuple, args[0].tolist()))
-        return _looked_up(rows, [(index, sp.S.Zero) for index in args[1:]], "a matrix")
-    if isinstance(expr, MatrixElement):
-        return args[0][args[1], args[2]]
-    if explicit and expr.func is sp.AppliedPredicate:
-        return sp.And(*_PROPERTIES[expr.args[0]](args[1]))
-    try:
-        if explicit and (operation := _OPERATIONS.get(type(expr))):
-            return operation(*args)
-        result = expr.func(*args) if matrices or isinstance(expr, sp.MatrixExpr) else build(expr.func, *args)
-    except ShapeError as error:
-        raise SymbolicError(f"the sizes do not fit: {error}") from None
-    whole = isinstance(result, sp.MatrixExpr) and all(sp.S(size).is_Integer for size in result.shape)
-    return (
-        sp.ImmutableMatrix(result.doit().as_explicit())
-        if whole and not result.has(sp.MatrixSymbol)
-        else result
-    )
-
-
-_PROPERTIES: dict[Any, Any] = {
-    sp.Q.positive_definite: positive_definite,
-    sp.Q.symmetric: symmetric,
-    sp.Q.invertible: lambda matrix: [relation(determinant(matrix), NONZERO)],
-}
-_OPERATIONS: dict[type, Any] = {
-    sp.MatMul: lambda *factors: reduce(mul, factors),
-    sp.MatAdd: lambda *terms: reduce(add, terms),
-    sp.Inverse: lambda matrix, *_: inverse(matrix),
-    sp.Transpose: lambda matrix: matrix.T,
-    sp.Trace: lambda matrix: matrix.trace(),
-    sp.Determinant: determinant,
-    Appended: lambda vector, last: sp.ImmutableMatrix([*vector, last]),
-}
+def _element(matrix: Expr, *indices: Expr) -> Expr:
+    if is_abstract(matrix) or all(
+        i.is_Integer and 0 <= i < n for i, n in zip(indices, matrix.shape, strict=True)
+    ):
+        return matrix[indices]
+    return _looked_up(tuple(map(tuple, matrix.tolist())), [(i, sp.S.Zero) for i in indices], "a matrix")

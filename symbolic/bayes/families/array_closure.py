@@ -11,7 +11,7 @@ from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import with_values
 from symbolic.bayes.families.array_partition import GeneralPrior
 from symbolic.bayes.families.closure import proved, read_count, read_rule, state
-from symbolic.bayes.families.general import at, condition_at, law_at, parts_like
+from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undefined
 from symbolic.integration.array_measures import is_square
@@ -64,10 +64,7 @@ def _refutation(prior: GeneralPrior, values: Point, gap: Expr, after: str) -> Ve
         symbol: value for symbol, value in values.items() if symbol not in (*partition.theta, *partition.xs)
     }
     gap, fixed, domain = at(gap, values), condition_at(fixed, values), condition_at(partition.domain, values)
-    scope = sp.Tuple(gap, fixed, domain)
-    symbols = sorted(
-        (s for s in scope.atoms(sp.Symbol, sp.MatrixSymbol) if not isinstance(s, sp.Dummy)), key=str
-    )
+    symbols = sorted(names_in(sp.Tuple(gap, fixed, domain)), key=str)
     in_shapes = sp.Tuple(*(size for s in symbols if s.is_Matrix for size in s.shape))
     sizes = {s: sp.Integer(3) for s in symbols if in_shapes.has(s)}
     names = [theta.name for theta in partition.theta]

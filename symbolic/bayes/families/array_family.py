@@ -18,7 +18,7 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import point_for, with_values
 from symbolic.bayes.families.array_partition import ArrayPartition
 from symbolic.bayes.families.array_prior import ArrayPrior
-from symbolic.bayes.families.general import at, condition_at, law_at, parts_like
+from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
 from symbolic.bayes.families.roles import require_separate
 from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError, Undecided
@@ -89,11 +89,8 @@ class ArrayFamily(Shown):
                 raise SymbolicError(f"a size is a positive whole number, not {size}")
         for symbol, value in family._constants.items():
             if Facts().refutes(declared_at({symbol: value})):
-                kind = "a positive " * bool(symbol.is_positive) + "whole " * bool(symbol.is_integer)
                 raise SymbolicError(
-                    f"{symbol} must be {kind}number, not {value}"
-                    if symbol.is_positive
-                    else f"{value} is not a value that the symbol {symbol} was declared to have"
+                    f"{symbol} cannot be {value}: the family needs {text(declared_at({symbol: symbol}))}"
                 )
         for part in conjuncts(self.partition.given):
             if condition_at(part, family.values) is sp.false:
@@ -124,8 +121,8 @@ class ArrayFamily(Shown):
     @property
     def free_symbols(self) -> frozenset[Symbol]:
         """The observation, the parameter, the sizes and the constants."""
-        scope = sp.Tuple(*at(list(self.partition.scope), self.values))
-        return frozenset(s for s in scope.atoms(sp.Symbol, sp.MatrixSymbol) if not isinstance(s, sp.Dummy))
+        own = names_in(self.partition.scope)
+        return frozenset().union(*map(names_in, at(list(own), self.values)))
 
     @derived
     def A(self) -> Expr:

@@ -15,7 +15,7 @@ from symbolic.algebra.building import (
     symbols_of,
 )
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.inputs import one_or_list, require_distinct_names
+from symbolic.algebra.inputs import listed, one_or_list, require_distinct_names, variables
 from symbolic.algebra.polynomials import cancelled, collected, in_order
 from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
 from symbolic.algebra.scalar.regions import in_stages
@@ -28,6 +28,8 @@ from symbolic.integration.integral import axes_of, mentioned, on_support
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import Counting, Dirac, Measure, Range, added
 from symbolic.printing.text import text
+from symbolic.probability.laws.law import interior
+from symbolic.probability.laws.named_law import NamedLaw, leaves
 
 
 def factorised(
@@ -188,3 +190,22 @@ def _fewest(
         )
         groups.setdefault(known, []).append(ratio * statistic)
     return [tidy(eta, facts) for eta in groups], [tidy(sp.Add(*parts), facts) for parts in groups.values()]
+
+
+def described(law: Any, theta: Any, x: Any) -> tuple[Expr, list[Any], Any, Any, Condition]:
+    """A law's density, its measure, its variables, its parameters and where they are valid."""
+    if not isinstance(law, NamedLaw):
+        raise SymbolicError(f"give a named law, such as Gamma(a, rate=b), not {law!r}")
+    if theta is None:
+        symbols = (
+            s for value in leaves(tuple(law._given.values())) for s in sorted(symbols_of(value), key=str)
+        )
+        theta = [symbol for symbol in dict.fromkeys(symbols) if not symbol.is_integer]
+        if not theta:
+            raise SymbolicError(f"{law} is one law, not a family: give it a real symbol for a parameter")
+    if x is None:
+        letter = next(c for c in "xyzuw" if not any(s.name.startswith(c) for s in law.free_symbols))
+        x = [sp.Symbol(letter + f"{i + 1}" * (law.dimension > 1), real=True) for i in range(law.dimension)]
+    xs = variables(x, "x")
+    inside = (interior(part) if part.has(*listed(theta)) else part for part in conjuncts(law.valid))
+    return law.formula(xs), law.reference(xs), xs, theta, sp.And(*inside)

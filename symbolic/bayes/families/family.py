@@ -102,6 +102,16 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
             )
             return ExponentialFamily(one_or_list(h), eta, T, x, theta, given, timeout)
 
+    @classmethod
+    def from_law(
+        cls, law: Any, theta: Any = None, x: Any = None, timeout: float | None = None
+    ) -> ExponentialFamily:
+        """The family of a law whose parameters are symbols. Those that are not in `theta` are constants."""
+        from symbolic.bayes.families.factorisation import described
+
+        with time_limit(timeout):
+            return cls.from_density(*described(law, theta, x), timeout)
+
     @property
     @limited
     def A(self) -> Expr:

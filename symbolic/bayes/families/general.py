@@ -15,6 +15,11 @@ from symbolic.algebra.values import point_for, with_values
 from symbolic.errors import SymbolicError
 
 
+def names_in(expr: Expr) -> set[Symbol]:
+    """The scalars and the matrices that it mentions, sizes included."""
+    return {s for s in expr.atoms(sp.Symbol, sp.MatrixSymbol) if not isinstance(s, sp.Dummy)}
+
+
 def at(thing: Any, values: Point) -> Any:
     return with_values(thing, values) if values else thing
 

@@ -13,18 +13,23 @@ import sympy as sp
 
 from symbolic.algebra.arrays import as_matrix
 from symbolic.algebra.building import symbols_of
+from symbolic.algebra.inputs import listed, one_or_list
 from symbolic.algebra.scalar.tidying import gathered, tidy
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.families.array_family import ArrayFamily
 from symbolic.bayes.families.closure import MOST_SHOWN
 from symbolic.bayes.families.family import ExponentialFamily
 from symbolic.bayes.families.general import at, condition_at, law_at
+from symbolic.bayes.families.partition import Partition
 from symbolic.bayes.families.prior import ConjugatePrior
 from symbolic.bayes.families.prior_density import readable_bounds
 from symbolic.deadline import attempt, derived
 from symbolic.integration.array_measures import Counts, Simplex
-from symbolic.integration.measures import Counting, Lebesgue, Measure
+from symbolic.integration.iterated import Axis
+from symbolic.integration.measures import Counting, Lebesgue
 from symbolic.printing.derivation import Derivation
+from symbolic.probability.laws.named_law import mapped
 from symbolic.proving.verdict import Verdict
 
 
@@ -81,7 +86,10 @@ class ListedPrior(ConjugatePrior):
         if not self._is_general:
             return super().distribution
         law = law_at(self._general.distribution, self._point)
-        return law and law.renamed(lambda _, value, __: gathered(value, self.n0))
+        if law is None or not self.n0.is_Symbol:
+            return law
+        given = {name: mapped(lambda v: gathered(v, self.n0), value) for name, value in law._given.items()}
+        return law.remade(**given, valid=law.valid)
 
     def check_conjugacy(
         self, update: Callable[..., Any] | None = None, n: Any = None, timeout: float | None = None
@@ -95,6 +103,31 @@ class ListedPrior(ConjugatePrior):
         return self.family.general.conjugate_prior().derivation if self.family.is_long else super().derivation
 
 
+class ListedPartition(Partition):
+    """Nothing is written out before it is asked for."""
+
+    valid = sp.true
+
+    def __init__(self, general: ArrayFamily) -> None:
+        self.general, self.theta, self.restriction = general, tuple(general.theta), []
+        self.facts = Facts(general.given)
+
+    eta = cached_property(lambda self: list(self.general.eta))
+    T = cached_property(lambda self: list(self.general.T))
+    A = property(lambda self: self.general.A)
+    domain = property(lambda self: self.general.domain)
+    log_weight = cached_property(lambda self: at(self.general.partition.log_weight, self.general.values))
+
+    @cached_property
+    def axes(self) -> list[Axis]:
+        x, h = self.general.x, self.general.h
+        return (
+            [(y, (part,)) for y, part in zip(x, _nested(h, list(x)), strict=True)]
+            if x.is_Matrix
+            else [(x, (h,))]
+        )
+
+
 class ListedFamily(ExponentialFamily):
     """eta, T and theta are one vector each. The entries of x are x1, x2, ..., and likewise those of theta."""
 
@@ -105,14 +138,22 @@ class ListedFamily(ExponentialFamily):
         self.general = general = family.subs(
             {v: [sp.Symbol(f"{v.name}{j + 1}", real=True) for j in range(v.rows)] for v in vectors}
         )
-        self.is_long = family.theta.rows > MOST_SHOWN
-        xs = list(general.x) if general.x.is_Matrix else [general.x]
-        h = _nested(general.h, xs) if general.x.is_Matrix else general.h
-        super().__init__(h, list(general.eta), list(general.T), xs, list(general.theta), general.given)
+        self.xs, self.thetas = listed(general.x), list(general.theta)
+        self.x, self.theta = one_or_list(self.xs), one_or_list(self.thetas)
+        self.given, self.timeout, self.partition = general.given, None, ListedPartition(general)
+        self.is_long = len(self.thetas) > MOST_SHOWN
 
-    A = property(lambda self: self.general.A)  # pyright: ignore[reportAssignmentType]
-    domain = property(lambda self: self.general.domain)  # pyright: ignore[reportAssignmentType]
-    likelihood = property(lambda self: self.general.likelihood)  # pyright: ignore[reportAssignmentType]
+    etas = property(lambda self: self.partition.eta)
+    statistics = property(lambda self: self.partition.T)
+    axes = property(lambda self: self.partition.axes)
+    eta = property(lambda self: one_or_list(self.etas))
+    T = property(lambda self: one_or_list(self.statistics))
+    h = property(lambda self: one_or_list(self.measures))
+    likelihood = property(lambda self: self.general.likelihood)
+
+    @property
+    def free_symbols(self) -> frozenset[Symbol]:
+        return self.general.free_symbols
 
     @derived
     def distribution(self) -> Any:
@@ -123,7 +164,7 @@ class ListedFamily(ExponentialFamily):
         return self.general.derivation if self.is_long else super().derivation
 
 
-def _nested(part: Any, xs: list[Symbol]) -> list[Measure]:
+def _nested(part: Any, xs: list[Symbol]) -> list[Any]:
     """A measure on vectors as one for each entry. A factor of its weight goes to the last entry in it."""
     places = {x: place for place, x in enumerate(xs)}
     weights = [sp.S.One] * len(xs)

@@ -46,7 +46,10 @@ class Partition:
         # What is known of the constants.
         self.facts = Facts(*(part for part in parts if part not in self.restriction))
         self.valid = nonnegative_when(axes, self.facts)
-        self.integrand = sp.exp(pairing(eta, T), evaluate=False)
+
+    @cached_property
+    def integrand(self) -> Expr:
+        return sp.exp(pairing(self.eta, self.T), evaluate=False)
 
     @cached_property
     def real(self) -> Condition:

@@ -193,7 +193,7 @@ class GenericPrior:
 
     def __init__(self, partition: Partition) -> None:
         self.count = sp.Dummy("n", real=True)
-        self.totals = [sp.Dummy(f"s{i + 1}", real=True) for i in range(len(partition.eta))]
+        self.totals = [sp.Dummy(f"s{i + 1}", real=True) for i in range(len(partition.T))]
         self.integral = PriorIntegral(partition, self.count, self.totals)
 
     @derived
