@@ -1,5 +1,7 @@
 """Laws of vectors and matrices, made for symbolic sizes and then given numbers, against SciPy."""
 
+import itertools
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -199,3 +201,29 @@ def test_values_may_come_in_stages():
 def test_bad_input_is_named(call, words):
     with pytest.raises(sy.SymbolicError, match=words):
         call()
+
+
+@pytest.mark.parametrize(("law", "point", "oracle"), SINGLE[:2] + SINGLE[3:6], ids=name_of)
+def test_entropy_and_divergence(law, point, oracle):
+    v, w = Numbers(2), Numbers(2)
+    w.values |= {"S": v.X, "m": v.x, "nu": 5.5, "alpha": [2, 1.5]}
+    vars(w).update(w.values)
+    draws = oracle(v).rvs(3000, random_state=0)
+    own, other = (oracle(u).logpdf(draws.T if point != "x" else draws) for u in (v, w))
+    close = {"abs": 4 * (np.std(own) + np.std(other)) / len(draws) ** 0.5}
+    assert float(sy.evaluate(law.entropy, v.values)) == pytest.approx(-own.mean(), abs=0.15)
+    divergence = law.subs(v.values).kl_divergence(law.subs(w.values))
+    assert float(sy.evaluate(divergence)) == pytest.approx((own - other).mean(), **close)
+
+
+@pytest.mark.parametrize("law", [law for law, *_ in SINGLE[:6] + PRIORS], ids=name_of)
+def test_the_density_falls_away_from_the_mode(law):
+    law = law.subs(numbers(2) | {"alpha": [2, 3.5]})
+    parts = law.mode if len(law.shapes) > 1 else [law.mode]
+    top = float(sy.evaluate(law.density(*parts)))
+    for place, step in itertools.product(range(len(parts)), (-0.02, 0.02)):
+        moved = [np.array(part, dtype=float)[()] for part in parts]
+        moved[place] = (
+            moved[place] + [step, -step] if np.ndim(moved[place]) == 1 else moved[place] * (1 + step)
+        )
+        assert 0 < float(sy.evaluate(law.density(*(np.round(part, 6) for part in moved)))) < top

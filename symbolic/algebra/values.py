@@ -132,9 +132,13 @@ def _fit(lengths: list[tuple[Expr, Expr, str]], point: dict[Any, Expr]) -> None:
     """Read the sizes that were left out from the lists, and refuse a list of the wrong size."""
     for size, length, found in lengths:
         gap = substitute(sp.S(size), point) - length
-        unknown = [s for s in gap.free_symbols if s in sp.S(size).free_symbols and s not in point]
+        # A size that was given as another symbol is open too, to a list.
+        unknown = [
+            s for s in gap.free_symbols if sp.S(length).is_number or sp.S(size).has(s) and s not in point
+        ]
         if len(unknown) == 1 and not (gap - unknown[0]).has(unknown[0]):
-            point[unknown[0]] = unknown[0] - gap
+            solved = {unknown[0]: unknown[0] - gap}
+            point.update(solved | {s: substitute(v, solved) for s, v in point.items() if not v.is_Matrix})
         elif gap.is_number and gap != 0:
             meaning = f"{size}" if sp.S(size).is_number else f"{size} = {gap + length}"
             raise SymbolicError(f"{found}, where the size must be {meaning}")

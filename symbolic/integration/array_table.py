@@ -83,18 +83,31 @@ def _log_integral(log: Expr, x: Symbol, known: ByMatrices) -> Expr:
 
 
 def student(log: Expr, x: Symbol, part: Any, known: ByMatrices) -> Entry | None:
-    """((x - m)'M(x - m)/2 + r)**-p"""
-    powers, rest = log_terms(known.scalar(log))
+    """((x - m)'M(x - m)/2 + r)**-p, or a power of det(A + c (x - m)(x - m)'), which is such a form too."""
+    if not _is_whole_space(part):
+        return None
+    # The normal form would take apart a determinant that shows its centre as it is written.
+    forms = (known.masked, known.scalar)[not any(part.has(x) for part in log.atoms(sp.Determinant)) :]
+    return next(filter(None, (_student(form(log), x, known) for form in forms)), None)
+
+
+def _student(log: Expr, x: Symbol, known: ByMatrices) -> Entry | None:
+    powers, rest = log_terms(log)
     bases = [base for base in powers if known.mentions(base, x)]
-    if not _is_whole_space(part) or len(bases) != 1 or known.mentions(sp.Tuple(rest, *powers.values()), x):
+    if len(bases) != 1 or known.mentions(sp.Tuple(rest, *powers.values()), x):
         return None
-    power = known.restored(powers.pop(bases[0]))
-    if not (form := known.matrices.quadratic(known.restored(bases[0]), x)):
+    base, power = known.restored(bases[0]), known.restored(powers.pop(bases[0]))
+    rest = known.restored(sp.Add(rest, *(p * sp.log(other, evaluate=False) for other, p in powers.items())))
+    if isinstance(base, sp.Determinant) and (update := known.rank_one(base.arg, x)):
+        A, weight, location = update
+        M, least, rest = 2 * weight * A.inverse(), sp.S.One, rest + power * sp.log(sp.Determinant(A))
+    elif form := known.matrices.quadratic(base, x):
+        M = -form.precision
+        location = -M.inverse() * form.linear
+        least = form.rest + sp.Trace(form.linear.T * location) / 2
+    else:
         return None
-    rest = known.restored(sp.Add(rest, *(p * sp.log(base, evaluate=False) for base, p in powers.items())))
-    M, size, df = -form.precision, x.rows, expanded(-2 * power - x.rows)
-    location = -M.inverse() * form.linear
-    least = form.rest + sp.Trace(form.linear.T * location) / 2
+    size, df = x.rows, expanded(-2 * power - x.rows)
 
     def log_value(inside: ByMatrices) -> Expr:
         gammas = build(sp.gamma, df / 2) / build(sp.gamma, (df + size) / 2)

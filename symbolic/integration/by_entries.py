@@ -55,6 +55,8 @@ class ByEntries(StandIns):
         return self.mentions(scalar, INDEX)
 
     def pairing(self, first: Expr, second: Expr) -> Expr:
+        if isinstance(second, sp.MatAdd):
+            return sp.Add(*(self.pairing(first, term) for term in second.args))
         return sum_of(lambda a, b: a * b, first, second) if first.is_Matrix else first * second
 
     def logarithm(self, weight: Expr) -> Expr:

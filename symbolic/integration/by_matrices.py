@@ -16,7 +16,7 @@ class ByMatrices(StandIns):
     def __init__(self, *conditions: Condition) -> None:
         super().__init__(*conditions)
         self.matrices = Matrices(*self.conditions)
-        scalars = [self._masked(part) for part in self.conditions if not part.has(sp.AppliedPredicate)]
+        scalars = [self.masked(part) for part in self.conditions if not part.has(sp.AppliedPredicate)]
         self.facts = self.facts.assuming(*scalars)
 
     def pairing(self, first: Expr, second: Expr) -> Expr:
@@ -26,9 +26,10 @@ class ByMatrices(StandIns):
         return self.matrices.logarithm(weight)
 
     def scalar(self, expr: Expr) -> Expr:
-        return self._masked(self.matrices.simplified(expr) if isinstance(expr, sp.Expr) else expr)
+        return self.masked(self.matrices.simplified(expr) if isinstance(expr, sp.Expr) else expr)
 
-    def _masked(self, expr: Expr) -> Expr:
+    def masked(self, expr: Expr) -> Expr:
+        """With a symbol for each trace and determinant, as they are written."""
         parts = [part for part in subexpressions(expr) if isinstance(part, _PARTS)]
         for part in parts:
             if part not in self._symbols:
@@ -56,6 +57,21 @@ class ByMatrices(StandIns):
         factor, rest = whole.as_independent(*marks, as_Add=False)
         inner = sp.MatAdd(*(rest.coeff(mark) * term for (_, term), mark in zip(terms, marks, strict=True)))
         return sp.MatMul(factor, inner) if symbols_of(factor) else matrix
+
+    def rank_one(self, matrix: Expr, x: Expr) -> tuple[Expr, Expr, Expr] | None:
+        """A, c and m, if the matrix is A + c (x - m)(x - m)'."""
+        if matrix.rows != x.rows or not (form := self.matrices.quadratic(-sp.Trace(matrix) / 2, x)):
+            return None
+        weight, identity = self.simplified(form.precision).as_coeff_mmul()
+        if weight == 0 or not identity.doit().is_Identity:
+            return None
+        centre = self.simplified(form.linear / weight)
+        offset, least = x - centre, self.simplified(matrix.xreplace({x: centre}))
+        return (
+            (least, weight, centre)
+            if self.matrices.equal(matrix, least + weight * offset * offset.T)
+            else None
+        )
 
     def requirements(self, expr: Expr) -> list[Condition]:
         asks = []

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.entries import vector_of
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing import order
 
@@ -34,7 +35,8 @@ class Arrays:
 
     def _print_MatMul(self, matrix: Expr) -> str:
         scalar, factors = matrix.as_coeff_matrices()
-        product = order.MatrixProduct(*factors)
+        is_sum = len(factors) == 1 and factors[0].is_Add
+        product = (order.MatrixTerms if is_sum else order.MatrixProduct)(*factors)
         return self._print(
             product if scalar == 1 else sp.Mul(*sp.Mul.make_args(scalar), product, evaluate=False)
         )
@@ -43,6 +45,14 @@ class Arrays:
         *first, last = product.args
         end = self._print(last) if hasattr(last, "limits") else self._closed(last)
         return self.marks["times"].join([*map(self._closed, first), end])
+
+    def _print_MatrixTerms(self, terms: Expr) -> str:
+        return self._print(*terms.args)
+
+    def _print_ElementwiseApplyFunction(self, matrix: Expr) -> str:
+        if matrix.cols != 1:
+            return self.call("", matrix.function) + self.call("", matrix.expr)
+        return self._print(vector_of(lambda j: matrix[j, 0], matrix.rows))
 
     def _print_Transpose(self, matrix: Expr) -> str:
         return self.marks["transpose"].format(self._closed(matrix.arg, is_base=True))

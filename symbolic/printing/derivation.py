@@ -132,6 +132,10 @@ class Derivation:
             signs = [sign for name, sign in _SIGNS.items() if getattr(symbol, f"is_{name}")]
             facts = signs[:1] + [r"\in \mathbb{Z}"] * bool(symbol.is_integer)
             hints += [f"{printer.doprint(symbol)} {fact}" for fact in facts]
+        matrices = {matrix for expr in contents(self) for matrix in expr.atoms(sp.MatrixSymbol)}
+        for matrix in sorted(matrices, key=printer.doprint):
+            shape = r" \times ".join(map(printer.doprint, matrix.shape[: 1 + (matrix.cols != 1)]))
+            hints.append(rf"{printer.doprint(matrix)} \in \mathbb{{R}}^{{{shape}}}")
         parts = [] if self.given is sp.true else order.chains(self.given)
         return hints + [
             finished(printer.clause(part) if isinstance(part, tuple) else printer.doprint(part))

@@ -61,7 +61,7 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         "unit": r"\mathbf{e}",
         "range": r"{} = {}, \dots, {}",
         "vector": r"\left({}\right)_{{{}}}",
-        "appended": r"\left({}, {}\right)",
+        "appended": r"\left[{}, {}\right]",
         "all": r"{} \text{{ for }} {}",
         "positive_definite": r"{} \succ 0",
         "symmetric": r"{} \text{{ symmetric}}",
@@ -125,7 +125,9 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         return f"{base}^{self._script(exponent)}"
 
     def _print_Determinant(self, expr: Expr) -> str:
-        return self.fenced(self._print(expr.arg), "|", "|")
+        tex = self._print(expr.arg)
+        # A line may break between bare bars.
+        return rf"\left|{tex}\right|" if " " in tex else self.fenced(tex, "|", "|")
 
     def _print_Exp1(self, expr: Expr, exp: Any = None) -> str:
         return r"\exp(1)" if self.names.uses("e") else "e"

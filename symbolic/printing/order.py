@@ -19,6 +19,12 @@ class MatrixProduct(sp.Expr):
     is_commutative = True
 
 
+class MatrixTerms(MatrixProduct):
+    """A lone sum of matrices, which needs no brackets above a bar."""
+
+    is_Add = True
+
+
 def matrix_terms(matrix: Expr) -> list[Expr]:
     return sorted(matrix.args, key=lambda term: (is_negative(term), hasattr(term, "limits"), _spelling(term)))
 

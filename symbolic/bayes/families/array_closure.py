@@ -31,7 +31,8 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
         count, new = read_rule(rule, prior.count, prior.totals, partition.T, partition.theta)
         totals = list(parts_like(prior.symbols, new, "the new total").values())
     likelihood = partition.pairing(partition.T) - partition.A
-    gap = prior.log_kernel + likelihood - (partition.pairing(totals) - count * partition.A)
+    updated = partition.pairing(totals) - count * partition.A
+    gap = prior.log_kernel + likelihood - updated
     known = prior.known.assuming(partition.domain, *partition.support)
     asks = [ask for value in (count, *totals) for ask in known.requirements(value)] if rule else []
     if not known.is_zero(gap) or known.in_stages(asks) is not sp.true:
@@ -44,10 +45,13 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
     if rule is not None and n not in (None, 1) and prior is not free and not closure_of(free, {}, rule, None):
         return Verdict("undecided", "the rule holds for the first observation, but not from every prior")
     after = {free.count: count, **dict(zip(free.symbols, totals, strict=True))}
+    # The last entry of an appended vector is in no formula for a general entry.
+    is_split = any(T.has(Appended) for T in partition.T)
+    kernel = known.exponential(updated) if is_split else with_values(free.kernel, after)
     product = sp.Mul(prior.kernel, partition.likelihood, evaluate=False)
     steps = [
         Step(conditional("q", partition.theta, partition.xs), product, "prior times likelihood", "∝"),
-        Step(None, with_values(free.kernel, after), "the kernel, updated"),
+        Step(None, kernel, "the kernel, updated"),
     ]
     if free.distribution is not None:
         law = law_at(free.distribution, after)

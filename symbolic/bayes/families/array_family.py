@@ -18,7 +18,7 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import point_for, with_values
 from symbolic.bayes.families.array_partition import ArrayPartition
 from symbolic.bayes.families.array_prior import ArrayPrior
-from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
+from symbolic.bayes.families.general import at, condition_at, derivation_at, law_at, names_in, parts_like
 from symbolic.bayes.families.roles import require_separate
 from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError, Undecided
@@ -26,8 +26,7 @@ from symbolic.integration.array_measures import part_on
 from symbolic.integration.integral import axes_of
 from symbolic.integration.measures import Measure
 from symbolic.integration.regions import restricted
-from symbolic.printing.derivation import Derivation, Shown, Step
-from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
 
 # What only the families of scalars derive.
@@ -82,12 +81,12 @@ class ArrayFamily(Shown):
         family = copy(self)
         vars(family).clear()
         vars(family).update(timeout=self.timeout, partition=self.partition)
-        family.values = point_for(self.partition.scope, known)
+        family.values = {s: v for s, v in point_for(self.partition.scope, known).items() if s != v}
         sizes = (size for matrix in self.partition.scope.atoms(sp.MatrixSymbol) for size in matrix.shape)
         for size in at(list(sizes), family.values):
             if size.is_number and not (size.is_Integer and size > 0):
                 raise SymbolicError(f"a size is a positive whole number, not {size}")
-        for symbol, value in family._constants.items():
+        for symbol, value in family._scalars.items():
             if Facts().refutes(declared_at({symbol: value})):
                 raise SymbolicError(
                     f"{symbol} cannot be {value}: the family needs {text(declared_at({symbol: symbol}))}"
@@ -101,17 +100,20 @@ class ArrayFamily(Shown):
     thetas = property(lambda self: at(self.partition.theta, self.values))
     etas = property(lambda self: at(self.partition.eta, self.values))
     statistics = property(lambda self: at(self.partition.T, self.values))
-    _constants = property(lambda self: {s: value for s, value in self.values.items() if not s.is_Matrix})
+    _scalars = property(lambda self: {s: value for s, value in self.values.items() if not s.is_Matrix})
     x = property(lambda self: one_or_list(self.xs))
     theta = property(lambda self: one_or_list(self.thetas))
     eta = property(lambda self: one_or_list(self.etas))
     T = property(lambda self: one_or_list(self.statistics))
 
     @property
+    def constants(self) -> dict[Symbol, Expr]:
+        """The values of the sizes and the constants."""
+        return {s: v for s, v in self.values.items() if s not in (*self.partition.xs, *self.partition.theta)}
+
+    @property
     def given(self) -> Condition:
-        return condition_at(self.partition.given, self.values) & decided(
-            declared_at(self._constants), Facts()
-        )
+        return condition_at(self.partition.given, self.values) & decided(declared_at(self._scalars), Facts())
 
     @property
     def h(self) -> Measure:
@@ -188,23 +190,7 @@ class ArrayFamily(Shown):
 
     @derived
     def derivation(self) -> Derivation:
-        partition = self.partition
-        if self.domain is sp.false:
-            step = Step(partition.written, None, "is finite for no parameter")
-            return Derivation("An empty family", [step], partition.given)
-        xs, thetas, A = partition.xs, partition.theta, partition.named("A")
-        exponential = sp.exp(partition.pairing(partition.T) - A, evaluate=False)
-        steps = [
-            Step(A, sp.log(partition.written, evaluate=False), "the definition"),
-            Step(None, partition.A, partition.integral.reason),
-            *[Step(partition.domain, None, "the domain")] * (partition.domain is not sp.true),
-            Step(conditional("p", xs, thetas), exponential, "the definition", detail=True),
-            Step(None, partition.likelihood, "the density against h"),
-        ]
-        if partition.distribution is not None:
-            steps.append(Step(conditioned(xs, thetas), partition.distribution, "by its density", "~"))
-        steps += [Step(s, v, "here") for s, v in self.values.items() if s not in (*xs, *thetas)]
-        return Derivation("The log-partition function", steps, partition.given & partition.domain)
+        return derivation_at(self.partition.derivation, self.constants)
 
     def __getattr__(self, name: str) -> Any:
         if name in _FOR_SCALARS:

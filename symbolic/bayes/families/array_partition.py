@@ -19,7 +19,7 @@ from symbolic.integration.array_integral import ArrayIntegral, algebra_for, axes
 from symbolic.integration.array_measures import is_square
 from symbolic.integration.integral import mentioned
 from symbolic.integration.iterated import Axis
-from symbolic.printing.derivation import Step
+from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import IntegralOver, conditional, conditioned
 from symbolic.printing.text import text
 from symbolic.probability.laws.array_recognition import law_of
@@ -117,6 +117,24 @@ class ArrayPartition:
         A, domain, *eta = with_values([self.A, self.domain, *self.eta], other)
         gap = A - self.A + self.pairing(self.mean) - sp.Add(*map(self.constants.pairing, eta, self.mean))
         return self.inside.assuming(domain).readable_log(gap), list(other.values())
+
+    @derived
+    def derivation(self) -> Derivation:
+        if self.domain is sp.false:
+            step = Step(self.written, None, "is finite for no parameter")
+            return Derivation("An empty family", [step], self.given)
+        xs, thetas, A = self.xs, self.theta, self.named("A")
+        exponential = sp.exp(self.pairing(self.T) - A, evaluate=False)
+        steps = [
+            Step(A, sp.log(self.written, evaluate=False), "the definition"),
+            Step(None, self.A, self.integral.reason),
+            *[Step(self.domain, None, "the domain")] * (self.domain is not sp.true),
+            Step(conditional("p", xs, thetas), exponential, "the definition", detail=True),
+            Step(None, self.likelihood, "the density against h"),
+        ]
+        if self.distribution is not None:
+            steps.append(Step(conditioned(xs, thetas), self.distribution, "by its density", "~"))
+        return Derivation("The log-partition function", steps, self.given & self.domain)
 
     def symmetries(self, symbols: list[Symbol]) -> list[Condition]:
         """That each symbol is symmetric whose component of T is."""

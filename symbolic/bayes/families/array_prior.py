@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -14,11 +15,11 @@ from symbolic.algebra.values import point_for
 from symbolic.bayes.families.array_closure import closure_of
 from symbolic.bayes.families.array_data import ArrayData
 from symbolic.bayes.families.array_partition import GeneralPrior
-from symbolic.bayes.families.general import at, condition_at, law_at, parts_like
+from symbolic.bayes.families.general import at, condition_at, derivation_at, law_at, parts_like
 from symbolic.deadline import attempt, derived, limited, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, Undefined
 from symbolic.integration.regions import restricted
-from symbolic.printing.derivation import Derivation, Shown, Step
+from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
 from symbolic.proving.verdict import Verdict
 
@@ -32,11 +33,13 @@ class ArrayPrior(Shown):
         self.general, self.timeout, self._partition = general, timeout, general.partition
         own = [general.count, *general.symbols]
         self.values = point_for([self._partition.scope, *own], family.values | values)
-        sizes = {s: value for s, value in self.values.items() if s not in own and s not in family.values}
+        sizes = {
+            s: value for s, value in self.values.items() if s not in own and family.values.get(s) != value
+        }
         self.family = family.subs(sizes) if sizes else family
         self.n0, *self.totals = at([general.count, *general.totals], self.values)
         self.total = one_or_list(self.totals)
-        if clash := [t for t in self.family.thetas if any(value.has(t) for value in values.values())]:
+        if clash := [t for t in self.family.thetas if sp.Tuple(self.n0, *self.totals).has(t)]:
             raise SymbolicError(
                 f"the prior's parameters and the data must not mention the parameter {clash[0]}"
             )
@@ -131,7 +134,12 @@ class ArrayPrior(Shown):
         totals = [old + observed.total(T) for old, T in zip(totals, self._partition.T, strict=True)]
         general = self._partition.by_totals
         values = {general.count: count + observed.size, **dict(zip(general.symbols, totals, strict=True))}
-        return ArrayPrior(self.family, general, values, self.timeout)
+        sizes = {
+            s: value
+            for s, value in observed.values.items()
+            if s not in (self.general.count, *self.general.symbols)
+        }
+        return ArrayPrior(self.family, general, sizes | values, self.timeout)
 
     @limited
     def log_evidence(self, data: Any) -> Expr:
@@ -156,16 +164,19 @@ class ArrayPrior(Shown):
         """Prove that the posterior is this prior at the updated parameters, or refute a rule for them."""
         with time_limit(timeout or self.timeout):
             self._require_proper()
-            return closure_of(self.general, self.values, update, n)
+            verdict = closure_of(self.general, self.values, update, n)
+            names = {old: new for old, new in self.family.constants.items() if new.is_Symbol}
+            return replace(
+                verdict, derivation=verdict.derivation and derivation_at(verdict.derivation, names)
+            )
 
     @derived
     def derivation(self) -> Derivation:
         """From h, eta and T to the normalised prior."""
-        start, general = self.family.derivation, self.general
-        here = [
-            Step(s, self.values[s], "here") for s in (general.count, *general.symbols) if s in self.values
-        ]
-        return Derivation("The conjugate prior", [*start.steps, *general.steps, *here], start.given)
+        start = self._partition.derivation
+        whole = Derivation("The conjugate prior", [*start.steps, *self.general.steps], start.given)
+        own = {s: self.values[s] for s in (self.general.count, *self.general.symbols) if s in self.values}
+        return derivation_at(whole, self.family.constants | own)
 
     def __repr__(self) -> str:
         state = f"total={text(self.total)}" if self.n0 == 0 else f"x0={text(self.x0)}"

@@ -1,6 +1,7 @@
 """A result for symbolic sizes and constants, at some values of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -13,6 +14,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import point_for, with_values
 from symbolic.errors import SymbolicError
+from symbolic.printing.derivation import Derivation, Step
 
 
 def names_in(expr: Expr) -> set[Symbol]:
@@ -52,3 +54,16 @@ def parts_like(symbols: Sequence[Symbol], value: Any, role: str) -> dict[Symbol,
         symbol: as_matrix(part, role) if symbol.is_Matrix else exact(part, role)
         for symbol, part in zip(symbols, parts, strict=True)
     }
+
+
+def derivation_at(derivation: Derivation, values: Point) -> Derivation:
+    """The general steps, in the user's own symbols, and then the other values."""
+    names = {old: new for old, new in values.items() if isinstance(new, sp.Symbol | sp.MatrixSymbol)}
+    names = names if all(new.is_Symbol or not new.rows.is_number for new in names.values()) else {}
+
+    def renamed(side: Any) -> Any:
+        return at(side, names) if isinstance(side, sp.Basic) else law_at(side, names)
+
+    steps = [replace(step, left=renamed(step.left), right=renamed(step.right)) for step in derivation.steps]
+    steps += [Step(old, new, "here") for old, new in values.items() if old not in names]
+    return Derivation(derivation.title, steps, at(derivation.given, names))

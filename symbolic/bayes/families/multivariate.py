@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from sympy import Determinant, Trace, exp, factorial, log
 
-from symbolic.algebra.building import ZERO, indicator, less, relation
+from symbolic.algebra.building import ZERO, indicator, relation
 from symbolic.algebra.entries import Appended, entrywise, product_of, total_of, vector_of
 from symbolic.algebra.inputs import exact
 from symbolic.algebra.types import Expr
@@ -118,10 +118,10 @@ def multivariate_normal_precision(d: Expr = d, mu: Expr = mu) -> Any:
 @_entry
 def wishart(d: Expr = d, nu: Expr = nu) -> Any:
     """The Wishart law of a d by d matrix with nu degrees of freedom, by its scale."""
-    return PositiveDefinite(Determinant(X) ** ((nu - d - 1) / 2)), -V.I / 2, X, X, V, less(d - 1, nu)
+    return PositiveDefinite(Determinant(X) ** ((nu - d - 1) / 2)), -V.I / 2, X, X, V, nu > d - 1
 
 
 @_entry
 def inverse_wishart(d: Expr = d, nu: Expr = nu) -> Any:
     """The inverse Wishart law of a d by d matrix with nu degrees of freedom, by its scale."""
-    return PositiveDefinite(Determinant(X) ** (-(nu + d + 1) / 2)), -Psi / 2, X.I, X, Psi, less(d - 1, nu)
+    return PositiveDefinite(Determinant(X) ** (-(nu + d + 1) / 2)), -Psi / 2, X.I, X, Psi, nu > d - 1

@@ -19,8 +19,8 @@ from symbolic.algebra.inputs import exact, listed
 from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
-from symbolic.deadline import limited
-from symbolic.errors import Divergent, SymbolicError
+from symbolic.deadline import derived, limited
+from symbolic.errors import Divergent, SymbolicError, Undefined
 from symbolic.probability.laws.named_law import NamedLaw, leaves, same
 
 Shape = tuple[Expr, ...]
@@ -142,7 +142,7 @@ class ArrayLaw(NamedLaw):
     def log_density(self, *x: Any) -> Expr:
         """The log of the density on the support."""
         powers, exponent = self.factors(*self._variables(x))
-        return sp.Add(exponent, *(power * _log(base) for base, power in powers))
+        return exponent + log_of(powers)
 
     def kernel(self, *xs: Any) -> Expr:
         return self.formula(*xs)
@@ -158,6 +158,29 @@ class ArrayLaw(NamedLaw):
         if (exists := decided(exists, Facts(self.valid))) is sp.false:
             raise Divergent(f"the expectation does not exist under {self}: its integral diverges")
         return piecewise([(factor, exists)]) * matrix
+
+    def peak(self, place: Expr, factor: Expr, inside: Condition) -> Expr:
+        """A mode that is a place times a factor, where it lies inside the support."""
+        if (inside := decided(inside, Facts(self.valid))) is sp.false:
+            raise Undefined(f"{self} has no one highest point inside its support")
+        return piecewise([(factor, inside)]) * place
+
+    def mean_log_density(self, other: Any) -> Expr | None:
+        """The expectation of the log density of a law of the same kind and size, if there is a formula."""
+        return None
+
+    @derived
+    def entropy(self) -> Expr:
+        """In nats."""
+        return super().entropy if (found := self.mean_log_density(self)) is None else -found
+
+    @limited
+    def kl_divergence(self, other: Any) -> Expr:
+        """KL(this law || other) in nats."""
+        is_alike = type(other) is type(self) and other.shapes == self.shapes
+        if not is_alike or (found := self.mean_log_density(other)) is None:
+            return super().kl_divergence(other)
+        return -self.entropy - found
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
         def shown(name: str, value: Any) -> str:
@@ -183,5 +206,7 @@ def _same(first: Expr, second: Expr) -> bool:
     return first == second if is_abstract(first) or is_abstract(second) else same(first, second)
 
 
-def _log(base: Expr) -> Expr:
-    return build(sp.loggamma, *base.args) if isinstance(base, sp.gamma) else build(sp.log, base)
+def log_of(powers: list[tuple[Expr, Expr]]) -> Expr:
+    return sp.Add(
+        *(p * (build(sp.loggamma, *b.args) if b.func is sp.gamma else build(sp.log, b)) for b, p in powers)
+    )

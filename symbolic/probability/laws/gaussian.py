@@ -15,8 +15,10 @@ from symbolic.algebra.arrays import (
     trace,
 )
 from symbolic.algebra.building import build, less
-from symbolic.algebra.types import Condition, Expr
-from symbolic.probability.laws.array_law import ArrayLaw, Factors, Shape
+from symbolic.algebra.entries import vector_of
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.integration.measures import Lebesgue, Part
+from symbolic.probability.laws.array_law import ArrayLaw, Factors, Shape, log_of
 from symbolic.probability.laws.continuous import Guess, Normal, StudentT
 from symbolic.probability.laws.law import Bounds
 
@@ -40,13 +42,19 @@ class _OnVectors(ArrayLaw):
     def ranges(self, xs: Sequence[Expr]) -> list[Bounds]:
         return [LINE] * self.dimension
 
+    def parts(self, x: Symbol) -> tuple[Part, ...]:
+        return (Lebesgue(weight=self.formula(x)),)
+
+    @property
+    def mode(self) -> Any:
+        return as_given(self.array(self.centre), is_vector=True)
+
     @property
     def variance(self) -> Any:
         """The variance of each entry."""
         covariance = as_matrix(self.covariance, "the covariance")
         if is_abstract(covariance):
-            i, j = sp.Dummy("i", integer=True), sp.Dummy("j", integer=True)
-            return sp.FunctionMatrix(covariance.rows, 1, sp.Lambda((i, j), covariance[i, i]))
+            return vector_of(lambda j: covariance[j, j], covariance.rows)
         return list(covariance.diagonal())
 
 
@@ -87,6 +95,12 @@ class MultivariateNormal(_OnVectors):
             (determinant(spread), power if self.spelling == "precision" else -power),
         ]
         return powers, -form(x - self.array("mean"), as_matrix(self.precision, "precision")) / 2
+
+    def mean_log_density(self, other: Any) -> Expr:
+        precision = as_matrix(other.precision, "precision")
+        spread = self.shapes[0][0] if other is self else trace(precision * self.array("covariance"))
+        powers, exponent = other.factors(self.array("mean"))
+        return log_of(powers) + (0 if other is self else exponent) - sp.S(spread) / 2
 
     def kernel(self, *xs: Expr) -> Expr:
         offset = [x - m for x, m in zip(xs, self.parameters["mean"], strict=True)]

@@ -1,5 +1,6 @@
 """Joint laws of a normal mean and its spread: the conjugate priors of the normal law and of regression."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -58,6 +59,20 @@ class _NormalWithSpread(ArrayLaw):
     @property
     def variance(self) -> Any:
         return [law.variance for law in self.marginals()]
+
+    def _drawn(self, count: int, rng: Any) -> Any:
+        """A row has the entries of both variables, those of a matrix row by row."""
+        import numpy as np
+
+        spreads = self.spread.sample(count, rng).reshape(count, -1)
+        weights, location = (np.array(value, dtype=float) for value in (self.count, self.location))
+        size = location.size
+        powers = np.linalg.matrix_power(
+            spreads.reshape(count, *[math.isqrt(spreads.shape[1])] * 2), self.sign
+        )
+        roots = np.linalg.cholesky(np.linalg.inv(weights * powers))
+        centres = location + (roots @ rng.standard_normal((count, size, 1)))[..., 0]
+        return np.hstack(self.ordered([centres, spreads]))
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
         order = keyword.format("order", printer._print(("spread", "mean")))
@@ -136,6 +151,13 @@ class _WithScalarSpread(_NormalWithSpread):
             return StudentT(2 * shape, location=self.location, scale=sp.sqrt(size / (shape * self.count)))
         scale = size / shape * inverse(self.array("count"))
         return MultivariateT(2 * shape, self.array("location"), scale=scale, valid=self.valid)
+
+    @property
+    def mode(self) -> Any:
+        shape, size = self.spread.parameters.values()
+        power = shape + self._size / 2 - self.sign
+        spread = self.peak(sp.S.One, (power / size) ** self.sign, positive(power))
+        return self.ordered([self.centre.mode if self.is_vector else self.location, spread])
 
     def renamed(self, rename: Callable[[str, Expr, bool], Expr]) -> Any:
         if not self.is_vector:
@@ -218,6 +240,12 @@ class _WithMatrixSpread(_NormalWithSpread):
         square = form(centre - self.array("location"), spread if self.sign > 0 else inverse(spread))
         powers = [(base, power + sp.S(self.sign) / 2), (self.count / (2 * sp.pi), self.spread.size / 2)]
         return powers + constant, exponent - self.count * square / 2
+
+    @property
+    def mode(self) -> Any:
+        """Given its mean, the spread has one more degree of freedom."""
+        spread = type(self.spread)(self.df + 1, scale=self.scale, valid=self.valid)
+        return self.ordered([self.centre.mode, spread.mode])
 
     @property
     def centre(self) -> Any:

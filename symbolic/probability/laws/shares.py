@@ -20,7 +20,7 @@ from symbolic.algebra.building import (
     piecewise,
     relation,
 )
-from symbolic.algebra.entries import entrywise, for_all, product_of, total_of
+from symbolic.algebra.entries import entrywise, for_all, product_of, sum_of, total_of
 from symbolic.algebra.inputs import listed
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.integration.measures import Dirac, Part
@@ -125,6 +125,20 @@ class Dirichlet(Shares):
         shape = sp.Dummy(positive=True)
         gamma = sp.Lambda(shape, Gamma(shape, rate=1).normalizer)
         return build(sp.Mul, product_of(gamma, self.weights), 1 / gamma(total_of(self.weights)))
+
+    @property
+    def mode(self) -> Any:
+        excess = entrywise(lambda a: a - 1, self.weights)
+        return as_given(self.peak(excess, 1 / total_of(excess), _signed(excess, POSITIVE)), is_vector=True)
+
+    def mean_log_density(self, other: Any) -> Expr:
+        whole = sp.polygamma(0, total_of(self.weights))
+        terms = sum_of(
+            lambda a, b: (b - 1) * (sp.polygamma(0, a) - whole) - build(sp.loggamma, b),
+            self.weights,
+            other.weights,
+        )
+        return terms + build(sp.loggamma, total_of(other.weights))
 
     def marginals(self) -> list[Any]:
         """The law of each of the k shares."""

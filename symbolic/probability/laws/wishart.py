@@ -11,17 +11,22 @@ from symbolic.algebra.arrays import (
     positive_definite,
     trace,
 )
-from symbolic.algebra.building import less
+from symbolic.algebra.building import build, less
+from symbolic.algebra.entries import total_of, vector_of
 from symbolic.algebra.matrix.multigamma import multigamma
-from symbolic.algebra.types import Condition, Expr
+from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.probability.laws.array_law import ArrayLaw, Factors, Shape
+from symbolic.integration.array_measures import PositiveDefinite
+from symbolic.integration.measures import Part
+from symbolic.probability.laws.array_law import ArrayLaw, Factors, Shape, log_of
 
 
 class _OnDefinite(ArrayLaw):
     positional, keywords, lists = ("df",), ("scale",), {"scale": 2}
     needs = ["a symmetric, positive definite scale, and df above its size less 1"]
     normalized = True
+    # The variable has Wishart's law or, with -1, its inverse has.
+    sign = 1
 
     @property
     def size(self) -> Expr:
@@ -37,12 +42,37 @@ class _OnDefinite(ArrayLaw):
     def within(self, x: Expr) -> list[Condition]:
         return positive_definite(x)
 
-    def _constant(self, sign: int) -> list[tuple[Expr, Expr]]:
+    def parts(self, x: Symbol) -> tuple[Part, ...]:
+        return PositiveDefinite(self.formula(x)).parts(x)
+
+    @property
+    def _rate(self) -> Expr:
+        """What multiplies the variable, or its inverse, in the exponent."""
+        return inverse(self.array("scale")) if self.sign > 0 else self.array("scale")
+
+    @property
+    def _power(self) -> Expr:
+        return (self.sign * self.df - self.size - 1) / 2
+
+    @property
+    def _constant(self) -> list[tuple[Expr, Expr]]:
         return [
-            (determinant(self.array("scale")), sign * self.df / 2),
+            (determinant(self.array("scale")), -self.sign * self.df / 2),
             (sp.Integer(2), -self.df * self.size / 2),
-            (multigamma(self.df / 2, self.size), sp.S.NegativeOne),
+            (multigamma(self.df / 2, self.size).doit(deep=False), sp.S.NegativeOne),
         ]
+
+    def factors(self, x: Expr) -> Factors:
+        exponent = -trace(self._rate * (x if self.sign > 0 else inverse(x))) / 2
+        return [(determinant(x), self._power), *self._constant], exponent
+
+    def mean_log_density(self, other: Any) -> Expr:
+        digammas = total_of(vector_of(lambda j: sp.polygamma(0, (self.df - j) / 2), self.size))
+        log_det = self.sign * (digammas + self.size * sp.log(2)) + build(
+            sp.log, determinant(self.array("scale"))
+        )
+        spread = self.size if other is self else trace(other._rate * inverse(self._rate))
+        return with_values(other._power * log_det - self.df * spread / 2 + log_of(other._constant), {})
 
     def _by_entry(self, square: Expr, diagonal: Expr) -> Expr:
         """The matrix of square * S[i, j]**2 + diagonal * S[i, i] * S[j, j], for the scale S."""
@@ -54,9 +84,9 @@ class _OnDefinite(ArrayLaw):
 class Wishart(_OnDefinite):
     """Wishart(df, scale=): the sum of df outer products of normal vectors with covariance `scale`."""
 
-    def factors(self, x: Expr) -> Factors:
-        powers = [(determinant(x), (self.df - self.size - 1) / 2), *self._constant(-1)]
-        return powers, -trace(inverse(self.array("scale")) * x) / 2
+    @property
+    def mode(self) -> Any:
+        return as_given(self.peak(self.array("scale"), 2 * self._power, less(self.size + 1, self.df)))
 
     @property
     def mean(self) -> Any:
@@ -71,9 +101,11 @@ class Wishart(_OnDefinite):
 class InverseWishart(_OnDefinite):
     """InverseWishart(df, scale=): the law of the inverse of a Wishart(df, scale=scale**-1) matrix."""
 
-    def factors(self, x: Expr) -> Factors:
-        powers = [(determinant(x), -(self.df + self.size + 1) / 2), *self._constant(1)]
-        return powers, -trace(self.array("scale") * inverse(x)) / 2
+    sign = -1
+
+    @property
+    def mode(self) -> Any:
+        return as_given(self.array("scale") / (-2 * self._power))
 
     @property
     def mean(self) -> Any:
