@@ -160,20 +160,3 @@ class derived(functools.cached_property[R]):
         else:
             known[str(self.attrname)] = value
         return value
-
-
-def costly(method: Callable[[Any], R]) -> Callable[[Any], R]:
-    """Once the method has run out of time, fail at once on later calls that bring no more of it."""
-
-    @functools.wraps(method)
-    def run(self: Any) -> R:
-        key, seconds = f"_{method.__name__}_took", seconds_left()
-        if key in vars(self) and seconds < 1.5 * vars(self)[key]:
-            raise out_of_time()
-        try:
-            return method(self)
-        except UndecidedInTime:
-            vars(self)[key] = seconds
-            raise
-
-    return run

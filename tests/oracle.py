@@ -64,10 +64,8 @@ def series(expr, k, lower, upper):
 
 
 def agrees(value, expected, tolerance=1e-7):
-    return (
-        mp.isnan(expected)
-        or abs(mp.mpf(str(sp.N(value, 20))) - expected) <= tolerance * abs(expected) + 1e-18
-    )
+    """False if either is nan."""
+    return abs(mp.mpf(str(sp.N(value, 20))) - expected) <= tolerance * abs(expected) + 1e-18
 
 
 def log_converges(log, x, lower, upper):
