@@ -1,85 +1,79 @@
-"""A chain of relations in a document, and where it stands."""
+"""What a document states, and where: chains of relations, and conditions that hold beyond one display."""
 
-from __future__ import annotations
-
-import re
 from dataclasses import dataclass, field
-from typing import Literal
 
-from symbolic.documents.old.clauses import Side
+from symbolic.elaboration.glossary import names_in
+from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token
-from symbolic.documents.old.tree import Node, related
+from symbolic.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Region:
+    """A section, a block such as an example or a frame, a theorem, a proof or an item of a list."""
+
+    number: int
+    kind: str
+    name: str = ""
+    level: int = 0
 
 
 @dataclass(frozen=True)
 class Position:
-    """A block is a theorem with its proof, an example or a subsection. A list item ends a passage."""
+    """The regions around a formula, outermost first. A proof lies inside what it proves."""
 
-    section: int = 0
-    block: int = 0
-    passage: int = 0
-    # One of text, statement and proof.
-    part: str = "text"
+    regions: tuple[Region, ...] = ()
+    paragraph: int = 0
+    sentence: int = 0
+    formula: int = 0
+
+    def holds(self, other: "Position") -> bool:
+        """Whether nothing that is open here has ended at the other position."""
+        return other.regions[: len(self.regions)] == self.regions
+
+    @property
+    def sections(self) -> tuple[Region, ...]:
+        return tuple(region for region in self.regions if region.kind == "section")
 
 
 @dataclass(eq=False)
 class Chain:
-    """`sides[0] relations[0] sides[1] ...`. `before` is the prose since the last display."""
+    """`sides[0] relations[0] sides[1] ...`. `lead` is the word or the sign just before it in its display."""
 
     sides: list[Side]
     relations: list[Token]
     position: Position
-    display: int
-    inline: bool
-    before: str
+    inline: bool = False
     lead: str = ""
-    # The rest of its sentence.
-    after: str = ""
-    conditions: list[Node] = field(default_factory=list)
+    # The words of its sentence that come before it.
+    words: str = ""
     skipped: bool = False
     # Whether mathematics stands beside it that could be part of it.
     ragged: bool = False
+    # The conditions that its own row puts on it.
+    conditions: list[Node] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
 
     @property
-    def at(self) -> int:
-        return self.sides[0].at
+    def head(self) -> Node:
+        return self.sides[0].node
 
     @property
-    def sentence(self) -> str:
-        return last_sentence(self.before)
+    def is_assignment(self) -> bool:
+        """Whether it gives a name a numerical value, which is a special case more often than a definition."""
+        equal = {token.text for token in self.relations} <= {"=", ":="}
+        return equal and self.head.core.is_name and is_number(self.sides[-1].node)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
-    """A condition, a law or a hint, which holds beyond the display that it stands by."""
+    """A condition, a law or a declaration. One that is `supposed` holds for its own sentence alone."""
 
     node: Node
     position: Position
-    order: int
-    source: Literal["text", "hint", "density"] = "text"
-    # The display that it is confined to, as the hypothesis of an implication.
-    display: int | None = None
-
-
-def last_sentence(prose: str) -> str:
-    return re.split(r"(?<=[a-z$)]{2})[.?!]\s+(?=\S)|(?<=\$)\.\s+(?=\S)", prose)[-1]
-
-
-def chain_node(chain: Chain) -> Node:
-    return related(chain.sides[0].node, "=", chain.sides[-1].node)
+    supposed: bool = False
+    hinted: bool = False
 
 
 def is_number(node: Node) -> bool:
-    return bool(node) and all(
-        not part.is_name or part.text in ("e", r"\pi", "log", "ln") for part in node.walk()
-    )
-
-
-def is_assignment(chain: Chain) -> bool:
-    """Whether it gives a symbol a numerical value, which is more often a special case than a definition."""
-    head = chain.sides[0].node
-    return (
-        head.core.is_name
-        and {token.text for token in chain.relations} == {"="}
-        and all(is_number(side.node) for side in chain.sides[1:])
-    )
+    return bool(node) and all(name.text in ("e", r"\pi", "log", "ln", "exp") for name in names_in(node))

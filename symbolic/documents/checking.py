@@ -4,24 +4,23 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from symbolic.deadline import time_limit
-from symbolic.documents.context import Context
 from symbolic.documents.formats.pieces import Document
 from symbolic.documents.outline import Outline
+from symbolic.documents.scope import Context
 from symbolic.documents.step_pairing import Walk
-from symbolic.documents.old.spellings import checked_conventions
-from symbolic.proving.scalar.deciding import SECONDS
+from symbolic.elaboration.notation.law_names import checked_conventions
+from symbolic.proving.decide import SECONDS
 from symbolic.proving.verdict import Verdict
-from symbolic.syntax.scanning import Token
 from symbolic.terms.nodes import Span
 
 
 @dataclass(frozen=True)
 class Step:
-    """`left` and `right` span its sides, which may stand in different displays. `tokens` spell the step."""
+    """`left` and `right` span its sides, which may stand in different displays. `relation` is LaTeX."""
 
     left: Span
+    relation: str
     right: Span
-    tokens: tuple[Token, ...]
     verdict: Verdict
 
 
@@ -32,20 +31,14 @@ def checked_steps(
     progress: Callable[[int, int], None] | None,
 ) -> tuple[list[Step], int]:
     """The steps in the order of reading, and how many more a hint skipped."""
+    time_limit(timeout)  # refuses a limit that is not positive
     outline = Outline(document.pieces)
-    outline.conventions.insert(0, (0, checked_conventions(conventions)))
-    with time_limit(timeout):
-        walk = Walk(Context(outline, document.place), SECONDS if timeout is None else timeout)
-    found = [Step((e.at, e.at), (e.at, e.at), (), Verdict("unreadable", str(e))) for e in outline.troubles]
-    for order, chain in enumerate(outline.chains):
-        walk.check(chain, order)
+    context, chains = Context(outline, checked_conventions(conventions)), outline.chains
+    found = [Step((e.at, e.at), "", (e.at, e.at), Verdict("unreadable", str(e), code="unreadable")) for e in outline.troubles]
+    for done, chain in enumerate(chains, 1):
+        for link, verdict in Walk(chain, context, timeout or SECONDS).steps() if not chain.skipped else ():
+            found.append(Step(link.left.span, link.relation.text, link.right.span, verdict))
         if progress:
-            progress(order + 1, len(outline.chains))
-    for link, verdict in walk.steps:
-        left, right = (
-            (side.at, max(max(t.end, t.at) for t in side.tokens)) for side in (link.left, link.right)
-        )
-        tokens = (*link.left.tokens, Token(link.relation, link.right.at), *link.right.tokens)
-        found.append(Step(left, right, tokens, verdict))
+            progress(done, len(chains))
     found.sort(key=lambda step: document.order(step.right[0]))
-    return found, sum(len(chain.relations) for chain in outline.chains if chain.skipped)
+    return found, sum(len(chain.relations) for chain in chains if chain.skipped)

@@ -1,189 +1,131 @@
-"""The verdict on one step of a document. It is refuted only if it fails on every plausible reading."""
+"""The verdict on one step of a document, over all of its readings."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
-import sympy as sp
-
-from symbolic.algebra.building import subexpressions
-from symbolic.algebra.sums.statistics import elements
-from symbolic.documents import cues
-from symbolic.documents.attempts import Attempt
-from symbolic.documents.chains import is_number
-from symbolic.documents.doubts import Link, doubt_about
 from symbolic.documents.scope import View
-from symbolic.documents.old.forks import other_ways
-from symbolic.proving.scalar.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.proving.scalar.deciding import Inquiry, reading
-from symbolic.proving.scalar.unevaluated import Slope, written
+from symbolic.elaboration.reader import Choices, Fork
+from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
+from symbolic.elaboration.verdicts import premises, proof_of
+from symbolic.proving.decide import Outcome, tested, theory_of
+from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
-from symbolic.documents.old.tree import Node
+from symbolic.terms.binding import unfolded
+from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT
 
-MOST_READINGS = 40
-NO_IDENTITY = "it is not an identity as read"
-_OTHER_CONVENTION = "it holds if {} has other parameters than usual; say so with a `convention` hint"
+HOLDS = ("proved", "conditional")
+MOST_PROOFS = 3
 
 
 @dataclass(frozen=True)
-class Premise:
-    """An equation that is no identity. Only one that is `stated` as an assumption proves anything."""
+class Held:
+    """A step's verdict, and the reading that it was reached on."""
 
-    node: Node
-    stated: bool
+    verdict: Verdict
+    reading: Reading
 
 
-class Judge:
-    def __init__(self, view: View, link: Link, premises: Sequence[Premise]) -> None:
-        self.view, self.link, self.premises = view, link, premises
-        self.plain = Attempt(view, link, view.setting(symbols=False, values=view.local_values), {})
-        full = Attempt(view, link, view.setting(symbols=True, values=view.local_values), {})
-        self.full = self.plain if full.claim == self.plain.claim and not full.meaning.doubts else full
+class Readings:
+    """The readings of a step, least assuming first. `ways` are choices that its chain has settled."""
 
-    def _readings(self) -> Iterator[tuple[Attempt, str]]:
-        """Each reading, with why a proof on it would prove nothing, if it would not."""
-        has_variables = self.full.claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT)
-        for wrt in range(len(self.view.subjects) if has_variables else 1):
-            for choices in [{}, *islice(other_ways(self.full.meaning.forks), MOST_READINGS)]:
-                kinds = {fork.kind: fork.name for fork in choices}
-                caveat = _OTHER_CONVENTION.format(kinds["convention"]) if "convention" in kinds else ""
-                for base in dict.fromkeys([self.full] if "definition" in kinds else [self.plain, self.full]):
-                    with suppress(Unreadable):
-                        attempt = (
-                            Attempt(self.view, self.link, base.setting, choices, wrt)
-                            if choices or wrt
-                            else base
-                        )
-                        held = self._held_fixed() if base is not self.full else ""
-                        yield from [(attempt, caveat or held)] * attempt.is_testable
-        yield from self._special_readings()
+    def __init__(self, step: Step, view: View, ways: Mapping[Fork, int]) -> None:
+        self.step, self.view, self.ways = step, view, dict(ways)
+        self.plain = self._read(Choices(self.ways, expanded=frozenset()))
 
-    def _held_fixed(self) -> str:
-        """Leaving a definition unused is no harm, unless it mentions a variable that the step moves."""
-        parts = subexpressions(sp.Tuple(self.full.bare.left, self.full.bare.right))
-        moving = [
-            p.args[1] if isinstance(p, Slope | sp.Limit) else p.limits[0][0]
-            for p in parts
-            if isinstance(p, Slope | sp.Limit | sp.Integral)
-        ]
-        names = {x.base.name if isinstance(x, sp.Indexed) else x.name for x in (*moving, *self.full.bare.wrt)}
-        for definition in self.full.meaning.used:
-            inside = {
-                label for n in definition.body.walk() if n.is_name for label in (str(n), n.text.lstrip("\\"))
-            }
-            if (
-                definition.is_of_a_symbol
-                and str(definition.head) not in names
-                and names & inside
-                and not inside & {"epsilon", "varepsilon"}
-            ):
-                return f"it holds only if {definition.head} is held fixed"
-        return ""
+    def _read(self, choices: Choices) -> Reading:
+        reading = read(self.step, self.view.scope, choices)
+        carried = [d for d in reading.definitions if d in self.view.bindings and self.view.bindings[d].carried]
+        return replace(reading, guesses=(*reading.guesses, *(f"{d.head} still means what it did" for d in carried)))
 
-    def _special_readings(self) -> Iterator[tuple[Attempt, str]]:
-        """The step for the numbers that the text has given, or under one of its equations."""
-        view, link, full = self.view, self.link, self.full
-        letters = view.section.keys(link.left.node, link.right.node, *(d.body for d in full.meaning.used))
-        if values := [node for node in view.assignments(letters) if node not in view.local_values]:
-            numeric = is_number(link.left.node) or is_number(link.right.node)
-            caveat = f"it holds for {', '.join(map(str, values))}, but not in general"
-            setting = view.setting(symbols=True, values=[*values, *view.local_values])
-            with suppress(Unreadable):
-                yield Attempt(view, link, setting, {}), "" if numeric else caveat
-        premises = [*(Premise(node, True) for node in view.section.totals), *self.premises]
-        keys = [(p, view.section.keys(p.node.items[0]) or view.section.keys(p.node)) for p in premises]
-        for premise in [p for p, own in keys if own & letters and own - set("ijkn") <= letters][-6:]:
-            caveat = f"it holds only given an earlier equation, {premise.node}"
-            with suppress(Unreadable):
-                yield (
-                    Attempt(view, link, full.setting, {}, premises=[premise.node]),
-                    "" if premise.stated else caveat,
-                )
-
-    def verdict(self) -> Verdict:
-        unsettled: list[Verdict] = []
-        tried: set[Claim] = set()
-        for attempt, caveat in self._readings():
-            if attempt.claim in tried:
-                continue
-            tried.add(attempt.claim)
-            verdict = None if attempt.fails else Verdict("undecided", caveat) if caveat else attempt.settled()
-            if verdict is None:
-                continue
-            # Definitions may settle the conditions.
-            improvable = verdict.status == "conditional" and attempt is self.plain is not self.full
-            if improvable and (better := self.full.settled()):
-                attempt, verdict = self.full, better
-            verdict = replace(verdict, reading=reading(attempt.bare))
-            if verdict.status in ("proved", "conditional"):
-                numbers = [d for d in attempt.meaning.used if d.is_of_a_symbol and is_number(d.body)]
-                if values := ", ".join(dict.fromkeys(f"{d.head} = {d.body}" for d in numbers)):
-                    verdict = replace(verdict, reason=f"{verdict.reason}, with {values}")
-                return verdict
-            unsettled.append(verdict)
-            if attempt is self.full and verdict.status == "supported":
+    @cached_property
+    def levels(self) -> list[Reading]:
+        """With no definition written out; then those that only one side has; then all but special values."""
+        found, wanted = [self.plain], frozenset[str]()
+        while len(found) < 8:
+            left, right = found[-1].withheld
+            new = (left ^ right) - self.view.special or left ^ right or (left | right) - self.view.special
+            if not new - wanted:
                 break
-        if unsettled:
-            return unsettled[0]
-        if not self.full.is_testable and len(tried) <= len(self.premises):
-            return Verdict("undecided", "it is not clear in which variables this holds up to a constant")
-        return replace(self._failure(), reading=reading(self.full.bare))
+            wanted |= new
+            try:
+                found.append(self._read(Choices(self.ways, expanded=wanted)))
+            except (Unreadable, Misfit) as error:
+                found.append(replace(found[-1], doubts=(*found[-1].doubts, f"a definition does not fit: {error}")))
+                break
+        return found
 
-    def _failure(self) -> Verdict:
-        full = self.full
-        doubt = next(iter(full.meaning.doubts), "")
-        doubt = doubt or doubt_about(self.view, self.link, self.plain.bare, full.bare, full.meaning.used)
-        if doubt := doubt or self._special_data():
-            return Verdict("undecided", f"{NO_IDENTITY}, but {doubt}")
-        if (verdict := full.proved_somewhere()) is not None:
-            return verdict
-        if full.is_testable and (trial := full.refutation()):
-            verdict = full.inquiry.refuted(trial)
-            return replace(verdict, reason="; ".join([verdict.reason, *self._sources()]))
-        return Verdict("undecided", "it fails at some points, which the text may rule out")
+    @cached_property
+    def all(self) -> list[Reading]:
+        found = {}
+        for level in self.levels:
+            found.setdefault((level.claim, level.doubts), level)
+        for level in dict.fromkeys([0, len(self.levels) - 1]):
+            base = self.levels[level]
+            forks = {fork: count for fork, count in base.forks.items() if fork not in self.ways}
+            for ways in islice(other_ways(forks), MOST_READINGS // 2):
+                with suppress(Unreadable, Misfit):
+                    reading = self._read(Choices(self.ways | ways, expanded=base.choices.expanded))
+                    found.setdefault((reading.claim, reading.doubts), reading)
+        return [reading for reading in found.values() if is_testable(reading)]
 
-    def _sources(self) -> list[str]:
-        """Where the definitions come from, since the slip may be in one of them."""
-        origins = ((d.head, self.view.section.origins.get(id(d))) for d in self.full.meaning.used)
-        lines = {str(head): self.view.context.place(entry.side.at).line for head, entry in origins if entry}
-        return ["with " + ", ".join(f"{head} from line {line}" for head, line in lines.items())] * bool(lines)
+    def _in_turn(self) -> Iterator[Reading]:
+        yield from [self.plain] * is_testable(self.plain)
+        yield from (reading for reading in self.all if reading is not self.plain)
 
-    def _special_data(self) -> str:
-        """What only prose says: that data are binary or centred, or that weights add up to 1."""
-        claim, words = self.full.claim, self.view.context.outline.words
-        sides = sp.Tuple(claim.left, claim.right)
-        data = [e for e in elements(sides) if len(e.indices) == 1 and e.indices[0].is_Symbol]
-        binary = [
-            e
-            for e in data
-            if e.base.name in tuple("xyzXYZtI") and not any(c.has(e.base) for c in claim.given)
-        ]
-        guesses = []
-        if binary and cues.BINARY.search(words):
-            guesses.append(
-                ("for data that are 0 or 1", claim.assuming(*(sp.Eq(e, 0) | sp.Eq(e, 1) for e in binary)))
-            )
-        spans = {
-            e: part.limits[0]
-            for part in subexpressions(sides)
-            if isinstance(part, sp.Sum)
-            for e in data
-            if e.indices[0] == part.limits[0][0]
-        }
-        for element, span in list(spans.items())[:4]:
-            centred = cues.CENTRED.search(words)
-            for total in [1] * (element.base.name not in tuple("xyXY")) + [0] * bool(centred):
-                condition = written(sp.Eq, written(sp.Sum, element, span), sp.Integer(total))
-                guesses.append((f"if the {element} add up to {total}", claim.assuming(condition)))
-        if claim.relation == PROPORTIONAL and sides.has(sp.log):
-            guesses.append(("up to an added constant", replace(claim, relation=UP_TO_A_CONSTANT)))
-        return next((f"it holds {when}" for when, guess in guesses if _holds(guess)), "")
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        return [tested(reading.claim) for reading in self.all]
+
+    @property
+    def fails(self) -> bool:
+        """Whether the step is false with its definitions written out, and no reading makes it true."""
+        last = next((o for r, o in zip(self.all, self.outcomes, strict=True) if r.claim == self.levels[-1].claim), None)
+        return last == "differs" and not {"agrees", "mixed"} & set(self.outcomes)
+
+    def proof(self) -> Held:
+        """The first proof of a reading that random points do not rule out, or else why there is none."""
+        best = Held(Verdict("undecided", "no proof was found", code="no-proof"), self.plain)
+        tried, doubtful = 0, []
+        for reading in self._in_turn():
+            outcome = tested(reading.claim)
+            if outcome == "differs":
+                doubtful += [reading] * (theory_of(reading.claim.mapped(unfolded)) != "scalar")
+                continue
+            held, tried = self._prove(reading), tried + 1
+            if held.verdict.status in HOLDS:
+                return self._improved(held)
+            best = held if tried == 1 or outcome == "agrees" else best
+            if tried >= MOST_PROOFS:
+                break
+        # What fails may hold under an independence or a symmetry, which the proof then names.
+        for reading in doubtful[:1] + doubtful[1:][-1:] if not tried or best.verdict.code == "no-proof" else ():
+            if (held := self._prove(reading)).verdict.status in HOLDS:
+                return held
+        return replace(best, verdict=replace(best.verdict, reading=str(best.reading), used=premises(best.reading)))
+
+    def _prove(self, reading: Reading) -> Held:
+        if convention := next((f for f, way in reading.choices.ways.items() if f.kind == "convention" and way), None):
+            reason = f"it may hold if {convention.name} has other parameters than usual; say so with a `convention` hint"
+            return Held(Verdict("undecided", reason, code="convention"), reading)
+        try:
+            return Held(proof_of(reading, generic=True), reading)
+        except Contradictory:
+            # Conditions from different parts of a text may not be meant together.
+            bare = replace(reading, claim=replace(reading.claim, given=()), facts=())
+            return Held(proof_of(bare, generic=True), bare)
+
+    def _improved(self, held: Held) -> Held:
+        """Definitions may settle the conditions of a proof."""
+        is_open = held.verdict.code == "needs-conditions" and any(held.reading.withheld)
+        fuller = self.levels[-1] if is_open and held.reading is self.plain else held.reading
+        better = self._prove(fuller) if fuller is not held.reading and not fuller.guesses else held
+        return better if better.verdict.status == "proved" else held
 
 
-def _holds(claim: Claim) -> bool:
-    outcomes = {trial.outcome for trial in Inquiry(claim).refuter.trials("plain", 6, defined=True)}
-    return "agrees" in outcomes and "differs" not in outcomes
+def is_testable(reading: Reading) -> bool:
+    """Anything is proportional to anything else in variables that neither holds."""
+    return reading.claim.relation not in (PROPORTIONAL, UP_TO_A_CONSTANT) or bool(reading.claim.wrt)

@@ -1,76 +1,87 @@
-"""The chains of a document, each with the words and the conditions around it."""
-
-from __future__ import annotations
+"""The chains and the statements of a document, each at its position."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
-from symbolic.documents import cues
-from symbolic.documents.chains import Chain, Position, Statement, chain_node, is_assignment, last_sentence
+from symbolic.documents.chains import Chain, Position, Region, Statement
+from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared
 from symbolic.documents.formats.pieces import Piece
-from symbolic.documents.old.conditions import for_every_index, is_condition, is_dots, listed_conditions
-from symbolic.documents.old.spellings import checked_conventions
-from symbolic.documents.old.clauses import Clause, clauses, statements
+from symbolic.elaboration.notation.law_names import checked_conventions
+from symbolic.syntax.clauses import Clause, clauses
 from symbolic.syntax.scanning import Unreadable
-from symbolic.documents.old.tree import NOTHING, Node, related
+from symbolic.syntax.statements import listed_conditions, statements, with_runs
+from symbolic.syntax.tree import Node, related
 
-_EQUALITIES = ("=", ":=", "=:", r"\propto")
+EQUALITIES = ("=", ":=", "=:", r"\propto")
+_LAWS = (r"\sim", r"\simiid")
+_FULL_STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b(?:cf|Eq|eq))[.?!](?=\s|$)|。|\n\s*\n(?=\s*[A-Z])")
+_QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|given|forall|unless)\b")
 
 
 class Outline:
     def __init__(self, pieces: list[Piece]) -> None:
-        self.chains: list[Chain] = []
-        self.statements: list[Statement] = []
-        self.conventions: list[tuple[int, dict[str, str]]] = []
+        self.entries: list[Chain | Statement] = []
+        # Every formula that could be parsed, and the names that stand alone in the prose.
         self.formulas: list[tuple[Position, Node]] = []
-        self.troubles: list[Unreadable] = []
-        # Names that the prose speaks of, and those that it says what they are.
         self.mentioned: set[str] = set()
-        self.described: set[str] = set()
-        # Names that the prose defines from other quantities, as "the midpoint".
-        self.computed: set[str] = set()
-        self.about_matrices: set[int] = set()
-        self.words = " ".join(piece.text for piece in pieces if piece.kind == "prose")
-        self._position, self._display, self._prose, self._skip = Position(), 0, "", False
-        self._pending: list[Node] = []
-        self._open: list[Chain] = []
-        for place, piece in enumerate(pieces):
-            following = "".join(p.text for p in pieces[place + 1 : place + 2] if p.kind == "prose")
-            self._read(piece, following)
+        self.conventions: list[tuple[int, dict[str, str]]] = []
+        self.troubles: list[Unreadable] = []
+        self._position, self._numbers, self._skip = Position(), count(1), False
+        self._last_closed: tuple[Region, ...] = ()
+        self._words, self._names = "", list[list[Node]]()
+        self._outer: list[Position] = []
+        for piece in pieces:
+            self._read(piece)
+        self._end_sentence()
 
-    def _read(self, piece: Piece, following: str) -> None:
+    @property
+    def chains(self) -> list[Chain]:
+        return [entry for entry in self.entries if isinstance(entry, Chain)]
+
+    def _read(self, piece: Piece) -> None:
         if piece.kind == "prose":
-            self._add_prose(piece.text)
+            *ended, rest = _FULL_STOP.split(piece.text)
+            for words in ended:
+                self._words += words
+                self._end_sentence()
+            self._words += rest
+            if re.search(r"\n\s*\n", piece.text):
+                self._position = replace(self._position, paragraph=next(self._numbers))
         elif piece.kind == "hint":
             self._hint(piece)
-        elif piece.kind == "inline":
-            self._inline(piece, following)
-        elif piece.kind == "display":
-            if piece.tokens or piece.error:
-                self._displayed(piece)
+        elif piece.kind in ("inline", "display"):
+            self._position = replace(self._position, formula=next(self._numbers))
+            self._formula(piece)
         else:
-            self._move(piece.kind)
+            self._move(piece)
 
-    def _add_prose(self, words: str) -> None:
-        if re.search(r"\bmatri(x|ces)\b", words, re.IGNORECASE):
-            self.about_matrices.add(self._position.section)
-        ended = re.search(r"[.?!](\s|$)|\n\s*\n\s*[A-Z]", words)
-        for chain in self._open:
-            chain.after += words[: ended.start()] if ended else words
-        self._open = [] if ended else self._open
-        self._prose = (self._prose + words)[-2000:]
+    def _end_sentence(self) -> None:
+        found = declared(" ".join(self._words.split()), self._names)
+        self.entries += [Statement(node, self._position) for node in found]
+        self._words, self._names = "", []
+        self._position = replace(self._position, sentence=next(self._numbers))
 
-    def _move(self, kind: str) -> None:
-        old = self._position
-        part = kind if kind in ("statement", "proof") else old.part if kind == "item" else "text"
-        block = old.block + (kind in ("section", "block", "statement"))
-        self._position = Position(old.section + (kind == "section"), block, old.passage + 1, part)
-        self._prose, self._pending, self._open = "", [], []
+    def _move(self, piece: Piece) -> None:
+        if piece.text != "footnote":
+            self._end_sentence()
+        regions, new = self._position.regions, Region(next(self._numbers), piece.kind, piece.text, piece.level)
+        if piece.kind in ("section", "item"):
+            ended = (n for n, r in enumerate(regions) if r.kind == piece.kind and r.level >= piece.level)
+            regions = (*regions[: next(ended, len(regions))], *[new] * (piece.text != "end" or piece.kind != "item"))
+        elif piece.kind == "end":
+            self._last_closed, regions = regions, self._outer.pop().regions if self._outer else regions
+        else:
+            self._outer.append(self._position)
+            # A proof or a solution goes on from the theorem or the exercise that has just ended.
+            goes_on = (piece.kind == "proof" or piece.text == "solution") and self._last_closed[:-1] == regions
+            regions = (*(self._last_closed if goes_on else regions), new)
+        self._position = replace(self._position, regions=regions, paragraph=next(self._numbers))
 
-    def _state(self, node: Node, hinted: bool = False, display: int | None = None) -> None:
-        self.statements.append(
-            Statement(node, self._position, len(self.chains), "hint" if hinted else "text", display)
-        )
+    def _state(self, node: Node, *, supposed: bool = False, hinted: bool = False) -> None:
+        self.formulas.append((self._position, node))
+        self.entries.append(Statement(node, self._position, supposed, hinted))
 
     def _hint(self, piece: Piece) -> None:
         word, *rest = piece.text.split(maxsplit=1) or [""]
@@ -81,181 +92,126 @@ class Outline:
                 if piece.error:
                     raise piece.error
                 for node in statements(piece.tokens):
-                    self.formulas.append((self._position, node))
                     self._state(node, hinted=True)
-            elif (
-                word == "convention" and rest and (choice := re.fullmatch(r"(\S+?)\s*[= ]\s*(\w+)", rest[0]))
-            ):
-                self.conventions.append((len(self.chains), checked_conventions({choice[1]: choice[2]})))
+            elif word == "convention" and rest and (choice := re.fullmatch(r"(\S+?)\s*[= ]\s*(\w+)", rest[0])):
+                self.conventions.append((len(self.entries), checked_conventions({choice[1]: choice[2]})))
             else:
                 raise Unreadable("a hint is `given CONDITION`, `skip` or `convention LAW=PARAMETER`")
         except Unreadable as error:
             self.troubles.append(Unreadable(f"in a hint, {error}", piece.at))
 
-    def _inline(self, piece: Piece, following: str) -> None:
-        sentence, found = last_sentence(self._prose), clauses(piece.tokens)
-        for clause in found:
-            self.formulas += [(self._position, side.node) for side in clause.sides]
-            if not clause.relations and clause.node.core.is_name:
-                self.mentioned.add(str(clause.node.core))
-                if re.match(
-                    r"\s*(is|are|be|denotes?|stands?|for|represents?|counts?)\b", following
-                ) or re.search(r"\b(by|as)\s*$", sentence):
-                    self.described.add(str(clause.node.core))
-                if cues.COMPUTED.match(following):
-                    self.computed.add(str(clause.node.core))
-        conditions, chains = self._sorted(found, sentence, inline=True)
-        trailing = [
-            chain
-            for chain in self._open
-            if re.match(r"\W*(where|with|for|if|when|provided|as long as|and)\b", chain.after)
-        ]
-        supposed = cues.SUPPOSES.search(sentence) and not cues.ASSUMES.search(sentence[-60:])
-        for node in conditions + [chain_node(c) for c in chains if is_assignment(c)]:
-            for chain in trailing:
-                chain.conditions.append(node)
-            self._pending += [] if trailing else [node]
-            if (
-                not supposed
-                and not (trailing and cues.SUPPOSES.search(trailing[0].after))
-                and node in conditions
-            ):
-                self._state(node)
-        self._add_prose("$")
-
-    def _displayed(self, piece: Piece) -> None:
-        self._display += 1
-        skipped, self._skip = self._skip, False
-        if piece.error and not skipped:
-            self.troubles.append(piece.error)
+    def _formula(self, piece: Piece) -> None:
+        inline = piece.kind == "inline"
+        skipped, self._skip = self._skip and not inline, self._skip and inline
         found = clauses(piece.tokens)
-        self.formulas += [(self._position, side.node) for clause in found for side in clause.sides]
-        hidden = (c.sides[0] for c in found if not c.relations and c.starts_row and not skipped)
-        self.troubles += [
-            side.error for side in hidden if side.error and any(t.text == "=" for t in side.tokens)
-        ]
-        known = len(self.chains)
-        conditions, chains = self._sorted(found, self._prose, inline=False, skipped=skipped)
-        for chain in self.chains[known:]:
-            chain.conditions += self._pending + [c for c in conditions if not chain.conditions]
-        for node in conditions if not chains or all(chain.sides[0].node.is_name for chain in chains) else ():
-            self._state(node)
-        ends_sentence = bool(piece.tokens) and "." in [t.text for t in piece.tokens[-2:]]
-        self._open = [] if ends_sentence else chains
-        self._prose, self._pending = "", []
+        self.formulas += [(self._position, side.node) for clause in found for side in clause.sides if side.node and (clause.relations or not side.node.is_name)]
+        if not (inline or skipped):
+            hidden = (c.sides[0] for c in found if not c.relations and c.starts_row)
+            self.troubles += filter(None, [piece.error])
+            self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
+        _Clauses(self, found, piece, skipped).file()
+        subjects = [c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in _LAWS)]
+        names = [name for node in with_runs(subjects) for name in with_runs(node.items if node.marks else [node]) if name.is_name]
+        self.mentioned |= {str(name.core) for name in subjects if inline}
+        self._words += f" ${len(self._names)} " if inline else " "
+        self._names += [names] * inline
+        if not inline and "." in [token.text for token in piece.tokens[-3:] if not token.text.startswith(r"\end")][-1:]:
+            self._end_sentence()
 
-    def _sorted(
-        self, found: list[Clause], before: str, *, inline: bool, skipped: bool = False
-    ) -> tuple[list[Node], list[Chain]]:
-        """Files the clauses as chains, laws and conditions. Returns the display's conditions and chains."""
-        chains: list[Chain] = []
-        loose: list[Node] = []
-        run: list[Node] = []
-        owner: Chain | None = None
+    def is_supposing(self) -> bool:
+        """Whether a condition that comes now is brought in by "if" or "for", and not by "let" or "where"."""
+        supposing, assuming = ([m.start() for m in words.finditer(self._words)] for words in (SUPPOSES, ASSUMES))
+        return max(supposing, default=-1) > max(assuming, default=-1)
 
-        def flush() -> None:
-            try:
-                listed = listed_conditions(run) if any(map(is_condition, run)) else []
-            except Unreadable:
-                listed = [node for node in run if is_condition(node)]
-            (owner.conditions if owner else loose).extend(listed)
-            loose.extend(listed if owner and owner is chains[-1] and not owner.lead else [])
-            self.formulas += [(self._position, node) for node in listed]
-            run.clear()
 
-        for place, clause in enumerate(found):
-            marks = [token.text for token in clause.relations]
-            if run and clause.lead != ",":
-                flush()
-            if marks[-1:] == [r"\sim"] and not clause.continues:
-                if place and is_dots(found[place - 1].node) and clause.sides[0].node.is_name:
-                    clause.sides[0] = replace(clause.sides[0], node=for_every_index(clause.sides[0].node))
-                supposed = any(later.lead.endswith(r"\implies") for later in found[place + 1 :])
-                self._law(
-                    clause, found[place - 1].node if clause.lead == ":" and place else NOTHING, supposed
-                )
-                del marks[-1], clause.relations[-1], clause.sides[-1]
-                if not marks:
-                    flush()
-                    owner = None
-                    continue
-            if self._is_condition(found, place, bool(run), inline):
-                owner = owner if not clause.starts_row or cues.QUALIFIES.search(clause.lead) else None
-                cut = clause.lead == "," and clause.node.kind == "number" and not run
-                if chains and not marks and (cut or not clause.lead and clause.node.kind != "word"):
-                    chains[-1].ragged = True
-                run.append(clause.node)
+class _Clauses:
+    """Sorts the clauses of one formula into chains, laws and conditions."""
+
+    def __init__(self, outline: Outline, found: list[Clause], piece: Piece, skipped: bool) -> None:
+        self.outline, self.found, self.piece, self.skipped = outline, found, piece, skipped
+        self.inline = piece.kind == "inline"
+        self.run: list[Node] = []
+        self.owner: Chain | None = None
+
+    def file(self) -> None:
+        for place, clause in enumerate(self.found):
+            if clause.lead != ",":
+                self._flush()
+            if any(token.text in _LAWS for token in clause.relations) and not clause.continues:
+                self._law(place)
+            elif self._is_condition(place):
+                is_beside = self.owner and not clause.relations and not self.run and not clause.starts_row
+                if self.owner and is_beside and (not clause.lead or clause.node.kind == "number"):
+                    self.owner.ragged |= clause.node.kind != "word"
+                self.owner = self.owner if not clause.starts_row or _QUALIFIES.search(clause.lead) else None
+                self.run.append(clause.node)
             else:
-                flush()
-                owner = self._chained(found, place, before, inline, skipped)
-                chains += [owner] if owner and owner not in chains else []
-        flush()
-        return list(dict.fromkeys(loose)), chains
+                self._flush()
+                self.owner = self._chain(clause)
+        self._flush()
 
-    def _law(self, clause: Clause, label: Node, supposed: bool) -> None:
-        if clause.sides[0].node and clause.sides[-1].node:
-            node = related(clause.sides[0].node, r"\sim", clause.sides[-1].node)
-            self.formulas.append((self._position, node))
-            self._state(node, display=self._display if supposed else None)
-            if label.is_name:
-                self._state(Node("relation", "", (label, *node.args[1:])))
+    def _flush(self) -> None:
+        conditions = [node for node in self.run if node.is_condition]
+        with suppress(Unreadable):
+            conditions = listed_conditions(self.run) if conditions else []
+        for node in conditions:
+            is_a_range = node.marks == (r"\in",) and any(item.is_dots for item in node.items[1].items)
+            if self.owner and not is_a_range:
+                self.owner.conditions.append(node)
+                self.outline.formulas.append((self.owner.position, node))
+            else:
+                self.outline._state(node, supposed=self.inline and not is_a_range and self.outline.is_supposing())
+        self.run = []
 
-    def _is_condition(self, found: list[Clause], place: int, in_list: bool, inline: bool) -> bool:
-        clause, following = found[place], found[place + 1 : place + 2]
+    def _law(self, place: int) -> None:
+        clause = self.found[place]
+        self._flush()
+        cut = next(n for n, token in enumerate(clause.relations) if token.text in _LAWS)
+        variable, law = clause.sides[0].node, clause.sides[-1].node
+        if variable and law:
+            implies = any(later.lead.endswith(r"\implies") for later in self.found[place + 1 :])
+            if not self.inline or cut:
+                self._chain(replace(clause, sides=clause.sides[: cut + 2], relations=clause.relations[: cut + 1]))
+            self.outline._state(related(variable, clause.relations[cut].text, law), supposed=implies)
+            label = self.found[place - 1].node if clause.lead == ":" and place else variable
+            if label is not variable and label.is_name:
+                self.outline._state(related(label, r"\sim", law))
+        self.owner = None
+
+    def _is_condition(self, place: int) -> bool:
+        clause, following = self.found[place], self.found[place + 1 : place + 2]
         marks = {token.text for token in clause.relations}
         if clause.continues:
             return False
         if not marks:
             return not (following and following[0].continues and clause.starts_row)
-        if marks & set(_EQUALITIES):
-            listing = bool(following) and following[0].lead == "," and not following[0].relations
-            return (
-                listing
-                and clause.sides[0].node.is_name
-                or bool(cues.QUALIFIES.search(clause.lead))
-                and not clause.starts_row
-            )
-        simple = all(side.node.core.is_name or side.node.kind == "number" for side in clause.sides)
-        return bool(clause.node) and (
-            inline
-            or simple
-            or in_list
-            or not clause.starts_row
-            or bool(clause.lead.strip(","))
-            or bool(marks & {r"\in", r"\notin"})
-        )
+        if marks & set(EQUALITIES):
+            is_listing = bool(following) and following[0].lead == "," and not following[0].relations
+            is_listing = is_listing and clause.sides[0].node.is_name and any(c.node.is_dots for c in self.found[place:])
+            return is_listing or bool(_QUALIFIES.search(clause.lead)) and not clause.starts_row
+        is_simple = all(side.node.core.is_name or side.node.kind == "number" for side in clause.sides)
+        is_aside = bool(self.run) or not clause.starts_row or bool(_QUALIFIES.search(clause.lead))
+        is_a_declaration = bool(marks & {r"\in", r"\notin", r"\perp", r"\succ", r"\succeq"})
+        is_a_bound = self.inline and all(len(side.tokens) < 8 for side in clause.sides)
+        return bool(clause.node) and (is_a_bound or is_simple or is_aside or is_a_declaration)
 
-    def _chained(
-        self, found: list[Clause], place: int, before: str, inline: bool, skipped: bool
-    ) -> Chain | None:
-        clause = found[place]
-        previous = next((chain for chain in self.chains[:-30:-1] if not chain.inline), None)
+    def _chain(self, clause: Clause) -> Chain | None:
+        outline = self.outline
         if clause.continues:
-            if inline or previous is None or previous.position.block != self._position.block:
+            shown = [e for e in outline.entries[-40:] if isinstance(e, Chain) and not e.inline]
+            if self.inline or not shown or shown[-1].position.sections != outline._position.sections:
                 return None
             # Rows that carry on the chain above may be parted from it by a condition or a definition.
-            rows = [
-                c
-                for c in self.chains[-30:]
-                if c.display == previous.display and not c.inline and c.lead != "beside"
-            ]
-            chain = rows[-1] if rows else previous
+            rows = [c for c in shown if c.position.formula == shown[-1].position.formula and c.lead != "beside"]
+            chain = rows[-1] if rows and clause.starts_row else shown[-1]
             chain.sides += clause.sides
             chain.relations += clause.relations
-            chain.skipped |= skipped
+            chain.skipped |= self.skipped
             return chain
         lead = clause.lead.strip(",;. ") or ("" if clause.starts_row else "beside")
-        chain = Chain(
-            list(clause.sides),
-            list(clause.relations),
-            self._position,
-            self._display,
-            inline,
-            before,
-            lead,
-            skipped=skipped,
-        )
-        if not clause.relations and place and found[place - 1].relations and not clause.lead and previous:
-            chain.ragged = previous.ragged = True
-        self.chains.append(chain)
+        chain = Chain(list(clause.sides), list(clause.relations), outline._position, self.inline, lead, outline._words)
+        chain.skipped, chain.labels = self.skipped, [label for _, label in self.piece.labels]
+        if self.owner and not clause.relations and not clause.lead:
+            chain.ragged = self.owner.ragged = True
+        outline.entries.append(chain)
         return chain

@@ -1,144 +1,207 @@
-"""What a document says, as seen from one of its chains."""
+"""What a document has said, as seen from one of its chains. A name has one binding at a time."""
 
-from __future__ import annotations
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-import bisect
-from collections.abc import Sequence
-from functools import cached_property
+from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
+from symbolic.documents.outline import EQUALITIES, Outline
+from symbolic.elaboration.definitions import Definition, definition_of
+from symbolic.elaboration.glossary import Glossary, call_of, name_and_power, names_in
+from symbolic.elaboration.inference import shown_kinds
+from symbolic.elaboration.scope import Kind, Scope, split_at_bar
+from symbolic.syntax.clauses import Side
+from symbolic.syntax.tree import Node, related
 
-from symbolic.documents.chains import Chain, Statement, chain_node, is_number
-from symbolic.documents.context import Context
-from symbolic.documents.old.elaborate import Setting
-from symbolic.documents.old.glossary import Definition, calls_in, name_and_power
-from symbolic.documents.old.tokens import GREEK
-from symbolic.documents.old.tree import Node
-
-# How many statements about one name are looked at, on either side.
-NEARBY = 10
+# How many chains and statements back, and on, a step looks.
+BEHIND, AHEAD = 400, 25
+# What these suppose or define ends with them.
+_CLOSED = ("example", "exercise", "problem", "solution", "question", "proof")
 
 
+@dataclass(frozen=True)
+class Binding:
+    """A definition, and the chain and the side that give it. A `carried` one stands in a part that has ended."""
+
+    definition: Definition
+    chain: Chain | None
+    side: Side | None
+    carried: bool = False
+
+
+@dataclass(frozen=True)
 class View:
-    """The context of one chain."""
+    scope: Scope
+    bindings: Mapping[Definition, Binding]
+    # The keys of values that hold for a special case. They are put in only for a name that one side has lost.
+    special: frozenset[str]
+    # Equations that are no identities, newest first.
+    equations: Sequence[Node]
 
-    def __init__(self, context: Context, chain: Chain, order: int) -> None:
-        self.context, self.chain, self.order = context, chain, order
-        self.section = context.section(chain)
-        self.glossary = self.section.glossary
+    def defining(self, definition: Definition) -> "View":
+        found = {key: [definition] for key in definition.keys}
+        return replace(self, scope=replace(self.scope, definitions={**self.scope.definitions, **found}))
 
-    def _nearest(self, statements: list[Statement]) -> list[Statement]:
-        """Those that reach this chain, the nearest first: any before it, and later ones in its block."""
-        split, block = (
-            bisect.bisect_right(statements, self.order, key=lambda s: s.order),
-            self.chain.position.block,
-        )
-        before = [
-            s
-            for s in reversed(statements[max(split - NEARBY, 0) : split])
-            if s.source != "density" or s.position.block == block
-        ]
-        after = [
-            s for s in statements[split : split + NEARBY] if s.source != "hint" and s.position.block == block
-        ]
-        return [s for s in before + after if s.display in (None, self.chain.display)]
+    def assuming(self, *facts: Node) -> "View":
+        return replace(self, scope=replace(self.scope, facts=[*self.scope.facts, *facts]))
 
-    def _laws_of(self, subject: Node) -> list[Statement]:
-        """Of several laws for a variable, only the nearest holds."""
-        near = self._nearest(self.section.laws.get(subject, []))
-        return [statement for statement in near if statement.order == near[0].order]
 
-    def conditions(self, keys: set[str]) -> list[Node]:
-        """What is said of some names, the surest first."""
-        said = [s for key in sorted(keys) for s in self._nearest(self.section.said_of.get(key, []))]
-        said = [
-            s
-            for s in said
-            if s.node.marks != (r"\sim",) or s.source == "density" or s in self._laws_of(s.node.items[0])
-        ]
-        said.sort(key=lambda s: (s.source == "density", s.order > self.order, abs(self.order - s.order)))
-        hints = [s.node for s in self._hints if not keys.isdisjoint(self.section.keys(s.node))]
-        local = [node for node in self.chain.conditions if not keys.isdisjoint(self.section.keys(node))]
-        return list(dict.fromkeys([*local, *hints, *(s.node for s in said)]))
+@dataclass
+class Record:
+    """What checking has shown of a chain."""
 
-    @cached_property
-    def _hints(self) -> list[Statement]:
-        return [s for s in reversed(self.section.hints) if s.order <= self.order]
+    defines: bool = True
+    equations: list[Node] = field(default_factory=list)
+    blamed: set[int] = field(default_factory=set)
 
-    @cached_property
-    def laws(self) -> dict[str, Node]:
-        found = {}
-        for subject in self.section.laws:
-            nodes = {
-                s.node.items[1] for s in self._laws_of(subject) if s.position.section == self.section.number
-            }
-            found |= {str(subject): nodes.pop()} if len(nodes) == 1 else {}
-        return found
 
-    @cached_property
-    def hinted(self) -> dict[str, Definition]:
-        nodes = [s.node for s in reversed(self._hints) if s.node.marks in (("=",), (":=",))]
-        return {key: d for node in nodes for key, d in self.glossary.definitions(*node.items) if d.power == 1}
+class Context:
+    def __init__(self, outline: Outline, conventions: Mapping[str, str]) -> None:
+        self.outline, self.conventions = outline, conventions
+        self.records: dict[Chain, Record] = defaultdict(Record)
+        self._order = {entry: n for n, entry in enumerate(outline.entries)}
+        self._formulas: dict[tuple[Region, ...], list[Node]] = defaultdict(list)
+        for position, node in outline.formulas:
+            self._formulas[position.sections].append(node)
+        self._hints = [e for e in outline.entries if isinstance(e, Statement) and e.hinted]
+        self._survey = lru_cache(maxsize=8)(self._surveyed)
+        # For each name, the formulas that hold it.
+        self.uses: dict[str, set[int]] = defaultdict(set)
+        for position, node in outline.formulas:
+            for name in names_in(node):
+                self.uses[str(name)].add(position.formula)
 
-    @cached_property
-    def rows(self) -> list[Chain]:
-        """The chains of this display."""
-        near = self.context.outline.chains[max(self.order - 100, 0) : self.order + 100]
-        return [chain for chain in near if chain.display == self.chain.display and not chain.inline]
+    def _surveyed(self, sections: tuple[Region, ...]) -> tuple[Glossary, dict[str, Kind]]:
+        formulas = [node for depth in range(len(sections), -1, -1) for node in self._formulas[sections[:depth]]]
+        glossary = Glossary(formulas)
+        return glossary, shown_kinds(formulas, Scope(glossary))
 
-    @cached_property
-    def subjects(self) -> list[list[Node]]:
-        """The variables that a ∝ in this chain may be meant in, the likeliest first."""
-        head = self.chain.sides[0].node
-        calls = [call for call in calls_in(head) if call[0].text not in ("log", "ln", "exp", r"\Gamma", "B")]
-        if not calls:
-            return []
-        brackets = calls[0][1]
-        bar = next((n + 1 for n, mark in enumerate(brackets.marks) if mark != ","), len(brackets.items))
-        items = [item for call in calls for item in call[1].items if name_and_power(item)]
-        first = [item for item in brackets.items[:bar] if name_and_power(item)]
-        greek = [item for item in first if item.core.text in GREEK]
-        if len(calls) == 1 and greek and (len(greek) == len(first) or bar == len(brackets.items)):
-            return [greek]
-        others = [item for item in dict.fromkeys(items) if item not in first]
-        options = [first, others, *([item] for item in dict.fromkeys(items))]
-        return [option for place, option in enumerate(options) if option and option not in options[:place]]
+    def following(self, chain: Chain) -> Iterator[Chain]:
+        """The chains that come soon after one, while its region lasts."""
+        later = self.outline.entries[self._order[chain] + 1 :][:AHEAD]
+        yield from (e for e in later if isinstance(e, Chain) and _frame(e.position) == _frame(chain.position))
 
-    def setting(self, *, symbols: bool, values: Sequence[Node] = ()) -> Setting:
-        """With `symbols`, names such as a_n are replaced by what defines them; functions always are."""
-        own = str(self.chain.sides[0].node)
-        assigned = {key: d for node in values for key, d in self.glossary.definitions(*node.items)}
-
-        def definitions(key: str) -> list[Definition]:
-            if fixed := assigned.get(key) or self.hinted.get(key):
-                return [fixed]
-            found = self.section.candidates(key, self.chain, self.order)
-            return [d for d in found if (symbols or not d.is_of_a_symbol) and str(d.head) != own]
-
-        conventions = {
-            law: name
-            for order, chosen in self.context.outline.conventions
-            if order <= self.order
-            for law, name in chosen.items()
+    def view(self, chain: Chain) -> View:
+        order, here = self._order[chain], chain.position
+        glossary, kinds = self._survey(here.sections)
+        before = self.outline.entries[max(order - BEHIND, 0) : order][::-1]
+        after = self.outline.entries[order + 1 : order + 1 + AHEAD]
+        trailing = [entry for entry in after if entry.position.sentence == here.sentence]
+        hints = [s for s in self._hints if self._order[s] < order and s.position.sections in ((), here.sections)]
+        bindings = self._bindings(chain, glossary, before, hints)
+        definitions: dict[str, list[Definition]] = defaultdict(list)
+        for binding in bindings:
+            for key in binding.definition.keys:
+                definitions[key].append(binding.definition)
+        special = {
+            b.definition.keys[0]
+            for b in bindings
+            if b.chain and is_number(b.definition.body) and b.chain.position.sentence != here.sentence
+            if name_and_power(b.definition.head) and definitions[b.definition.keys[0]][0] is b.definition
         }
-        subject = self.subjects[0][0] if self.subjects and len(self.subjects[0]) == 1 else None
-        return Setting(self.glossary, definitions, self.laws, conventions, document=True, subject=subject)
+        statements = [entry for entry in [*trailing, *before] if isinstance(entry, Statement) and not entry.hinted]
+        stated = [s.node for s in hints if not _is_a_definition(glossary, s.node)]
+        facts = [*stated, *_current(glossary, statements, here), *chain.conditions]
+        conventions = {k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()}
+        scope = Scope(glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds)
+        near = [entry for entry in [*trailing, *before[:80]] if isinstance(entry, Chain) and _is_open(entry.position, here)]
+        equations = [node for entry in near for node in self._equations(entry, glossary)]
+        return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations[:12])
 
-    def assignments(self, keys: set[str]) -> list[Node]:
-        """The latest numerical value that the section gives to each name, outside any finished case."""
-        found: dict[Node, Node] = {}
-        for values in (self.section.assignments.get(key, []) for key in sorted(keys)):
-            split = bisect.bisect_left(values, self.order, key=lambda pair: pair[0])
-            for order, chain in values[max(split - NEARBY, 0) : split + NEARBY]:
-                open_case = (
-                    chain.position.passage == self.chain.position.passage or chain.position.part != "proof"
-                )
-                if chain is not self.chain and (order < self.order and open_case or chain in self.rows):
-                    found[chain.sides[0].node] = chain_node(chain)
-        return list(found.values())
+    def _equations(self, chain: Chain, glossary: Glossary) -> list[Node]:
+        if chain in self.records:
+            return self.records[chain].equations
+        is_plain = len(chain.sides) == 2 and chain.relations[0].text == "=" and all(s.node for s in chain.sides)
+        return [related(chain.head, "=", chain.sides[1].node)] * (is_plain and not self._definitions(chain, glossary))
 
-    @property
-    def local_values(self) -> list[Node]:
-        return [
-            c
-            for c in self.chain.conditions
-            if c.marks == ("=",) and c.items[0].core.is_name and is_number(c.items[1])
-        ]
+    def _bindings(self, chain: Chain, glossary: Glossary, before: Sequence[Chain | Statement], hints: list[Statement]) -> list[Binding]:
+        """Best first: hints, the chain's own sentence, what came before, what comes next, and what has ended."""
+        here = chain.position
+        own = [s.node for s in hints[::-1]] + chain.conditions
+        stated = [Binding(d, None, None) for node in own if (d := _is_a_definition(glossary, node))]
+        earlier = [entry for entry in before if isinstance(entry, Chain)]
+        later = [c for c in self.following(chain) if c.head != chain.head and not c.conditions]
+        trailing = [c for c in later if c.position.sentence == here.sentence and (c.inline or c.position.formula != here.formula or c.lead in ("where", "with"))]
+        found = [*stated, *(b for c in trailing for b in self._definitions(c, glossary))]
+        carried = []
+        for other in earlier:
+            is_for_a_case = other.conditions and other.conditions != chain.conditions and any("=" in c.marks for c in other.conditions)
+            for binding in self._definitions(other, glossary) if not is_for_a_case else ():
+                is_a_value = is_number(binding.definition.body) and not call_of(binding.definition.head)
+                if other.position.holds(here) or _is_open(other.position, here) and not is_a_value:
+                    found.append(binding)
+                elif not is_a_value:
+                    carried.append(replace(binding, carried=True))
+        ahead = (b for c in later if c not in trailing for b in self._definitions(c, glossary))
+        found += [b for b in ahead if not is_number(b.definition.body) and not call_of(b.definition.head)]
+        return [*found, *carried]
+
+    def _definitions(self, chain: Chain, glossary: Glossary) -> list[Binding]:
+        record = self.records.get(chain) or Record()
+        return _defined_by(chain, glossary, frozenset(record.blamed)) if record.defines else []
+
+
+@lru_cache(maxsize=4096)
+def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> list[Binding]:
+    """The head is its last expression. In `a = b = 1` each name has the value, and `... =: c` defines c."""
+    marks = [token.text for token in chain.relations]
+    length = next((n for n, mark in enumerate(marks) if mark not in EQUALITIES), len(marks)) + 1
+    sides, found = chain.sides[:length], []
+    if length > 1 and sides[-2].node and (marks[length - 2] == "=:" or sides[-1].node.is_name and length > 2 or sides[-1].node.is_name and not definition_of(glossary, chain.head, sides[-1].node)):
+        last = definition_of(glossary, sides[-1].node, sides[-2].node)
+        found += [Binding(last, chain, sides[-2])] if last and not is_number(sides[-2].node) and (marks[length - 2] != "=" or _is_fresh(chain, sides[-1].node)) else []
+    for start, head in enumerate(sides[:-1]):
+        if start and not (head.node.is_name or call_of(head.node)) or not head.node:
+            break
+        for place in range(len(sides) - 1, start, -1):
+            body = sides[place].node
+            # `= 0` sets an expression to zero as often as it finishes a computation.
+            is_a_demand = body.text in ("0", "1") and place > start + 1 and not is_number(sides[place - 1].node) and not sides[place - 1].node.is_name
+            is_a_label = place > start + 1 and body.is_name
+            exact = r"\propto" not in marks[start:place]
+            if body and place not in blamed and not is_a_demand and not is_a_label:
+                if definition := definition_of(glossary, head.node, body, exact=exact):
+                    found.append(Binding(definition, chain, sides[place]))
+                    break
+    return found
+
+
+def _is_fresh(chain: Chain, name: Node) -> bool:
+    return all(name not in names_in(side.node) for side in chain.sides[:-1]) and bool(name.args or "\\" in name.text[1:] or name.text.isupper())
+
+
+def _is_a_definition(glossary: Glossary, node: Node) -> Definition | None:
+    return definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
+
+
+def _frame(position: Position) -> tuple[Region, ...]:
+    """The regions that a definition does not outlast."""
+    return tuple(r for r in position.regions if r.kind in ("section", "proof") or r.name in _CLOSED)
+
+
+def _is_open(there: Position, here: Position) -> bool:
+    return _frame(here)[: len(_frame(there))] == _frame(there)
+
+
+def _current(glossary: Glossary, statements: Sequence[Statement], here: Position) -> list[Node]:
+    """The statements in force, oldest first. Of those of one sort about a name, the newest sentence's stand."""
+    newest: dict[tuple[str, str], int] = {}
+    renewed: dict[str, int] = {}
+    found = []
+    for statement in statements:
+        node, there = statement.node, statement.position
+        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of"}.get(next(iter(node.marks), ""), "condition")
+        variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])
+        subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][:1] or [node]
+        key = glossary.stem(subjects[0]) if subjects[0].is_name else str(subjects[0])
+        outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
+        is_live = there.holds(here) or outlasts and _is_open(there, here)
+        if not is_live or statement.supposed and there.sentence != here.sentence:
+            continue
+        if sort == "anew":
+            renewed.setdefault(key, there.paragraph)
+        elif renewed.get(key, there.paragraph) == there.paragraph or sort not in ("law", "condition"):
+            is_newest = newest.setdefault((f"{key}|{given}", sort), there.sentence) == there.sentence
+            found += [node] * is_newest
+    return list(dict.fromkeys(found[::-1]))

@@ -1,156 +1,213 @@
-"""Goes through a document's chains, and picks what each side is compared with."""
+"""Goes through a chain, gives each link its role, and picks what each side is compared with."""
 
-from __future__ import annotations
-
-from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 
 from symbolic.deadline import time_limit
-from symbolic.documents.attempts import is_known
-from symbolic.documents.chains import Chain, is_assignment, is_number
-from symbolic.documents.context import Context, Entry, entries_of, is_special_case
-from symbolic.documents.doubts import Link, solves_for
-from symbolic.documents.judging import NO_IDENTITY, Judge, Premise
-from symbolic.documents.scope import View
-from symbolic.documents.old.glossary import name_and_power
-from symbolic.documents.old.relations import RELATION_OF
-from symbolic.errors import SymbolicError
-from symbolic.proving.scalar.deciding import ALGEBRA_FAILURES
+from symbolic.documents import roles
+from symbolic.documents.chains import Chain, is_number
+from symbolic.documents.diagnosis import NO_IDENTITY, Diagnosis, Finding, Link
+from symbolic.documents.judging import HOLDS
+from symbolic.documents.outline import EQUALITIES
+from symbolic.documents.scope import Binding, Context, View
+from symbolic.elaboration.definitions import definition_of
+from symbolic.elaboration.glossary import call_of, names_in
+from symbolic.elaboration.notation.laws import is_a_law
+from symbolic.elaboration.reader import Fork
+from symbolic.elaboration.readings import RELATIONS
+from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.proving.verdict import Verdict
-from symbolic.syntax.scanning import Unreadable
-from symbolic.documents.old.tree import Node, related
+from symbolic.syntax.clauses import Side
+from symbolic.syntax.scanning import Token
+from symbolic.syntax.tree import related
+from symbolic.terms.building import is_a
+from symbolic.terms.nodes import Density
 
-_HOLDS = ("proved", "conditional")
-_SETTLED = (*_HOLDS, "refuted")
-# An expression for a left side, and whether its value can be worked out.
-Record = tuple[Entry, bool]
+SETTLED = (*HOLDS, "refuted")
+_LAWS = (r"\sim", r"\simiid")
+_CLAIM_NOTHING = (r"\gets", r"\mapsto", r"\in", r"\subset", r"\perp", *_LAWS)
 
 
 class Walk:
-    def __init__(self, context: Context, seconds: float) -> None:
-        self.context, self.seconds = context, seconds
-        self.steps: list[tuple[Link, Verdict]] = []
-        # By section: the expressions so far for each left side, and the equations that are no identities.
-        self._history: dict[tuple[int, str], list[Record]] = defaultdict(list)
-        self._premises: dict[int, list[Premise]] = defaultdict(list)
-        # By display: the place among the steps of the last row that its own solution fails.
-        self._unsolved: dict[int, int] = {}
+    """The steps of one chain."""
 
-    def check(self, chain: Chain, order: int) -> None:
-        if chain.skipped:
-            return
-        view, head = View(self.context, chain, order), chain.sides[0].node
-        history = self._history[view.section.number, str(head)] if head and not is_number(head) else []
-        if chain.inline:
-            # Prose may repeat a theorem's definition, such as that of a_n. Otherwise it starts afresh.
-            repeats = head.is_name and head.args and chain.position.part == "proof" and len(chain.sides) == 2
-            history = [r for r in history[-20:] if repeats and r[0].chain.position.part == "statement"]
-        entries = list(entries_of(chain, order))
-        for place, (relation, right) in enumerate(zip(chain.relations, chain.sides[1:], strict=False)):
-            link = Link(chain.sides[place], relation.text, right, first=place == 0)
-            if place < len(entries):
-                record = entries[place], self._is_known(view, right.node)
-                link, verdict = self._compared(view, link, record, _anchor(chain, history))
-                history += [record] * (not is_assignment(chain))
-            else:
-                verdict = self._verdict(view, link)
-            self._keep(view, link, verdict)
+    def __init__(self, chain: Chain, context: Context, seconds: float) -> None:
+        self.chain, self.context, self.seconds = chain, context, seconds
+        self.view = context.view(chain)
+        self.record = context.records[chain]
+        self.variables = roles.variables_of(chain)
+        # How the notation of each side has been read, so that the next link reads it the same way.
+        self.ways: dict[Fork, int] = {}
 
-    def _compared(
-        self, view: View, link: Link, record: Record, anchor: Record | None
-    ) -> tuple[Link, Verdict]:
-        """The step into an expression: from the side before it, or from another with the same left side."""
-        (entry, known), head = record, view.chain.sides[0]
-        has_value = self._is_known(view, head.node) and not name_and_power(head.node)
-        direct = Link(head, "=" if entry.exact else r"\propto", link.right, first=True)
-        definition = link, Verdict("definition", f"it defines {head.node}")
-        if link.first and anchor and (anchor[1] or not has_value):
-            joined = _joined(anchor[0], entry)
-            verdict = self._verdict(view, joined)
-            if verdict.status in _SETTLED:
-                return joined, verdict
-            if has_value and (second := self._verdict(view, direct)).status in _HOLDS:
-                return direct, second
-            renewed = anchor[0].chain.position.block != view.chain.position.block
-            return (
-                definition
-                if renewed and not has_value and self._introduces(view, link, known)
-                else (joined, verdict)
-            )
-        if link.first and not has_value and self._introduces(view, link, known):
-            return definition
-        verdict = self._verdict(view, link)
-        if (
-            verdict.status not in _SETTLED
-            and known
-            and not link.first
-            and not self._is_known(view, link.left.node)
-        ):
-            # The side before cannot be worked out, so go back to one that can.
-            further = _joined(anchor[0], entry) if anchor and anchor[1] else direct if has_value else None
-            if further and (second := self._verdict(view, further)).status in _SETTLED:
-                return further, second
-        return link, verdict
+    def steps(self) -> Iterator[tuple[Link, Verdict]]:
+        chain = self.chain
+        for place, relation in enumerate(chain.relations, 1):
+            if relation.text in _LAWS and place == 1:
+                yield from self._of_a_law(relation)
+            if relation.text in _CLAIM_NOTHING:
+                continue
+            link, finding = self._first() if place == 1 else self._later(place)
+            if finding.verdict.code == NO_IDENTITY and relation.text == "=":
+                link, finding = self._solved(link, finding) or (link, finding)
+                self.record.equations.append(related(chain.sides[place - 1].node, "=", chain.sides[place].node))
+            if finding.verdict.status in HOLDS:
+                start, end = chain.sides[place].span
+                self.ways |= {f: way for f, way in finding.ways.items() if f.kind == "notation" and start <= f.at < end}
+            elif finding.verdict.status == "refuted":
+                self.record.blamed.add(place - 1 if finding.miss and finding.miss.side == 0 and link.left in chain.sides else place)
+            if not chain.inline or finding.verdict.status in SETTLED:
+                yield link, finding.verdict
 
-    def _is_known(self, view: View, node: Node) -> bool:
-        try:
-            with time_limit(self.seconds):
-                return is_known(view, node)
-        except (SymbolicError, *ALGEBRA_FAILURES):
-            return False
+    def _link(self, start: int, end: int) -> Link:
+        relations = self.chain.relations
+        weakest = next((token for token in relations[start:end] if token.text not in ("=", ":=", "=:")), relations[end - 1])
+        is_loose = any(token.text == r"\propto" for token in relations[:start])
+        role = "assertion" if end > 1 else "lone"
+        return Link(self.chain.sides[start], weakest, self.chain.sides[end], role, self.variables[0], is_loose)
 
-    def _introduces(self, view: View, link: Link, known: bool) -> bool:
-        """Whether the step gives a meaning to its left side."""
-        if link.left.error or link.right.error:
-            return False
-        named = view.glossary.definitions(link.left.node, link.right.node) or link.relation == ":="
-        return bool(named) or known and self._verdict(view, link).status != "unreadable"
-
-    def _verdict(self, view: View, link: Link) -> Verdict:
+    def _found(self, link: Link, view: View | None = None, *, blaming: bool = True) -> Finding:
         if error := link.left.error or link.right.error:
-            return Verdict("unreadable", str(error))
-        if link.relation not in RELATION_OF:
-            return Verdict("undecided", f"`{link.relation}` is not a relation that is checked")
+            return Finding(Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1)))
+        if link.relation.text not in RELATIONS:
+            return Finding(Verdict("undecided", f"`{link.relation.text}` is not checked", code="approximation"))
         try:
             with time_limit(self.seconds):
-                verdict = Judge(view, link, self._premises[view.section.number][-12:]).verdict()
+                for other in self.variables[1:] if link.relation.text == r"\propto" or link.is_loose else ():
+                    as_likelihood = Diagnosis(replace(link, wrt=other), self.chain, view or self.view, self.context, self.ways)
+                    if (finding := as_likelihood.finding(blaming=False)).verdict.status in HOLDS:
+                        self.variables = [other]
+                        return finding
+                return Diagnosis(link, self.chain, view or self.view, self.context, self.ways).finding(blaming=blaming)
         except SymbolicError as error:
-            return Verdict("unreadable" if isinstance(error, Unreadable) else "undecided", str(error))
-        except ALGEBRA_FAILURES as error:
-            return Verdict("undecided", f"the algebra failed: {error}")
-        uses = view.section.entries.get(str(link.right.node), ()) if link.right.node.is_name else ()
-        if verdict.status == "undecided" and any(entry.chain is view.chain for entry, _ in uses):
-            return Verdict("definition", f"it defines {link.right.node}")
-        return verdict
+            return Finding(Verdict("undecided", str(error), code="time-limit" if isinstance(error, UndecidedInTime) else "no-proof"))
+        except Exception as error:  # A fault of ours costs this step, and no other.
+            reason = f"an internal error, which is our fault and not the document's: {error!r}"
+            return Finding(Verdict("undecided", reason, code="internal-error"))
 
-    def _keep(self, view: View, link: Link, verdict: Verdict) -> None:
-        chain = view.chain
-        if verdict.reason.startswith(NO_IDENTITY) and link.relation == "=" and not link.earlier:
-            node = related(link.left.node, "=", link.right.node)
-            stated = chain.inline or chain.lead in ("where", "with")
-            self._premises[view.section.number].append(Premise(node, stated))
-        if verdict.status == "refuted" and link.first and solves_for(view, link):
-            # Of the rows that a solution fails, the last is where the working went wrong.
-            if (place := self._unsolved.get(chain.display)) is not None:
-                spoiled, earlier = self.steps[place]
-                self.steps[place] = (
-                    spoiled,
-                    Verdict("undecided", "a later row is refuted", reading=earlier.reading),
-                )
-            self._unsolved[chain.display] = len(self.steps)
-        if not chain.inline or verdict.status in _SETTLED:
-            self.steps.append((link, verdict))
+    def _first(self) -> tuple[Link, Finding]:
+        chain, view, link = self.chain, self.view, self._link(0, 1)
+        if link.relation.text not in EQUALITIES or not (link.left.node and link.right.node):
+            return link, self._found(link)
+        definition = Finding(Verdict("definition", f"it defines {chain.head}", code="definition"))
+        own = definition_of(view.scope.glossary, chain.head, link.right.node)
+        if link.relation.text in (":=", "=:") and (own or link.right.node.is_name):
+            return link, definition
+        earlier = own and next((view.bindings.get(d) for key in own.keys[:1] for d in view.scope.definitions.get(key, ())), None)
+        if earlier and earlier.side and earlier.chain and earlier.chain.sides[0].span < chain.sides[0].span:
+            return self._restated(link, earlier) or (link, definition)
+        value = roles.value_of(chain.head, view)
+        if own and roles.is_unknown(value) and (model := next(roles.likelihoods(chain, view), None)):
+            finding = self._found(link, view.defining(model))
+            return link, finding if finding.verdict.status in SETTLED else definition
+        is_of_densities = isinstance(value, Density) or is_a(value, "log") and isinstance(value.args[0], Density) if value else False
+        if value is not None and roles.is_unknown(value) and not (is_of_densities and self._has_densities(link.right)):
+            is_words = all(name.kind == "word" for name in names_in(chain.head))
+            if own or is_words or not chain.head.core.is_name:
+                return link, definition
+        finding = self._found(link)
+        call = call_of(chain.head)
+        if finding.verdict.status == "proved" and not finding.verdict.used or call and is_a_law(call[0]) and finding.verdict.status in SETTLED:
+            self.record.defines = len(chain.sides) > 2 or isinstance(value, Density)
+        if finding.verdict.status in (*SETTLED, "unreadable", "supported") or finding.verdict.code == "internal-error":
+            return link, finding
+        if self._names_its_right_side(link):
+            return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
+        gives_a_value = call and value is not None and is_a(value, "E") and not self._has_means(link.right)
+        if gives_a_value:
+            self.record.equations.append(related(chain.head, "=", chain.sides[-1].node))
+        is_its_own = own and (is_of_densities or call and is_a_law(call[0]) or finding.verdict.code != NO_IDENTITY and not view.scope.laws)
+        return link, definition if is_its_own or gives_a_value else finding
+
+    def _has_densities(self, side: Side) -> bool:
+        value = roles.value_of(side.node, replace(self.view, scope=replace(self.view.scope, definitions={}, facts=())))
+        return value is not None and any(isinstance(part, Density) for part in value.walk())
+
+    def _has_means(self, side: Side) -> bool:
+        value = roles.value_of(side.node, self.view)
+        return value is None or any(is_a(part, "E") for part in value.walk())
+
+    def _restated(self, link: Link, earlier: Binding) -> tuple[Link, Finding] | None:
+        """A second expression for a head either agrees with the first, slips, or is a new definition."""
+        assert earlier.side and earlier.chain
+        if self._has_densities(link.right) and call_of(roles.without_log(self.chain.head)):
+            alone = replace(self.view, scope=replace(self.view.scope, definitions={}))
+            if (finding := self._found(link, alone)).verdict.status in SETTLED:
+                return link, finding
+        is_of_logs = earlier.definition.is_of_log, roles.without_log(self.chain.head) != self.chain.head
+        exact = earlier.definition.exact and link.relation.text != r"\propto"
+        relation = link.relation if exact or any(is_of_logs) else link.relation._replace(text=r"\propto")
+        is_same_head = earlier.chain.head == self.chain.head
+        joined = replace(link, left=earlier.side if is_same_head else link.left, relation=relation, role="restatement")
+        is_a_case = earlier.carried or self.chain.inline or earlier.chain.inline or self.chain.conditions != earlier.chain.conditions
+        is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
+        finding = self._found(joined, blaming=not (is_a_case or is_a_value))
+        return (joined, finding) if finding.verdict.status in SETTLED or finding.verdict.code == "internal-error" else None
+
+    def _later(self, place: int) -> tuple[Link, Finding]:
+        link, chain = self._link(place - 1, place), self.chain
+        if link.relation.text == "=:" or link.relation.text == ":=" and call_of(link.right.node):
+            return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
+        is_a_demand = link.right.node.text in ("0", "1") or chain.sides[place - 1].node.text in ("0", "1")
+        is_after_a_slip = place - 1 in self.record.blamed
+        is_unknown = place == 2 and link.left.node and roles.is_unknown(roles.value_of(link.left.node, self.view))
+        finding = self._found(replace(link, role="lone") if is_a_demand or is_unknown else link, blaming=not is_after_a_slip)
+        if finding.verdict.status in SETTLED:
+            return link, finding
+        # The side before is wrong or cannot be worked out, so go back to one that can.
+        start = place - 2
+        between = {token.text for token in chain.relations[start:place]}
+        if between <= set(EQUALITIES) and link.right.node and (is_after_a_slip or finding.verdict.code != NO_IDENTITY):
+            further = self._link(start, place)
+            if (second := self._found(further, blaming=False)).verdict.status in HOLDS and not _is_circular(second, chain):
+                return further, second
+        if self._names_its_right_side(link) and place == len(chain.sides) - 1:
+            return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
+        return link, finding
+
+    def _names_its_right_side(self, link: Link) -> bool:
+        right = link.right.node
+        is_a_name = right and definition_of(self.view.scope.glossary, right, link.left.node) is not None
+        return bool(is_a_name) and roles.is_unknown(roles.value_of(right, self.view))
+
+    def _solved(self, link: Link, finding: Finding) -> tuple[Link, Finding] | None:
+        """An equation being solved is checked against its solution. Of the rows that fail, the last is blamed."""
+        later = list(self.context.following(self.chain))
+        found = roles.solution(self.chain, [link.left.node, link.right.node], iter(later), self.view)
+        if found is None or link.role == "restatement":
+            return None
+        row, (definition,) = found
+        view = self.view.defining(definition)
+        view = replace(view, special=view.special - set(definition.keys))
+        solved = self._found(replace(link, role="lone"), view, blaming=False)
+        if solved.verdict.status in HOLDS:
+            return link, solved
+        between = [c for c in later[: later.index(row)] if not c.inline]
+        if any(self._fails_too(other, view) for other in between) or solved.verdict.code != NO_IDENTITY:
+            return None
+        is_adjacent = row.position.formula == self.chain.position.formula
+        blamed = self._found(replace(link, role="solving" if is_adjacent else "lone"), view)
+        return (link, blamed) if blamed.verdict.status == "refuted" else None
+
+    def _fails_too(self, row: Chain, view: View) -> bool:
+        link = Link(row.sides[0], row.relations[0], row.sides[1], "lone") if row.relations else None
+        return link is not None and self._found(link, view, blaming=False).verdict.status not in HOLDS
+
+    def _of_a_law(self, relation: Token) -> Iterator[tuple[Link, Verdict]]:
+        """A law is checked against the expression that its density has been given."""
+        found = roles.law_as_step(self.chain) if all(side.node for side in self.chain.sides) else None
+        if found is None or not all(side.node for side in found[:2]):
+            return
+        density, law, wrt = found
+        scope = self.view.scope
+        own = definition_of(scope.glossary, density.node, law.node)
+        earlier = own and next((self.view.bindings.get(d) for d in scope.definitions.get(own.keys[0], ())), None)
+        if earlier and earlier.side and not earlier.carried and not earlier.definition.is_of_log:
+            self.variables = [wrt]
+            link = Link(earlier.side, relation._replace(text=r"\propto"), law, "restatement", wrt)
+            if (verdict := self._found(link).verdict).status in SETTLED:
+                yield link, verdict
 
 
-def _anchor(chain: Chain, history: list[Record]) -> Record | None:
-    """The last expression for a left side that can be worked out, or else the last of all."""
-    usable = [
-        r
-        for r in history[-20:]
-        if not is_special_case(r[0].chain) or r[0].chain.conditions == chain.conditions
-    ]
-    return next((record for record in reversed(usable) if record[1]), usable[-1] if usable else None)
-
-
-def _joined(earlier: Entry, entry: Entry) -> Link:
-    relation = "=" if earlier.exact and entry.exact else r"\propto"
-    return Link(earlier.side, relation, entry.side, earlier=None if earlier.chain is entry.chain else earlier)
+def _is_circular(finding: Finding, chain: Chain) -> bool:
+    start, end = chain.sides[0].span[0], chain.sides[-1].span[1]
+    return any(p.kind == "definition" and p.at is not None and start <= p.at < end for p in finding.verdict.used)

@@ -9,11 +9,11 @@ from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node, related
+from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free, free_in, unfolded
-from symbolic.terms.building import INTEGERS, ONE, REALS, TRUE, ZERO, all_of, apply, is_a, operands
+from symbolic.terms.building import INTEGERS, ONE, REALS, TRUE, ZERO, all_of, any_of, apply, is_a, operands
 from symbolic.terms.claims import Claim
-from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Variable
+from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Outcome, Term, Variable
 
 
 def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
@@ -30,7 +30,7 @@ def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
             return _for_every(reader, _replaced(fact, run, one), [index], sides, run.args[place].items)
     glossary = reader.glossary
     indices = [i for e in glossary.elements_in([fact]) for i in names_in(*e.indices) if mentions(fact, i)]
-    general = [i for i in dict.fromkeys(indices) if str(i) in glossary.indices - glossary.counts | {"i", "j"}]
+    general = [i for i in dict.fromkeys(indices) if str(i) in glossary.indices - glossary.counts | glossary.running]
     return _for_every(reader, fact, general, sides)
 
 
@@ -42,12 +42,19 @@ def _for_every(
     reader: Reader, fact: Node, indices: list[Node], sides: Sequence[Term], ends: Sequence[Node] = ()
 ) -> Term:
     if not indices:
-        return _for_all_arguments(_proposition(reader, fact, sides), sides)
+        return for_all_arguments(_proposition(reader, fact, sides), sides)
     ends = ends or reader.scope.index_ranges.get(str(indices[0]), ())
     domain = apply("range", *map(reader.value, ends)) if ends else INTEGERS
-    found = reader.bind("all", indices[0], domain, lambda: _for_every(reader, fact, indices[1:], sides))
+    others = [f for f in reader.scope.facts if f.marks in ((r"\ne",), (r"\notin",), (r"\in",)) and f.items[0] == indices[0]]
+    limits = [f for f in others if f.marks != (r"\in",) or not ends and not f.items[1].text.startswith(r"\mathbb")]
+
+    def body() -> Term:
+        inner = _for_every(reader, fact, indices[1:], sides)
+        return TRUE if inner == TRUE else any_of(*(apply("not", reader.condition(f)) for f in limits), inner)
+
+    found = reader.bind("all", indices[0], domain, body)
     word = fact.items[1].text if fact.marks == ("is",) else "iid" if fact.marks == (r"\simiid",) else ""
-    is_a_sample = fact.marks == (r"\sim",) and _speaks_of(sides, fact, reader) and reader.scope.document
+    is_a_sample = fact.marks == (r"\sim",) and _is_random(sides) and reader.scope.document
     if (word in ("iid", "independent") or is_a_sample) and len(indices) == 1:
         variables, given = split_at_bar(fact.items[0])
         is_alike = word == "iid" and not (fact.marks != ("is",) and mentions(fact.items[1], indices[0]))
@@ -62,12 +69,12 @@ def _for_every(
     return TRUE if found.body == TRUE else found
 
 
-def _for_all_arguments(proposition: Term, sides: Sequence[Term]) -> Term:
+def for_all_arguments(proposition: Term, sides: Sequence[Term]) -> Term:
     """f(x) > 0 is about every x, unless the step has an x of its own. A density's formula always is."""
     outside = set(free_in(sides))
     calls = [part for part in unfolded(proposition).walk() if isinstance(part, Call | Density)]
     is_a_formula = is_a(proposition, "=") and isinstance(proposition.args[0], Density)
-    inside = [outcome.parts[-1] for outcome in calls[0].parts if outcome.parts] if is_a_formula else []
+    inside = [part.value if isinstance(part, Outcome) else part for part in calls[0].parts] if is_a_formula else []
     inside = inside or [arg for call in calls if isinstance(call, Call) for arg in call.args]
     for x in dict.fromkeys(inside):
         is_plain = isinstance(x, Variable) and not x.indices and not x.random and x in free(proposition)
@@ -117,10 +124,9 @@ def _property(reader: Reader, subject: Node, word: str) -> Term:
     return apply("!=", apply("det", value), ZERO) if word == "invertible" else apply("definite", value)
 
 
-def _speaks_of(sides: Sequence[Term], fact: Node, reader: Reader) -> bool:
-    """Whether the variable of a law is still random in the step, and not only a number."""
-    names = {reader.scope.key(x).partition("[")[0] for x in split_at_bar(fact.items[0])[0]}
-    return any(v.random and v.name in names for side in sides for v in free(side))
+def _is_random(sides: Sequence[Term]) -> bool:
+    """Whether anything is still random in the step. If not, a law says only what values its variable has."""
+    return any(v.random for side in sides for v in free(side))
 
 
 def _law(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
@@ -142,7 +148,7 @@ def _law(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
             and twin != name
         ):
             found.append(law.domain(reader.value(twin)))
-        if isinstance(x, Variable) and _speaks_of(sides, related(name, r"\sim", name), reader):
+        if isinstance(x, Variable) and _is_random(sides):
             parents = [v for v in free_in(law.parameters) if v.random]
             conditions = dict.fromkeys([*densities.conditioning(reader, given), *parents])
             found.append(apply("~", x, law.as_term(x), *conditions))

@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbolic.algebra.inputs import listed, require_distinct_names
 from symbolic.deadline import time_limit
+from symbolic.elaboration.assumptions import for_all_arguments
 from symbolic.elaboration.definitions import Definition, definition_of
 from symbolic.elaboration.glossary import Glossary, call_of
 from symbolic.elaboration.notation.law_names import checked_conventions
@@ -31,7 +32,7 @@ from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free_in
 from symbolic.terms.building import apply
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
-from symbolic.terms.nodes import Variable
+from symbolic.terms.nodes import Term, Variable
 from symbolic.terms.shapes import ShapeError, shape_of
 
 MAX_CHARACTERS = 100_000
@@ -113,9 +114,9 @@ class _Problem:
         self.wrt = (
             tuple(self._parsed(x, f"the variable `{x}`", parse) for x in spelled) if self.chains else ()
         )
-        self.variables = wrt
+        self.variables, self.sides = wrt, list[Term]()
         sides = [side.node for links in self.chains.values() for link in links for side in (link[0], link[2])]
-        self.scope = _scope(Glossary([*sides, *stated]), stated, self.wrt, conventions)
+        self.scope = _scope(Glossary([*sides, *(node for node in stated if node.marks != ("is",) or node.items[1].text != "density")]), stated, self.wrt, conventions)
         self.undefining = replace(self.scope, definitions={}, facts=stated)
 
     def _parsed(self, text: str, role: str, parser: Callable[[list[Token]], T]) -> T:
@@ -151,7 +152,7 @@ class _Problem:
         return [partial(self._of_objects, claim)]
 
     def _of_objects(self, relation: Any) -> Verdict:
-        left, right = map(self.importer.term, relation.args)
+        left, right = self.sides = [self.importer.term(side) for side in relation.args]
         kind = relation.rel_op if relation.rel_op != "==" else PROPORTIONAL if self.variables else EQUAL
         present, wrt = free_in([left, right, *self.known]), []
         for x in self.variables if kind == PROPORTIONAL else ():
@@ -176,7 +177,8 @@ class _Problem:
         return verdict_on(replace(reading, claim=claim), generic=False)
 
     def _read(self, step: Step, scope: Scope, choices: Choices) -> Reading:
-        return read(step, scope, choices, [*self.known, *self.importer.declared])
+        known = [for_all_arguments(condition, self.sides) for condition in self.known]
+        return read(step, scope, choices, [*known, *self.importer.declared])
 
     def _of_text(self, left: Side, relation: Token, right: Side) -> Verdict:
         step = Step(left.node, relation.text, right.node, self.wrt)
@@ -266,7 +268,7 @@ def _scope(
         found = definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
         call = found and call_of(found.head)
         is_a_density = call and call[0].letter in plain.with_property("density")
-        is_ranged = found and not call and any(str(index) in plain.index_ranges for index in found.parameters)
+        is_ranged = found and not call and any(index in other.items for index in found.parameters for other in stated if str(index) not in glossary.counts)
         is_symmetry = found and any(other.text == f"{found.head.text}'" for other in found.body.walk())
         if (
             not found

@@ -150,10 +150,12 @@ class Glossary:
             *(str(p) for p in [*shifted, *numbered] if p.kind == "name" and not p.args),
         }
         self.counts = {str(n) for piece in pieces if is_run(piece) for n in names_in(piece.items[1])}
+        # The indices that some sum or product runs over.
+        self.running: set[str] = set()
         for node in nodes:
             below = node.args[0] if node.kind == "operator" else NOTHING
             if node.text in (r"\sum", r"\prod") or below.marks == ("=",) or str(below).endswith("infty"):
-                self.indices |= set(map(str, bound_names(node))) & in_scripts
+                self.running |= set(map(str, bound_names(node))) & in_scripts
                 self.counts |= set(map(str, names_in(*node.args[1:])))
             elif below:
                 self.indices |= {str(name) for name in bound_names(node) if len(name.text) == 1} & in_scripts
@@ -162,8 +164,9 @@ class Glossary:
                 and node.items[0].kind == "name"
                 and (ends := whole_ends(node.items[1]))
             ):
-                self.indices |= {str(node.items[0])} & in_scripts
+                self.indices |= {str(node.items[0])} & in_scripts if not node.items[0].args else set()
                 self.counts |= set(map(str, names_in(ends[1])))
+        self.indices |= self.running
 
     def with_steps(self, node: Node) -> Node:
         r"""`\theta^t` as `\theta^{(t)}`, where the text uses such superscripts to number things."""
@@ -221,7 +224,7 @@ class Glossary:
             after = node.args[place + 1] if node.kind == "term" and place + 1 < len(node.args) else NOTHING
             if arg.is_name and after.core.is_bracket:
                 inside = after.core
-                plain = inside.args[0].is_name and not inside.spaced and inside is after
+                plain = inside.args[0].is_name and not inside.spaced and (inside is after or arg.text in PROBABILITIES)
                 if plain or inside.marks or inside.args[0].is_condition:
                     self.functions.add(str(arg))
                     self.calls[str(arg)].append(inside)
@@ -229,6 +232,8 @@ class Glossary:
                 is_increment = arg.text == r"\Delta" and not arg.args and after.core.kind == "name"
                 is_under = node.kind in ("derivative", "operator") or after.core.text == "e"
                 self.variables |= {str(arg)} if not is_increment or is_under else set()
+        if node.kind == "group" and r"\|" in node.marks:
+            self.functions |= {str(item) for item in node.items if item.is_name}
         if node.kind == "derivative" and node.args[0].is_name:
             self.arguments[str(node.args[0])] += [x.core for x in node.args[1:] if x.core.is_name]
         bounded = node.kind == "relation" and node.marks[0] != "=" and "pi" in map(str, node.items[:-1])

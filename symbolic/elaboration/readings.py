@@ -57,7 +57,8 @@ class Reading:
 
     def __str__(self) -> str:
         claim = self.claim
-        variables = f", in {', '.join(map(text, claim.wrt))}" if claim.wrt else ""
+        names = (x.name if "every" in text(x) else text(x) for x in claim.wrt)
+        variables = f", in {', '.join(names)}" if claim.wrt else ""
         return f"{text(claim.left)} {claim.relation} {text(claim.right)}{variables}"
 
 
@@ -358,13 +359,10 @@ def _variables(claim: Claim, wrt: Sequence[Node], scope: Scope) -> tuple[Variabl
             same = [v for v in same if list(map(text, v.indices)) == list(map(str, element.indices))] or same
         elif not element and not scope.document and any(not v.indices for v in same):
             same = [v for v in same if not v.indices]
-        for variable in same:
-            is_one = element is not None and list(map(text, variable.indices)) == list(
-                map(str, element.indices)
-            )
-            is_one = is_one and all(v in present for v in free_in(variable.indices))
-            every = tuple(Variable(f"every {n}", type="integer") for n, _ in enumerate(variable.indices))
-            found.append(variable if is_one else replace(variable, indices=every))
+        spelled = list(map(str, element.indices)) if element else None
+        single = [v for v in same if list(map(text, v.indices)) == spelled and set(free_in(v.indices)) <= set(present)]
+        every = [tuple(Variable(f"every {n}", type="integer") for n, _ in enumerate(v.indices)) for v in same]
+        found += single or [replace(v, indices=indices) for v, indices in zip(same, every, strict=True)]
         if not same and not scope.document:
             raise SymbolicError(f"the claim does not mention {name}, which wrt names")
     return tuple(dict.fromkeys(found))

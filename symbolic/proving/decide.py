@@ -32,6 +32,7 @@ from symbolic.terms.text import text
 SECONDS = 4.5
 FIRST_POINTS, MOST_POINTS = 3, 30
 Theory = Literal["scalar", "matrix", "probability"]
+Outcome = Literal["agrees", "differs", "mixed", "unknown"]
 _PROVERS = {"matrix": matrix_prover, "probability": probability_prover}
 
 
@@ -61,13 +62,12 @@ def has_unknown_functions(claim: Claim) -> bool:
     return any(isinstance(part, Call) for side in (claim.left, claim.right) for part in unfolded(side).walk())
 
 
-def tested(claim: Claim, points: int = FIRST_POINTS) -> Literal["agrees", "differs", "unknown"]:
+@lru_cache(maxsize=1024)
+def tested(claim: Claim, points: int = FIRST_POINTS) -> Outcome:
     """What a few generic points say. This takes milliseconds, and settles nothing."""
-    outcomes = set()
-    for trial in trials(claim.mapped(unfolded), points, generic=True):
-        if trial.outcome == "differs":
-            return "differs"
-        outcomes.add(trial.outcome)
+    outcomes = {trial.outcome for trial in trials(claim.mapped(unfolded), points, generic=True)}
+    if "differs" in outcomes:
+        return "mixed" if "agrees" in outcomes else "differs"
     return "agrees" if "agrees" in outcomes else "unknown"
 
 

@@ -1,14 +1,15 @@
 """Assumptions, which commas cut into pieces: `a, b > 0`, `k = 0, 1, ..., n`, `X, Y random`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbolic.syntax.clauses import clauses
-from symbolic.syntax.grammar import parse
+from symbolic.syntax.clauses import Side, clauses
+from symbolic.syntax.grammar import RELATIONS, parse
 from symbolic.syntax.scanning import Token, Unreadable
-from symbolic.syntax.tree import Node, listed, related, spanning, term
+from symbolic.syntax.tree import Node, listed, related, spanning
 
-PROPERTIES = ("random", "density", "iid", "independent", "symmetric", "invertible", "constant")
+PROPERTIES = ("random", "density", "iid", "independent", "symmetric", "invertible", "constant", "matrix", "vector")
 _CONNECTIVES = ("", ",", ".", ";", "and", r"\forall", "for", "for all", "for each", "for every")
 
 
@@ -16,6 +17,8 @@ def statements(tokens: list[Token]) -> list[Node]:
     """The assumptions in a text that holds nothing else."""
     # Where two conditions are joined by "or", the word is no break between clauses.
     tokens = [t._replace(text=r"\lor", kind="mark") if t.text == "or" else t for t in tokens if t.text != "$"]
+    if (stated := _of_a_property(tokens)) is not None:
+        return stated
     if any(token.text in (r"\lor", r"\land", r"\lnot") for token in tokens):
         from_logic = parse(tokens)
         return list(from_logic.args) if from_logic.kind == "and" else [from_logic]
@@ -26,16 +29,29 @@ def statements(tokens: list[Token]) -> list[Node]:
         if clause.lead.strip(", ") not in _CONNECTIVES or clause.continues:
             raise Unreadable(f"cannot read `{clause.lead or clause.relations[0].text}`", clause.sides[0].at)
         is_quantifier = clause.lead.strip(", ") in _CONNECTIVES[5:] and clause.node.is_name
-        items += [with_property(clause.node)] * (not is_quantifier)
+        items += [clause.node] * (not is_quantifier)
     if not items or tokens[-1].kind == "prose":
         raise Unreadable("expected a condition, such as x > 0", tokens[-1].at if tokens else 0)
     return listed_conditions(items)
 
 
-def with_property(node: Node) -> Node:
-    """`X random` as the relation `X is random`."""
-    *subject, last = node.factors
-    return related(term(subject), "is", last) if subject and last.text in PROPERTIES else node
+def _of_a_property(tokens: list[Token]) -> list[Node] | None:
+    """`X, Y random` and `x_i iid given theta`, as relations such as `X is random`."""
+    words = [re.fullmatch(rf"(?:are |is )?({'|'.join(PROPERTIES)})( given)?", t.text.replace(".", "")) for t in tokens]
+    place = next((n for n, found in enumerate(words) if found), None)
+    if not place or not (found := words[place]) or any(token.text in RELATIONS for token in tokens):
+        return None
+    rest = [token for token in tokens[place + 1 :] if token.text not in ("given", "|", r"\mid")]
+    subject = Side.of([*tokens[:place], *[Token("|", tokens[place].at)] * bool(rest), *rest], as_list=True)
+    if subject.error:
+        raise subject.error
+    node, word = subject.node, Node("word", found[1])
+    bar = next((n for n, mark in enumerate(node.marks) if mark == "|"), len(node.marks)) + 1
+    names, given = (with_runs(node.items[:bar]), node.args[2 * bar - 1 :]) if node.marks else ([node], ())
+    if word.text == "independent" and len(names) > 1:
+        rests = (spanning("group", "{ }", (*listed(names[n:]).args, *given)) for n in range(1, len(names)))
+        return [related(name, r"\perp", others) for name, others in zip(names, rests, strict=False)]
+    return [related(spanning("group", "{ }", (name, *given)) if given else name, "is", word) for name in names]
 
 
 def listed_conditions(items: Sequence[Node]) -> list[Node]:

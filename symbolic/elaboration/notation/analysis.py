@@ -160,6 +160,9 @@ def _at_its_parameter(reader: Reader, body: Node, name: Node) -> tuple[Node, Nod
 
 def gradient(reader: Reader, operator: Node, body: Node) -> Term:
     r"""`\nabla_w f`, `\partial_x f`, and `\nabla f(w)` in the one argument of f."""
+    last = body.factors[-1]
+    if last.kind == "transpose" and not is_array(reader.value(inner := term([*body.factors[:-1], last.args[0]]))):
+        return apply("transpose", gradient(reader, operator, inner))
     order = operator.args[1].text if operator.kind == "power" else "1"
     variables = operator.core.args
     arguments = [item for _, brackets in calls_in(body) for item in brackets.items if item.is_name]

@@ -7,7 +7,7 @@ from symbolic.elaboration.definitions import variable_of
 from symbolic.elaboration.glossary import calls_in, is_run, name_and_power, names_in
 from symbolic.elaboration.notation import laws
 from symbolic.elaboration.notation.sequences import spare_index
-from symbolic.elaboration.notation.sets import complemented
+from symbolic.elaboration.notation.sets import complemented, is_event
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Fork, Reader, Value
 from symbolic.elaboration.scope import StatedLaw, split_at_bar
@@ -77,7 +77,7 @@ def _of_an_event(reader: Reader, name: Node, brackets: Node, of: list[Node], giv
         return opaque(reader, Node("call", "", (name, brackets)))
     note_parameters(reader, name)
     event = all_of(
-        *map(reader.condition, of if all(i.is_condition for i in of[:-1]) else listed_conditions(of))
+        *map(reader.condition, of if all(i.is_condition or is_event(i) for i in of[:-1]) else listed_conditions(of))
     )
     conditions = conditioning(reader, given)
     return Notation(
@@ -99,11 +99,11 @@ def note_parameters(reader: Reader, name: Node) -> None:
 def conditioning(reader: Reader, given: Sequence[Node]) -> list[Term]:
     """What stands behind the bar of an expectation. Its plain variables are random."""
     reader.random |= {reader.scope.key(variable_of(i)) for i in given if variable_of(i).is_name}
-    is_event = [
+    are_events = [
         i.is_condition or bool(complemented(i)) or i.is_name and _has_set_algebra(reader) for i in given
     ]
     return [
-        reader.condition(i) if event else _value(reader, i) for i, event in zip(given, is_event, strict=True)
+        reader.condition(i) if event else _value(reader, i) for i, event in zip(given, are_events, strict=True)
     ]
 
 

@@ -15,8 +15,19 @@ from symbolic.elaboration.scope import StatedLaw, split_at_bar
 from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.syntax.tree import Node, term
-from symbolic.terms.binding import fresh, substitute
-from symbolic.terms.building import MINUS_INFINITY, REALS, SUPPORT, TRUE, ZERO, all_of, apply, is_a, times
+from symbolic.terms.binding import free, fresh, substitute
+from symbolic.terms.building import (
+    INFINITY,
+    MINUS_INFINITY,
+    REALS,
+    SUPPORT,
+    TRUE,
+    ZERO,
+    all_of,
+    apply,
+    is_a,
+    times,
+)
 from symbolic.terms.nodes import Bind, Notation, Term, Variable
 
 _POINT, *_PARAMETERS = (Variable(f"law {name}") for name in "xabcd")
@@ -139,6 +150,10 @@ def named_density(reader: Reader, name: Node, brackets: Node) -> Term | None:
             return None
         x = reader.value(items[0])
         law = written_law(reader, name, items[1:], x)
+        if law and is_a(law.support, "interval()") and not any("#" in v.name for v in free(x)):
+            # What a density is at the ends of its support is a matter of taste.
+            ends = (end for end in law.support.args if end not in (INFINITY, MINUS_INFINITY))
+            reader.implied += [apply("!=", x, end) for end in ends if free(x)]
         return law and law.density(x)
     if reader.scope.document and set(marks) <= {","} and name.kind == "word" and is_a_law(name):
         x = reader.subject and reader.value(reader.subject)

@@ -184,12 +184,10 @@ def _varies_with(reader: Reader, name: Node, inner: Node) -> bool:
     if is_ranked(name) or name.args != (inner,):
         return True
     is_integrated = inner in reader.glossary.integrated
-    if is_integrated and any(
-        mentions(formula, name) and not mentions(formula, inner) for formula in reader.step
-    ):
-        return False
+
     stands_outside = any(name in _outside_binders(formula) for formula in reader.step)
-    return False if is_integrated and stands_outside else reader.either(name, [True, False])
+    is_a_parameter = name.letter.startswith("\\") and stands_outside
+    return False if is_integrated and is_a_parameter else reader.either(name, [True, False])
 
 
 def _outside_binders(node: Node) -> list[Node]:

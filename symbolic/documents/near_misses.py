@@ -1,0 +1,126 @@
+"""The one small edit that turns a failing step into a proved one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+
+import sympy as sp
+
+from symbolic.algebra.polynomials import expanded
+from symbolic.deadline import attempt
+from symbolic.documents.edits import Edit, edits, name_spans, suspect_places
+from symbolic.documents.judging import HOLDS, is_testable
+from symbolic.elaboration.reader import Choices
+from symbolic.elaboration.readings import Misfit, Reading, Step, read
+from symbolic.elaboration.scope import Scope
+from symbolic.elaboration.verdicts import proof_of
+from symbolic.errors import SymbolicError
+from symbolic.printing.latex import latex
+from symbolic.proving.decide import tested, theory_of
+from symbolic.proving.scalar.from_terms import to_sympy
+from symbolic.proving.scalar.unevaluated import worked_out
+from symbolic.proving.verdict import Fix
+from symbolic.syntax.clauses import Side
+from symbolic.syntax.scanning import Token, Unreadable, scan, spelled
+from symbolic.syntax.tokens import tokenise
+from symbolic.terms.binding import unfolded
+from symbolic.terms.building import difference
+
+MOST_EDITS = 260
+_REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "<": ">", ">": "<"}
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """`side` is 0 for the left, 1 for the right, and None for the relation."""
+
+    side: int | None
+    fix: Fix
+    mended: Side | None = None
+
+
+@dataclass(frozen=True)
+class Search:
+    """`is_stray` says whether a name, as it is spelled, stands nowhere else in the document.
+
+    Where an equation may be a premise, an edit that only makes its sides alike shows no slip, so `lone`.
+    """
+
+    sides: tuple[Side, Side]
+    relation: Token
+    step: Step
+    scope: Scope
+    choices: Choices
+    has_arrays: bool
+    lone: bool
+    is_stray: Callable[[list[Token]], bool]
+    editable: tuple[int, ...] = (1, 0)
+
+    def near_miss(self, failing: Reading | None) -> NearMiss | None:
+        if self.relation.text in _REVERSED:
+            other = _REVERSED[self.relation.text]
+            if self._holds(replace(self.step, relation=other), outright=True):
+                return NearMiss(None, Fix((self.relation.at, self.relation.end), other))
+            return None
+        for place, edit in islice(self._edits(failing), MOST_EDITS):
+            tokens = edit.applied(self.sides[place].tokens)
+            side = Side.of(tokens) if tokens else self.sides[place]
+            step = replace(self.step, **{("left", "right")[place]: side.node})
+            if side.node and side is not self.sides[place] and self._is_telling(place, edit, side) and self._holds(step):
+                return NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
+        return None
+
+    def _edits(self, failing: Reading | None) -> Iterator[tuple[int, Edit]]:
+        def of(place: int) -> Iterator[tuple[int, Edit]]:
+            tokens, other = self.sides[place].tokens, self.sides[1 - place].tokens
+            suspects = suspect_places(tokens, other)
+            found = dict.fromkeys(edits(tokens, other, self.has_arrays))
+            return ((place, e) for e in found if not suspects.isdisjoint(range(e.start, e.end + 1)))
+
+        if failing and 1 in self.editable and (term := attempt(lambda: _missing_term(failing), 0.1)):
+            end = len(self.sides[1].tokens)
+            late = [(1, Edit("term", end, end, tuple(t._replace(end=0) for t in tokenise(scan(term)))))]
+        else:
+            late = []
+        in_turn = (pair for pairs in zip_longest(*map(of, self.editable)) for pair in pairs if pair)
+        yield from islice(in_turn, MOST_EDITS - 1)
+        yield from late
+
+    def _is_telling(self, place: int, edit: Edit, mended: Side) -> bool:
+        """An author may well put one name for another throughout, or write an equation with like sides."""
+        tokens, other = self.sides[place].tokens, self.sides[1 - place].tokens
+        alike = Counter(t.text for t in mended.tokens if t.kind != "mark") == Counter(t.text for t in other if t.kind != "mark")
+        if alike and (self.lone or len(other) < 6):
+            return False
+        if edit.kind != "name":
+            return True
+        old, new = list(tokens[edit.start : edit.end]), list(edit.new)
+        stays = any(spelled(side[a:b]) == spelled(old) for side in (mended.tokens, other) for a, b in name_spans(side))
+        letters = [spelled([t for t in name if t.kind == "letter"][:1]).lower().replace(r"\mathbf", "").strip("{}") for name in (old, new)]
+        scripts = [spelled(name).partition("_")[2] for name in (old, new)]
+        is_a_variant = letters[0] == letters[1] and (scripts[0] == scripts[1] or "" in scripts)
+        return not is_a_variant and (stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone)
+
+    def _holds(self, step: Step, outright: bool = False) -> bool:
+        with suppress(Unreadable, Misfit):
+            reading = read(step, self.scope, self.choices)
+            if is_testable(reading) and tested(reading.claim, 1) == "agrees" and tested(reading.claim) == "agrees":
+                with suppress(SymbolicError):
+                    verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
+                    return verdict is not None and verdict.status in HOLDS
+        return False
+
+
+def _missing_term(reading: Reading) -> str:
+    """The one product of powers by which two polynomials differ. Such an equation has no solution of note."""
+    claim = reading.claim.mapped(unfolded)
+    if claim.relation != "=" or theory_of(claim) != "scalar":
+        return ""
+    sides = [worked_out(to_sympy(side)) for side in (claim.left, claim.right)]
+    if not all(side.is_polynomial() and not side.atoms(sp.Function, sp.Sum, sp.Indexed) for side in sides):
+        return ""
+    gap = expanded(worked_out(to_sympy(difference(claim.left, claim.right))))
+    is_shared = all(gap.free_symbols <= side.free_symbols for side in sides) and all(side.free_symbols for side in sides)
+    return "" if gap.is_Add or not is_shared else ("" if gap.could_extract_minus_sign() else "+ ") + latex(gap)

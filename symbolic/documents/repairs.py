@@ -1,0 +1,83 @@
+"""Reasons why a step that fails may still be no slip. Each is an assumption under which it holds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symbolic.elaboration.readings import Reading
+from symbolic.proving.decide import tested
+from symbolic.terms.binding import free, free_in, rewritten, unfolded
+from symbolic.terms.building import ONE, ZERO, apply, is_a
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
+from symbolic.terms.nodes import Array, Bind, Number, Term, Variable
+from symbolic.terms.text import text
+
+
+def repair(reading: Reading) -> str:
+    """What the author may have had in mind, if some usual assumption makes the step hold at random points."""
+    claim = reading.claim.mapped(unfolded)
+    if _is_rounded(claim):
+        return "its decimals may be rounded"
+    return next((words for words, claims in _repairs(claim) if all(tested(c, 2) == "agrees" for c in claims)), "")
+
+
+def _is_rounded(claim: Claim) -> bool:
+    """Whether a decimal stands for a number that it is close to."""
+    numbers = [part.value for side in (claim.left, claim.right) for part in side.walk() if isinstance(part, Number)]
+    places = [p for n in numbers for p in range(1, 12) if (n * 10**p).denominator == 1 and n.denominator > 4]
+    if not places or claim.relation != EQUAL:
+        return False
+    size = apply("+", apply("Abs", claim.left), apply("Abs", claim.right), Number(10 * max(numbers, key=lambda n: n.denominator) ** 0))
+    gap = apply("Abs", apply("+", claim.left, apply("*", Number(-ONE.value), claim.right)))
+    return tested(replace(claim, left=apply("*", Number(ONE.value * 100), gap), relation="<=", right=size)) != "differs"
+
+
+def _with_value(claim: Claim, name: Variable, value: Term) -> Claim:
+    """The claim with one value for a variable, or for every element of its sequence."""
+    if isinstance(name.type, Array):
+        is_square = name.type.rows == name.type.columns
+        value = apply("identity", name.type.rows) if value == ONE and is_square else apply("zeros", name.type.rows, name.type.columns)
+
+    def put(term: Term) -> Term:
+        is_it = isinstance(term, Variable) and (term.name, len(term.indices)) == (name.name, len(name.indices))
+        return value if is_it else term
+
+    kept = tuple(condition for condition in claim.given if all(v.name != name.name for v in free(condition)))
+    return replace(claim, left=rewritten(claim.left, put), right=rewritten(claim.right, put), given=kept)
+
+
+def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
+    sides = claim.left, claim.right
+    stems = [{v.name for v in free(side)} for side in sides]
+    moved = {part.parts[1] for side in sides for part in side.walk() if part.label == "derivative"}
+    variables = {v.name: v for v in free_in(sides) if v.name not in {x.name for x in claim.wrt} and v not in moved}
+    is_plain = not any(part.label in ("derivative",) and free(part) for side in sides for part in side.walk())
+    for name, variable in variables.items():
+        if name not in stems[1] and variable.type != "proposition" and is_plain:
+            yield from ((f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE))
+        is_square = isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
+        if (variable.indices and variable.type == "real" or is_square) and is_plain and not variable.random:
+            words = f"{name} is a projection" if is_square else f"each {name} is 0 or 1"
+            yield f"it holds if {words}", [_with_value(claim, variable, n) for n in (ZERO, ONE)] if is_square else [_binary(claim, variable)]
+    for total in dict.fromkeys(_totals(claim)):
+        for value in (ONE, ZERO):
+            yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
+    if claim.relation == PROPORTIONAL:
+        yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
+
+
+def _binary(claim: Claim, element: Variable) -> Claim:
+    indices = tuple(Variable(f"i{place}", type="integer") for place, _ in enumerate(element.indices))
+    condition: Term = apply("in", replace(element, indices=indices), apply("set", ZERO, ONE))
+    for index in indices:
+        condition = Bind("all", index, apply("integers"), condition)
+    return claim.assuming(condition)
+
+
+def _totals(claim: Claim) -> Iterator[Term]:
+    """The sum of each sequence of numbers that stands under a sum or a product."""
+    free_names = set(free_in([claim.left, claim.right]))
+    for part in (part for side in (claim.left, claim.right) for part in side.walk()):
+        if isinstance(part, Bind) and is_a(part.domain, "range") and set(free(part.domain)) <= free_names:
+            for element in free_in([part.body]):
+                if element.indices == (part.variable,) and element.type == "real" and not element.random:
+                    yield Bind("sum", part.variable, part.domain, element)

@@ -1,0 +1,116 @@
+"""What a relation is for, from its form: the variables of a ∝, and what a head or a law speaks of."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symbolic.documents.chains import Chain
+from symbolic.documents.scope import View
+from symbolic.elaboration.definitions import Definition, definition_of, variable_of
+from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.elaboration.notation.laws import is_a_law, parameters_of
+from symbolic.elaboration.reader import Choices
+from symbolic.elaboration.readings import Misfit, Step, read
+from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.clauses import Side
+from symbolic.syntax.scanning import Token, Unreadable
+from symbolic.syntax.tree import Node, listed, term
+from symbolic.terms.binding import unfolded
+from symbolic.terms.building import is_a
+from symbolic.terms.nodes import Call, Density, Term, Variable
+
+_LOGS = ("log", "ln")
+
+
+def without_log(node: Node) -> Node:
+    if len(node.factors) > 1 and node.factors[0].text in _LOGS:
+        node = term(node.factors[1:])
+    return node.args[0] if node.is_bracket and len(node.args) == 1 else node
+
+
+def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
+    """The variables of the chain's ∝ or constant: those of its head, or of the named densities in it.
+
+    A density of Latin letters given Greek ones may be meant as a likelihood, which is the second choice.
+    """
+    if call := call_of(without_log(chain.head)):
+        first, given = (tuple(variable_of(i) for i in items if name_and_power(variable_of(i))) for items in split_at_bar(call[1]))
+        is_greek = [all(x.core.letter.startswith("\\") and "mathcal" not in x.text for x in xs) for xs in (first, given)]
+        return [first, *[given] * bool(given and is_greek[1] and not is_greek[0])]
+    points = [
+        {b.items[0] for name, b in calls_in(side.node) if is_a_law(name) and {"|", ";"} & set(b.marks)}
+        for side in chain.sides
+    ]
+    if shown := next((found for found in reversed(points) if found), None):
+        return [tuple(sorted(shown, key=str))]
+    lone = [call for side in chain.sides if (call := call_of(without_log(side.node)))]
+    return [tuple(filter(name_and_power, split_at_bar(lone[0][1])[0]))] if lone else [()]
+
+
+def value_of(node: Node, view: View) -> Term | None:
+    """A side with every definition and law written out, if it can be read."""
+    with suppress(Unreadable, Misfit):
+        return unfolded(read(Step(node, "=", node), view.scope, Choices()).claim.left)
+    return None
+
+
+def is_unknown(value: Term | None) -> bool:
+    """Whether a term is a quantity that has no formula: a name, a density, a function's value or its log."""
+    if value is not None and is_a(value, "log", "^") and not any(isinstance(p, Variable) for p in value.parts[1:]):
+        value = value.parts[0]
+    return value is None or isinstance(value, Variable | Call | Density)
+
+
+def law_as_step(chain: Chain) -> tuple[Side, Side, tuple[Node, ...]] | None:
+    """`x | y ~ Law(a)` as the sides p(x | y) and Law(x; a), and its variable."""
+    variable, law = chain.sides[0], chain.sides[-1]
+    (x, *others), _ = split_at_bar(variable.node)
+    call = call_of(law.node)
+    if others or not name_and_power(x) or not call or not is_a_law(call[0]) or set(call[1].marks) - {","}:
+        return None
+    own = [token for token in variable.tokens if x.at <= token.at < x.end]
+    cut = next(n for n, token in enumerate(law.tokens) if token.text in ("(", "[")) + 1
+    at, end = law.tokens[cut - 1].at, law.tokens[cut - 1].end
+    point = [token._replace(at=at, end=end) for token in [*own, Token(";", at)]]
+    start = variable.tokens[0]
+    density = [start._replace(text="p", kind="letter"), start._replace(text="(", kind="mark"), *variable.tokens]
+    closed = [*density, variable.tokens[-1]._replace(text=")", kind="mark")]
+    return Side.of(closed), Side.of([*law.tokens[:cut], *point, *law.tokens[cut:]]), (x,)
+
+
+def likelihoods(chain: Chain, view: View) -> Iterator[Definition]:
+    """The likelihood of a stated sample, where the text calls the head one."""
+    call, called = call_of(without_log(chain.head)), re.findall(r"(log[ -]?)?likelihood", chain.words, re.IGNORECASE)
+    if not call or not called or view.scope.glossary.is_density(call[0]) and call[0].letter in "pPf":
+        return
+    for law in view.scope.laws:
+        element = view.scope.glossary.element(law.variable) if law.variable.is_name else None
+        parameters = [name for name in parameters_of(law) if name.kind == "name"]
+        if element and any(mentions(call[1], name) for name in parameters):
+            shown = [n for n in names_in(*(side.node for side in chain.sides[1:])) if n.letter.lower() == law.variable.letter.lower()]
+            sample = Node("name", shown[0].letter if shown else law.variable.letter)
+            given = listed(law.given or parameters).args
+            density = term([Node("name", "p"), Node("group", "( )", (sample, Node("mark", "|"), *given))])
+            is_log = bool(called[-1]) and chain.head == term(call)
+            body = term([Node("word", "log"), density]) if is_log else density
+            if found := definition_of(view.scope.glossary, term(call), body):
+                yield replace(found, keys=found.keys[:1], parameters=())
+            return
+
+
+def solution(chain: Chain, sides: list[Node], later: Iterator[Chain], view: View) -> tuple[Chain, list[Definition]] | None:
+    """The row that soon gives the value of an unknown in an equation, with or without a hat on it."""
+    for row in later:
+        found = name_and_power(row.head)
+        if row.position.paragraph != chain.position.paragraph and row.position.formula > chain.position.formula + 12:
+            return None
+        if found and row.relations and row.relations[0].text == "=" and row.sides[1].node:
+            name, power = found
+            plain = replace(name, text=re.sub(r"\\hat\{(.*)\}|\^\*", r"\1", name.text))
+            present = [x for x in dict.fromkeys([name, plain]) if any(mentions(side, x) for side in sides)][:1]
+            body = next(side.node for side in reversed(row.sides[1:2]) if side.node)
+            definitions = [definition_of(view.scope.glossary, x, body) for x in present]
+            if present and all(definitions):
+                return row, [replace(d, power=power) for d in definitions if d]
+    return None
