@@ -82,6 +82,7 @@ class Walk:
             return Finding(Verdict("undecided", str(error), code="time-limit" if isinstance(error, UndecidedInTime) else "no-proof"))
         except Exception as error:  # A fault of ours costs this step, and no other.
             reason = f"an internal error, which is our fault and not the document's: {error!r}"
+            if __import__("os").environ.get("TB"): reason = "".join(f"{f.filename[-22:]}:{f.lineno} " for f in __import__("traceback").extract_tb(error.__traceback__)[::-1][:3]) + repr(error)
             return Finding(Verdict("undecided", reason, code="internal-error"))
 
     def _first(self) -> tuple[Link, Finding]:

@@ -10,10 +10,14 @@ from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
-from symbolic.terms.binding import free, free_in, unfolded
+from symbolic.terms.binding import depends, free, free_in, unfolded
 from symbolic.terms.building import INTEGERS, ONE, REALS, TRUE, ZERO, all_of, any_of, apply, is_a, operands
+from symbolic.terms.building import number
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Outcome, Term, Variable
+
+
+_FIRST_FEW = tuple(map(number, (1, 2, 3)))
 
 
 def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
@@ -181,7 +185,16 @@ def unspoken(claim: Claim) -> list[Term]:
         found += [apply("in", count, INTEGERS) for count in loose]
         if len(plain) == 2 and any(count not in bounded for count in loose):
             found.append(apply(">=", upper, lower))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *_long_enough(claim, stated)]))
+
+
+def _long_enough(claim: Claim, stated: list[Term]) -> Iterator[Term]:
+    r"""To write x_2 beside `x_1, \dots, x_n` is to say that n is at least 2. x_100 says no such thing."""
+    shown = [v for v in free_in([claim.left, claim.right]) if len(v.indices) == 1 and v.indices[0] in _FIRST_FEW]
+    for fact in stated:
+        if isinstance(fact, Bind) and is_a(fact.domain, "range") and isinstance(fact.domain.args[1], Variable):
+            about = [element for element in shown if depends(fact.body, element)]
+            yield from (apply(">=", fact.domain.args[1], element.indices[0]) for element in about)
 
 
 def _is_a_multiple(part: Term) -> bool:

@@ -158,9 +158,8 @@ class Elaborator(Reader):
             return arrays.between_bars(self, node)
         if node.text in ("( ]", "[ )"):
             raise Unreadable("these brackets do not match", node.at)
-        if node.text == BRACES and inner.kind == "add":
-            if self._is_a_factor(node):
-                raise Unreadable("braces do not show in print, so this needs brackets", node.at)
+        if node.text == BRACES and inner.kind == "add" and self._is_a_factor(node):
+            raise Unreadable("braces do not show in print, so this needs brackets", node.at)
         return apply(_FENCES[node.text], self.value(inner)) if node.text in _FENCES else self.value(inner)
 
     def _is_a_factor(self, braces: Node) -> bool:

@@ -234,7 +234,8 @@ class Parser(Cursor):
 
     def item(self) -> Node:
         """One item of a group. A sign on its own, or a phrase, is a label."""
-        if self.peek().text in ("+", "-", r"\cdot", "*") and self.peek(1).text in (*CLOSING, *_SEPARATORS):
+        ends = (*CLOSING, ",", ";", r"\mid", *_BARS * (self.peek().text == r"\cdot"))
+        if self.peek().text in ("+", "-", r"\cdot", "*") and self.peek(1).text in ends:
             return Node("label", self.peek().text, at=self.pop().at)
         if self.peek().text == ";":
             return NOTHING
