@@ -12,15 +12,15 @@ from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.glossary import call_of, name_and_power, names_in
 from symbolic.elaboration.reader import Choices, Fork
-from symbolic.elaboration.readings import Misfit, Reading, Step
-from symbolic.elaboration.verdicts import premises, refutation_of, undefined_functions
+from symbolic.elaboration.readings import Misfit, Reading, Step, read
+from symbolic.elaboration.verdicts import about, refutation_of, undefined_functions
 from symbolic.proving.decide import tested, theory_of
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import depends, free, unfolded
-from symbolic.terms.building import operands
+from symbolic.terms.building import apply, operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term
 from symbolic.terms.shapes import has_arrays
@@ -72,7 +72,7 @@ class Diagnosis:
             return self._of_shapes(error, blaming)
         if not readings.all:
             reason = "it is not clear in which variables this holds up to a constant"
-            return Finding(Verdict("undecided", reason, reading=str(readings.plain), code="unclear-variables"))
+            return Finding(about(readings.plain, Verdict("undecided", reason, code="unclear-variables")))
         held = readings.proof()
         if held.verdict.status not in HOLDS and held.verdict.code != "veto":
             held = self._with_more(readings) or held
@@ -81,7 +81,7 @@ class Diagnosis:
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
             return Finding(self._unproved(held))
         full = readings.levels[-1]
-        failing = Verdict("undecided", "it is not an identity as read", reading=str(full), used=premises(full), code=NO_IDENTITY)
+        failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
         return self._blamed(readings, failing) if blaming else Finding(failing)
 
     def _unproved(self, held: Held) -> Verdict:
@@ -153,7 +153,7 @@ class Diagnosis:
     def _by_an_equation(self, readings: Readings) -> str:
         for equation in self._equations(readings):
             with suppress(Unreadable, Misfit):
-                if not Readings(self.link.step, self.view.assuming(equation), self.ways).fails:
+                if _may_follow(readings.levels[-1], equation, self.view):
                     return f"it may follow from the equation {equation}"
         return ""
 
@@ -189,6 +189,12 @@ class Diagnosis:
     def _is_given(name: str, reading: Reading) -> bool:
         """Whether a solution speaks of the name. One that it does not may be a second unknown."""
         return any(name == str(n).partition("_")[0] or name == str(n) for d in reading.definitions for n in names_in(d.body)) or name in "nN"
+
+
+def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
+    """Whether the step holds at points that meet an equation, or no such point is found."""
+    other = read(Step(equation.items[0], "=", equation.items[1]), view.scope, reading.choices).claim
+    return tested(reading.claim.assuming(apply("=", other.left, other.right)), 2) != "differs"
 
 
 def _is_a_hypothesis(equation: Node) -> bool:

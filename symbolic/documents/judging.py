@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from symbolic.deadline import attempt
 from symbolic.documents.scope import View
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
-from symbolic.elaboration.verdicts import premises, proof_of
+from symbolic.elaboration.verdicts import about, proof_of
 from symbolic.proving.decide import Outcome, tested, theory_of
 from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import Verdict
@@ -95,7 +96,7 @@ class Readings:
             if outcome == "differs":
                 doubtful += [reading] * (theory_of(reading.claim.mapped(unfolded)) != "scalar")
                 continue
-            held, tried = self._prove(reading), tried + 1
+            held, tried = self._prove(reading, 0.8 if outcome == "agrees" else 0.2), tried + 1
             if held.verdict.status in HOLDS:
                 return self._improved(held)
             best = held if tried == 1 or outcome == "agrees" else best
@@ -105,18 +106,18 @@ class Readings:
         for reading in doubtful[:1] + doubtful[1:][-1:] if not tried or best.verdict.code == "no-proof" else ():
             if (held := self._prove(reading)).verdict.status in HOLDS:
                 return held
-        return replace(best, verdict=replace(best.verdict, reading=str(best.reading), used=premises(best.reading)))
+        return replace(best, verdict=about(best.reading, best.verdict))
 
-    def _prove(self, reading: Reading) -> Held:
+    def _prove(self, reading: Reading, share: float = 0.2) -> Held:
         if convention := next((f for f, way in reading.choices.ways.items() if f.kind == "convention" and way), None):
             reason = f"it may hold if {convention.name} has other parameters than usual; say so with a `convention` hint"
             return Held(Verdict("undecided", reason, code="convention"), reading)
         try:
-            return Held(proof_of(reading, generic=True), reading)
+            verdict = attempt(lambda: proof_of(reading, generic=True), share)
         except Contradictory:
             # Conditions from different parts of a text may not be meant together.
-            bare = replace(reading, claim=replace(reading.claim, given=()), facts=())
-            return Held(proof_of(bare, generic=True), bare)
+            return self._prove(replace(reading, claim=replace(reading.claim, given=()), facts=()), share)
+        return Held(verdict or Verdict("undecided", "no proof was found in time", code="no-proof"), reading)
 
     def _improved(self, held: Held) -> Held:
         """Definitions may settle the conditions of a proof."""

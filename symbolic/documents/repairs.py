@@ -52,7 +52,7 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     variables = {v.name: v for v in free_in(sides) if v.name not in {x.name for x in claim.wrt} and v not in moved}
     is_plain = not any(part.label in ("derivative",) and free(part) for side in sides for part in side.walk())
     for name, variable in variables.items():
-        if name not in stems[1] and variable.type != "proposition" and is_plain:
+        if name not in stems[1] and not name.startswith("c(") and variable.type != "proposition" and is_plain:
             yield from ((f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE))
         is_square = isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
         if (variable.indices and variable.type == "real" or is_square) and is_plain and not variable.random:

@@ -49,7 +49,8 @@ class Walk:
             link, finding = self._first() if place == 1 else self._later(place)
             if finding.verdict.code == NO_IDENTITY and relation.text == "=":
                 link, finding = self._solved(link, finding) or (link, finding)
-                self.record.equations.append(related(chain.sides[place - 1].node, "=", chain.sides[place].node))
+                if place == 1 or link.right.node.text in ("0", "1"):
+                    self.record.equations.append(related(link.left.node, "=", link.right.node))
             if finding.verdict.status in HOLDS:
                 start, end = chain.sides[place].span
                 self.ways |= {f: way for f, way in finding.ways.items() if f.kind == "notation" and start <= f.at < end}

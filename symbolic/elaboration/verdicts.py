@@ -19,14 +19,14 @@ def premises(reading: Reading) -> tuple[Premise, ...]:
     )
 
 
-def _about(reading: Reading, verdict: Verdict) -> Verdict:
-    return replace(verdict, reading=str(reading), used=premises(reading))
+def about(reading: Reading, verdict: Verdict) -> Verdict:
+    return replace(verdict, reading=str(reading), claim=reading.claim, used=premises(reading))
 
 
 def proof_of(reading: Reading, *, generic: bool) -> Verdict:
     """Proved, conditional or undecided. A proof that rests on a guess is conditional."""
     if reading.hazards:
-        return _about(reading, Verdict("undecided", reading.hazards[0], code="unclear-notation"))
+        return about(reading, Verdict("undecided", reading.hazards[0], code="unclear-notation"))
     verdict = prove(reading.claim, generic=generic)
     if verdict.status == "proved" and reading.conventions:
         joint = " and " if ", taking " in verdict.reason else ", taking "
@@ -35,14 +35,14 @@ def proof_of(reading: Reading, *, generic: bool) -> Verdict:
         needs = [verdict.reason.removeprefix("holds if ")] * (verdict.status == "conditional")
         reason = f"holds if {' and '.join([*reading.guesses, *needs])}"
         verdict = replace(verdict, status="conditional", reason=reason, code="rests-on-a-guess")
-    return _about(reading, verdict)
+    return about(reading, verdict)
 
 
 def refutation_of(reading: Reading, unproved: Verdict, *, generic: bool) -> Verdict:
     """Refuted, supported, or else what the search for a proof said. No doubt of the reading's is heeded."""
     if unproved.code in ("veto", "unclear-notation"):
         return unproved
-    return _about(reading, refute(reading.claim, generic=generic, unproved=unproved))
+    return about(reading, refute(reading.claim, generic=generic, unproved=unproved))
 
 
 def undefined_functions(reading: Reading) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.names import prose
+from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Span
 
 Status = Literal["refuted", "unreadable", "undecided", "supported", "conditional", "proved", "definition"]
@@ -60,7 +61,7 @@ class Verdict:
     derivation: Derivation | None = None
     values: tuple[str, str] | None = None
     reading: str = ""
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[Condition | str, ...] = ()
     parts: tuple[Verdict, ...] = ()
     # The cause, by a name that stays the same when the wording of `reason` changes.
     code: str = ""
@@ -68,6 +69,8 @@ class Verdict:
     span: Span | None = None
     fix: Fix | None = None
     used: tuple[Premise, ...] = ()
+    # The terms that `reading` spells.
+    claim: Claim | None = field(default=None, compare=False)
 
     @property
     def steps(self) -> tuple[Verdict, ...]:
