@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
+from symbolic.deadline import attempt
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.judging import HOLDS, Held, Readings
 from symbolic.documents.near_misses import NearMiss, Search
@@ -20,7 +22,7 @@ from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import depends, free, unfolded
-from symbolic.terms.building import apply, operands
+from symbolic.terms.building import apply, is_a, operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term
 from symbolic.terms.shapes import has_arrays
@@ -127,7 +129,8 @@ class Diagnosis:
 
     def _of_shapes(self, error: Misfit, blaming: bool) -> Finding:
         verdict = Verdict("undecided", str(error), code="shape-mismatch", span=error.span)
-        miss = blaming and self._search(Choices(self.ways, expanded=frozenset()), True).near_miss(None)
+        search = self._search(Choices(self.ways, expanded=frozenset()), True)
+        miss = blaming and attempt(lambda: search.near_miss(None, error.attempt), 0.5)
         if not miss:
             return Finding(verdict)
         return Finding(replace(verdict, status="refuted", fix=miss.fix, span=miss.fix.span), miss=miss)
@@ -143,7 +146,8 @@ class Diagnosis:
         for level in levels[::-1]:
             arrays = any(map(has_arrays, level.claim.terms[:2]))
             choices = replace(level.choices, kinds={}) if not arrays else level.choices
-            if miss := self._search(choices, arrays).near_miss(level):
+            search = partial(self._search(choices, arrays).near_miss, level, level.attempt)
+            if level.attempt and (miss := attempt(search, 0.5)):
                 refuted = refutation_of(level, failing, generic=True)
                 if refuted.status == "refuted":
                     return Finding(replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss)
@@ -163,7 +167,9 @@ class Diagnosis:
         is_small = self.link.role != "assertion" and min(len(s.tokens) for s in (self.link.left, self.link.right)) < 3
         evaluates = _evaluates(reading) and not is_number(self.link.right.node)
         doubts = [doubt for doubt in reading.doubts if not doubt.startswith("nothing")]
-        return len(right - left) <= 1 and (evaluates or not is_small) and not doubts and not reading.hazards
+        unknowns = [any(isinstance(p, Density | Call) or is_a(p, "E") for p in unfolded(s).walk()) for s in reading.claim.terms[:2]]
+        is_alike = len(right - left) <= 1 and (len(left - right) <= 1 or evaluates) and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
+        return is_alike and (evaluates or not is_small) and not doubts and not reading.hazards
 
     def _is_plainly_false(self, reading: Reading) -> bool:
         """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""

@@ -12,8 +12,9 @@ from symbolic.algebra.polynomials import expanded
 from symbolic.deadline import attempt
 from symbolic.documents.edits import Edit, edits, name_spans, suspect_places
 from symbolic.documents.judging import HOLDS, is_testable
+from symbolic.elaboration.inference import Attempt
 from symbolic.elaboration.reader import Choices
-from symbolic.elaboration.readings import Misfit, Reading, Step, read
+from symbolic.elaboration.readings import Misfit, Reading, Step, read, rereader
 from symbolic.elaboration.scope import Scope
 from symbolic.elaboration.verdicts import proof_of
 from symbolic.errors import SymbolicError
@@ -58,17 +59,21 @@ class Search:
     is_stray: Callable[[list[Token]], bool]
     editable: tuple[int, ...] = (1, 0)
 
-    def near_miss(self, failing: Reading | None) -> NearMiss | None:
+    def near_miss(self, failing: Reading | None, first: Attempt) -> NearMiss | None:
         if self.relation.text in _REVERSED:
             other = _REVERSED[self.relation.text]
-            if self._holds(replace(self.step, relation=other), outright=True):
+            if self._holds(replace(self.step, relation=other)):
                 return NearMiss(None, Fix((self.relation.at, self.relation.end), other))
             return None
+        reread = rereader(first, failing and failing.claim)
         for place, edit in islice(self._edits(failing), MOST_EDITS):
             tokens = edit.applied(self.sides[place].tokens)
             side = Side.of(tokens) if tokens else self.sides[place]
             step = replace(self.step, **{("left", "right")[place]: side.node})
-            if side.node and side is not self.sides[place] and self._is_telling(place, edit, side) and self._holds(step):
+            if not side.node or side is self.sides[place] or not self._is_telling(place, edit, side):
+                continue
+            quick = reread(step)
+            if quick and (quick == "fits" or tested(quick, 1) == "agrees") and self._holds(step):
                 return NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
         return None
 
@@ -103,7 +108,7 @@ class Search:
         is_a_variant = letters[0] == letters[1] and (scripts[0] == scripts[1] or "" in scripts)
         return not is_a_variant and (stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone)
 
-    def _holds(self, step: Step, outright: bool = False) -> bool:
+    def _holds(self, step: Step) -> bool:
         with suppress(Unreadable, Misfit):
             reading = read(step, self.scope, self.choices)
             if is_testable(reading) and tested(reading.claim, 1) == "agrees" and tested(reading.claim) == "agrees":

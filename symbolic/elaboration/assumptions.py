@@ -11,11 +11,21 @@ from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import depends, free, free_in, unfolded
-from symbolic.terms.building import INTEGERS, ONE, REALS, TRUE, ZERO, all_of, any_of, apply, is_a, operands
-from symbolic.terms.building import number
+from symbolic.terms.building import (
+    INTEGERS,
+    ONE,
+    REALS,
+    TRUE,
+    ZERO,
+    all_of,
+    any_of,
+    apply,
+    is_a,
+    number,
+    operands,
+)
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Outcome, Term, Variable
-
 
 _FIRST_FEW = tuple(map(number, (1, 2, 3)))
 

@@ -171,6 +171,25 @@ class Elaborator(Reader):
         return False
 
 
+class Rereader(Elaborator):
+    """For reading many edits of one step. It remembers what each part means, and so notes nothing twice."""
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader.scope, reader.choices, reader.step)
+        self.subject, self.moving = reader.subject, reader.moving
+        self._known: dict[object, Term] = {}
+
+    def value(self, node: Node) -> Term:
+        key = node, *self.bound.values(), self._depth
+        if key not in self._known:
+            misfits, self._size = len(self.misfits), 0
+            value = super().value(node)
+            if len(self.misfits) > misfits:
+                return value
+            self._known[key] = value
+        return self._known[key]
+
+
 def _root(x: Term, degree: Term) -> Term:
     root = power(x, over(ONE, degree))
     if not (isinstance(degree, Number) and degree.value % 2 == 1):

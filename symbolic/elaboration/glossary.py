@@ -119,6 +119,7 @@ class Glossary:
         # What a derivative shows a name to be a function of, as dy/dx does.
         self.arguments: dict[str, list[Node]] = defaultdict(list)
         self.pi_varies = False
+        self._elements: dict[Node, Element | None] = {}
         self._stepped = {name.text for node in formulas for name in _superscripted(node)}
         self._find_indices(nodes, names)
         dotted = [run for node in nodes for run in _dotted(node)]
@@ -136,6 +137,7 @@ class Glossary:
         for run in dotted:
             self._survey_ranges(run, ())
         self._from_zero |= {key for key, ends in self.ranges.items() if any(e[0].text == "0" for e in ends)}
+        self._elements.clear()
 
     def _find_indices(self, nodes: list[Node], names: list[Node]) -> None:
         pieces = [piece for name in names for piece in name.args]
@@ -194,8 +196,11 @@ class Glossary:
 
     def element(self, name: Node) -> Element | None:
         """The name as an element of a sequence. x_0 is none, unless some x_i may be x_0."""
-        if is_ranked(name) or not name.args:
-            return None
+        if name not in self._elements:
+            self._elements[name] = self._element(name) if name.args and not is_ranked(name) else None
+        return self._elements[name]
+
+    def _element(self, name: Node) -> Element | None:
         pieces = tuple(piece for piece in name.args if piece != UPPER)
         if (
             len(pieces) == 1

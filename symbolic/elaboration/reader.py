@@ -84,7 +84,7 @@ class Reader(ABC):
         # A name of each key that was read as a variable or a function, and the keys that are surely random.
         self.seen: dict[str, Node] = {}
         self.random: set[str] = set()
-        self._count = 0
+        self._count = self._depth = 0
 
     @abstractmethod
     def value(self, node: Node) -> Term: ...
@@ -141,9 +141,13 @@ class Reader(ABC):
             raise Unreadable("expected a variable", variable.at)
         name, exponent = found
         own = Variable(str(variable), type="integer" if is_a(domain, "range") else self.type_of(name))
-        inner = replace(own, name=f"{own.name}#{self.next_count()}")
-        with self.binding({str(name): Value(name, inner, exponent)}):
-            value = body()
+        self._depth += 1
+        inner = replace(own, name=f"{own.name}#{self._depth}")
+        try:
+            with self.binding({str(name): Value(name, inner, exponent)}):
+                value = body()
+        finally:
+            self._depth -= 1
         shown = fresh(own, [value])
         return Bind(binder, shown, domain, substitute(value, {inner: shown}))
 

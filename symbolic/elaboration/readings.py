@@ -1,14 +1,15 @@
 """A step as a claim about typed terms, under one choice at each fork."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations, product
+from typing import Literal
 
 from symbolic.elaboration import inference
 from symbolic.elaboration.assumptions import assumption, unspoken
 from symbolic.elaboration.definitions import Definition, without_constant
-from symbolic.elaboration.elaborate import Elaborator
+from symbolic.elaboration.elaborate import Elaborator, Rereader
 from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
 from symbolic.elaboration.inference import Attempt, Sizes, is_open
 from symbolic.elaboration.notation.sets import COMPARISONS
@@ -54,6 +55,7 @@ class Reading:
     # For each side, the keys of the definitions that were not written out.
     withheld: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())
     has_inferred_arrays: bool = False
+    attempt: Attempt | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         claim = self.claim
@@ -65,9 +67,9 @@ class Reading:
 class Misfit(SymbolicError):
     """No choice of kinds makes the shapes of a step fit. It is `certain` if all of them were declared."""
 
-    def __init__(self, message: str, span: tuple[int, int] | None, certain: bool) -> None:
+    def __init__(self, message: str, span: tuple[int, int] | None, certain: bool, attempt: Attempt) -> None:
         super().__init__(message)
-        self.span, self.certain = span, certain
+        self.span, self.certain, self.attempt = span, certain, attempt
 
 
 def other_ways(forks: Mapping[Fork, int]) -> Iterator[dict[Fork, int]]:
@@ -86,6 +88,34 @@ def read(step: Step, scope: Scope, choices: Choices, known: Sequence[Term] = ())
     reading = _Reading(step, relation, sides, scope, choices)
     attempt, forks, guesses = reading.typed()
     return reading.finished(attempt, forks, guesses, known)
+
+
+def rereader(attempt: Attempt, claim: Claim | None) -> Callable[[Step], Claim | Literal["fits"] | None]:
+    """A quick reading of edited steps, with the kinds and the assumptions of the step that they are edits of.
+
+    It gives None for one that cannot be read or does not fit, and only "fits" where there is no `claim`.
+    """
+    reader = Rereader(attempt.reader)
+    has_kinds = bool(reader.choices.kinds or reader.scope.dimensions)
+
+    def reread(step: Step) -> Claim | Literal["fits"] | None:
+        reader.misfits, sizes = [], Sizes()
+        try:
+            sides = [reader.value(side) for side in _sides(step, reader.scope)[1]]
+        except Unreadable:
+            return None
+        if has_kinds or any(map(has_arrays, sides)):
+            sizes.solved = dict(attempt.sizes.solved) if claim else {}
+            sides = [_zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True)]
+            sizes.shape(apply("=", *sides))
+            if not claim or _open_sizes(sizes, sides) or sizes.errors:
+                sizes = Sizes()
+                sizes.shape(apply("=", *sides))
+                return None if sizes.errors or reader.misfits else "fits"
+            sides = list(map(sizes.sized, sides))
+        return None if reader.misfits else replace(claim, left=sides[0], right=sides[1]) if claim else "fits"
+
+    return reread
 
 
 def _sides(step: Step, scope: Scope) -> tuple[str, list[Node]]:
@@ -228,7 +258,7 @@ class _Reading:
         span = attempt.troubles[0].span
         if attempt.reader.misfits:
             why, value = attempt.reader.misfits[0]
-            raise Misfit(f"{text(value)} has the wrong shape for {why}", span, certain=False)
+            raise Misfit(f"{text(value)} has the wrong shape for {why}", span, False, attempt)
         error = attempt.sizes.errors[0]
         _name_sizes(attempt.sizes, attempt.terms, {})
         shapes = [
@@ -236,7 +266,7 @@ class _Reading:
         ]
         what = f"shapes {' and '.join(shapes)}" if len(shapes) > 1 else f"the shape {shapes[0]}"
         certain = all(part.name in declared for part in inside if isinstance(part.type, Array))
-        raise Misfit(f"{what} cannot be {error.action}, in {text(error.term)}", span, certain)
+        raise Misfit(f"{what} cannot be {error.action}, in {text(error.term)}", span, certain, attempt)
 
     def finished(
         self, attempt: Attempt, forks: dict[Fork, int], guesses: list[str], known: Sequence[Term]
@@ -274,6 +304,7 @@ class _Reading:
             (*map(text, taken), *fixed),
             (self.withheld[0], self.withheld[1]),
             has_inferred_arrays=bool(kinds) and not self.scope.dimensions,
+            attempt=attempt,
         )
 
     def _relevant(self, attempt: Attempt) -> tuple[list[Node], list[Term]]:

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import chain
 
 _ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|ddot|breve)\{(.*)\}")
 _FONT = re.compile(r"\\math(cal|bb|bf|frak)\{(\\?\w+)\}")
@@ -65,13 +66,22 @@ class Node:
     end: int = field(default=0, compare=False)
     spaced: bool = field(default=False, compare=False)
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.kind, self.text, self.args))
+
     def __bool__(self) -> bool:
         return self.kind != "nothing"
 
     def walk(self) -> Iterator[Node]:
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+        return chain([self], self._inside)
+
+    @cached_property
+    def _inside(self) -> tuple[Node, ...]:
+        return tuple(part for arg in self.args for part in arg.walk())
 
     @property
     def is_name(self) -> bool:
@@ -108,7 +118,7 @@ class Node:
         """What a group or a relation holds, without the marks between."""
         return self.args[::2]
 
-    @property
+    @cached_property
     def marks(self) -> tuple[str, ...]:
         return tuple(mark.text for mark in self.args[1::2] if self.kind in ("group", "relation"))
 

@@ -19,7 +19,12 @@ def free(term: Term) -> frozenset[Variable]:
 
 def free_in(terms: Iterable[Term]) -> list[Variable]:
     """The free variables and elements of several terms, in an order that every run shares."""
-    return sorted(frozenset().union(*map(free, terms)), key=repr)
+    return sorted(frozenset().union(*map(free, terms)), key=_order)
+
+
+@lru_cache(maxsize=1 << 12)
+def _order(variable: Variable) -> str:
+    return repr(variable)
 
 
 def depends(term: Term, variable: Variable) -> bool:
@@ -78,6 +83,7 @@ def rewritten(term: Term, rule: Callable[[Term], Term]) -> Term:
     return rule(term if unchanged else term.with_parts(parts))
 
 
+@lru_cache(maxsize=1 << 14)
 def unfolded(term: Term) -> Term:
     """The term with each notation replaced by what it means."""
     if isinstance(term, Notation):

@@ -41,9 +41,11 @@ class Term:
         return self
 
     def walk(self) -> Iterator[Term]:
-        yield self
-        for part in self.parts:
-            yield from part.walk()
+        stack: list[Term] = [self]
+        while stack:
+            term = stack.pop()
+            yield term
+            stack += term.parts[::-1]
 
     @cached_property
     def _hash(self) -> int:

@@ -120,7 +120,7 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     at = reader.value(point)
     _mind_ties(reader, name, body, reader.hazards)
     reader.moving.add(reader.scope.key(name))
-    inner = x if at == x else replace(x, name=f"{name}#{reader.next_count()}", indices=())
+    inner = x if at == x else replace(x, name=f"{name}#at{reader.next_count()}", indices=())
     with reader.binding({str(name): Value(name, inner)} if at != x or bound else {}):
         value = reader.value(body)
     if not depends(value, inner) and (bare(body).is_name or reader.scope.document):
