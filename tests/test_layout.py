@@ -17,11 +17,8 @@ FILES = {
 
 # Imports that still close a cycle, or run the wrong way.
 TANGLED = (
-    "probability/laws/law",
-    "probability/laws/unnamed",
     "bayes/models/model",
 
-    "documents/old",
 )
 
 

@@ -78,6 +78,7 @@ class Walk:
                     if (finding := as_likelihood.finding(blaming=False)).verdict.status in HOLDS:
                         self.variables = [other]
                         return finding
+                    blaming = blaming and finding.verdict.code == NO_IDENTITY
                 return Diagnosis(link, self.chain, view or self.view, self.context, self.ways).finding(blaming=blaming)
         except SymbolicError as error:
             return Finding(Verdict("undecided", str(error), code="time-limit" if isinstance(error, UndecidedInTime) else "no-proof"))

@@ -286,6 +286,8 @@ class _Reading:
             for size, letters in options.items()
         }
         _name_sizes(attempt.sizes, terms, chosen)
+        if self.relation == EQUAL and not all(definition.exact for definition in reader.used):
+            reader.doubts.append("a factor is known only up to a constant")
         left, right, *given = map(attempt.sizes.sized, terms) if attempt.sizes.solved else terms
         claim = Claim(left, self.relation, right, tuple(given))
         taken = unspoken(claim.mapped(unfolded))
