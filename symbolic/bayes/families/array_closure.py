@@ -7,11 +7,12 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.entries import Appended
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.bayes.families.array_partition import GeneralPrior
 from symbolic.bayes.families.closure import proved, read_count, read_rule, state
 from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
+from symbolic.bayes.families.general_prior import GeneralPrior
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undefined
 from symbolic.integration.array_measures import is_square
@@ -41,7 +42,7 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
         )
         refutation = attempt(lambda: _refutation(prior, values, gap, state(count, totals)))
         return undecided if refutation is None else refutation
-    free = partition.by_totals
+    free = prior.free
     if rule is not None and n not in (None, 1) and prior is not free and not closure_of(free, {}, rule, None):
         return Verdict("undecided", "the rule holds for the first observation, but not from every prior")
     after = {free.count: count, **dict(zip(free.symbols, totals, strict=True))}

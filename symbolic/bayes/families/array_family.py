@@ -19,6 +19,7 @@ from symbolic.algebra.values import point_for, with_values
 from symbolic.bayes.families.array_partition import ArrayPartition
 from symbolic.bayes.families.array_prior import ArrayPrior
 from symbolic.bayes.families.general import at, condition_at, derivation_at, law_at, names_in, parts_like
+from symbolic.bayes.families.general_prior import GeneralPrior
 from symbolic.bayes.families.roles import require_separate
 from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError, Undecided
@@ -71,6 +72,7 @@ class ArrayFamily(Shown):
                 raise SymbolicError(f"eta's {text(eta)} is {_shape(eta)}, and T's {text(T)} is {_shape(T)}")
         self.timeout = timeout
         self.partition = ArrayPartition(axes, etas, statistics, thetas, assumptions(given))
+        self.general_prior = GeneralPrior(self.partition, GeneralPrior(self.partition))
         self.values: dict[Symbol, Expr] = {}
 
     def subs(self, values: Mapping[Any, Any]) -> ArrayFamily:
@@ -80,7 +82,7 @@ class ArrayFamily(Shown):
         known = {key: value for key, value in known.items() if key not in {s.name for s in self.values}}
         family = copy(self)
         vars(family).clear()
-        vars(family).update(timeout=self.timeout, partition=self.partition)
+        vars(family).update(timeout=self.timeout, partition=self.partition, general_prior=self.general_prior)
         family.values = {s: v for s, v in point_for(self.partition.scope, known).items() if s != v}
         sizes = (size for matrix in self.partition.scope.atoms(sp.MatrixSymbol) for size in matrix.shape)
         for size in at(list(sizes), family.values):
@@ -182,7 +184,7 @@ class ArrayFamily(Shown):
         """
         if x0 is not None and total is not None:
             raise SymbolicError("give x0 or total, which is n0 * x0, but not both")
-        general = self.partition.by_means if total is None else self.partition.by_totals
+        general = self.general_prior if total is None else self.general_prior.free
         values = {} if n0 is None else {general.count: exact(n0, "n0")}
         if x0 is not None or total is not None:
             values |= parts_like(general.symbols, *((x0, "x0") if total is None else (total, "total")))

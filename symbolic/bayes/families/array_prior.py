@@ -14,8 +14,8 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import point_for
 from symbolic.bayes.families.array_closure import closure_of
 from symbolic.bayes.families.array_data import ArrayData
-from symbolic.bayes.families.array_partition import GeneralPrior
 from symbolic.bayes.families.general import at, condition_at, derivation_at, law_at, parts_like
+from symbolic.bayes.families.general_prior import GeneralPrior
 from symbolic.deadline import attempt, derived, limited, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, Undefined
 from symbolic.integration.regions import restricted
@@ -61,7 +61,7 @@ class ArrayPrior(Shown):
     @property
     def x0(self) -> Any:
         """total / n0. It has no value at n0 = 0, though the prior may."""
-        if self.general.symbols != self.general.totals:
+        if self.general is not self.general.free:
             return one_or_list(at(self.general.symbols, self.values))
         if self.n0 == 0:
             raise Undefined(f"x0 is total / n0, and n0 is 0 here; use `total`, which is {text(self.total)}")
@@ -132,7 +132,7 @@ class ArrayPrior(Shown):
     def _after(self, observed: ArrayData) -> ArrayPrior:
         count, *totals = at([self.general.count, *self.general.totals], observed.values)
         totals = [old + observed.total(T) for old, T in zip(totals, self._partition.T, strict=True)]
-        general = self._partition.by_totals
+        general = self.general.free
         values = {general.count: count + observed.size, **dict(zip(general.symbols, totals, strict=True))}
         sizes = {
             s: value

@@ -36,7 +36,7 @@ from symbolic.proving.verdict import Verdict
 class ListedPrior(ConjugatePrior):
     @cached_property
     def _general(self) -> Any:
-        return self.family.general.partition.by_totals
+        return self.family.general.general_prior.free
 
     @cached_property
     def _point(self) -> dict[Symbol, Expr]:

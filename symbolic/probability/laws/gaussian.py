@@ -27,6 +27,9 @@ LINE = (-sp.oo, sp.oo)
 
 def form(offset: Expr, matrix: Expr) -> Expr:
     """The quadratic form, as a scalar."""
+    if is_abstract(offset):
+        # SymPy's own product would transpose each term of the offset.
+        return sp.Trace(sp.MatMul(sp.Transpose(offset), matrix, offset))
     return trace(offset.T * matrix * offset)
 
 
