@@ -114,7 +114,7 @@ def _by_name(symbol: Symbol) -> tuple[str, int]:
 
 @sp.cacheit
 def _samples(facts: Facts) -> list[Sample]:
-    drawn = map(facts._sample, range(TRIES))
+    drawn = map(facts.sample, range(TRIES))
     return list(islice((sample for sample in drawn if sample.satisfies(facts.conditions)), SAMPLES))
 
 
