@@ -10,7 +10,7 @@ import sympy as sp
 
 from symbolic.algebra.building import SIGNS_OF, ZERO, between, relation, substitute, symbols_of
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.scalar.cases import cases, one_case, sign_factors
 from symbolic.algebra.scalar.normal_form import normal
 from symbolic.algebra.signs.facts import Facts
@@ -112,12 +112,20 @@ def _term_goals(goal: Goal, over: Range) -> Iterator[list[Goal]]:
     if term == 0:
         return
     if is_strict == goal.strict:
-        shares = (rest * over.terms[total] / total for total in over.terms if goal.facts.positive(total))
-        for share in dict.fromkeys(shares if rest != 0 else [rest]):
+        for share in dict.fromkeys(_shares(rest, over) if rest != 0 else [rest]):
             yield [Goal(term + share, over.inside, is_strict)]
     if rest != 0:
         yield [Goal(rest, goal.facts, goal.strict and not is_strict), Goal(term, over.inside, is_strict)]
         yield from [[goal.of(rest), Goal(term, over.inside)]] * is_strict
+
+
+def _shares(rest: Expr, over: Range) -> Iterator[Expr]:
+    """Terms whose total is the rest: multiples of those of a total whose value is known."""
+    for total, term in over.terms.items():
+        if (value := normal(total, over.facts)) != 0 and (value != total or total == over.size):
+            weight = cancelled(normal(rest, over.facts) / value)
+            if all(map(over.facts.proves, requirements(weight))):
+                yield weight * term
 
 
 def _by_lemmas(goal: Goal, sums: Sums, depth: int) -> Methods:

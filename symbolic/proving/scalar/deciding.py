@@ -83,7 +83,7 @@ def prove(claim: Claim) -> Proof | None:
 
 
 def _best_proof(claim: Claim) -> Proof | None:
-    direct = within(0.6, lambda: _direct_proof(claim))
+    direct = within(0.6 if claim.relation == EQUAL else 1, lambda: _direct_proof(claim))
     if isinstance(direct, Proof):
         return direct if direct.complete else attempt(lambda: by_cases(claim, direct), 0.6) or direct
     proof = attempt(lambda: by_induction(claim), 0.6)
