@@ -4,14 +4,28 @@ from itertools import combinations, permutations
 
 import sympy as sp
 
-from symbolic.algebra.building import NONNEGATIVE, relation
+from symbolic.algebra.building import NONNEGATIVE, POSITIVE, relation
 from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed, of_square
 from symbolic.algebra.matrix.determinants import determinant
+from symbolic.algebra.matrix.differentials import indices_of
 from symbolic.algebra.matrix.inverses import inverse
-from symbolic.algebra.matrix.ring import Ring, trace
+from symbolic.algebra.matrix.kernels import quadratic
+from symbolic.algebra.matrix.ring import Ring, named, trace
 from symbolic.algebra.matrix.squares import Square, as_square, completed_squares
-from symbolic.algebra.matrix.words import ONE, Matrix, Value, gathered, identity, reversal, shape, subtracted
+from symbolic.algebra.matrix.words import (
+    ONE,
+    Letter,
+    Matrix,
+    Value,
+    gathered,
+    identity,
+    reversal,
+    scaled,
+    shape,
+    subtracted,
+)
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.types import Expr
 
 MOST_COMPARED = 8
@@ -27,6 +41,10 @@ def learn_bounds(ring: Ring, gap: Expr) -> None:
     for first, second in permutations(forms, 2):
         if first.side == second.side and _is_above(ring, first.middle, second.middle):
             ring.assume(relation(_value(ring, first), NONNEGATIVE, _value(ring, second)))
+    for form in forms:
+        _by_parts_of_the_middle(ring, form)
+    _by_least_value(ring, gap)
+    _by_eigenvalues(ring, gap)
     under = [
         m
         for m, value in ring.determinants.items()
@@ -35,6 +53,55 @@ def learn_bounds(ring: Ring, gap: Expr) -> None:
     for first, second in permutations(under[:MOST_COMPARED], 2):
         if _is_above(ring, first, second):
             ring.assume(relation(determinant(ring, first), NONNEGATIVE, determinant(ring, second)))
+
+
+def _by_parts_of_the_middle(ring: Ring, form: Square) -> None:
+    """x'(A + B)^-1 x is at most x'A^-1 x."""
+    whole, size = ring.inverses.get(form.middle), shape(form.middle)[0]
+    for word, c in whole.terms.items() if whole and 1 < len(whole.terms) <= MOST_COMPARED else ():
+        part = Matrix({word: c}, size, size)
+        if definiteness(ring, part) == DEFINITE and _is_above(ring, whole, part):
+            above = _inner(ring, form.side, inverse(ring, part), form.side)
+            ring.assume(relation(above, NONNEGATIVE, _value(ring, form)))
+
+
+def _by_least_value(ring: Ring, gap: Expr) -> None:
+    """A gap that is a definite quadratic in some vector lies to one side of its extreme value."""
+    letters = sorted(
+        x for x in ring.free(gap) if isinstance(x, Letter) and x.meaning.head is named and x.columns == 1
+    )
+    for letter in (x for x in letters[:MOST_COMPARED] if not indices_of(x)):
+        form = quadratic(ring, gap, Matrix({(letter,): ONE}, letter.rows, ONE))
+        for sign in (ONE, -ONE) if form else ():
+            if definiteness(ring, precision := scaled(form.precision, sign)) == DEFINITE:
+                peak = expanded(
+                    sign * form.rest + _inner(ring, form.linear, inverse(ring, precision), form.linear) / 2
+                )
+                informed(ring, peak)
+                ring.assume(relation(peak, NONNEGATIVE, expanded(sign * gap)))
+
+
+def _by_eigenvalues(ring: Ring, gap: Expr) -> None:
+    """A definite matrix has positive eigenvalues, as a product of two has: compare their product and their sum."""
+    atoms = set(ring.atoms(gap))
+    for matrix, product in list(ring.determinants.items()):
+        if not ring.atoms(product) or not atoms.issuperset(ring.atoms(product)):
+            continue
+        pairs = [
+            parts[1:]
+            for how, *parts in ring.origins.get(matrix, ())
+            if how == "product" and len(parts) == 3 and parts[0] == 1
+        ]
+        if ring.definiteness.get(matrix) == DEFINITE or any(
+            all(definiteness(ring, m) == DEFINITE for m in pair) for pair in pairs
+        ):
+            total, size = trace(ring, matrix), matrix.rows
+            ring.assume(relation(total, POSITIVE))
+            log = logarithm(product, ring.facts)
+            ring.assume(
+                relation(total - size, NONNEGATIVE, log),
+                relation(expanded(size * logarithm(total / size, ring.facts)), NONNEGATIVE, log),
+            )
 
 
 def _by_squares(ring: Ring, gap: Expr) -> None:

@@ -10,6 +10,7 @@ from symbolic.algebra.matrix.ring import Ring
 from symbolic.algebra.matrix.squares import Square, as_square, completed_squares, of_palindrome, scatters
 from symbolic.algebra.matrix.sums import as_diagonal
 from symbolic.algebra.matrix.words import (
+    ONE,
     Matrix,
     Value,
     Word,
@@ -115,14 +116,22 @@ def of_square(ring: Ring, square: Square, asking: frozenset[Value] = frozenset()
     is_identity = middle == identity(shape(middle)[0])
     level = DEFINITE if is_identity else definiteness(ring, middle, asking)
     level = level and min(level, definiteness(ring, weight, asking))
-    return level if level < DEFINITE or _is_injective(ring, side) else SEMIDEFINITE
+    return level if level < DEFINITE or is_injective(ring, side) else SEMIDEFINITE
 
 
-def _is_injective(ring: Ring, side: Value) -> bool:
+def is_injective(ring: Ring, side: Value) -> bool:
     if not isinstance(side, Matrix):
         return ring.facts.nonzero(side)
-    if side == identity(side.rows) or side in ring.inverses or ring.definiteness.get(side) == DEFINITE:
+    if side == identity(side.rows) or ring.definiteness.get(side) == DEFINITE:
         return True
+    if side in ring.inverses or ring.transposed(side) in ring.inverses:
+        return True
+    if len(side.terms) == 1 and side.letter is None:
+        ((word, c),) = side.terms.items()
+        if ring.facts.nonzero(c) and all(
+            is_injective(ring, Matrix({(x,): ONE}, x.rows, x.columns)) for x in word
+        ):
+            return True
     gram = ring.times(ring.transposed(side), side)
     if not isinstance(gram, Matrix):
         return ring.facts.nonzero(gram)

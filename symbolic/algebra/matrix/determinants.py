@@ -37,10 +37,10 @@ from symbolic.algebra.matrix.words import (
     subtracted,
     terms_of,
 )
-from symbolic.algebra.polynomials import cancelled
+from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.types import Expr
 
-MOST_FORMS = 24
+MOST_FORMS = 40
 
 
 def determinant(ring: Ring, value: Value) -> Expr:
@@ -153,10 +153,17 @@ def _searched(ring: Ring, matrix: Matrix) -> Expr:
             forms[form] = factor
             for other, ratio in _moves(ring, form):
                 heappush(queue, (_size(other), next(ticket), other, factor * ratio))
-    result = ring.atom(determinant, matrix) if result is None else result
+    result = ring.atom(determinant, matrix) if result is None else _with_one_sign(result)
     for form, factor in forms.items():
-        ring.determinants.setdefault(form, result / factor)
+        ring.determinants.setdefault(form, _with_one_sign(result / factor))
     return result
+
+
+def _with_one_sign(expr: Expr) -> Expr:
+    """Powers of -1 as one, less the even multiples of dimensions in its exponent."""
+    signs, others = sp.sift(sp.Mul.make_args(expr), lambda f: f.is_Pow and f.base == -1, binary=True)
+    terms = (term.as_coeff_Mul() for term in sp.Add.make_args(expanded(sp.Add(*(f.exp for f in signs)))))
+    return sp.Mul(*others, sp.S.NegativeOne ** sp.Add(*(times % 2 * size for times, size in terms)))
 
 
 def _size(value: Value) -> tuple[int, int]:

@@ -39,7 +39,7 @@ def is_zero_value(ring: Ring, value: Value, depth: int = 0) -> bool:
             column = ring.range(ONE, value.columns, ring.free(value) | {row}).variable
             if is_zero_value(ring, entry(ring, value, row, column), depth):
                 return True
-    body = _under_one_sum(ring, value) if depth < 2 and ring.thorough else None
+    body = under_one_sum(ring, value) if depth < 2 and ring.thorough else None
     return body is not None and is_zero_value(ring, body, depth + 1)
 
 
@@ -60,7 +60,7 @@ def _vanishes(ring: Ring, expr: Expr) -> bool:
     )
 
 
-def _under_one_sum(ring: Ring, value: Value) -> Value | None:
+def under_one_sum(ring: Ring, value: Value) -> Value | None:
     """A term whose sum over a range is the value, if each of the value's terms has at most one sum."""
     parts, over = [], None
     for word, c in terms_of(value).items():

@@ -9,8 +9,8 @@ from math import factorial
 
 import sympy as sp
 
-from symbolic.algebra.building import build, less
-from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness
+from symbolic.algebra.building import build, less, positive
+from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
 from symbolic.algebra.matrix.determinants import determinant
 from symbolic.algebra.matrix.differentials import coefficient, fresh, gradient, key_of, label_of
 from symbolic.algebra.matrix.inverses import inverse
@@ -24,8 +24,9 @@ from symbolic.algebra.matrix.kernels import (
 )
 from symbolic.algebra.matrix.ring import Ring, trace
 from symbolic.algebra.matrix.sums import total
-from symbolic.algebra.matrix.words import ONE, ZERO, Matrix, Value, shape, terms_of
+from symbolic.algebra.matrix.words import ONE, ZERO, Matrix, Value, scaled, shape, terms_of
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.types import Expr
 from symbolic.errors import Undecided
 
@@ -85,9 +86,7 @@ def wishart_integral(ring: Ring, value: Value, s: Value, require: Require) -> Va
 
 def _mean_log_det(ring: Ring, law: Wishart) -> Expr:
     over = ring.range(ONE, shape(law.rate)[0], ring.free(law.df))
-    digammas = total(
-        ring, normal_scalar(ring, build(sp.polygamma, ZERO, (law.df + 1 - over.variable) / 2)), over
-    )
+    digammas = total(ring, build(sp.polygamma, ZERO, (law.df + 1 - over.variable) / 2), over)
     return digammas + over.upper * sp.log(2) - build(sp.log, determinant(ring, law.rate))
 
 
@@ -126,11 +125,32 @@ def _by_entries(ring: Ring, matrix: Matrix, linear: Callable[[Expr], Expr]) -> V
 
 
 def extremum(ring: Ring, binder: str, expr: Expr, x: Value, require: Require) -> Value:
-    """The largest or the least value of a quadratic, or where it is taken."""
+    """The largest or the least value of a quadratic or of its exponential, or where it is taken."""
+    for sign, objective in _objectives(ring, binder, expr):
+        if (form := quadratic(ring, sign * objective, x)) is not None:
+            require(form.precision)
+            return _at_extremum(ring, binder, expr, x, ring.times(inverse(ring, form.precision), form.linear))
+    raise Undecided("only quadratics have a rule for their extrema")
+
+
+def definite_extremum(ring: Ring, binder: str, expr: Expr, s: Value, require: Require) -> Value:
+    """Over the definite matrices, a log det S - tr(B S)/2 is largest at 2a B^-1."""
+    for sign, objective in _objectives(ring, binder, expr):
+        if (kernel := in_definite(ring, sign * objective, s)) and (law := Wishart.of(kernel)):
+            size = -2 * kernel.power if law.inverted else 2 * kernel.power
+            require(law.rate, positive(size))
+            place = scaled(law.rate, 1 / size) if law.inverted else scaled(inverse(ring, law.rate), size)
+            return _at_extremum(ring, binder, expr, s, ring.built(place, "like", law.rate))
+    raise Undecided("there is no rule for this extremum over the definite matrices")
+
+
+def _objectives(ring: Ring, binder: str, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Signs and scalars whose products are largest where the extremum is."""
     sign = ONE if binder in ("max", "sup", "argmax") else -ONE
-    if (form := quadratic(ring, sign * expr, x)) is None:
-        raise Undecided("only quadratics have a rule for their extrema")
-    require(form.precision)
-    place = ring.times(inverse(ring, form.precision), form.linear)
-    peak = form.rest + ring.times(ring.transposed(form.linear), place) / 2
-    return place if binder.startswith("arg") else sign * peak
+    yield sign, expr
+    if (facts := informed(ring, expr)).positive(expr):
+        yield sign, logarithm(expr, facts)
+
+
+def _at_extremum(ring: Ring, binder: str, expr: Expr, x: Value, place: Value) -> Value:
+    return place if binder.startswith("arg") else ring.substituted(expr, {key_of(x): place})

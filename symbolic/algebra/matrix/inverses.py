@@ -1,14 +1,17 @@
 """Inverses and square roots, as new letters with their relations. The caller shows that they exist."""
 
+from collections.abc import Iterator
+
 import sympy as sp
 
 from symbolic.algebra.matrix.blocks import Grid, as_blocks, embedding, from_blocks, split_at
-from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
+from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed, of_square
 from symbolic.algebra.matrix.ring import Ring, unit
 from symbolic.algebra.matrix.squares import completed_squares
 from symbolic.algebra.matrix.sums import as_diagonal, total
 from symbolic.algebra.matrix.words import (
     ONE,
+    ZERO,
     Matrix,
     Range,
     Value,
@@ -21,6 +24,7 @@ from symbolic.algebra.matrix.words import (
     scaled,
     shape,
     subtracted,
+    terms_of,
 )
 from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.types import Expr
@@ -83,16 +87,53 @@ def is_definite(ring: Ring, value: Value) -> bool:
         return True
     if not isinstance(value, Matrix) or ring.transposed(value) != value:
         return False
-    for weight, side, middle in completed_squares(ring, value.terms, value.rows)[0]:
-        if side != identity(value.rows) and definiteness(ring, scaled(middle, -weight)) == DEFINITE:
-            rest = subtracted(value, ring.times(ring.transposed(side), middle, side, weight))
+    if not (_by_blocks(ring, value) or any(_by_complements(ring, value))):
+        return False
+    ring.definiteness[value] = DEFINITE
+    return True
+
+
+def _by_blocks(ring: Ring, matrix: Matrix) -> bool:
+    if (grid := as_blocks(ring, matrix, square=True)) is None:
+        return False
+    pivot, row, column, others = split_at(ring, grid, 0)
+    return is_definite(ring, pivot) and is_definite(
+        ring, _tidied(subtracted(others, ring.times(column, inverse(ring, pivot), row)))
+    )
+
+
+def _by_complements(ring: Ring, matrix: Matrix) -> Iterator[bool]:
+    for weight, side, middle in completed_squares(ring, matrix.terms, matrix.rows)[0]:
+        if side != identity(matrix.rows) and definiteness(ring, scaled(middle, -weight)) == DEFINITE:
+            rest = subtracted(matrix, ring.times(ring.transposed(side), middle, side, weight))
+            corner = scaled(inverse(ring, middle), -1 / weight)
+            yield _by_squares(ring, [[rest, ring.transposed(side)], [side, corner]])
             if definiteness(ring, rest) == DEFINITE:
                 inner = ring.times(side, inverse(ring, rest), ring.transposed(side))
-                other = subtracted(scaled(inverse(ring, middle), -1 / weight), inner)
-                if definiteness(ring, other if isinstance(other, Matrix) else cancelled(other)) == DEFINITE:
-                    ring.definiteness[value] = DEFINITE
-                    return True
+                yield definiteness(ring, _tidied(subtracted(corner, inner))) == DEFINITE
+
+
+def _by_squares(ring: Ring, grid: Grid) -> bool:
+    """Whether two by two blocks are a sum of squares that is 0 only where one part is, and then the other."""
+    whole = from_blocks(ring, grid)
+    squares, rest = completed_squares(ring, whole.terms, whole.rows)
+    if rest or not all(of_square(ring, square) for square in squares):
+        return False
+    sizes = [shape(row[0])[0] for row in grid]
+    for k in (0, 1):
+        own, other = embedding(ring, k, *sizes), embedding(ring, 1 - k, *sizes)
+        alone = (s for s in squares if not terms_of(ring.times(s.side, other)))
+        parts = [(alone, own), (squares, other)]
+        if all(
+            any(of_square(ring, s._replace(side=ring.times(s.side, e))) == DEFINITE for s in found)
+            for found, e in parts
+        ):
+            return True
     return False
+
+
+def _tidied(value: Value) -> Value:
+    return value if isinstance(value, Matrix) else cancelled(value)
 
 
 def _inverse(ring: Ring, matrix: Matrix) -> Matrix:
@@ -224,8 +265,24 @@ def square_root(ring: Ring, value: Value) -> Value:
     return root
 
 
+def _symbolic_power(ring: Ring, matrix: Matrix, exponent: Expr) -> Value:
+    """A^(n + 1) is A^n A, down to the lowest exponent that is not negative."""
+    shift, bare = exponent.as_coeff_Add() if exponent.as_coeff_Add()[0].is_Integer else (ZERO, exponent)
+    lowest = next((k for k in range(-2, 1) if k <= shift and ring.facts.nonnegative(bare + k)), shift)
+    letter = ring.letter(power, (matrix, bare + lowest), shape(matrix))
+    if ring.transposed(matrix) == matrix:
+        ring.make_symmetric(letter)
+    value = ring.word((letter,))
+    ring.relate(subtracted(ring.times(value, matrix), ring.times(matrix, value)))
+    return ring.times(value, power(ring, matrix, shift - lowest))
+
+
 def power(ring: Ring, matrix: Matrix, exponent: Expr) -> Value:
-    """A whole power, or half of one."""
+    """A whole power, or half of one. A symbolic exponent is taken to be whole and not negative."""
+    if not exponent.is_number and matrix != identity(matrix.rows):
+        return _symbolic_power(ring, matrix, exponent)
+    if not exponent.is_number:
+        return matrix
     if not (exponent.is_Rational and exponent.q <= 2 and abs(exponent) <= 16):
         raise Undecided(f"there is no rule for the power {exponent} of a matrix")
     base = square_root(ring, matrix) if exponent.q == 2 else matrix

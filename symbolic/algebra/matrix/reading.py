@@ -22,7 +22,6 @@ from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.determinants import determinant
 from symbolic.algebra.matrix.expressions import MatrixSum, Member, Unit
 from symbolic.algebra.matrix.inverses import power
-from symbolic.algebra.matrix.kernels import normal_scalar
 from symbolic.algebra.matrix.ring import Ring, named, trace, unit
 from symbolic.algebra.matrix.sums import diagonal_matrix, entry, ones, product_over, total
 from symbolic.algebra.matrix.words import Matrix, Range, Value, added, identity, zeros
@@ -106,8 +105,7 @@ class Reader:
 
     def _accumulated(self, expr: Expr, limits: tuple[Expr, ...], bound: Bound) -> Value:
         if not limits:
-            value = self.read(expr.function, bound)
-            return value if isinstance(value, Matrix) else normal_scalar(self.ring, value)
+            return self.read(expr.function, bound)
         over = self._range(limits[-1], expr, bound)
         if len(expr.limits) > 1:
             over = self.ring.range(*over[1:], bound.values())
@@ -135,7 +133,7 @@ class Reader:
                 return ring.product(args)
             case sp.Transpose():
                 return ring.transposed(args[0])
-            case sp.MatPow():
+            case sp.MatPow() if expr.exp.is_number:
                 return power(ring, args[0], expr.exp) if isinstance(args[0], Matrix) else args[0] ** expr.exp
             case sp.Identity():
                 return identity(rows)

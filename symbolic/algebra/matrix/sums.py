@@ -25,6 +25,7 @@ from symbolic.algebra.matrix.words import (
     zeros,
 )
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.scalar.normal_form import logarithm, normal
 from symbolic.algebra.types import Expr, Symbol
 
 
@@ -47,15 +48,17 @@ def total(ring: Ring, body: Value, over: Range) -> Value:
     parts = [
         scaled(_of_term(ring, g, word, shape(body)[0], over), weight)
         for word, c in terms_of(body).items()
-        for g, weight in separated(ring, c, over.variable).items()
+        for g, weight in separated(ring, _settled(ring, c), over.variable).items()
     ]
     return ring.built(added(zeros(*shape(body)), *parts), "total", body, over.length)
 
 
 def product_over(ring: Ring, body: Expr, over: Range) -> Expr:
-    """The product of a scalar over a range, as written."""
+    """The product of a scalar over a range."""
     if over.variable not in ring.free(body):
         return build(sp.Pow, body, over.length)
+    if ring.facts.positive(body):
+        return build(sp.exp, total(ring, logarithm(body, ring.facts), over))
     return ring.atom(product_over, *_renamed(ring, body, over))
 
 
@@ -99,6 +102,12 @@ def as_diagonal(ring: Ring, matrix: Matrix) -> tuple[Expr, Range] | None:
 def entry(ring: Ring, value: Value, row: Expr, column: Expr) -> Expr:
     rows, columns = shape(value)
     return ring.times(ring.transposed(unit(ring, rows, row)), value, unit(ring, columns, column))
+
+
+def _settled(ring: Ring, expr: Expr) -> Expr:
+    """Logs and exponentials are split, so that what has no index comes out of them."""
+    is_rational = not expr.has(sp.Function) and all(part.exp.is_Integer for part in expr.atoms(sp.Pow))
+    return expr if is_rational else normal(expr, ring.facts)
 
 
 def _of_term(ring: Ring, g: Expr, word: Word, size: Expr, over: Range) -> Value:

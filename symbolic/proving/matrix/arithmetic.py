@@ -12,7 +12,6 @@ from symbolic.algebra.functions import known
 from symbolic.algebra.matrix import inverses, sums, words
 from symbolic.algebra.matrix.blocks import from_blocks
 from symbolic.algebra.matrix.determinants import determinant
-from symbolic.algebra.matrix.kernels import normal_scalar
 from symbolic.algebra.matrix.multigamma import multigamma
 from symbolic.algebra.matrix.ring import named, trace
 from symbolic.algebra.matrix.words import Matrix, Value, shape
@@ -25,7 +24,7 @@ from symbolic.proving.matrix.scope import Scope
 from symbolic.proving.scalar.domains import require_small, with_whole_numbers
 from symbolic.proving.scalar.from_terms import CONSTANTS, HEADS
 from symbolic.proving.scalar.unevaluated import written
-from symbolic.terms.building import HALF, MINUS_ONE, ONE, TRUE, ZERO, apply, is_a, plus, times
+from symbolic.terms.building import HALF, INFINITY, MINUS_ONE, ONE, TRUE, ZERO, apply, is_a, plus, times
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Apply, Bind, Term, Variable
 from symbolic.terms.shapes import has_arrays, shape_of
@@ -41,6 +40,8 @@ class Arithmetic(Premises):
     def __init__(self, claim: Claim, *, thorough: bool, by_entries: bool = False) -> None:
         super().__init__(claim, thorough=thorough)
         self.by_entries = by_entries
+        # The variables of integrals over the simplex.
+        self.shares: set[Value] = set()
         self._labels: dict[tuple[str, int], Symbol] = {}
         bodies = (
             part.body
@@ -128,6 +129,7 @@ class Arithmetic(Premises):
             case "ones":
                 return sums.ones(ring, *args)
             case "diag":
+                self._meet_entries(term.args[0], args[0])
                 return sums.diagonal_matrix(ring, args[0])
             case "diagonal":
                 return sums.diagonal(ring, args[0])
@@ -138,17 +140,33 @@ class Arithmetic(Premises):
                     term.args[1:], args[1:], shape(args[0]), shape_of(term.args[0]), strict=True
                 ):
                     if not self.is_index(index, sp.S.One, size):
+                        if scope.place == "given" and scope.values:
+                            raise Undecided(f"{text(term)} may be out of range")
                         self.require(apply("in", place, apply("range", ONE, end)), scope)
-                return sums.entry(ring, *args)
+                self.meet(term, tuple(args[1:]))
+                value = sums.entry(ring, *args)
+                ring.assume(*[value > 0] * (args[0] in self.shares))
+                return value
             case "multigamma":
                 return self._multigamma(term, *args, scope)
         return self._function(term, args, scope)
+
+    def _meet_entries(self, vector: Term, value: Value) -> None:
+        """Assume what is given of its entries at the indices that sums over them will have."""
+        ring, size = self.ring, shape(value)[0]
+        first = ring.range(sp.S.One, size).variable
+        for index in (first, ring.range(sp.S.One, size, [first]).variable):
+            for part in vector.walk():
+                if isinstance(part, Variable) and shape_of(part) == shape_of(vector):
+                    self.meet(apply("entry", part, ONE, ONE), (index, sp.S.One))
 
     def _power(self, term: Apply, base: Value, exponent: Expr, scope: Scope) -> Value:
         below = term.args[0]
         require_small(exponent)
         if isinstance(base, Matrix):
-            if not exponent.is_Integer:
+            if not exponent.is_number:
+                self.require(apply("in", term.args[1], apply("range", ZERO, INFINITY)), scope)
+            elif not exponent.is_Integer:
                 self.require(apply("definite", below), scope)
             elif exponent < 0:
                 self.require(apply("!=", apply("det", below), ZERO), scope)
@@ -198,9 +216,7 @@ class Arithmetic(Premises):
             return multigamma(expanded(a), size)
         over = self.ring.range(sp.S.One, size, self.ring.free(a))
         log = sp.log(build(sp.gamma, a + (1 - over.variable) / 2), evaluate=False)
-        return sp.pi ** (size * (size - 1) / 4) * sp.exp(
-            sums.total(self.ring, normal_scalar(self.ring, log), over)
-        )
+        return sp.pi ** (size * (size - 1) / 4) * sp.exp(sums.total(self.ring, log, over))
 
     def chosen(self, term: Term, scope: Scope, choose: Callable[[], int]) -> int:
         """A choice between ways to read a term, which is the same near a point as at it."""

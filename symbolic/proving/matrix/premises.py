@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import partial
 
 import sympy as sp
 
@@ -48,7 +49,7 @@ class Premises(ABC):
         self.finite: list[Term] = []
         self.methods: list[str] = []
         self._general: list[Bind] = []
-        self._met: set[tuple[str, tuple[Expr, ...]]] = set()
+        self._met: set[tuple[object, tuple[Expr, ...]]] = set()
         self._depth = 0
 
     @abstractmethod
@@ -61,10 +62,11 @@ class Premises(ABC):
         self._dimensions()
         simple = [part for part in plain if not has_arrays(part) and not any(map(_is_binder, part.walk()))]
         for part in simple:
-            attempt(lambda part=part: self.assume(part, GIVEN))
+            attempt(partial(self.assume, part, GIVEN))
         self._conventions(simple)
+        self._free_indices()
         for part in (part for part in plain if part not in simple):
-            attempt(lambda part=part: self.assume(part, GIVEN))
+            attempt(partial(self.assume, part, GIVEN))
 
     def _dimensions(self) -> None:
         parts = [part for term in self.claim.terms for part in term.walk()]
@@ -103,6 +105,31 @@ class Premises(ABC):
                         self.ring.assume(relation(upper, NONNEGATIVE, lower))
                         self.granted.append(text(apply(">=", *reversed(part.domain.args))))
 
+    def _free_indices(self) -> None:
+        """A free index of a sequence lies in the range over which that sequence is summed."""
+        sides = [self.claim.left, self.claim.right]
+        outer = set(free_in(sides))
+        parts = [part for side in sides for part in side.walk()]
+        elements = [part for part in parts if isinstance(part, Variable) and part.indices]
+        for binder in parts:
+            if isinstance(binder, Bind) and is_a(binder.domain, "range") and free(binder.domain) <= outer:
+                places = {
+                    (e.name, k)
+                    for e in free(binder.body)
+                    for k, i in enumerate(e.indices)
+                    if i == binder.variable
+                }
+                indices = (
+                    i
+                    for e in elements
+                    for k, i in enumerate(e.indices)
+                    if (e.name, k) in places and i in outer
+                )
+                for index in dict.fromkeys(indices):
+                    self.is_index(
+                        self.value(index, GIVEN), *(self.value(end, GIVEN) for end in binder.domain.args)
+                    )
+
     def assume(self, condition: Term, scope: Scope) -> None:
         ring = self.ring
         if is_a(condition, "and"):
@@ -123,20 +150,18 @@ class Premises(ABC):
                 if ring.facts.nonzero(determinant(ring, matrix := self.value(part.args[0], scope))):
                     assume_invertible(ring, matrix)
 
-    def meet(self, element: Variable, indices: tuple[Expr, ...]) -> None:
-        """Assume of a new element of a sequence what is given of them all."""
-        if (element.name, indices) in self._met or self._depth > 1:
+    def meet(self, element: Term, indices: tuple[Expr, ...]) -> None:
+        """Assume of a new element of a sequence, or a new entry of an array, what is given of them all."""
+        whole = _whole_of(element)
+        if (whole, indices) in self._met or self._depth > 1:
             return
-        self._met.add((element.name, indices))
+        self._met.add((whole, indices))
         self._depth += 1
         try:
             for general in list(self._general):
-                for pattern in dict.fromkeys(
-                    p for p in general.walk() if isinstance(p, Variable) and p.indices
-                ):
-                    if pattern.name == element.name and len(pattern.indices) == len(indices):
-                        values = dict(zip(pattern.indices, indices, strict=True))
-                        attempt(lambda g=general, values=values: self._instance(g, values, GIVEN))
+                for pattern in dict.fromkeys(part for part in general.walk() if _whole_of(part) == whole):
+                    values = dict(zip(pattern.parts[-len(indices) :], indices, strict=True))
+                    attempt(partial(self._instance, general, values, GIVEN))
         finally:
             self._depth -= 1
 
@@ -268,6 +293,13 @@ class Premises(ABC):
 
 def _whole(value: Expr) -> Condition:
     return sp.true if value.is_integer else sp.Contains(value, sp.S.Integers, evaluate=False)
+
+
+def _whole_of(term: Term) -> object:
+    """The sequence or the array of which a term is an element."""
+    if isinstance(term, Variable):
+        return term.name, len(term.indices)
+    return term.args[0] if is_a(term, "entry") else None
 
 
 def _is_binder(term: Term) -> bool:

@@ -160,7 +160,7 @@ def _fewest(claim: Claim, conditions: tuple[Term, ...]) -> tuple[Term, ...]:
         work = Translation(claim.assuming(*others), thorough=len(conditions) == 1)
         if (
             attempt(lambda work=work, condition=condition: work.holds(condition, Scope()))
-            and not work.conditions
+            and not work.conditions + work.finite
         ):
             conditions = others
     return conditions

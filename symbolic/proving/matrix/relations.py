@@ -2,17 +2,18 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import SIGNS_OF
+from symbolic.algebra.building import SIGNS_OF, Signs
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.matrix.bounds import learn_bounds
 from symbolic.algebra.matrix.definiteness import informed
-from symbolic.algebra.matrix.equality import is_zero_value
+from symbolic.algebra.matrix.equality import is_zero_value, under_one_sum
 from symbolic.algebra.matrix.kernels import normal_scalar, quadratic
 from symbolic.algebra.matrix.multigamma import aligned_multigammas
+from symbolic.algebra.matrix.ring import Ring
 from symbolic.algebra.matrix.words import Matrix, Value, as_value, order, scaled, shape, subtracted, terms_of
 from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.scalar.normal_form import logarithm
-from symbolic.algebra.types import Symbol
+from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import attempt
 from symbolic.proving.matrix.residue import scalar_proof
 from symbolic.proving.matrix.scope import Scope
@@ -40,15 +41,26 @@ def related(work: Translation, left: Value, right: Value) -> bool:
     elif isinstance(left, Matrix):
         return False
     else:
-        learn_bounds(ring, left - right)
-        signs = SIGNS_OF[COMPARISONS[relation]]
-        holds = any(
-            informed(ring, gap).signs(gap) <= signs
-            for gap in (left - right, normal_scalar(ring, left - right))
-        )
+        holds = _has_signs(ring, left, right, SIGNS_OF[COMPARISONS[relation]])
     if holds and not work.finite or isinstance(left, Matrix) or not (holds or ring.thorough):
         return holds
     return bool(attempt(lambda: scalar_proof(work, left, right, moving), 0.5)) or holds
+
+
+def _has_signs(ring: Ring, left: Expr, right: Expr, signs: Signs) -> bool:
+    """Whether left - right has one of these signs: as it is, in logs, or term by term."""
+    gap = left - right
+    if informed(ring, gap).signs(gap) <= signs:
+        return True
+    learn_bounds(ring, gap)
+    facts = ring.facts
+    forms = [gap, expanded(normal_scalar(ring, gap))]
+    if facts.positive(left) and facts.positive(right):
+        forms.append(expanded(logarithm(left, facts) - logarithm(right, facts)))
+    if any(informed(ring, form).signs(form) <= signs for form in forms):
+        return True
+    term = under_one_sum(ring, gap) if 0 in signs else None
+    return term is not None and informed(ring, term).signs(term) <= signs
 
 
 def _moving(work: Translation) -> frozenset[Symbol]:

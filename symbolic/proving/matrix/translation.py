@@ -11,13 +11,13 @@ from symbolic.algebra.matrix.assumptions import assume_definite
 from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.determinants import is_invertible
 from symbolic.algebra.matrix.differentials import call, fresh, gradient, key_of, label_of
-from symbolic.algebra.matrix.integrals import extremum, gaussian_integral, wishart_integral
+from symbolic.algebra.matrix.dirichlet import dirichlet_integral
+from symbolic.algebra.matrix.integrals import definite_extremum, extremum, gaussian_integral, wishart_integral
 from symbolic.algebra.matrix.inverses import is_definite, without_scale
 from symbolic.algebra.matrix.kernels import normal_scalar
 from symbolic.algebra.matrix.sums import product_over, total
-from symbolic.algebra.matrix.words import Matrix, Range, Value, added, as_value, shape, terms_of, zeros
+from symbolic.algebra.matrix.words import Matrix, Range, Value, added, shape, zeros
 from symbolic.algebra.polynomials import cancelled
-from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided
@@ -25,7 +25,7 @@ from symbolic.proving.matrix.arithmetic import Arithmetic
 from symbolic.proving.matrix.scope import Scope
 from symbolic.proving.matrix.spelling import Spelling, opaque, unsolved
 from symbolic.terms.binding import depends, free, free_in, substitute
-from symbolic.terms.building import INFINITY, MINUS_ONE, REALS, ZERO, apply, is_a, operands, plus
+from symbolic.terms.building import INFINITY, MINUS_ONE, ONE, REALS, ZERO, apply, is_a, operands, plus
 from symbolic.terms.claims import Claim
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Apply, Bind, Call, Density, Derivative, Number, Term, Variable
@@ -159,22 +159,20 @@ class Translation(Arithmetic):
     def _over_range(self, term: Bind, over: Range, scope: Scope) -> Value:
         ring, body = self.ring, self.value(term.body, scope.binding(term, over.variable))
         self.methods.append("sums over the data")
-        if term.binder == "sum":
-            return total(ring, body if scope.place == "near" else self.normal(body), over)
         if isinstance(body, Matrix):
-            return body
-        if not self.chosen(term, scope, lambda: informed(ring, body).positive(body)):
-            return product_over(ring, body, over)
-        log = sp.log(body, evaluate=False) if scope.place == "near" else logarithm(body, ring.facts)
-        return build(sp.exp, total(ring, log, over))
-
-    def normal(self, value: Value) -> Value:
-        terms = {word: normal_scalar(self.ring, c) for word, c in terms_of(value).items()}
-        result = as_value({word: c for word, c in terms.items() if c != 0}, *shape(value))
-        return self.ring.built(result, "like", value)
+            return total(ring, body, over) if term.binder == "sum" else body
+        facts = informed(ring, body)
+        if term.binder == "sum":
+            return total(ring, body, over)
+        if self.chosen(term, scope, lambda: facts.positive(body)) and scope.place == "near":
+            return build(sp.exp, total(ring, sp.log(body, evaluate=False), over))
+        return product_over(ring, body, over)
 
     def _derivative(self, term: Derivative, scope: Scope) -> Value:
         ring, x = self.ring, term.variable
+        if (whole := self._array_of(x, term.body)) is not None:
+            place = (*x.indices[len(whole.indices) :], ONE)[:2]
+            return self.value(apply("entry", Derivative(term.body, whole), *place), scope)
         if x.type == "integer":
             raise Undecided(f"{x.name} is a whole number, so there is no derivative in it")
         if scope.place != "near":
@@ -200,13 +198,32 @@ class Translation(Arithmetic):
         self.methods.append("differentials")
         return ring.substituted(gradient(ring, self.value(term.body, near), variable, regular), back)
 
+    def _array_of(self, x: Variable, body: Term) -> Variable | None:
+        """The array whose entry the variable of a derivative is."""
+        arrays = [
+            v
+            for v in free_in([body])
+            if v.name == x.name and len(v.indices) < len(x.indices) and shape_of(v) != SCALAR
+        ]
+        if not arrays:
+            return None
+        count = len(x.indices) - (1 if shape_of(arrays[0])[1] == ONE else 2)
+        if (
+            shape_of(body) != SCALAR
+            or shape_of(x) != SCALAR
+            or len({v.type for v in arrays}) > 1
+            or len(arrays[0].indices) != count
+        ):
+            raise Undecided(f"there is no rule for the derivative in {text(x)}")
+        return arrays[0].with_parts(x.indices[:count])
+
     def _over_all(self, term: Bind, scope: Scope) -> Value | None:
         """An integral or an extremum in closed form, or else with its body in normal form."""
         ring, domain = self.ring, term.domain
         if (
             term.variable.type == "integer"
             or term.binder not in ("integral", *_EXTREMA)
-            or not is_a(domain, "reals", "definite matrices", *INTERVALS)
+            or not is_a(domain, "reals", "definite matrices", "simplex", *INTERVALS)
         ):
             return None
         ends = [self.value(end, scope) for end in domain.args]
@@ -235,8 +252,15 @@ class Translation(Arithmetic):
                 )
 
         def solved() -> Value | None:
+            if domain.head == "simplex":
+                is_plain = (
+                    term.binder == "integral" and isinstance(x, Matrix) and not isinstance(body, Matrix)
+                )
+                return dirichlet_integral(ring, body, x) if is_plain else None
+            if domain.head == "definite matrices" and term.binder in _EXTREMA:
+                return definite_extremum(ring, term.binder, body, x, require)
             if domain.head == "definite matrices":
-                return wishart_integral(ring, body, x, require) if term.binder == "integral" else None
+                return wishart_integral(ring, body, x, require)
             if shape(x)[1] != 1 or ends not in ([], [-sp.oo, sp.oo]):
                 return None
             if term.binder == "integral":
@@ -250,7 +274,7 @@ class Translation(Arithmetic):
                 "completing the square" if term.binder in _EXTREMA else "the table of matrix integrals"
             )
             return found
-        return self._unsolved(term, self.normal(body), x, ends, scope)
+        return self._unsolved(term, body, x, ends, scope)
 
     def _bound_variable(self, term: Bind, ends: list[Expr], scope: Scope) -> Value:
         """One variable for all binders alike, so that equal integrals look the same."""
@@ -267,6 +291,8 @@ class Translation(Arithmetic):
             x = self._bound[key] = fresh(ring, *size)
             if ends:
                 ring.assume(*between(x, *ends, closed=not is_open))
+            elif is_a(term.domain, "simplex"):
+                self.shares.add(x)
             elif term.domain != REALS:
                 assume_definite(ring, x)
         return self._bound[key]
@@ -274,7 +300,7 @@ class Translation(Arithmetic):
     def _unsolved(self, term: Bind, body: Value, x: Value, ends: list[Expr], scope: Scope) -> Value:
         fixed = []
         if term.binder == "integral" and not isinstance(body, Matrix):
-            factors = sp.Mul.make_args(cancelled(body))
+            factors = sp.Mul.make_args(cancelled(normal_scalar(self.ring, body)))
             varying, fixed = sp.sift(factors, lambda f: label_of(x) in self.ring.free(f), binary=True)
             body = build(sp.Mul, *varying)
         name = Bind(term.binder, Variable("#"), term.domain.with_parts([ZERO] * len(ends)), ZERO)
