@@ -1,5 +1,6 @@
 """A report as HTML. It opens with the errors, and folds the rest away."""
 
+import re
 from collections.abc import Callable, Sequence
 from html import escape
 from importlib import resources
@@ -12,7 +13,7 @@ from symbolic.reports.escaping import printable
 from symbolic.reports.findings import DocumentStep, Findings, code_of, counted, premises
 from symbolic.reports.typesetting import as_mathml, for_mathjax
 
-Typeset = Callable[[str], str]
+Typeset = Callable[[str, bool], str]
 _COLOURS = {"refuted": "#dc2626", "proved": "#16a34a", "conditional": "#0891b2", "definition": "#808080"}
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _FOLDS = {
@@ -48,7 +49,8 @@ def _headline(findings: Findings) -> str:
 
 def _words(text: object) -> str:
     """Text that a notebook's MathJax leaves alone."""
-    return f'<span class="tex2jax_ignore mathjax_ignore">{escape(printable(str(text)))}</span>'
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(printable(str(text))))
+    return f'<span class="tex2jax_ignore mathjax_ignore">{marked}</span>'
 
 
 def _where(step: Verdict) -> str:
@@ -57,12 +59,16 @@ def _where(step: Verdict) -> str:
     )
 
 
+def _gist(step: Verdict) -> str:
+    return isinstance(step, DocumentStep) and step.suggestion() or step.reason
+
+
 def _body(findings: Findings, typeset: Typeset, linked: bool) -> str:
     parts = [f'<p class="summary"><b>{findings.summary()}</b></p>']
     errors = list(enumerate(findings.refuted, 1))
     if errors and linked:
         links = (
-            f'<li><a href="#error-{n}">{_words(_where(step))}</a> {_words(step.reason)}</li>'
+            f'<li><a href="#error-{n}">{_words(_where(step))}</a> {_words(_gist(step))}</li>'
             for n, step in errors
         )
         parts.append(f"<nav><ol>{''.join(links)}</ol></nav>")
@@ -97,7 +103,7 @@ def _claim(step: Verdict) -> str:
 
 
 def _formula(source: str, typeset: Typeset) -> str:
-    return f'<div class="formula">{typeset(source)}</div>' * bool(source)
+    return f'<div class="formula">{typeset(source, True)}</div>' * bool(source)
 
 
 def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
@@ -106,14 +112,7 @@ def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
     parts = [f'<p><b style="color: {colour}">{step.status}</b> {_words(_where(step))}{code}</p>']
     if step.status != "unreadable":
         parts.append(_formula(step.source if located else _claim(step), typeset))
-    if (
-        step.code == "needs-conditions"
-        and step.conditions
-        and not any(isinstance(c, str) for c in step.conditions)
-    ):
-        parts.append(f"<p>holds if {' and '.join(typeset(latex(each)) for each in step.conditions)}</p>")
-    elif step.reason:
-        parts.append(f"<p>{_words(step.reason)}</p>")
+    parts.append(f"<p>{_reason(step, typeset)}</p>")
     if located and step.status in ("refuted", "unreadable"):
         before, marked, after = (
             escape(printable(part.replace("\t", " "))) for part in step.blamed.window(160)
@@ -128,6 +127,15 @@ def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
     return f'<div class="step {step.status}"{anchor} style="{edge}">{"".join(parts)}</div>'
 
 
+def _reason(step: Verdict, typeset: Typeset) -> str:
+    """Where the reason is no more than its conditions, they are typeset."""
+    in_words = any(isinstance(each, str) for each in step.conditions)
+    if step.code != "needs-conditions" or in_words or not step.conditions:
+        return _words(step.reason)
+    conditions = " and ".join(typeset(latex(each), False) for each in step.conditions)
+    return f"it is proved if {conditions}"
+
+
 def _named(name: object) -> str:
     """A counterexample's x[1] as a subscript."""
     stem, _, index = str(name).removesuffix("]").partition("[")
@@ -136,13 +144,12 @@ def _named(name: object) -> str:
 
 def _witness(step: Verdict, typeset: Typeset) -> list[str]:
     values = (step.counterexample or {}).items()
-    point = ", ".join(typeset(f"{_named(name)} = {latex(value)}") for name, value in values)
+    point = ", ".join(typeset(f"{_named(name)} = {latex(value)}", False) for name, value in values)
     if not step.values:
         return [f"<p>It fails at {point}.</p>"] * bool(point)
     left, right = map(_words, step.values)
-    return [
-        f"<p>{f'At {point}, the' if point else 'The'} left side is {left} and the right side is {right}.</p>"
-    ]
+    where = f"At {point}, the" if point else "The"
+    return [f"<p>{where} left side is {left} and the right side is {right}.</p>"]
 
 
 def _reading(step: Verdict, typeset: Typeset) -> list[str]:
@@ -152,7 +159,7 @@ def _reading(step: Verdict, typeset: Typeset) -> list[str]:
     # A premise that the author wrote is shown as it was written.
     sources = step.premise_sources if isinstance(step, DocumentStep) else [""] * len(step.used)
     used = "".join(
-        f"<li>the {premise.kind}{_words(where)}: {typeset(source) if source else _words(premise.text)}</li>"
+        f"<li>the {premise.kind}{_words(where)}: {typeset(source, False) if source else _words(premise.text)}</li>"
         for (premise, where), source in zip(premises(step), sources, strict=True)
     )
     apart = isinstance(step, DocumentStep) and str(step.left_place) != str(step.place)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from symbolic.documents.formats.pieces import Document
-from symbolic.documents.formats.settings import is_repository, settings_for
+from symbolic.documents.formats.settings import Settings, is_repository, settings_for
 from symbolic.documents.formats.sources import LATEX, SUFFIXES, SWEAVE, Omission, read_text, resolved
 from symbolic.documents.formats.tex import TexReader
 from symbolic.errors import SymbolicError
@@ -15,7 +15,6 @@ KINDS = "a .tex, .Rnw, .md, .Rmd, .qmd or .ipynb file"
 # How many folders above a chapter its main file is looked for.
 MOST_LEVELS = 3
 _PROJECTS = (
-    "symbolic.toml",
     "_quarto.yml",
     "_bookdown.yml",
     "_config.yml",
@@ -64,6 +63,7 @@ def read_documents(paths: Sequence[Path], allowed: Sequence[Path]) -> tuple[list
     A file that another of them includes is no document of its own.
     """
     named = [file for path in paths for file in (files_in(path) if os.path.isdir(path) else [path])]
+    allowed = [*allowed, *filter(os.path.isdir, paths)]
     files = list({resolved(file): file for file in named}.values())
     documents: dict[Path, Document] = {}
     unusable, included = [], set()
@@ -89,17 +89,15 @@ def read_document(path: Path, allowed: Sequence[Path] = (), text: str | None = N
     if suffix not in SUFFIXES and (text is not None or os.path.exists(path)):
         raise SymbolicError(f"{path} is not {KINDS}")
     text = read_text(path) if text is None else re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    settings, exists = settings_for(path), os.path.isfile(path)
-    folders = [path.parent, project_of(path), *allowed] if exists else allowed
+    exists = os.path.isfile(path)
+    settings = settings_for(path) if exists else Settings()
+    folders = [path.parent, project_of(path), settings.folder or path.parent] if exists else []
 
     def started(*more: Path) -> Document:
-        document = Document(path, [*more, *folders], settings)
+        document = Document(path, [*folders, *more, *allowed], settings)
         document.sources.unsaved[resolved(path)] = text
         for file in (settings.folder / name for name in settings.preamble if settings.folder):
-            with document.quietly():
-                omission = document.sources.include([file], TexReader(document, file.parent).read)
-            if omission:
-                raise SymbolicError(f"the preamble {file} {omission.message}")
+            _read_preamble(document, file)
         return document
 
     document = None
@@ -110,12 +108,7 @@ def read_document(path: Path, allowed: Sequence[Path] = (), text: str | None = N
             omission = book.sources.include([main], reader.read)
         if reader.reached:
             return book
-        # A chapter that is commented out for now, or that names its main file, has the same macros.
-        if (
-            not document
-            and not omission
-            and (_NAMED_ROOT.search(text) or _names_any(read_text(main), [path.stem], r"\\in(?:put|clude)"))
-        ):
+        if not document and not omission and _belongs(path, text, main):
             document = book
     document = document or started()
     if suffix in LATEX:
@@ -126,6 +119,18 @@ def read_document(path: Path, allowed: Sequence[Path] = (), text: str | None = N
         markdown = MarkdownReader(document, path)
         document.sources.read(path, markdown.notebook if suffix == ".ipynb" else markdown.read)
     return document
+
+
+def _read_preamble(document: Document, file: Path) -> None:
+    with document.quietly():
+        omission = document.sources.include([file], TexReader(document, file.parent).read)
+    if omission:
+        raise SymbolicError(f"the preamble {file} {omission.message}")
+
+
+def _belongs(chapter: Path, text: str, main: Path) -> bool:
+    """Whether a chapter that its main file does not read is only commented out, or names that file."""
+    return bool(_NAMED_ROOT.search(text)) or _names_any(read_text(main), [chapter.stem], r"\\in(?:put|clude)")
 
 
 def _main_files(chapter: Path, text: str) -> Iterator[Path]:
