@@ -8,7 +8,7 @@ from typing import Literal
 
 from symbolic.deadline import attempt
 from symbolic.documents.chains import Chain, is_number
-from symbolic.documents.judging import HOLDS, Held, Readings
+from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.near_misses import NearMiss, Search
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
@@ -72,7 +72,7 @@ class Diagnosis:
             return Finding(Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1)))
         except Misfit as error:
             return self._of_shapes(error, blaming)
-        if not readings.all:
+        if not is_testable(readings.plain) and not readings.all:
             reason = "it is not clear in which variables this holds up to a constant"
             return Finding(about(readings.plain, Verdict("undecided", reason, code="unclear-variables")))
         held = readings.proof()

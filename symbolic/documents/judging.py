@@ -46,7 +46,7 @@ class Readings:
     def levels(self) -> list[Reading]:
         """With no definition written out; then those that only one side has; then all but special values."""
         found, wanted = [self.plain], frozenset[str]()
-        while len(found) < 8:
+        while len(found) < 5:
             left, right = found[-1].withheld
             new = (left ^ right) - self.view.special or left ^ right or (left | right) - self.view.special
             if not new - wanted:
@@ -67,15 +67,17 @@ class Readings:
         for level in dict.fromkeys([0, len(self.levels) - 1]):
             base = self.levels[level]
             forks = {fork: count for fork, count in base.forks.items() if fork not in self.ways}
-            for ways in islice(other_ways(forks), MOST_READINGS // 2):
+            for ways in islice(other_ways(forks), MOST_READINGS // 3):
                 with suppress(Unreadable, Misfit):
                     reading = self._read(Choices(self.ways | ways, expanded=base.choices.expanded))
                     found.setdefault((reading.claim, reading.doubts), reading)
         return [reading for reading in found.values() if is_testable(reading)]
 
     def _in_turn(self) -> Iterator[Reading]:
+        """The readings in `all`, each made only when those before it have not served."""
         yield from [self.plain] * is_testable(self.plain)
-        yield from (reading for reading in self.all if reading is not self.plain)
+        yield from filter(is_testable, self.levels[1:])
+        yield from (reading for reading in self.all if reading not in self.levels)
 
     @cached_property
     def outcomes(self) -> list[Outcome]:

@@ -22,7 +22,7 @@ from symbolic.elaboration.reader import Reader, is_array
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import ANGLES, BARS, BRACES, NORM, Node, listed
 from symbolic.terms.building import INFINITY, ONE, TRUE, ZERO, apply, minus, number, over, power
-from symbolic.terms.nodes import Notation, Number, Term
+from symbolic.terms.nodes import Notation, Number, Term, Variable
 
 MAX_DIGITS = 1000
 MAX_NODES = 50_000
@@ -45,7 +45,8 @@ class Elaborator(Reader):
             raise Unreadable(f"with its definitions written out, this has over {MAX_NODES} parts", node.at)
         checkpoint()
         value = self._value(self.glossary.with_steps(node))
-        return replace(value, span=(node.at, node.end)) if node.end else value
+        is_placed = value.span is not None or not node.end or isinstance(value, Variable | Number)
+        return value if is_placed else replace(value, span=(node.at, node.end))
 
     def _value(self, node: Node) -> Term:
         match node.kind:

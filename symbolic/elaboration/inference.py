@@ -1,15 +1,16 @@
 """Which names are vectors and matrices, of what sizes, and which are random."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import pairwise
 
 from symbolic.elaboration.glossary import calls_in, names_in
-from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES
+from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES, VARIANCES
+from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.reader import Reader
 from symbolic.elaboration.scope import Kind, Scope
-from symbolic.syntax.tree import ANGLES, NORM, Node, bare
+from symbolic.syntax.tree import ANGLES, BARS, NORM, Node, bare
 from symbolic.terms.binding import free, substitute, unfolded
 from symbolic.terms.building import ONE, is_a, operands
 from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Variable
@@ -112,6 +113,25 @@ def possible_matrices(formulas: Sequence[Node], scope: Scope, near_arrays: bool)
         for item in fact.items
     ]
     return [scope.key(replace(n, text=n.text.rstrip("'"))) for n in names if n not in compared]
+
+
+def may_hold_algebra(formulas: Sequence[Node], arrays: Container[str], scope: Scope) -> bool:
+    """Whether arrays may be multiplied, transposed or inverted, or are the arguments of a named law."""
+
+    def is_one(node: Node) -> bool:
+        if node.kind in ("transpose", "matrix") or node.is_name:
+            return not node.is_name or scope.key(replace(node, text=node.text.rstrip("'"))) in arrays or node.letter == "I"
+        return node.kind in ("group", "add", "term", "power", "frac") and "|" not in node.marks and any(map(is_one, node.args))
+
+    for part in (part for formula in formulas for part in formula.walk()):
+        factors = [f for before, f in pairwise([part, *part.args]) if not (f.is_bracket and str(before) in scope.glossary.functions)]
+        has_law = any(is_a_law(name) for name, _ in calls_in(part)) if part.kind == "term" else False
+        if part.kind == "term" and (sum(map(is_one, factors)) > 1 or has_law or any(f.text in (*OF_MATRICES, "diag") for f in factors)):
+            return True
+        is_operated_on = part.kind in ("power", "at", "prime") or part.text in (BARS, NORM, ANGLES)
+        if part.kind in ("transpose", "matrix") or is_operated_on and is_one(part.args[0]) or part.text in VARIANCES:
+            return True
+    return False
 
 
 def is_open(size: Term) -> bool:

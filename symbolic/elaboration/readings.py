@@ -238,6 +238,9 @@ class _Reading:
                 forks[fork] = 2
                 guesses += [f"{key} is a number"] * bool(self.choices.ways.get(fork))
                 kinds |= {} if self.choices.ways.get(fork) else {key: "matrix"}
+        is_linear = not declared and not (kinds and inference.may_hold_algebra(formulas, kinds, scope))
+        if is_linear and not (plain := self.attempt({})).troubles:
+            return plain, {}, []
         firm = {scope.key(n) for n in names_in(*formulas) if n.is_bold} | set(stated)
         attempt = inference.with_fitting_kinds(self.attempt, kinds, firm)
         forks = {

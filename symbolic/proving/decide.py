@@ -50,6 +50,7 @@ class _Argument:
         return " and ".join([*map(text, self.proof.conditions), *converging])
 
 
+@lru_cache(maxsize=1024)
 def theory_of(claim: Claim) -> Theory:
     sides = claim.left, claim.right
     parts = (part for side in sides for part in side.walk())
@@ -63,9 +64,16 @@ def has_unknown_functions(claim: Claim) -> bool:
 
 
 @lru_cache(maxsize=1024)
+def _trials(claim: Claim, points: int, generic: bool) -> tuple[Trial, ...]:
+    return tuple(trials(claim, points, generic=generic))
+
+
 def tested(claim: Claim, points: int = FIRST_POINTS) -> Outcome:
     """What a few generic points say. This takes milliseconds, and settles nothing."""
-    outcomes = {trial.outcome for trial in trials(claim.mapped(unfolded), points, generic=True)}
+    claim = claim.mapped(unfolded)
+    # Signs and ranges can make a scalar claim fail at some points only. Tables and matrices fail at all.
+    is_settled = theory_of(claim) != "scalar" and any(t.outcome == "differs" for t in _trials(claim, 1, True))
+    outcomes = {"differs"} if is_settled else {trial.outcome for trial in _trials(claim, points, True)}
     if "differs" in outcomes:
         return "mixed" if "agrees" in outcomes else "differs"
     return "agrees" if "agrees" in outcomes else "unknown"
@@ -88,7 +96,7 @@ def prove(claim: Claim, *, generic: bool = False) -> Verdict:
     claim = claim.mapped(unfolded)
     try:
         checkpoint()
-        with time_limit(max(seconds_left() * (0.3 if _witness(claim, FIRST_POINTS, generic) else 0.7), 1e-3)):
+        with time_limit(max(seconds_left() * (0.3 if tested(claim) == "differs" else 0.7), 1e-3)):
             argument = _argument(claim)
     except Undecided as obstacle:
         checkpoint()
@@ -170,11 +178,11 @@ def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | No
     return scalar_prover.refute(scalar_claim(claim), generic=generic)
 
 
-@lru_cache(maxsize=256)
 def _witness(claim: Claim, points: int, generic: bool, rigorous: bool = True) -> Trial | None:
     """A point where the evaluator finds the claim false. Only a `rigorous` one is a counterexample."""
     faults = ("differs",) if generic else ("differs", "undefined")
-    found = (trial for trial in trials(claim, points, generic=generic) if trial.outcome in faults)
+    tried = _trials(claim, points, generic) if points <= FIRST_POINTS else trials(claim, points, generic=generic)
+    found = (trial for trial in tried if trial.outcome in faults)
     return next((trial for trial in found if trial.rigorous or not rigorous), None)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from threading import RLock
+from weakref import WeakValueDictionary
 from typing import Literal, Self
 
 Span = tuple[int, int]
@@ -20,6 +22,22 @@ class Array:
 
 
 Type = Literal["real", "integer", "proposition", "set", "law", "tuple"] | Array
+
+
+class _Form:
+    """One object for all terms that say the same thing, so that comparing them takes one step."""
+
+    __slots__ = ("__weakref__", "hash")
+
+    def __init__(self, value: int) -> None:
+        self.hash = value
+
+    def __hash__(self) -> int:
+        return self.hash
+
+
+_FORMS: WeakValueDictionary[object, _Form] = WeakValueDictionary()
+_LOCK = RLock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,18 +66,19 @@ class Term:
             stack += term.parts[::-1]
 
     @cached_property
-    def _hash(self) -> int:
-        return hash((self.label, self.parts))
+    def _form(self) -> _Form:
+        key = type(self).__name__, self.label, *(part._form for part in self.parts)
+        with _LOCK:
+            return _FORMS.get(key) or _FORMS.setdefault(key, _Form(hash(key[1:])))
 
     def __hash__(self) -> int:
-        return self._hash
+        return self._form.hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, type(self))
-            and self._hash == other._hash
-            and (self.label, self.parts) == (other.label, other.parts)
-        )
+        return self is other or isinstance(other, Term) and self._form is other._form
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_form"}
 
 
 @dataclass(frozen=True, eq=False)
