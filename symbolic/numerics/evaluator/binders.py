@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
+from symbolic.errors import Undefined
 from symbolic.numerics.evaluator import estimates, matrices, sets
 from symbolic.numerics.evaluator.estimates import Function
 from symbolic.numerics.evaluator.hermite import gaussian_integral
@@ -15,15 +16,17 @@ from symbolic.numerics.evaluator.numbers import (
     Unsuitable,
     Value,
     parts,
+    plain,
+    reciprocal,
     short,
 )
 from symbolic.numerics.evaluator.point import Point
-from symbolic.numerics.evaluator.roles import subterms
+from symbolic.numerics.evaluator.roles import subterms, unaveraged
 from symbolic.numerics.evaluator.unknowns import atoms, nodes_of, size
 from symbolic.terms.binding import depends, free
 from symbolic.terms.building import INFINITY, MINUS_INFINITY, REALS, is_a, operands, times
 from symbolic.terms.functions import COMPARISONS, INTERVALS
-from symbolic.terms.nodes import Array, Bind, Derivative, Term, Variable
+from symbolic.terms.nodes import Array, Bind, Derivative, Outcome, Term, Variable
 from symbolic.terms.shapes import SCALAR, shape_of
 
 _KINKED = (*COMPARISONS, "in", "Abs", "sign", "floor", "ceiling", "Max", "Min")
@@ -67,7 +70,8 @@ def integrated(point: Point, f: Function, term: Bind, bell: Function | None) -> 
     if (values := sets.members(point, domain)) is not None:
         return total(map(f, values))
     if is_a(domain, "range", "integers"):
-        return estimates.series(point, f, *sets.ends(point, domain))
+        _refuse_endless_sequences(term)
+        return estimates.series(point, f, *sets.ends(point, domain), _marks(point, term))
     if term.binder == "sum" or not is_a(domain, "reals", *INTERVALS):
         raise Unknown(f"it is not clear over which values {term.variable.name} runs")
     if is_a(domain, *INTERVALS) and (domain.args[0] == INFINITY or domain.args[1] == MINUS_INFINITY):
@@ -82,7 +86,54 @@ def integrated(point: Point, f: Function, term: Bind, bell: Function | None) -> 
             point.spend(0)
     if shape != (1, 1):
         raise Unknown("an integral over arrays is out of reach")
-    return estimates.integral(point, f, lower, upper)
+    return estimates.integral(point, f, lower, upper, _marks(point, term))
+
+
+def _marks(point: Point, term: Bind) -> list[Real]:
+    """Where the sums inside a body vanish, as x - m does at the centre of a bell."""
+    marks, name = [], term.variable.name
+    for part in _sums_in(term.body, term.variable):
+        try:
+            with point.having(branches=None):
+                a, b = (plain(point.value_with(part, name, x)) for x in (ONE, 2 * ONE))
+            marks.append(1 - a * reciprocal(b - a))
+        except (Unknown, Undefined):
+            point.spend(0)
+    return marks
+
+
+@lru_cache(maxsize=1024)
+def _sums_in(body: Term, x: Variable) -> list[Term]:
+    sums = (part for part in subterms((body,)) if is_a(part, "+") and x in free(part) and _is_affine(part, x))
+    bound = {part.variable for part in subterms((body,)) if isinstance(part, Bind)}
+    return [
+        part
+        for part in sums
+        if shape_of(part) == SCALAR and not free(part) & bound and not unaveraged(part) - {x.name}
+    ]
+
+
+def _refuse_endless_sequences(term: Bind) -> None:
+    """Elements are drawn one by one, so they have no limit and no sum."""
+    inner = [
+        part
+        for part in subterms((term.body,))
+        if isinstance(part, Bind) and depends(part.domain, term.variable)
+    ]
+    indices = [
+        index
+        for part in subterms((term.body,))
+        if isinstance(part, Variable | Outcome)
+        for index in part.indices
+    ]
+    if any(depends(index, binder.variable) for index in indices for binder in (term, *inner)):
+        raise Unknown("infinitely many elements of an unknown sequence are needed")
+
+
+def _is_affine(term: Term, x: Variable) -> bool:
+    inside = [part for part in term.parts if depends(part, x)]
+    linear = is_a(term, "+") or is_a(term, "*") and len(inside) == 1
+    return term == x or not inside or linear and all(_is_affine(part, x) for part in inside)
 
 
 @lru_cache(maxsize=1024)
@@ -162,6 +213,7 @@ def extreme(point: Point, term: Bind) -> Value:
 
 
 def limit(point: Point, term: Bind) -> Value:
+    _refuse_endless_sequences(term)
     f, x = _body(point, term), term.variable
     if term.domain in (INFINITY, MINUS_INFINITY):
         counts = any(is_a(part, "range") and depends(part, x) for part in subterms((term.body,)))

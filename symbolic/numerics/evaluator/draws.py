@@ -26,6 +26,8 @@ _REALS = [
     _pool("1/100 1/10 1/5 4/5 99/100 -1/10 7/5 7/2 6 20 -10"),
 ]
 _CHANCES = [_pool("1/2 1/4 3/4"), _pool("1/2 1/3 2/3 1/4 3/4 1/5 4/5"), _pool("1/10 9/10 1/2 1/5 4/5 1/3")]
+# Two atoms with these chances have a rational standard deviation.
+SQUARE_CHANCES = _pool("1/2 1/5 4/5")
 
 
 def draw(kind: Kind, random: Random, level: int, generic: bool) -> fmpq:
@@ -34,9 +36,7 @@ def draw(kind: Kind, random: Random, level: int, generic: bool) -> fmpq:
         case "size":
             return fmpq(random.randint(2, 3) if generic else random.randint(1, 3) if level else 2)
         case "count":
-            return fmpq(
-                random.randint(2, 4) if generic else random.randint(1, 3 + level // 6) if level else 2
-            )
+            return fmpq(random.randint(2, 4) if generic else random.randint(1, 3) if level else 2)
         case "integer":
             least = 2 if generic else 1 if level < 2 else 0 if level % 3 else -3
             return fmpq(random.randint(least, least + 2 + 3 * generic + level // 2))

@@ -3,7 +3,7 @@
 None of this is proof, so whatever looks irregular is `Unknown`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from symbolic.errors import Undecided, Undefined
 from symbolic.numerics import quadrature
 from symbolic.numerics.evaluator import matrices
 from symbolic.numerics.evaluator.numbers import (
+    ONE,
     ZERO,
     Dual,
     Real,
@@ -24,13 +25,15 @@ from symbolic.numerics.evaluator.numbers import (
     is_zero,
     parts,
     plain,
+    reciprocal,
     whole,
 )
-from symbolic.numerics.evaluator.point import Exhausted, Point
+from symbolic.numerics.evaluator.point import Point
 
-BITS = 36
+BITS = 28
 MARGIN = 1e-8
 MOST_BREAKS = 8
+MOST_TERMS = 1024
 
 Function = Callable[[Real], Value]
 R = TypeVar("R")
@@ -42,9 +45,8 @@ def estimated(point: Point, compute: Callable[[], R]) -> R:
     """Nothing that goes wrong at a node says that the claim is undefined."""
     point.rigorous = False
     try:
-        return compute()
-    except Exhausted as error:
-        raise Exhausted(str(error)) from None
+        with point.having(estimates=point.estimates + 1):
+            return compute()
     except (Undecided, Undefined) as error:
         checkpoint()
         point.spend(0)
@@ -53,7 +55,7 @@ def estimated(point: Point, compute: Callable[[], R]) -> R:
 
 def with_margin(value: Real, error: Real = 0) -> arb:
     value = arb(value)
-    return finite(value + arb(0, 1) * (abs(value) * MARGIN + (value.rad() + abs(error)) * 1000))
+    return finite(value + arb(0, 1) * (abs(value) * MARGIN + (value.rad() + abs(error)) * 100))
 
 
 def _linearly(operation: Callable[[Function], Real], f: Function, samples: list[Value]) -> Value:
@@ -127,38 +129,37 @@ def _break(point: Point, f: Function, a: arb, b: arb, left: Any, right: Any) -> 
     return a, b, right
 
 
-def _hints(point: Point) -> list[Real]:
-    """Peaks hide at the values of the other variables."""
-    numbers = [x for key, x in point.numbers.items() if not key.part] + list(point.local.values())
-    return [x for x in numbers[-8:] if isinstance(x, fmpq | arb)]
-
-
-def integral(point: Point, f: Function, lower: Real | None, upper: Real | None) -> Value:
+def integral(
+    point: Point, f: Function, lower: Real | None, upper: Real | None, marks: Sequence[Real]
+) -> Value:
+    """`marks` are places where a narrow peak may hide."""
     if isinstance(lower, Dual) or isinstance(upper, Dual):
         # On a fixed range, the derivative goes under the integral.
-        if lower is None or upper is None:
-            start, way = (lower, 1) if upper is None else (upper, -1)
-            return integral(point, lambda t: f(start + way * t), ZERO, None)
-        return matrices.scaled(
-            upper - lower, integral(point, lambda t: f(lower + (upper - lower) * t), ZERO, fmpq(1))
-        )
+        start = upper if lower is None else lower
+        scale = -ONE if lower is None else ONE if upper is None else upper - lower
+        end = None if lower is None or upper is None else ONE
+        moved = [plain(mark - start) * plain(reciprocal(scale)) for mark in marks]
+        value = integral(point, lambda t: f(start + scale * t), ZERO, end, moved)
+        return value if end is None else matrices.scaled(scale, value)
     if lower is not None and upper is not None and not lower < upper:
         if lower == upper:
             return ZERO
         if not lower > upper:
             raise Unknown("the ends of an integral are too close to compare")
-        return matrices.scaled(fmpq(-1), integral(point, f, upper, lower))
+        return matrices.scaled(fmpq(-1), integral(point, f, upper, lower, marks))
 
     def compute() -> Value:
         total = ZERO
         for a, b in _pieces(point, f, lower, upper):
-            total = matrices.add(total, _smooth_integral(point, f, a, b))
+            total = matrices.add(total, _smooth_integral(point, f, a, b, marks))
         return total
 
     return estimated(point, compute)
 
 
-def _smooth_integral(point: Point, f: Function, lower: Real | None, upper: Real | None) -> Value:
+def _smooth_integral(
+    point: Point, f: Function, lower: Real | None, upper: Real | None, marks: Sequence[Real]
+) -> Value:
     probes = [_within(lower, upper, _SHARES[k]) for k in (8, 11)]
     samples, (signs, _) = zip(*(traced(point, f, x) for x in probes), strict=True)
     if lower is not None and upper is not None and upper - lower < arb(1e-20) * (1 + abs(lower)):
@@ -174,46 +175,69 @@ def _smooth_integral(point: Point, f: Function, lower: Real | None, upper: Real 
         if all(is_zero(g(x)) for x in probes):
             return ZERO
         low, high = (None if end is None else partial(arb, arb(end).mid()) for end in (lower, upper))
-        slack = sum((arb(end).rad() for end in (lower, upper) if end is not None), arb(0))
-        return with_margin(
-            quadrature.integral(lambda x: arb(g(x)), low, high, BITS, quadrature.Survey(4, _hints(point))),
-            slack,
-        )
+        inside = [m for m in marks if (lower is None or m > lower) and (upper is None or m < upper)]
+        survey = quadrature.Survey(40 if any(_is_sharp(point, g, arb(m)) for m in inside) else 2, inside)
+        inner = point.estimates > 1
+        value = quadrature.integral(lambda x: arb(g(x)), low, high, BITS + 6 * inner, survey)
+        # An inner integral must be narrow enough to integrate again, and the outer margin covers it.
+        return value if inner else with_margin(value)
 
     return _linearly(operation, steady, list(samples))
 
 
-def series(point: Point, f: Function, lower: Real | None, upper: Real | None) -> Value:
+def _is_sharp(point: Point, f: Function, x: arb) -> bool:
+    """Whether a spike may stand at x, which only a long scan towards x would find."""
+    try:
+        before, middle, after = (f(x + k * (1 + abs(x)) / 64) for k in (-1, 0, 1))
+    except (Unknown, Undefined):
+        point.spend(0)
+        return True
+    return abs(middle) > 2 * abs(before + after)
+
+
+def series(point: Point, f: Function, lower: Real | None, upper: Real | None, marks: Sequence[Real]) -> Value:
     """The sum over whole numbers, of which at least one end is infinite."""
     if lower is None:
-        below = series(point, lambda k: f(-k), fmpq(1) if upper is None else -upper, None)
-        return below if upper is not None else matrices.add(below, series(point, f, ZERO, None))
+        below = series(
+            point, lambda k: f(-k), ONE if upper is None else -upper, None, [-mark for mark in marks]
+        )
+        return below if upper is not None else matrices.add(below, series(point, f, ZERO, None, marks))
     first = whole(lower)
 
     def compute() -> Value:
+        if any(mark - first > MOST_TERMS // 8 for mark in marks):
+            raise Unknown("a series may have a late peak")
+        least = next(n for n in range(16, MOST_TERMS, 16) if all(2 * (mark - first) < n for mark in marks))
         samples = [traced(point, f, fmpq(first + k))[0] for k in range(3)]
-        return _linearly(partial(_series, point, first), f, samples)
+        return _linearly(partial(_series, point, first, least), f, samples)
 
     return estimated(point, compute)
 
 
-def _series(point: Point, first: int, f: Function) -> arb:
+def _series(point: Point, first: int, least: int, f: Function) -> arb:
     """Terms are added until they vanish, or else the sums of 8, 16, 32, ... of them are extrapolated."""
     total, mass, sums, last = arb(0), arb(0), [], arb(0)
 
     def size(k: int) -> arb:
         return max(abs(arb(traced(point, f, fmpq(first + j))[0])).upper() for j in (k, k + 1)) * k
 
-    for count in range(1, 1025):
+    def is_past_its_kinks(k: int) -> bool:
+        return traced(point, f, fmpq(first + k))[1] == traced(point, f, fmpq(first + k * 2**10))[1]
+
+    for count in range(1, MOST_TERMS + 1):
         last, before = arb(traced(point, f, fmpq(first + count - 1))[0]), last
         total, mass = total + last, mass + abs(last)
-        vanishes = count % 16 == 0 and (abs(last) + abs(before)) * count < mass * 1e-14
-        if vanishes and all(size(count * 2**j) < mass * 1e-14 for j in range(1, 9)):
+        vanishes = count % 16 == 0 and count >= least and (abs(last) + abs(before)) * count < mass * 1e-14
+        if (
+            vanishes
+            and all(size(count * 2**j) < mass * 1e-14 for j in range(1, 9))
+            and is_past_its_kinks(count)
+        ):
             return with_margin(total, mass * 1e-14)
         if count >= 8 and count & (count - 1) == 0:
             sums.append(total)
-    if not size(2**20) < size(2**10) * 2**9:
-        raise Unknown("the terms of a series do not vanish")
+    if not size(2**20) < size(2**10) * 2**9 or not is_past_its_kinks(MOST_TERMS // 8):
+        raise Unknown("the terms of a series do not vanish steadily")
     return _extrapolated(sums)
 
 

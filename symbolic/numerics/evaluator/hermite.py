@@ -83,4 +83,4 @@ def gaussian_integral(point: Point, f: Function, bell: Function, height: int, wi
 def _agree(x: Real, y: Real) -> bool:
     if orders := [z.order for z in (x, y) if isinstance(z, Dual)]:
         return all(map(_agree, parts(x, max(orders)), parts(y, max(orders))))
-    return arb(x - y).contains(0) and arb(x - y).rad() < 1e-18 * (1 + abs(x))
+    return arb(x - y).contains(0) and arb(x - y).rad() < 1e-18 * (1 + abs(arb(x)))

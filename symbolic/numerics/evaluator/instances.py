@@ -26,7 +26,7 @@ def instances(
         return
     first, *rest = quantifiers
     values = sets.members(point, first.domain)
-    if not depends(first.body, first.variable) and values != []:
+    if values != [] and not any(depends(t, first.variable) for t in (statement, *(q.domain for q in rest))):
         values = [fmpq(1)]
     elif values is None:
         values = [

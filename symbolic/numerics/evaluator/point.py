@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from symbolic.deadline import checkpoint
-from symbolic.numerics.evaluator.draws import WHOLE, Kind, draw
+from symbolic.numerics.evaluator.draws import SQUARE_CHANCES, WHOLE, Kind, draw
 from symbolic.numerics.evaluator.numbers import Dual, Real, Unknown, Value, sign
 from symbolic.numerics.evaluator.setting import Setting
 from symbolic.terms.nodes import Term
@@ -38,8 +38,7 @@ class Point:
         self, setting: Setting, compiled: Callable[[Term], Program], level: int, attempt: int, generic: bool
     ) -> None:
         self.setting, self._compiled, self.level, self.generic = setting, compiled, level, generic
-        self.seed = 1000 * level + attempt
-        self.random = Random(self.seed)
+        self.attempt, self.random = attempt, Random(1000 * level + attempt)
         self.numbers: dict[Key, Real] = {}
         self.kinds: dict[Key, Kind] = {}
         # What has been read: numbers since `forget`, and variables and elements ever.
@@ -51,9 +50,10 @@ class Point:
         # Inside an expectation, the values of the random variables so far; `choices` does so for the rest.
         self.outcome: dict[Node, Value] | None = None
         self.choices: dict[Node, Value] | None = None
-        # The supports that are being summed over, and the number of derivatives under way.
+        # The supports that are being summed over, and how many derivatives and estimates are under way.
         self.summing: tuple[object, ...] = ()
         self.order = 0
+        self.estimates = 0
         # Where a list is here, each comparison adds its sign, and whether it moves with a derivative.
         self.branches: list[tuple[int, bool]] | None = None
         # For each density's name, the variables met so far and the network on them.
@@ -84,21 +84,25 @@ class Point:
         finally:
             vars(self).update(before)
 
-    def number(self, key: Key, kind: Kind) -> Real:
+    def number(self, key: Key, kind: Kind, start: fmpq | None = None) -> Real:
         self.read[key] = None
         if key not in self.numbers:
-            self.numbers[key], self.kinds[key] = self._drawn(key, kind), kind
+            self.numbers[key], self.kinds[key] = self._drawn(key, kind) if start is None else start, kind
         return self.numbers[key]
 
     def _drawn(self, key: Key, kind: Kind) -> fmpq:
         sizes = self.setting.roles.sizes
-        if kind == "size" and (self.generic or self.level == 1) and self.seed % 1000 < 2:
+        if kind == "size" and (self.generic or self.level == 1) and self.attempt < 2:
             # Sizes that all differ keep a lost transpose from passing.
             rank = sizes.index(key.name) + self.level * self.generic
             return fmpq(2 + rank % max(len(sizes), 2) if self.generic else (3, 2, 1)[rank % 3])
+        if kind == "chance" and self.attempt % 2:
+            return self.random.choice(SQUARE_CHANCES)
+        if kind == "count" and not self.generic and self.level > 3 and self.setting.is_light:
+            return fmpq(self.random.randint(1, 2 * self.level))
         # Equal values hide errors. Atoms and generic values must differ, and the simplest had better.
         rivals = [x for k, x in self.numbers.items() if self.kinds[k] == kind and self._are_rivals(k, key)]
-        level = self.level + self.seed % 1000 // 3
+        level = self.level + self.attempt // 3
         for tries in range(12):
             value = draw(kind, self.random, level + tries // 4, self.generic)
             if value not in rivals and not (self.generic and 1 - value in rivals):

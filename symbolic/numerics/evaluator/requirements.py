@@ -15,6 +15,9 @@ from symbolic.terms.building import is_a
 from symbolic.terms.functions import COMPARISONS
 from symbolic.terms.nodes import Term
 
+# The work that one evaluation of a given counts as.
+_COST = 8
+
 
 @dataclass(eq=False)
 class Requirement:
@@ -59,6 +62,7 @@ class Requirement:
     def _everywhere(self, f: Callable[[], Value]) -> list[Value] | None:
         point, scope = self.point, self.given.scope
         assignment: dict[Node, Value] = {}
+        point.spend(_COST)
         point.forget()
         self.trouble = None
         # A given inside E is averaged there, so only what is read outside of it comes to `assignment`.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from symbolic.terms.binding import free
-from symbolic.terms.building import INTEGERS, ONE, apply, is_a, operands, times
+from symbolic.terms.building import INTEGERS, ONE, TWO, apply, is_a, operands, power, times
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Apply, Array, Bind, Call, Number, Outcome, Term, Variable
 from symbolic.terms.shapes import is_proposition
@@ -56,6 +56,7 @@ class Roles:
     integers: set[str] = field(default_factory=set)
     symmetric: set[str] = field(default_factory=set)
     definite: set[str] = field(default_factory=set)
+    idempotent: set[str] = field(default_factory=set)
     orthonormal: set[str] = field(default_factory=set)
 
 
@@ -104,6 +105,8 @@ def _note(roles: Roles, given: Apply) -> None:
         if given.head in ("definite", "semidefinite"):
             roles.definite.add(slot(subject))
             roles.symmetric.add(slot(subject))
+        elif given.head == "=" and other in (times(subject, subject), power(subject, TWO)):
+            roles.idempotent.add(slot(subject))
         elif given.head == "=" and other == transposed:
             roles.symmetric.add(slot(subject))
         elif given.head == "in" and (other == INTEGERS or is_a(other, "range")):

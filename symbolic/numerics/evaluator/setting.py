@@ -9,7 +9,17 @@ from symbolic.numerics.evaluator.numbers import Unknown
 from symbolic.numerics.evaluator.roles import implied_ranges, roles_in, slot, statements, subterms, unaveraged
 from symbolic.numerics.evaluator.supports import Supports
 from symbolic.terms.binding import depends, free, free_in
-from symbolic.terms.building import INFINITY, INTEGERS, MINUS_INFINITY, REALS, SUPPORT, TRUE, apply, is_a
+from symbolic.terms.building import (
+    INFINITY,
+    INTEGERS,
+    MINUS_INFINITY,
+    REALS,
+    SUPPORT,
+    TRUE,
+    any_of,
+    apply,
+    is_a,
+)
 from symbolic.terms.claims import Claim
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import JOINT, Apply, Bind, Call, Density, Derivative, Number, Term, Variable
@@ -62,6 +72,7 @@ class Setting:
         joint = [d for d in self.supports.densities if d.name == JOINT]
         written = [o for (name, _), o in self.supports.parameters.items() if name == JOINT]
         self.governing = {slot(v) for v in free_in([*written, *(t for d in joint for t in d.parameters)])}
+        self.is_light = not self._averages and not self.roles.sizes
         self.has_functions = any(isinstance(term, Call | Density) for term in self.terms)
 
     def _add(self, quantifiers: tuple[Bind, ...], statement: Term) -> None:
@@ -150,7 +161,9 @@ def _is_index(variable: Variable, terms: list[Term]) -> bool:
 
 
 def _comparisons(statement: Term) -> list[Term]:
-    """Membership of an interval or a range as comparisons, whose edges can be solved for."""
+    """Membership of an interval, a range or a list as comparisons, whose edges can be solved for."""
+    if is_a(statement, "in") and is_a(members := statement.args[1], "set"):
+        return [any_of(*(apply("=", statement.args[0], member) for member in members.args))]
     if not (is_a(statement, "in") and is_a(domain := statement.args[1], "range", *INTERVALS)):
         return [statement]
     x, (lower, upper) = statement.args[0], domain.args

@@ -1,23 +1,29 @@
 """Moving a point until it meets every given: by drawing again, and by solving for one unknown or several."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, product
+from operator import add, mul
 
 from flint import arb, fmpq, fmpq_mat
 
 from symbolic.numerics.evaluator.draws import WHOLE, redraw
-from symbolic.numerics.evaluator.numbers import Real, Unsuitable, as_integer, square_root
+from symbolic.numerics.evaluator.numbers import ONE, ZERO, Real, Unsuitable, as_integer
 from symbolic.numerics.evaluator.point import Key, Node, Point
 from symbolic.numerics.evaluator.requirements import Requirement, requirements
-from symbolic.terms.building import operands
+from symbolic.numerics.evaluator.roots import parabola_roots, secant_root
+from symbolic.terms.building import is_a, operands
 from symbolic.terms.text import text
 
-MOST_SWEEPS = 6
+MOST_SWEEPS = 5
 MOST_KEYS = 8
 MOST_EQUATIONS = 40
+_KEPT = ("size", "count")
+_SMALL = fmpq(1, 128)
 _STEPS = [fmpq(1), fmpq(1, 2), fmpq(1, 10), fmpq(1, 1000)]
 
 Move = dict[Key, Real]
+Gaps = Callable[[], list[Real] | None]
 
 
 def meet(point: Point, met: list[Node], movable: Callable[[Key], bool]) -> dict[Key, None] | None:
@@ -43,10 +49,11 @@ class _Repair:
         # What other equations read had best stay, and so had sizes. An equation's subject comes first.
         claimed = {key for other in held if other.is_equation for key in other.read}
         keys = [key for key in requirement.read if movable(key)]
-        if not requirement.is_equation or self.point.seed % 1000:
+        if not requirement.is_equation or self.point.attempt:
             self.point.random.shuffle(keys)
         self.keys = sorted(
-            keys, key=lambda k: (self.point.kinds[k] in ("size", "count"), k in claimed, bool(k.part))
+            keys,
+            key=lambda k: (self.point.kinds[k] in _KEPT, k in claimed, bool(k.part), k.name.endswith("|)")),
         )
 
     def make(self) -> None:
@@ -69,22 +76,20 @@ class _Repair:
         point.move(fallback)
 
     def _draws_and_edges(self) -> Iterator[Move]:
-        draws = self._draws()
-        yield from islice(draws, 12)
-        for comparison in operands(self.requirement.given.statement, "or"):
-            for key in self.keys[:MOST_KEYS]:
-                for root in self._roots(key, lambda c=comparison: self.requirement.gaps(c)):
-                    edge = (
-                        root
-                        if isinstance(root, fmpq)
-                        else fmpq((root * 1000).mid().floor().unique_fmpz() or 0, 1000)
-                    )
-                    if self.point.kinds[key] in WHOLE:
-                        nearby = [fmpq(edge.floor() + k) for k in (2, -1, 1, 0)]
-                    else:
-                        nearby = [edge + way * step for step in _STEPS for way in (1, -1)] + [root]
-                    yield from ({key: x} for x in nearby if self._fits(key, x))
+        draws, alternatives = self._draws(), list(operands(self.requirement.given.statement, "or"))
+        self.point.random.shuffle(alternatives)
+        yield from islice(draws, 0 if is_a(alternatives[0], "=") else 4 + 2 * len(self.keys[:MOST_KEYS]))
+        for comparison, key in product(alternatives, self.keys[:MOST_KEYS]):
+            for root in self._roots(key, partial(self.requirement.gaps, comparison)):
+                nearby = [root] if is_a(comparison, "=") else self._around(key, root)
+                yield from ({key: x} for x in nearby if self._fits(key, x))
         yield from draws
+
+    def _around(self, key: Key, edge: Real) -> list[Real]:
+        near = edge if isinstance(edge, fmpq) else fmpq(as_integer((edge * 1000).mid().floor()) or 0, 1000)
+        if self.point.kinds[key] in WHOLE:
+            return [fmpq(near.floor() + k) for k in (2, -1, 1, 0)]
+        return [near + way * step for step in _STEPS for way in (1, -1)] + [edge]
 
     def _draws(self) -> Iterator[Move]:
         point, keys = self.point, self.keys
@@ -105,7 +110,7 @@ class _Repair:
             )
         return kind != "chance" or 0 < x < 1
 
-    def _at(self, move: Move, gaps: Callable[[], list[Real] | None]) -> list[Real] | None:
+    def _at(self, move: Move, gaps: Gaps) -> list[Real] | None:
         before = {key: self.point.numbers[key] for key in move}
         self.point.move(move)
         try:
@@ -113,44 +118,47 @@ class _Repair:
         finally:
             self.point.move(before)
 
-    def _roots(self, key: Key, gaps: Callable[[], list[Real] | None]) -> Iterator[Real]:
-        """The zeros of the parabola through three values of a gap: guesses, which are checked after."""
-        start = self.point.numbers[key]
-        step = fmpq(1) if self.point.kinds[key] in WHOLE else fmpq(1, 128)
-        samples = (
-            [self._at({key: start + k * step}, gaps) for k in range(3)] if isinstance(start, fmpq) else [None]
-        )
-        if any(sample is None for sample in samples):
-            return
-        for y0, y1, y2 in islice(zip(*samples, strict=False), 3):
-            if not all(isinstance(y, fmpq) for y in (y0, y1, y2)):
-                continue
-            a = (y2 - 2 * y1 + y0) / (2 * step * step)
-            b = (y1 - y0) / step - a * (2 * start + step)
-            c = y0 - (a * start + b) * start
-            if a == 0:
-                yield from [-c / b] if b else []
-            elif b == 0 and -c / a > 0:
-                yield from (root := square_root(-c / a), -root)
-            elif (discriminant := b * b - 4 * a * c) >= 0 and isinstance(
-                root := square_root(discriminant), fmpq
-            ):
-                yield from sorted(((root - b) / (2 * a), (-root - b) / (2 * a)), reverse=True)
+    def _roots(self, key: Key, gaps: Gaps) -> Iterator[Real]:
+        if isinstance(start := self.point.numbers[key], fmpq):
+            step = ONE if self.point.kinds[key] in WHOLE else _SMALL
+            yield from parabola_roots(lambda x: self._at({key: x}, gaps), start, step)
 
     def _solutions(self) -> Iterator[Move]:
+        """Rational solutions come first, since a reader can check them."""
         requirement, irrational = self.requirement, []
         gaps = requirement.gaps() or []
-        for key in self.keys[: MOST_KEYS * (len(gaps) == 1)]:
-            for root in (root for root in self._roots(key, requirement.gaps) if self._fits(key, root)):
-                if isinstance(root, fmpq):
-                    yield {key: root}
-                else:
-                    irrational.append({key: root})
+        exact = all(isinstance(gap, fmpq) for gap in gaps)
+        for move in chain(self._moved_together(), self._single(len(gaps) > 1)) if exact else ():
+            if all(self._fits(*pair) for pair in move.items()):
+                if all(isinstance(x, fmpq) for x in move.values()):
+                    yield move
+                elif len(move) == 1:
+                    irrational.append(move)
         yield from irrational
-        if all(isinstance(gap, fmpq) for gap in gaps):
+        if exact:
             yield from self._linear_solutions()
-        if len(gaps) == 1:
+        if len(gaps) == 1 and (not exact or self.point.attempt > 3 or not self.point.nodes):
             yield from self._enclosures()
+
+    def _single(self, among_several: bool) -> Iterator[Move]:
+        keys = [key for key in self.keys if not (among_several and key.part)]
+        for key in keys[:MOST_KEYS]:
+            yield from ({key: root} for root in self._roots(key, self.requirement.gaps))
+
+    def _moved_together(self) -> Iterator[Move]:
+        """All of a sequence or of some atoms, scaled or shifted: weights that sum to 1 stay positive."""
+        numbers, first = self.point.numbers, next(iter(self.keys), None)
+        if first is None or not (first.indices or first.part) or self.point.kinds[first] in WHOLE:
+            return
+        kin = [key for key in self.keys if key.name == first.name and isinstance(numbers[key], fmpq)]
+        start = {key: numbers[key] for key in kin}
+        for change, neutral in ((mul, ONE), (add, ZERO)) if len(kin) > 1 else ():
+
+            def moved(t: Real, change: Callable[[Real, Real], Real] = change) -> Move:
+                return {key: change(x, t) for key, x in start.items()}
+
+            roots = parabola_roots(lambda t: self._at(moved(t), self.requirement.gaps), neutral, _SMALL)
+            yield from (moved(t) for t in roots if t != 0)
 
     def _linear_solutions(self) -> Iterator[Move]:
         """One step of Newton's method in a group of unknowns: exact if the equations are linear in them."""
@@ -177,8 +185,8 @@ class _Repair:
             ):
                 yield move
 
-    def _newton(self, keys: tuple[Key, ...], gaps: Callable[[], list[Real] | None]) -> Move | None:
-        numbers, step = self.point.numbers, fmpq(1, 128)
+    def _newton(self, keys: tuple[Key, ...], gaps: Gaps) -> Move | None:
+        numbers, step = self.point.numbers, _SMALL
         if not (base := gaps()) or len(base) > MOST_EQUATIONS:
             return None
         columns = {key: self._at({key: numbers[key] + step}, gaps) for key in keys}
@@ -203,7 +211,7 @@ class _Repair:
                 gaps = self._at({key: x}, requirement.gaps)
                 return arb(gaps[0]) if gaps and len(gaps) == 1 else arb("nan")
 
-            if (root := _secant(gap, arb(point.numbers[key]).mid())) is None or not self._fits(key, root):
+            if (root := secant_root(gap, arb(point.numbers[key]).mid())) is None or not self._fits(key, root):
                 continue
             for radius in (1e-30, 1e-25, 1e-20):
                 ball = root + arb(0, radius)
@@ -212,19 +220,3 @@ class _Repair:
                     point.solved[requirement.name] = read
                     yield {key: ball}
                     break
-
-
-def _secant(f: Callable[[arb], arb], x: arb) -> arb | None:
-    before = (x + 1 / 64).mid()
-    y, y_before = f(x), f(before)
-    for _ in range(30):
-        if not (step := (y * (x - before) / (y - y_before)).mid()).is_finite():
-            return x if y.is_finite() and y.contains(0) else None
-        if abs(step) < 1e-33:
-            return x
-        for _ in range(6):
-            if (y_next := f((x - step).mid())).is_finite():
-                break
-            step /= 3
-        before, y_before, x, y = x, y, (x - step).mid(), y_next
-    return None

@@ -41,6 +41,8 @@ class Support:
     type: Type = "real"
     domain: Term | None = None
     of_indices: bool = False
+    # A given makes the covariance a multiple of the identity, which drawn atoms would never have.
+    isotropic: bool = False
     stated: set[Fraction] = field(default_factory=set)
 
 
@@ -163,6 +165,9 @@ class Supports:
                 raise Unknown("a density is taken at a formula")
         declared = set()
         for _, given in chain.from_iterable(map(statements, claim.given)):
+            if is_a(given, "=") and any(is_a(term, "identity") for term in subterms((given,))):
+                for name in self.random & set(map(slot, free(given))):
+                    self.of[name].isotropic = True
             subject = given.parts[0] if is_a(given, "in") else None
             if isinstance(subject, Variable) and slot(subject) in self.of and _is_finite(given.parts[1]):
                 self.of[slot(subject)].domain = given.parts[1]

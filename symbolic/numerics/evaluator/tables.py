@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from symbolic.numerics.evaluator import sets
 from symbolic.numerics.evaluator.graphs import ancestors
@@ -148,10 +148,11 @@ def row_key(name: str, network: Network, node: Node, row: tuple[int, ...]) -> Ke
     return Key(f"{name}(|)", (network.alike.get(node, node), row))
 
 
-def base_row(point: Point, key: Key, count: int) -> list[Real]:
-    chances = [
-        point.number(key._replace(part=("chance", k)), "chance") / (count - 1) for k in range(count - 1)
-    ]
+def base_row(point: Point, key: Key, node: Node) -> list[Real]:
+    count = len(values_of(point, node))
+    even = fmpq(count - 1, count) if point.setting.supports.of[node[0]].isotropic else None
+    shares = [point.number(key._replace(part=("chance", k)), "chance", even) for k in range(count - 1)]
+    chances = [share / (count - 1) for share in shares]
     chances.append(ONE - sum(chances))
     if not all(chance > 0 for chance in chances):
         raise Unsuitable("a table is not positive")
@@ -163,7 +164,7 @@ def _row(
 ) -> list[Real]:
     """All chances but the last are tilted by 1 + u^2 for the parameters, and by 1 + u for a parent's step."""
     key, parents = row_key(name, network, node, row), network.parents.get(node, ())
-    chances = base_row(point, key, len(values_of(point, node)))
+    chances = base_row(point, key, node)
     if any(parent in network.parameters and parent not in inputs for parent in parents):
         raise Unknown("a density leaves out a parameter on which it depends")
 

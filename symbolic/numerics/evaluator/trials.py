@@ -235,12 +235,12 @@ def _compared(left: Value, relation: str, right: Value, rigorous: bool) -> Outco
     gaps = matrices.entries(matrices.subtract(left, right))
     scale = max((abs(arb(x)).upper() for x in matrices.entries((left, right))), default=arb(0))
     if signs := [1 if gap > 0 else -1 for gap in gaps if gap > 0 or gap < 0]:
-        if not rigorous and not any(abs(gap) > scale * 1e-7 for gap in gaps):
+        if not rigorous and not any(abs(gap) > scale * 1e-6 for gap in gaps):
             return "agrees" if 0 in SIGNS[relation] else "unknown"
         return "agrees" if signs[0] in SIGNS[relation] else "differs"
     if all(gap == 0 for gap in gaps):
         return "agrees" if 0 in SIGNS[relation] else "differs" if rigorous else "unknown"
-    tolerance = 1e-15 if rigorous else 1e-5
+    tolerance = 1e-15 if rigorous else 1e-4
     near_zero = all(arb(x).contains(0) for x in matrices.entries((left, right)))
     close = all(arb(gap).rad() < tolerance * (1 if near_zero else scale) for gap in gaps)
     return "agrees" if close and 0 in SIGNS[relation] else "unknown"

@@ -95,6 +95,8 @@ def _drawn(point: Point, key: Key, type_: Type) -> Value:
         return point.number(key._replace(part=(*key.part, *place)), kind)
 
     height, width = size(point, type_)
+    if name in roles.idempotent:
+        return _projection(height, entry, name in roles.symmetric)
     if name in roles.orthonormal:
         return _orthonormal(height, width, entry, -ONE if point.level % 2 else ONE)
     return matrices.filled(height, width, entry)
@@ -126,7 +128,7 @@ def atoms(point: Point, support: Support) -> list[Value]:
 
 def _atoms(point: Point, support: Support) -> list[Value]:
     domain, many = support.domain, len(point.setting.supports.of) > 8
-    count = 2 if many or point.level % 2 == 0 else 3
+    count = 2 if many or point.level % 2 == 0 or point.attempt % 2 else 3
     if support.type == "proposition":
         return [False, True]
     if domain and (listed := sets.members(point, domain)) is not None:
@@ -136,8 +138,10 @@ def _atoms(point: Point, support: Support) -> list[Value]:
         return stated if len(stated) > 1 else sorted([*stated, ONE if stated[0] == 0 else ZERO])
     keys = [Key(support.name, (), ("atom", k)) for k in range(MOST_ATOMS)]
     if isinstance(support.type, Array):
-        # One more atom than entries lets a covariance have full rank.
         height, width = size(point, support.type)
+        if support.isotropic and width == 1:
+            return [_on_axis(point, key, k, height) for k, key in enumerate(keys[: 2 * height])]
+        # One more atom than entries lets a covariance have full rank.
         return [_drawn(point, key, support.type) for key in keys[: min(height * width, 3) + 1]]
     lower, upper = (None, None) if domain is None or is_a(domain, "named set") else sets.ends(point, domain)
     if lower is None and upper is None:
@@ -150,6 +154,22 @@ def _atoms(point: Point, support: Support) -> list[Value]:
     if lower is None or upper is None:
         return [upper - 4 * share if lower is None else lower + 4 * share for share in shares]
     return [lower + (upper - lower) * share for share in shares]
+
+
+def _on_axis(point: Point, key: Key, k: int, height: int) -> Value:
+    """The k-th of the vectors 3 e_1, -3 e_1, 3 e_2, ..., until a given moves it."""
+    starts = [fmpq(3 * (-1) ** k * (r == k // 2)) for r in range(height)]
+    keys = [key._replace(part=(*key.part, r, 0)) for r in range(height)]
+    return matrices.filled(height, 1, lambda r, _: point.number(keys[r], "entry", starts[r]))
+
+
+def _projection(size: int, entry: Callable[[int, int], Real], orthogonal: bool) -> Value:
+    """u v' / v'u, which is its own square."""
+    u = matrices.filled(size, 1, entry)
+    v = matrices.transpose(u if orthogonal else matrices.filled(size, 1, lambda r, _: entry(r, 1)))
+    if (overlap := matrices.product([v, u])) == 0:
+        raise Unsuitable("a projection is degenerate")
+    return matrices.product([reciprocal(overlap), u, v])
 
 
 def monomials(point: Point, count: int) -> list[tuple[int, ...]]:

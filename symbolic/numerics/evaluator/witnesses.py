@@ -136,7 +136,7 @@ def _tables(point: Point, name: str, network: Network, read: dict[Key, None]) ->
 
 
 def _row(point: Point, key: Key, node: Node, parents: tuple[Node, ...], read: dict[Key, None]) -> str:
-    chances = list(map(as_text, base_row(point, key, len(values_of(point, node)))))
+    chances = list(map(as_text, base_row(point, key, node)))
     slopes = [other for other in read if other[:2] == key[:2] and other.part[0] != "chance"]
     several = {k.part[2] for k in slopes if k.part[3]}
 
