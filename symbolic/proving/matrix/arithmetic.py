@@ -92,6 +92,10 @@ class Arithmetic(Premises):
         match head:
             case "cases":
                 return self._cases(term, scope)
+            case "indicator" if is_a(term.args[0], "definite", "semidefinite") and self.holds(
+                term.args[0], scope
+            ):
+                return sp.S.One
             case "indicator":
                 return indicator(self.condition(term.args[0], scope))
             case "blocks":
