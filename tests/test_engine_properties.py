@@ -78,11 +78,14 @@ def random_product(table, seed):
     return sp.Mul(*picks[: generator.choice([2, 2, 3])]), ends, points
 
 
-def compare(result, points, expected_at):
-    try:
-        region = result.finite_when
-    except sy.Undecided:
-        pytest.skip("undecided")
+# The seeds whose value may stay unevaluated. Every region must be decided.
+OPEN_INTEGRALS = {1, 2, 3, 8, 10, 13, 14, 16, 19, 21}
+OPEN_SUMS = {4, 5, 7, 8, 13, 16, 18, 19, 26, 27, 30, 34, 35, 38, 39}
+
+
+def compare(result, points, expected_at, may_stay_open):
+    region = result.finite_when
+    assert may_stay_open or region is sp.false or not result.value.has(sp.Integral, sp.Sum)
     for point in points:
         expected = expected_at(point)
         assert bool(sy.evaluate(region, point)) == (expected is not None), (result, region, point)
@@ -98,12 +101,17 @@ def compare(result, points, expected_at):
 @pytest.mark.parametrize("seed", range(24))
 def test_random_integral(seed):
     f, cuts, points = random_product(FACTORS, seed)
-    result = sy.integrate(f, sy.Lebesgue(cuts[0], cuts[-1]), x)
-    compare(result, points[:3], lambda point: oracle.integral(f.subs(point), x, cuts))
+    result = sy.integrate(f, sy.Lebesgue(cuts[0], cuts[-1]), x, timeout=100)
+    compare(result, points[:3], lambda point: oracle.integral(f.subs(point), x, cuts), seed in OPEN_INTEGRALS)
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_random_sum(seed):
     f, (lower, upper), points = random_product(TERMS, seed)
-    result = sy.integrate(f, sy.Counting(lower, upper), k)
-    compare(result, points, lambda point: oracle.series(f.subs(point), k, lower, sp.S(upper).subs(point)))
+    result = sy.integrate(f, sy.Counting(lower, upper), k, timeout=100)
+    compare(
+        result,
+        points,
+        lambda point: oracle.series(f.subs(point), k, lower, sp.S(upper).subs(point)),
+        seed in OPEN_SUMS,
+    )

@@ -129,3 +129,19 @@ def test_a_power_too_long_to_work_out_is_left_alone_and_sympy_is_not_changed():
         run(lambda: sp.Rational(2, 3) ** 10**10)
     with sy.time_limit(100):
         assert (sp.Integer(2) ** (2 * 10**6)).p.bit_length() == 2 * 10**6 + 1
+
+
+def test_the_limit_holds_in_a_jupyter_kernel():
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    source = """
+import time, sympy as sp, symbolic as sy
+class slow(sp.Function):
+    def fdiff(self, argindex=1):
+        for _ in range(20_000): time.sleep(0.001)
+x = sp.Symbol("x")
+try: sy.evaluate(sp.Derivative(slow(x), x), {x: 1}, timeout=0.05)
+except sy.Undecided as error: print(error)
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    nbclient.NotebookClient(notebook).execute()
+    assert "time limit" in notebook.cells[0].outputs[0].text

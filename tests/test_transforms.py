@@ -17,7 +17,10 @@ from symbolic.families import CATALOGUE
 phi, y, n0, total = sp.symbols("phi y n0 total", real=True)
 CONSTANTS = {"sigma": 2, "k": 3, "r": Rational(3, 2), "c": 2, "m": 3, "mu": 1}
 GRID = [Rational(v) for v in ["-7", "-2", "-1", "-1/2", "0", "1/5", "1/2", "1", "3/2", "4"]]
-NAMES = [name for name, make in sorted(CATALOGUE.items()) if len(make().thetas) == 1]
+FAMILIES = {name: make() for name, make in sorted(CATALOGUE.items())}
+NAMES = [
+    name for name, each in FAMILIES.items() if type(each) is sy.ExponentialFamily and len(each.thetas) == 1
+]
 
 
 def transformed(seed):
@@ -114,7 +117,8 @@ def proper(old, g, domain, count, old_total):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_transformed_family(seed):
-    assert check(seed)[0]
+    with sy.time_limit(100):
+        assert check(seed) == (True, True, True)
 
 
 if __name__ == "__main__":
