@@ -89,7 +89,7 @@ class Diagnosis:
     def _unproved(self, held: Held) -> Verdict:
         is_inequality = held.reading.claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
         if held.verdict.code != "no-proof" or is_inequality or tested(held.reading.claim, 6) != "agrees":
-            unknown = held.verdict.code == "no-proof" and next(iter(held.reading.doubts), undefined_functions(held.reading))
+            unknown = held.verdict.code == "no-proof" and next(iter(held.reading.vague), undefined_functions(held.reading))
             return replace(held.verdict, reason=unknown, code="undefined-name") if unknown else held.verdict
         return replace(held.verdict, status="supported", reason=f"it holds at random points, but {held.verdict.reason}", code="supported")
 
@@ -166,15 +166,15 @@ class Diagnosis:
         left, right = _vocabularies(reading)
         is_small = self.link.role != "assertion" and min(len(s.tokens) for s in (self.link.left, self.link.right)) < 3
         evaluates = _evaluates(reading) and not is_number(self.link.right.node)
-        doubts = [doubt for doubt in reading.doubts if not doubt.startswith("nothing")]
+
         unknowns = [any(isinstance(p, Density | Call) or is_a(p, "E") for p in unfolded(s).walk()) for s in reading.claim.terms[:2]]
         is_alike = len(right - left) <= 1 and (len(left - right) <= 1 or evaluates) and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
-        return is_alike and (evaluates or not is_small) and not doubts and not reading.hazards
+        return is_alike and (evaluates or not is_small) and not reading.doubts and not reading.hazards
 
     def _is_plainly_false(self, reading: Reading) -> bool:
         """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""
         link, claim = self.link, reading.claim.mapped(unfolded)
-        if reading.doubts or reading.hazards or reading.guesses or undefined_functions(reading) or theory_of(claim) != "scalar":
+        if reading.doubts or reading.vague or reading.hazards or reading.guesses or undefined_functions(reading) or theory_of(claim) != "scalar":
             return False
         if claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT):
             return not free(claim.left) and not free(claim.right)

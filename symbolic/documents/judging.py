@@ -119,7 +119,8 @@ class Readings:
         except Contradictory:
             # Conditions from different parts of a text may not be meant together.
             return self._prove(replace(reading, claim=replace(reading.claim, given=()), facts=()), share)
-        return Held(verdict or Verdict("undecided", "no proof was found in time", code="no-proof"), reading)
+        late = Verdict("undecided", "no proof was found in time", code="no-proof")
+        return Held(late if verdict is None else verdict, reading)
 
     def _improved(self, held: Held) -> Held:
         """Definitions may settle the conditions of a proof."""

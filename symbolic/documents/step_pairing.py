@@ -10,11 +10,11 @@ from symbolic.documents.diagnosis import NO_IDENTITY, Diagnosis, Finding, Link
 from symbolic.documents.judging import HOLDS
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Binding, Context, View
-from symbolic.elaboration.definitions import definition_of
+from symbolic.elaboration.definitions import definition_of, is_a_list
 from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.reader import Fork
-from symbolic.elaboration.readings import RELATIONS
+from symbolic.elaboration.steps import RELATIONS
 from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
@@ -105,7 +105,7 @@ class Walk:
         is_of_densities = isinstance(value, Density) or is_a(value, "log") and isinstance(value.args[0], Density) if value else False
         if value is not None and roles.is_unknown(value) and not (is_of_densities and self._has_densities(link.right)):
             is_words = all(name.kind == "word" for name in names_in(chain.head))
-            if own or is_words or not chain.head.core.is_name:
+            if own or is_words or not chain.head.core.is_name or is_a_list(link.right.node):
                 return link, definition
         finding = self._found(link)
         call = call_of(chain.head)

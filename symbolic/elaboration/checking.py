@@ -269,6 +269,8 @@ def _scope(
         call = found and call_of(found.head)
         is_a_density = call and call[0].letter in plain.with_property("density")
         is_ranged = found and not call and any(index in other.items for index in found.parameters for other in stated if str(index) not in glossary.counts)
+        is_a_start = found and glossary.element(found.head) and not found.parameters
+        is_ranged = is_ranged or is_a_start
         is_symmetry = found and any(other.text == f"{found.head.text}'" for other in found.body.walk())
         if (
             not found

@@ -6,7 +6,7 @@ from fractions import Fraction
 from symbolic.elaboration.glossary import Glossary, call_of, is_run, mentions, name_and_power, names_in
 from symbolic.elaboration.notation.vocabulary import is_expectation, is_reserved
 from symbolic.syntax.statements import with_runs
-from symbolic.syntax.tree import Node, added, bare, term
+from symbolic.syntax.tree import ANGLES, Node, added, bare, term
 
 _CONSTANTS = ("const", "constant", "Const", "cst", "cte", "constants")
 
@@ -44,6 +44,11 @@ def _is_a_constant(part: Node, letters: tuple[str, ...]) -> bool:
     )
 
 
+def is_a_list(body: Node) -> bool:
+    """A tuple or a set is no value to put in for its name."""
+    return body.core.kind == "group" and bool(body.core.marks) and body.core.text != ANGLES or body.kind == "label"
+
+
 def variable_of(item: Node) -> Node:
     """The random variable that an argument of a density speaks of: X in `X = x`."""
     return item.items[0] if item.marks == ("=",) else item
@@ -56,11 +61,10 @@ def signature(glossary: Glossary, name: Node, brackets: Node) -> str:
     if not glossary.is_density(name):
         return f"{own}({''.join(brackets.marks)})"
     bar = next((n for n, mark in enumerate(brackets.marks) if mark in "|;"), len(brackets.marks)) + 1
-    sides = (
-        with_runs([variable_of(i) for i in items]) for items in (brackets.items[:bar], brackets.items[bar:])
-    )
+    shown = [i.items[1] if i.marks == ("=",) and i.items[1].letter == i.items[0].letter.lower() else variable_of(i) for i in brackets.items]
+    sides = with_runs(shown[:bar]), with_runs(shown[bar:])
     letters = (
-        [f"{i.core.letter or i}{':' * any(map(is_run, i.args))}".lower() for i in side] for side in sides
+        [f"{i.core.letter or i}{':' * any(map(is_run, i.args))}" for i in side] for side in sides
     )
     return f"{'p' if own in ('P', 'Pr', 'ℙ') else own}({'|'.join(map(','.join, letters))})"
 
@@ -76,7 +80,7 @@ def definition_of(glossary: Glossary, head: Node, body: Node, *, exact: bool = T
         if not call_of(head):
             return None
     head = glossary.with_steps(bare(head))
-    if without_constant(body):
+    if without_constant(body) or is_a_list(body):
         return None
     if found := name_and_power(head):
         name, power = found

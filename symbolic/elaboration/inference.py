@@ -6,8 +6,8 @@ from heapq import heappop, heappush
 from itertools import pairwise
 
 from symbolic.elaboration.glossary import calls_in, names_in
-from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.notation.laws import is_a_law
+from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.elaboration.scope import Kind, Scope
 from symbolic.syntax.tree import ANGLES, BARS, NORM, Node, bare

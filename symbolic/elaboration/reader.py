@@ -66,8 +66,10 @@ class Reader(ABC):
         self.subject: Node | None = None
         self.forks: dict[Fork, int] = {}
         self.guesses: list[str] = []
-        # Why a failure may be no error, and why a proof may prove nothing.
+        # Why a failure may be no error, and why a proof may prove nothing. What is `vague` is a doubt
+        # too, but one that a near miss outweighs.
         self.doubts: list[str] = []
+        self.vague: list[str] = []
         self.hazards: list[str] = []
         # The definitions and laws that were written out, and the keys of those that were left as they stand.
         self.used: list[Definition] = []

@@ -8,35 +8,24 @@ from typing import Literal
 
 from symbolic.elaboration import inference
 from symbolic.elaboration.assumptions import assumption, unspoken
-from symbolic.elaboration.definitions import Definition, without_constant
+from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.elaborate import Elaborator, Rereader
-from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import call_of, name_and_power, names_in
 from symbolic.elaboration.inference import Attempt, Sizes, is_open
-from symbolic.elaboration.notation.sets import COMPARISONS
 from symbolic.elaboration.reader import Choices, Fork, Reader, open_size, rough_shape
 from symbolic.elaboration.scope import Kind, Scope
+from symbolic.elaboration.steps import DEFINITE, Form, Step, form_of
 from symbolic.errors import SymbolicError
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, added, listed, term
+from symbolic.syntax.tree import NOTHING, Node
 from symbolic.terms.binding import free_in, unfolded
-from symbolic.terms.building import TRUE, ZERO, apply, is_a, operands
+from symbolic.terms.building import ONE, TRUE, ZERO, apply, difference, is_a, operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Array, Bind, Call, Term, Variable
 from symbolic.terms.shapes import SCALAR, ShapeError, has_arrays
 from symbolic.terms.text import shape_text, text
 
-RELATIONS = COMPARISONS | {r"\propto": PROPORTIONAL}
 MOST_READINGS = 24
-
-
-@dataclass(frozen=True)
-class Step:
-    """Two sides, the relation between them as typed, and the variables of a ∝ or of a constant."""
-
-    left: Node
-    relation: str
-    right: Node
-    wrt: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +37,7 @@ class Reading:
     forks: Mapping[Fork, int]
     guesses: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    vague: tuple[str, ...] = ()
     hazards: tuple[str, ...] = ()
     definitions: tuple[Definition, ...] = ()
     facts: tuple[Node, ...] = ()
@@ -84,8 +74,7 @@ def other_ways(forks: Mapping[Fork, int]) -> Iterator[dict[Fork, int]]:
 
 def read(step: Step, scope: Scope, choices: Choices, known: Sequence[Term] = ()) -> Reading:
     """Raises `Unreadable` or `Misfit`. `known` are further assumptions, which are terms already."""
-    relation, sides = _sides(step, scope)
-    reading = _Reading(step, relation, sides, scope, choices)
+    reading = _Reading(step, form_of(step, scope, choices.ways), scope, choices)
     attempt, forks, guesses = reading.typed()
     return reading.finished(attempt, forks, guesses, known)
 
@@ -101,7 +90,7 @@ def rereader(attempt: Attempt, claim: Claim | None) -> Callable[[Step], Claim | 
     def reread(step: Step) -> Claim | Literal["fits"] | None:
         reader.misfits, sizes = [], Sizes()
         try:
-            sides = [reader.value(side) for side in _sides(step, reader.scope)[1]]
+            sides = [reader.value(side) for side in form_of(step, reader.scope, reader.choices.ways).sides]
         except Unreadable:
             return None
         if has_kinds or any(map(has_arrays, sides)):
@@ -118,53 +107,11 @@ def rereader(attempt: Attempt, claim: Claim | None) -> Callable[[Step], Claim | 
     return reread
 
 
-def _sides(step: Step, scope: Scope) -> tuple[str, list[Node]]:
-    """An integral with no limits is an antiderivative if its variable also stands outside it."""
-    if step.relation not in RELATIONS:
-        raise Unreadable(f"`{step.relation}` is not a relation that can be checked", step.right.at)
-    relation, sides = RELATIONS[step.relation], [step.left, step.right]
-    variables = [i.args[3] for side in sides for part in side.terms if (i := _without_limits(part))]
-    calls = [
-        part for side in sides for part in side.walk() if part.is_mark("|", ";") or part.text in ("p", "q")
-    ]
-    if relation == EQUAL and variables and not calls and any(mentions(side, variables[0]) for side in sides):
-        return relation, [_differentiated(side, variables[0]) for side in sides]
-    # A letter C that nothing defines, and that stands on one side only, is a constant too.
-    loose = [c for c in "Cc" if scope.document and step.wrt and c not in scope.definitions]
-    letters = tuple(
-        c for c in loose if sum(str(n) == c for side in sides for n in side.walk()) <= 1 + (c == "C")
-    )
-    shorter = [without_constant(side, letters) for side in sides]
-    if relation == EQUAL and any(shorter):
-        return UP_TO_A_CONSTANT, [short or side for short, side in zip(shorter, sides, strict=True)]
-    return relation, sides
-
-
-def _without_limits(part: Node) -> Node:
-    last = part.args[-1] if part.kind == "term" else part
-    is_open_ended = last.kind == "integral" and not last.args[0] and not last.args[1] and last.args[3].is_name
-    return last if is_open_ended else NOTHING
-
-
-def _differentiated(side: Node, x: Node) -> Node:
-    """The derivative of a side that may hold antiderivatives."""
-    terms = []
-    for part in side.terms:
-        integral, weights = _without_limits(part), part.args[:-1] if part.kind == "term" else ()
-        if integral and integral.args[3] == x and not any(mentions(weight, x) for weight in weights):
-            factors = [*weights, *[Node("mark", r"\cdot")] * bool(weights), listed([integral.args[2]])]
-            terms.append(term(factors, part.text if part.kind == "term" else "+"))
-        elif any(map(_without_limits, part.walk())):
-            raise Unreadable("cannot tell whether this is an antiderivative", part.at)
-        elif mentions(part, x):
-            terms.append(Node("derivative", "", (listed([part]), x), part.at))
-    return added(terms)
-
-
 class _Reading:
-    def __init__(self, step: Step, relation: str, sides: list[Node], scope: Scope, choices: Choices) -> None:
-        self.relation, self.sides, self.scope, self.choices = relation, sides, scope, choices
-        self.step, self.wrt = step, step.wrt if relation in (PROPORTIONAL, UP_TO_A_CONSTANT) else ()
+    def __init__(self, step: Step, form: Form, scope: Scope, choices: Choices) -> None:
+        self.relation, self.sides, self.scope, self.choices = form.relation, form.sides, scope, choices
+        self.step, self.form = step, form
+        self.wrt = form.wrt if form.relation in (PROPORTIONAL, UP_TO_A_CONSTANT) else ()
         self.withheld: list[frozenset[str]] = []
 
     def attempt(self, kinds: Mapping[str, Kind], random: frozenset[str] = frozenset()) -> Attempt:
@@ -183,6 +130,9 @@ class _Reading:
             self.withheld.append(frozenset(reader.withheld))
             reader.withheld = []
         left, right = (_zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True))
+        if self.step.relation in DEFINITE:
+            gap = difference(left, right) if "succ" in self.step.relation else difference(right, left)
+            left, right = apply("indicator", apply(DEFINITE[self.step.relation], gap)), ONE
         facts = [] if self.scope.document else [self._fact(reader, fact, sides) for fact in self.scope.facts]
         sizes = Sizes()
         for part in [
@@ -194,14 +144,14 @@ class _Reading:
 
     def _fact(self, reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
         """A fact is about free variables, and is no reason to doubt the step."""
-        kept = len(reader.doubts), len(reader.hazards), reader.step
+        kept = len(reader.doubts), len(reader.hazards), reader.step, len(reader.vague)
         reader.step = [*reader.step, fact]
         try:
             return assumption(reader, fact, sides)
         finally:
             reader.step = kept[2]
             if self.scope.document:
-                del reader.doubts[kept[0] :], reader.hazards[kept[1] :]
+                del reader.doubts[kept[0] :], reader.hazards[kept[1] :], reader.vague[kept[3] :]
 
     def _formulas(self) -> list[Node]:
         """The sides, and the definitions and facts that bear on them."""
@@ -299,10 +249,10 @@ class _Reading:
         return Reading(
             claim,
             replace(self.choices, kinds=kinds),
-            forks | reader.forks,
+            {**self.form.forks, **forks, **reader.forks},
             *(
                 tuple(dict.fromkeys(notes))
-                for notes in ([*guesses, *reader.guesses], reader.doubts, reader.hazards)
+                for notes in ([*guesses, *reader.guesses], reader.doubts, [*self.form.vague, *reader.vague], reader.hazards)
             ),
             tuple(dict.fromkeys(reader.used)),
             tuple(dict.fromkeys([*reader.used_facts, *stated])),
@@ -315,9 +265,11 @@ class _Reading:
     def _relevant(self, attempt: Attempt) -> tuple[list[Node], list[Term]]:
         """The facts of a document that speak of the step's variables, can be read, and fit their shapes."""
         reader, sides, scope = attempt.reader, attempt.terms[:2], self.scope
-        keys = {key.lower() for key in reader.seen}
         found: dict[Node, Term] = {}
+        keys = {key.lower() for key in reader.seen}
         for fact in reversed(scope.facts):
+            # The law of a variable brings in the laws of its parameters.
+            keys |= {key.lower() for key in reader.seen if key in reader.choices.random}
             own = {
                 scope.key(n).lower() for n in names_in(fact) if n.kind == "name" and not _is_called(n, fact)
             }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from symbolic.elaboration.definitions import Definition
-from symbolic.elaboration.glossary import ONE, Ends, Glossary, is_run, whole_ends
+from symbolic.elaboration.glossary import ONE, Ends, Glossary, is_run, names_in, whole_ends
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import Node, added, bare, term
 
@@ -113,7 +113,8 @@ class Scope:
 def _narrowed(ends: Ends, fact: Node, place: int) -> Ends | None:
     if fact.marks == (r"\in",):
         return whole_ends(fact.items[1]) if not place else None
-    if not set(fact.marks) <= {"<", ">", r"\le", r"\ge"}:
+    others = [item for other, item in enumerate(fact.items) if other != place]
+    if not set(fact.marks) <= {"<", ">", r"\le", r"\ge"} or fact.items[place] in names_in(*others):
         return None
     bounds = list(ends)
     for other, mark in [(place + 1, place), (place - 1, place - 1)]:

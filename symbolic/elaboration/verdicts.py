@@ -63,6 +63,6 @@ def verdict_on(reading: Reading, *, generic: bool) -> Verdict:
     if (unknown := undefined_functions(reading)) and verdict.code == "no-proof":
         return replace(verdict, reason=unknown, code="undefined-name")
     found = verdict if unknown else refutation_of(reading, verdict, generic=generic)
-    if found.status == "refuted" and reading.doubts:
-        return replace(verdict, reason=f"it fails as read, but {reading.doubts[0]}", code="unclear-notation")
+    if found.status == "refuted" and (doubts := (*reading.doubts, *reading.vague)):
+        return replace(verdict, reason=f"it fails as read, but {doubts[0]}", code="unclear-notation")
     return found

@@ -216,7 +216,10 @@ class Parser(Cursor):
         parts = [self.item()]
         while self.peek().text in _SEPARATORS:
             mark = self.mark()
-            parts += [replace(mark, text="|") if mark.text in (*_BARS, r"\mid") else mark, self.item()]
+            is_last = mark.text in ",:" and self.peek().text in OPENING[opening.text]
+            if mark.text == ":" and self.peek().text == ",":
+                self.pop()
+            parts += [] if is_last else [replace(mark, text="|") if mark.text in (*_BARS, r"\mid") else mark, self.item()]
         if self.peek().text not in OPENING[opening.text]:
             raise self.trouble(OPENING[opening.text][0])
         self.bars, self.integrals = outer

@@ -90,6 +90,7 @@ SETS = {
     "interval[)": "lower, upper",
     "set": "a, b, ...",
     "definite matrices": "",
+    "simplex": "the positive vectors whose entries add up to 1; an integral is in all entries but one",
     "named set": "variable: a set that only has a name",
 }
 INTERVALS = tuple(head for head in SETS if head.startswith("interval"))

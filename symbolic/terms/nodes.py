@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from threading import RLock
-from weakref import WeakValueDictionary
 from typing import Literal, Self
+from weakref import WeakValueDictionary
 
 Span = tuple[int, int]
 

@@ -5,17 +5,18 @@ from dataclasses import replace
 from typing import cast
 
 from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
-from symbolic.elaboration.notation import names
+from symbolic.elaboration.notation import names, vector_laws
 from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.laws import stated_support
 from symbolic.elaboration.notation.ranges import natural_range
 from symbolic.elaboration.notation.sets import domain_of
+from symbolic.elaboration.notation.simplex import over_the_simplex
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, Value, is_array, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, bare, listed, term
 from symbolic.terms.binding import depends, fresh, substitute
-from symbolic.terms.building import REALS, SUPPORT, ZERO, apply, difference, number, over, plus, times
+from symbolic.terms.building import REALS, SUPPORT, ZERO, apply, difference, is_a, number, over, plus, times
 from symbolic.terms.nodes import Bind, Binder, Call, Derivative, Notation, Term, Variable
 
 
@@ -38,6 +39,9 @@ def integral(reader: Reader, node: Node) -> Term:
         domain = domain_of(reader, x, below)
     _mind_ties(reader, x.core, body, reader.doubts)
     found = reader.bind("integral", x, domain, lambda: times(reader.value(body), *_weight(reader, measure)))
+    has_shares = any(vector_laws.is_dirichlet(name) for name, _ in calls_in(body))
+    if (below.letter == r"\Delta" or not below and has_shares) and (shares := over_the_simplex(found)):
+        return shares
     if domain != SUPPORT:
         return found
     whole = stated_support(reader, x, body, discrete=False) or natural_range(reader, found, x)
@@ -115,6 +119,8 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     body, point = _at_its_parameter(reader, body, name)
     bound = reader.bound.get(str(name))
     x = names.variable(reader, name)
+    if is_a(x, "entry") and exponent == 1 and not is_array(reader.value(body)) and isinstance(x.args[0], Variable):
+        return apply("entry", Derivative(reader.value(body), x.args[0]), *x.args[1:])
     if not isinstance(x, Variable):
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
     at = reader.value(point)

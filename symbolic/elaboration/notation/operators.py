@@ -25,7 +25,7 @@ from symbolic.terms.building import (
     is_a,
     over,
 )
-from symbolic.terms.nodes import Binder, Notation, Term
+from symbolic.terms.nodes import Array, Binder, Notation, Term
 
 _BINDERS = {r"\sum": "sum", r"\prod": "product"}
 _BASE = Fork("guess", "log")
@@ -76,7 +76,7 @@ def accumulated(reader: Reader, operator: Node, body: Node) -> Term:
     items = list(below.items if below.kind == "group" else below.factors)
     if any(item.is_dots for item in items) or _is_over_functions(reader, variables, body):
         return opaque(reader, term([operator, body]))
-    filters = [item for item in items[1:] if item.is_condition and not _is_a_limit(item, variables[1:])]
+    filters = [item for item in items[1:] if item and item.is_condition and not _is_a_limit(item, variables[1:])]
     limits = next((item for item in items if item.kind == "relation" and item not in filters), NOTHING)
     if _compares_two_indices(reader, limits, body):
         variables, filters, limits = list(limits.items), [limits, *filters], NOTHING
@@ -151,7 +151,9 @@ def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: li
         domain = (stated_support(reader, x, body, discrete=True) if is_sum else None) or (
             SUPPORT if is_sum else REALS
         )
-        reader.doubts += [f"{x} may range over less than all numbers"] * (domain == REALS)
+        if domain == REALS and isinstance(own := reader.type_of(x.core), Array) and own.columns != building.ONE:
+            domain = apply("definite matrices")
+        reader.vague += [f"{x} may range over less than all numbers"] * (domain == REALS)
     if is_a(domain, "set") and (len(set(domain.args)) < len(domain.args) or names_in(limits.items[1])):
         raise Unreadable("the members of this set may coincide", limits.at)
     if filters and not is_sum:

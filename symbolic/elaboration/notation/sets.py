@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from symbolic.elaboration.glossary import whole_ends
-from symbolic.elaboration.reader import Reader, is_array
+from symbolic.elaboration.reader import Reader, is_array, is_vector
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import Node, bare
@@ -20,6 +20,7 @@ from symbolic.terms.building import (
     any_of,
     apply,
     difference,
+    times,
 )
 from symbolic.terms.nodes import Number, Term, Variable
 
@@ -68,6 +69,8 @@ def _related(reader: Reader, left: Node, mark: Node, right: Node) -> Term:
     if mark.text in _DEFINITE or mark.text in (">", r"\ge") and is_array(value) and right.text == "0":
         gap = value if right.letter == "0" or right.text == "0" else difference(value, reader.value(right))
         return apply("definite" if mark.text in (">", r"\succ") else "semidefinite", gap)
+    if mark.text == r"\ne" and is_vector(value) and right.letter == "0":
+        return apply(">", times(apply("transpose", value), value), ZERO)
     if mark.text not in COMPARISONS:
         raise Unreadable(f"cannot read `{mark.text}` in a condition", mark.at)
     return apply(COMPARISONS[mark.text], value, reader.value(right))
@@ -98,7 +101,7 @@ def set_of(reader: Reader, members: Node) -> Term:
         return _numbers(base)
     if members.is_name or members.kind == "term" and members.args[0].is_name:
         inside = (reader.bound[str(n)].term for n in members.walk() if n.is_name and str(n) in reader.bound)
-        reader.doubts.append(f"nothing says what the set {members} is")
+        reader.vague.append(f"nothing says what the set {members} is")
         return apply("named set", Variable(str(members), tuple(inside), "set"))
     members = bare(members) if members.text != "( )" else members
     items = members.items if members.kind == "group" and set(members.marks) <= {",", ";"} else ()

@@ -19,6 +19,6 @@ def opaque(reader: Reader, node: Node) -> Term:
             except Unreadable:
                 arguments.append(Variable(str(name)))
     spelling = str(node)
-    reader.doubts.append(f"nothing defines {spelling if len(spelling) < 60 else spelling[:57] + '...'}")
+    reader.vague.append(f"nothing defines {spelling if len(spelling) < 60 else spelling[:57] + '...'}")
     value = Call(spelling, tuple(arguments)) if arguments else Variable(spelling)
     return Notation(value, spelling.replace("{", "{{").replace("}", "}}"))

@@ -44,6 +44,10 @@ def is_named(name: Node) -> bool:
     return _word(name) in (*_WISHART, *_INVERSE_WISHART, *_DIRICHLET, *_MULTINOMIAL, *_CATEGORICAL, *_NORMAL)
 
 
+def is_dirichlet(name: Node) -> bool:
+    return _word(name) in _DIRICHLET
+
+
 def of_arrays(reader: Reader, name: Node, items: Sequence[Node], x: Term | None) -> Parts | None:
     """A normal law with an array among its arguments, or a Wishart law."""
     spelling = spelling_of(name.text)

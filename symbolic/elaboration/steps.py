@@ -1,0 +1,116 @@
+"""What a step claims, by its form: antiderivatives, `+ const`, and two ways to write one optimum."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from symbolic.elaboration.definitions import without_constant
+from symbolic.elaboration.glossary import bound_names, mentions
+from symbolic.elaboration.notation.sets import COMPARISONS
+from symbolic.elaboration.reader import Fork
+from symbolic.elaboration.scope import Scope
+from symbolic.syntax.grammar import EXTREMES
+from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.tree import NOTHING, Node, added, listed, term
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+
+DEFINITE = dict.fromkeys([r"\succ", r"\prec"], "definite") | dict.fromkeys([r"\succeq", r"\preceq"], "semidefinite")
+RELATIONS = COMPARISONS | {r"\propto": PROPORTIONAL} | dict.fromkeys(DEFINITE, EQUAL)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Two sides, the relation between them as typed, and the variables of a ∝ or of a constant."""
+
+    left: Node
+    relation: str
+    right: Node
+    wrt: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Form:
+    """The formulas to compare, and how. One that is `vague` is enough for the step, but is not needed by it."""
+
+    relation: str
+    sides: list[Node]
+    wrt: tuple[Node, ...] = ()
+    forks: Mapping[Fork, int] = field(default_factory=dict)
+    vague: tuple[str, ...] = ()
+
+
+def form_of(step: Step, scope: Scope, ways: Mapping[Fork, int]) -> Form:
+    """An integral with no limits is an antiderivative if its variable also stands outside it."""
+    if step.relation not in RELATIONS:
+        raise Unreadable(f"`{step.relation}` is not a relation that can be checked", step.right.at)
+    relation, sides = RELATIONS[step.relation], [step.left, step.right]
+    if relation != EQUAL:
+        return Form(relation, sides, step.wrt)
+    if form := _of_two_optima(sides, scope, ways):
+        return form
+    variables = [i.args[3] for side in sides for part in side.terms if (i := _without_limits(part))]
+    calls = [part for side in sides for part in side.walk() if part.is_mark("|", ";") or part.text in ("p", "q")]
+    if variables and not calls and any(mentions(side, variables[0]) for side in sides):
+        return Form(relation, [_differentiated(side, variables[0]) for side in sides])
+    # A letter C that nothing defines, and that stands on one side only, is a constant too.
+    loose = [c for c in "Cc" if scope.document and step.wrt and c not in scope.definitions]
+    letters = tuple(c for c in loose if sum(str(n) == c for side in sides for n in side.walk()) <= 1 + (c == "C"))
+    shorter = [without_constant(side, letters) for side in sides]
+    if not any(shorter):
+        return Form(relation, sides)
+    sides, fork = [short or side for short, side in zip(shorter, sides, strict=True)], Fork("notation", "const")
+    if scope.document and (not step.wrt or ways.get(fork)):
+        return Form(EQUAL, sides, (), {fork: 2} if step.wrt else {}, ("the constant may hold more",))
+    return Form(UP_TO_A_CONSTANT, sides, step.wrt, {fork: 2} if scope.document else {})
+
+
+def _of_two_optima(sides: list[Node], scope: Scope, ways: Mapping[Fork, int]) -> Form | None:
+    """Objectives that differ by a constant, a positive factor or a log have their optima in one place."""
+    operators = [side.terms[0].factors[0] for side in sides]
+    has_objectives = all(side.terms[0].factors[1:] for side in sides)
+    if not (scope.document and has_objectives and all(o.kind == "operator" and o.text in EXTREMES for o in operators)):
+        return None
+    variables = tuple(bound_names(operators[0]))
+    if operators[0].text.startswith("arg") != operators[1].text.startswith("arg") or bound_names(operators[1]) != list(variables):
+        return None
+    first, second = (added([term(side.terms[0].factors[1:]), *side.terms[1:]]) for side in sides)
+    first, second = without_constant(first) or first, without_constant(second) or second
+    vague = ("different objectives may have the same optimum",)
+    if not operators[0].text.startswith("arg"):
+        return Form(EQUAL, [first, second], vague=vague) if operators[0] == operators[1] else None
+    if operators[0].text != operators[1].text:
+        second = term([listed([second])], "-")
+    log = Node("word", "log")
+    options = [
+        (EQUAL, first, second),
+        (UP_TO_A_CONSTANT, first, second),
+        (PROPORTIONAL, first, second),
+        (UP_TO_A_CONSTANT, term([log, listed([first])]), second),
+        (UP_TO_A_CONSTANT, first, term([log, listed([second])])),
+    ]
+    is_of_functions = any(str(x) in scope.glossary.functions for x in variables)
+    fork, options = Fork("notation", "optimum"), options[:1] if is_of_functions else [*options[1:], options[0]]
+    relation, *objectives = options[min(ways.get(fork, 0), len(options) - 1)]
+    return Form(relation, objectives, variables, {fork: len(options)} if len(options) > 1 else {}, vague)
+
+
+def _without_limits(part: Node) -> Node:
+    last = part.args[-1] if part.kind == "term" else part
+    is_open_ended = last.kind == "integral" and not last.args[0] and not last.args[1] and last.args[3].is_name
+    return last if is_open_ended else NOTHING
+
+
+def _differentiated(side: Node, x: Node) -> Node:
+    """The derivative of a side that may hold antiderivatives."""
+    terms = []
+    for part in side.terms:
+        integral, weights = _without_limits(part), part.args[:-1] if part.kind == "term" else ()
+        if integral and integral.args[3] == x and not any(mentions(weight, x) for weight in weights):
+            factors = [*weights, *[Node("mark", r"\cdot")] * bool(weights), listed([integral.args[2]])]
+            terms.append(term(factors, part.text if part.kind == "term" else "+"))
+        elif any(map(_without_limits, part.walk())):
+            raise Unreadable("cannot tell whether this is an antiderivative", part.at)
+        elif mentions(part, x):
+            terms.append(Node("derivative", "", (listed([part]), x), part.at))
+    return added(terms)
+
+
