@@ -1,5 +1,6 @@
 """The main job for vectors and matrices, derived for symbolic sizes, against SciPy and the scalar engine."""
 
+import pickle
 from inspect import signature
 
 import numpy as np
@@ -219,3 +220,37 @@ def test_other_names():
 def test_bad_input_is_named(call, words):
     with pytest.raises(sy.SymbolicError, match=words):
         call()
+
+
+def test_a_matrix_of_numbers_is_a_constant():
+    y, m = sp.MatrixSymbol("y", 2, 1), sp.MatrixSymbol("m", 2, 1)
+    family = sy.ExponentialFamily(sy.MultivariateNormal([0, 0], covariance=C), m, y, y, m)
+    assert number(family.A, {m: V}) == pytest.approx(V @ C @ V / 2)
+    prior = pickle.loads(pickle.dumps(family.conjugate_prior(n0=2, x0=V)))
+    assert floats(prior.distribution.mean) == pytest.approx(inv(C) @ V)
+
+
+def test_the_mean_of_a_wishart_family():
+    assert floats(with_values(families.wishart(nu=4).mean, {"V": C})) == pytest.approx(4 * C)
+    assert floats(with_values(families.inverse_wishart(nu=4).mean, {"Psi": C})) == pytest.approx(4 * inv(C))
+
+
+def test_two_categories_have_the_scalar_laws():
+    assert families.categorical(k=2).conjugate_prior(n0=2, x0=0.5).distribution == sy.Beta(2, 2)
+
+
+def test_the_family_of_a_law():
+    a, b = sp.symbols("a b", real=True)
+    family = sy.ExponentialFamily.from_law(sy.Gamma(a, rate=b), theta=b)
+    assert family.conjugate_prior(n0=2, x0=3).distribution == sy.Gamma(2 * a + 1, rate=6)
+    with pytest.raises(sy.SymbolicError, match="not a family"):
+        sy.ExponentialFamily.from_law(sy.Beta(1, 2))
+
+
+def test_a_hypergeometric_log_partition_in_two_parameters():
+    s, a, b = sp.symbols("s a b", real=True)
+    family = sy.ExponentialFamily(sy.Beta(1, 2), a * b, sp.log(s + 1), s, [a, b])
+    for power in (1.5, -1, -2):
+        expected = np.log(stats.beta(1, 2).expect(lambda t, power=power: (1 + t) ** power))
+        assert float(sy.evaluate(family.A, {a: 1, b: power})) == pytest.approx(expected)
+    assert family.conjugate_prior().check_conjugacy().status == "proved"

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.arrays import as_matrix
-from symbolic.algebra.building import conjuncts
+from symbolic.algebra.arrays import as_matrix, positive_definite, symmetric
+from symbolic.algebra.building import conjuncts, subexpressions, substitute
 from symbolic.algebra.inputs import assumptions, declared_at, exact, one_or_list
 from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.signs.facts import Facts
@@ -24,7 +24,7 @@ from symbolic.bayes.families.roles import require_separate
 from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError, Undecided
 from symbolic.integration.array_measures import part_on
-from symbolic.integration.integral import axes_of
+from symbolic.integration.integral import axes_of, mentioned
 from symbolic.integration.measures import Measure
 from symbolic.integration.regions import restricted
 from symbolic.printing.derivation import Derivation, Shown
@@ -33,6 +33,10 @@ from symbolic.printing.text import text
 # What only the families of scalars derive.
 _FOR_SCALARS = ("covariance", "cumulant", "fisher_information", "entropy", "from_mean", "convex_conjugate")
 _FOR_SCALARS += ("mle", "jeffreys_prior", "reparametrize", "plot")
+
+
+class NotDerived(Undecided, AttributeError):
+    """An attribute that only the families of scalars have."""
 
 
 def _components(value: Any) -> list[Any]:
@@ -67,21 +71,22 @@ class ArrayFamily(Shown):
             raise SymbolicError("with vectors or matrices, x is one symbol and h is one measure")
         axes = [(xs[0], (part_on(measures[0], xs[0]),))] if xs[0].is_Matrix else axes_of(h, xs, "h")
         require_separate(axes, etas, statistics, thetas, assumptions(given))
-        for eta, T in zip(etas, statistics, strict=True):
-            if getattr(eta, "shape", ()) != getattr(T, "shape", ()):
-                raise SymbolicError(f"eta's {text(eta)} is {_shape(eta)}, and T's {text(T)} is {_shape(T)}")
-        self.timeout = timeout
-        self.partition = ArrayPartition(axes, etas, statistics, thetas, assumptions(given))
+        pairs = [_paired(*pair) for pair in zip(etas, statistics, strict=True)]
+        scope = sp.Tuple(*etas, *statistics, assumptions(given), *mentioned(axes))
+        names = _named_constants(scope, [*xs, *thetas])
+        axes = [(x, tuple(part.with_values(names) for part in parts)) for x, parts in axes]
+        etas, statistics = ([substitute(expr, names) for expr in side] for side in zip(*pairs, strict=True))
+        given = sp.And(substitute(assumptions(given), names), *(_property(*item) for item in names.items()))
+        self.timeout, self.partition = timeout, ArrayPartition(axes, etas, statistics, thetas, given)
         self.general_prior = GeneralPrior(self.partition, GeneralPrior(self.partition))
-        self.values: dict[Symbol, Expr] = {}
+        self.values: dict[Symbol, Expr] = {symbol: matrix for matrix, symbol in names.items()}
 
     def subs(self, values: Mapping[Any, Any]) -> ArrayFamily:
         """The family with values for its sizes and constants, by name or by symbol."""
         by_name = {getattr(key, "name", key): value for key, value in dict(values).items()}
         known = {**by_name, **with_values(self.values, values)}
         known = {key: value for key, value in known.items() if key not in {s.name for s in self.values}}
-        family = copy(self)
-        vars(family).clear()
+        family = object.__new__(ArrayFamily)
         vars(family).update(timeout=self.timeout, partition=self.partition, general_prior=self.general_prior)
         family.values = {s: v for s, v in point_for(self.partition.scope, known).items() if s != v}
         sizes = (size for matrix in self.partition.scope.atoms(sp.MatrixSymbol) for size in matrix.shape)
@@ -196,7 +201,7 @@ class ArrayFamily(Shown):
 
     def __getattr__(self, name: str) -> Any:
         if name in _FOR_SCALARS:
-            raise Undecided(f"`{name}` is derived only for a family whose components are scalars")
+            raise NotDerived(f"`{name}` is derived only for a family whose components are scalars")
         raise AttributeError(f"the family has no {name!r}")
 
     def __repr__(self) -> str:
@@ -207,5 +212,31 @@ def _exact(value: Any, role: str) -> Expr:
     return as_matrix(value, role) if isinstance(value, sp.MatrixBase) else exact(value, role)
 
 
-def _shape(value: Expr) -> str:
-    return f"{value.rows} by {value.cols}" if value.is_Matrix else "a scalar"
+def _paired(eta: Expr, T: Expr) -> tuple[Expr, Expr]:
+    """Components of one shape. Beside a scalar, a 1 by 1 product is a scalar."""
+    shapes = [getattr(part, "shape", ()) for part in (eta, T)]
+    if {*shapes} == {(), (1, 1)}:
+        return (sp.Trace(eta), T) if eta.is_Matrix else (eta, sp.Trace(T))
+    if shapes[0] != shapes[1]:
+        first, second = (" by ".join(map(str, shape)) or "a scalar" for shape in shapes)
+        raise SymbolicError(f"eta's {text(eta)} is {first}, and T's {text(T)} is {second}")
+    return eta, T
+
+
+def _named_constants(scope: Expr, variables: list[Symbol]) -> dict[Expr, Symbol]:
+    """A symbol for each matrix that is given by its entries, so that it takes the general route too."""
+    matrices = [part for part in subexpressions(scope) if isinstance(part, sp.MatrixBase)]
+    if varying := [matrix for matrix in matrices if matrix.has(*variables)]:
+        raise SymbolicError(f"write {text(varying[0])} with MatrixSymbols, or make every component a scalar")
+    taken = {symbol.name for symbol in names_in(scope)}
+    names = (f"C{number}" for number in count(1) if f"C{number}" not in taken)
+    return {
+        matrix: sp.MatrixSymbol(name, *matrix.shape) for matrix, name in zip(matrices, names, strict=False)
+    }
+
+
+def _property(matrix: Expr, symbol: Symbol) -> Condition:
+    for holds, name in ((positive_definite, sp.Q.positive_definite), (symmetric, sp.Q.symmetric)):
+        if matrix.is_square and sp.And(*holds(matrix)) is sp.true:
+            return name(symbol)
+    return sp.true

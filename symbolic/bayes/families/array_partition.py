@@ -34,6 +34,9 @@ class ArrayPartition:
         symmetric = [sp.Q.symmetric(t) for t in theta if is_square(t)]
         self._asked, self._symmetric = [*symmetric, *restriction], self.constants.assuming(*symmetric)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ArrayPartition, (self.axes, self.eta, self.T, self.theta, self.given)
+
     def pairing(self, totals: list[Expr]) -> Expr:
         return sp.Add(*map(self._symmetric.pairing, self.eta, totals))
 
@@ -99,11 +102,19 @@ class ArrayPartition:
     def mean(self) -> list[Expr]:
         """The gradient of the log of the integral in a free natural parameter."""
         free = self.symbols_like_t([f"eta_{place + 1}" for place in range(len(self.T))])
+        # The parameter of a square statistic is mostly negative definite, so its negative is the free one.
+        signs = [-1 if is_square(T) else 1 for T in self.T]
         known = self.constants.assuming(*self.symmetries(free))
-        integral = integrated(sp.Add(*map(known.pairing, free, self.T)), self.axes, known)
-        known, natural = known.assuming(integral.finite), dict(zip(free, self.eta, strict=True))
-        slopes = [with_values(known.gradient(integral.log_value, eta), natural) for eta in free]
-        return list(map(self.inside.simplified, slopes))
+        log = sp.Add(
+            *(sign * known.pairing(eta, T) for sign, eta, T in zip(signs, free, self.T, strict=True))
+        )
+        integral = integrated(log, self.axes, known)
+        known = known.assuming(integral.finite)
+        natural = {symbol: sign * eta for symbol, sign, eta in zip(free, signs, self.eta, strict=True)}
+        slopes = [
+            sign * known.gradient(integral.log_value, eta) for sign, eta in zip(signs, free, strict=True)
+        ]
+        return list(map(self.inside.simplified, with_values(slopes, natural)))
 
     @derived
     def divergence(self) -> tuple[Expr, list[Symbol]]:

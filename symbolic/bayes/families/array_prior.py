@@ -130,6 +130,8 @@ class ArrayPrior(Shown):
         return self._after(ArrayData(data, self._partition, self.values))
 
     def _after(self, observed: ArrayData) -> ArrayPrior:
+        if not observed.size:
+            return self
         count, *totals = at([self.general.count, *self.general.totals], observed.values)
         totals = [old + observed.total(T) for old, T in zip(totals, self._partition.T, strict=True)]
         general = self.general.free

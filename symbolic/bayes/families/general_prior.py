@@ -1,6 +1,6 @@
 """The conjugate prior of a family of vectors and matrices, for any size and any parameters."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import sympy as sp
@@ -20,6 +20,7 @@ from symbolic.integration.array_measures import is_square
 from symbolic.printing.derivation import Step
 from symbolic.printing.notation import IntegralOver, conditioned
 from symbolic.probability.laws.array_recognition import law_of
+from symbolic.probability.laws.named_law import mapped
 
 
 class GeneralPrior:
@@ -34,6 +35,9 @@ class GeneralPrior:
             [letter + f"_{i + 1}" * (letters.count(letter) > 1) for i, letter in enumerate(letters)]
         )
         self.totals = self.symbols if free is None else [self.count * mean for mean in self.symbols]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GeneralPrior, (self.partition, None if self.free is self else self.free)
 
     @derived
     def symmetries(self) -> list[Condition]:
@@ -105,7 +109,9 @@ class GeneralPrior:
             return None
         valid = sp.And(*self.partition.constants.conditions, self.proper_when)
         law = law_of(self.integral, self.partition.theta, valid)
-        return law and law.remade(**{k: gathered(v, self.count) for k, v in law._given.items()}, valid=valid)
+        return law and law.remade(
+            **{k: mapped(partial(gathered, factor=self.count), v) for k, v in law._given.items()}, valid=valid
+        )
 
     @derived
     def predictive(self) -> Any:

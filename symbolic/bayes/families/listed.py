@@ -83,7 +83,7 @@ class ListedPrior(ConjugatePrior):
 
     @derived
     def distribution(self) -> Any:
-        if not self._is_general:
+        if self.family.is_single or not self._is_general:
             return super().distribution
         law = law_at(self._general.distribution, self._point)
         if law is None or not self.n0.is_Symbol:
@@ -141,6 +141,8 @@ class ListedFamily(ExponentialFamily):
         self.xs, self.thetas = listed(general.x), list(general.theta)
         self.x, self.theta = one_or_list(self.xs), one_or_list(self.thetas)
         self.given, self.timeout, self.partition = general.given, None, ListedPartition(general)
+        # With one entry, the laws have their scalar names.
+        self.is_single = min(vector.rows for vector in vectors) == 1
         self.is_long = len(self.thetas) > MOST_SHOWN
 
     etas = property(lambda self: self.partition.eta)
@@ -157,7 +159,7 @@ class ListedFamily(ExponentialFamily):
 
     @derived
     def distribution(self) -> Any:
-        return self.general.distribution if len(self.thetas) > 1 else super().distribution
+        return super().distribution if self.is_single else self.general.distribution
 
     @derived
     def derivation(self) -> Derivation:

@@ -5,16 +5,11 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import conjuncts
-from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.types import Condition, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.deadline import attempt
 from symbolic.integration.array_integral import (
     ArrayIntegral,
     Stage,
-    algebra_for,
-    axes_on,
-    integrated,
     scalar_kernel,
     support_of,
 )
@@ -33,16 +28,6 @@ from symbolic.probability.laws.wishart import InverseWishart, Wishart
 _SINGLE = (MultivariateNormal, MultivariateT, Wishart, InverseWishart, Dirichlet, Multinomial, Categorical)
 _JOINT = (NormalWishart, NormalInverseWishart, NormalGamma, NormalInverseGamma)
 ARRAY_LAWS: dict[str, Any] = {law.__name__: law for law in (*_SINGLE, *_JOINT)}
-
-
-def recognise_arrays(log_kernel: Expr, xs: Sequence[Symbol], given: Condition) -> Any:
-    """The named law whose log density in xs is this up to a constant, or None.
-
-    `given` holds the support, and what is known. The law's `valid` is where the kernel has an integral.
-    """
-    known = algebra_for(log_kernel, given)(*(part for part in conjuncts(given) if not part.has(*xs)))
-    integral = attempt(lambda: integrated(log_kernel, axes_on(given, xs, known), known))
-    return integral and law_of(integral, xs, integral.finite)
 
 
 def law_of(integral: ArrayIntegral, xs: Sequence[Symbol], valid: Condition) -> Any:
