@@ -142,9 +142,9 @@ def test_what_cannot_be_followed_is_reported_and_fails_a_strict_check(write, cap
     codes = ["outside-project", "outside-project", "missing-file", "unread-file"]
     assert (status, [each["code"] for each in report["unread"]], report["summary"]["unread"]) == (0, codes, 4)
     assert main(["check", "in/main.tex", "--strict"]) == 1
-    assert len(sy.check_file("in/main.tex", allow_input=["."]).refuted) == 1
+    assert ("out.tex", "refuted") in found(sy.check_file("in/main.tex", allow_input=["."]))
     write({".git/HEAD": ""})
-    assert len(sy.check_file("in/main.tex").refuted) == 1
+    assert ("out.tex", "refuted") in found(sy.check_file("in/main.tex"))
 
 
 def test_line_ends_a_bom_and_a_stray_byte_change_nothing(write):

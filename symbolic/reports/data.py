@@ -39,7 +39,7 @@ def _step(step: Verdict) -> Data:
         "status": step.status,
         "code": code_of(step),
         "reason": step.reason,
-        "conditions": list(map(text, step.conditions)),
+        "conditions": [each if isinstance(each, str) else text(each) for each in step.conditions],
         "counterexample": None if point is None else {str(name): str(value) for name, value in point.items()},
         "values": step.values and list(step.values),
         "reading": step.reading,

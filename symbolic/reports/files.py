@@ -117,7 +117,7 @@ def _placed(step: Step, document: Document) -> DocumentStep:
         return " ".join(
             (
                 document.source(step.left, edit),
-                getattr(step, "relation", "="),
+                step.relation,
                 document.source(step.right, edit),
             )
         )

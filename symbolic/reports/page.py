@@ -98,8 +98,7 @@ def _cause(group: Sequence[Verdict], typeset: Typeset) -> str:
 
 
 def _claim(step: Verdict) -> str:
-    claim = getattr(step, "claim", None)
-    return claim_latex(claim) if claim else ""
+    return claim_latex(step.claim) if step.claim else ""
 
 
 def _formula(source: str, typeset: Typeset) -> str:
@@ -107,18 +106,18 @@ def _formula(source: str, typeset: Typeset) -> str:
 
 
 def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
-    colour, located = _COLOURS.get(step.status, "#d97706"), isinstance(step, DocumentStep)
+    colour = _COLOURS.get(step.status, "#d97706")
     code = f" <code>{escape(step.code)}</code>" * (code_of(step) != step.status)
     parts = [f'<p><b style="color: {colour}">{step.status}</b> {_words(_where(step))}{code}</p>']
     if step.status != "unreadable":
-        parts.append(_formula(step.source if located else _claim(step), typeset))
+        parts.append(_formula(step.source if isinstance(step, DocumentStep) else _claim(step), typeset))
     parts.append(f"<p>{_reason(step, typeset)}</p>")
-    if located and step.status in ("refuted", "unreadable"):
+    if isinstance(step, DocumentStep) and step.status in ("refuted", "unreadable"):
         before, marked, after = (
             escape(printable(part.replace("\t", " "))) for part in step.blamed.window(160)
         )
         parts.append(f"<pre>{before}<mark>{marked}</mark>{after}</pre>")
-    if located and (suggestion := step.suggestion()):
+    if isinstance(step, DocumentStep) and (suggestion := step.suggestion()):
         parts += [f"<p><b>{_words('D' + suggestion[1:])}</b></p>", _formula(step.mended, typeset)]
     parts += _witness(step, typeset)
     if reading := _reading(step, typeset):
@@ -153,15 +152,14 @@ def _witness(step: Verdict, typeset: Typeset) -> list[str]:
 
 
 def _reading(step: Verdict, typeset: Typeset) -> list[str]:
-    read = _formula(_claim(step), typeset) or f"<p><code>{escape(step.reading)}</code></p>" * bool(
-        step.reading
-    )
-    # A premise that the author wrote is shown as it was written.
-    sources = step.premise_sources if isinstance(step, DocumentStep) else [""] * len(step.used)
-    used = "".join(
-        f"<li>the {premise.kind}{_words(where)}: {typeset(source, False) if source else _words(premise.text)}</li>"
-        for (premise, where), source in zip(premises(step), sources, strict=True)
-    )
-    apart = isinstance(step, DocumentStep) and str(step.left_place) != str(step.place)
-    origin = f"<p>The left side is from {_words(step.near(step.left_place))}.</p>" if apart else ""
-    return [part for part in (read, origin, f"<p>It used:</p><ul>{used}</ul>" * bool(used)) if part]
+    plain = f"<p><code>{escape(step.reading)}</code></p>" * bool(step.reading)
+    parts, sources = [_formula(_claim(step), typeset) or plain], [""] * len(step.used)
+    if isinstance(step, DocumentStep):
+        sources = step.premise_sources
+        if str(step.left_place) != str(step.place):
+            parts.append(f"<p>The left side is from {_words(step.near(step.left_place))}.</p>")
+    used = ""
+    for (premise, where), source in zip(premises(step), sources, strict=True):
+        shown = typeset(source, False) if source else _words(premise.text)
+        used += f"<li>the {premise.kind}{_words(where)}: {shown}</li>"
+    return [part for part in (*parts, f"<p>It used:</p><ul>{used}</ul>" * bool(used)) if part]

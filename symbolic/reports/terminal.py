@@ -36,8 +36,10 @@ def _head(step: Verdict) -> str:
 
 
 def _in_full(step: Verdict) -> list[str]:
-    pointed = isinstance(step, DocumentStep) and step.status in ("refuted", "unreadable")
-    return [_head(step), *(f"  {line}" for line in [*(_caret(step) if pointed else ()), *step.details()])]
+    caret = (
+        _caret(step) if isinstance(step, DocumentStep) and step.status in ("refuted", "unreadable") else []
+    )
+    return [_head(step), *(f"  {line}" for line in [*caret, *step.details()])]
 
 
 def _caret(step: DocumentStep) -> list[str]:

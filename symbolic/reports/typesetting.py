@@ -11,9 +11,11 @@ from latex2mathml.converter import convert_to_element
 from symbolic.syntax.macros.table import commands
 from symbolic.syntax.scanning import Token, Unreadable, argument, scan, spelled
 
-_REFUSALS = (*(kind for kind in vars(exceptions).values() if isinstance(kind, type)), Unreadable)
-# The library also stops with these on LaTeX that is cut short or malformed.
-_STUMBLES = (StopIteration, IndexError, ValueError, KeyError, RecursionError)
+# The library's own errors have no common base, and it stops with Python's on LaTeX that is cut short.
+_REFUSALS: tuple[type[Exception], ...] = (
+    *(kind for kind in vars(exceptions).values() if isinstance(kind, type) and issubclass(kind, Exception)),
+    *(Unreadable, StopIteration, IndexError, ValueError, KeyError, RecursionError),
+)
 _SPELLINGS = dict.fromkeys(commands("mathbbm mathds"), r"\mathbb")
 _SPELLINGS |= {r"\pmb": r"\boldsymbol", r"\textnormal": r"\text", r"\arg": r"\operatorname{arg}"}
 _SPELLINGS |= {r"\setminus": r"\backslash", "\\\n": " "}
@@ -68,7 +70,7 @@ def as_mathml(latex: str, display: bool) -> str:
         drawn = [
             convert_to_element(_for_the_library(term), display="block") for term in _terms(latex, display)
         ]
-    except (*_REFUSALS, *_STUMBLES):
+    except _REFUSALS:
         return f"<code>{html.escape(latex)}</code>"
     for math in drawn:
         for element in math.iter():

@@ -228,7 +228,7 @@ _EXPANDABLE: dict[str, Primitive] = CONDITIONALS | {
 }
 _PACKAGES = {
     file.name.removesuffix(".sty"): file
-    for file in resources.files(__package__).joinpath("packages").iterdir()
+    for file in resources.files("symbolic.syntax.macros").joinpath("packages").iterdir()
 }
 
 
