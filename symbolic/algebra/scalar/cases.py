@@ -152,7 +152,7 @@ def truth(condition: Condition, facts: Facts) -> bool:
 
 def has_cases(part: Expr, facts: Facts) -> bool:
     if part.is_Pow:
-        return not part.exp.is_Integer and not facts.positive(part.base)
+        return not part.exp.is_Rational and not facts.positive(part.base)
     if isinstance(part, sp.binomial):
         return all(map(facts.is_integer, part.args))
     return isinstance(part, sp.Piecewise | sp.Abs | sp.Max | sp.Min | sp.sign)
@@ -172,7 +172,7 @@ def one_case(expr: Expr, facts: Facts) -> Expr:
     if isinstance(expr, sp.Max | sp.Min):
         way = 1 if isinstance(expr, sp.Max) else -1
         return next(a for a in args if all(has_sign(way * (a - b), NONNEGATIVE, facts) for b in args))
-    if expr.is_Pow and not args[1].is_Integer and sign_of(args[0], facts) == 0:
+    if expr.is_Pow and not args[1].is_Rational and sign_of(args[0], facts) == 0:
         return sp.S.Zero if has_sign(args[1], POSITIVE, facts) else sp.S.One
     counts = isinstance(expr, sp.binomial) and all(map(facts.is_integer, args)) and facts.nonnegative(args[0])
     if counts and not all(has_sign(part, NONNEGATIVE, facts) for part in (args[1], args[0] - args[1])):

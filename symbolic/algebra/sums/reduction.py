@@ -120,17 +120,23 @@ class Sums(Statistics):
             return upper - lower + 1
         if (picked := self._contracted(g, limit, facts)) is not None:
             return picked
+        if (moved := self._reindexed(g, limit, facts)) is not None:
+            return moved
         shift, top = upper.as_coeff_Add()
-        plain = i not in symbols_of(
-            substitute(self.restored(g), dict.fromkeys(elements(self.restored(g)), _MARK))
-        )
+        written = self.restored(g)
+        plain = i not in symbols_of(substitute(written, dict.fromkeys(self.unknowns(written), _MARK)))
         near = not top.is_zero and 0 < abs(shift) <= MOST_PEELED and (plain or shift > 0)
         if near and facts.nonnegative(top - lower + 1):
             # The sum to n + 1 is that to n, and one term more.
             extra = [self.at(g, i, top + k, facts) for k in range(min(shift, 0) + 1, max(shift, 0) + 1)]
             return self._of_monomial(g, (i, lower, top), facts) + sp.sign(shift) * sp.Add(*extra)
-        if lower == 0 and facts.nonnegative(upper):
-            return self.at(g, i, lower, facts) + self._of_monomial(g, (i, sp.S.One, upper), facts)
+        if sp.S(lower).is_Integer and -MOST_PEELED <= lower <= 0 and facts.nonnegative(upper - lower):
+            return self.at(g, i, lower, facts) + self._of_monomial(g, (i, lower + 1, upper), facts)
+        stride, blocks = upper.as_coeff_Mul()
+        if plain and lower == 1 and stride in range(2, MOST_PEELED + 1) and facts.is_integer(blocks):
+            # The odd terms, and the even ones.
+            parts = (self.at(g, i, stride * i - k, facts) for k in range(stride))
+            return self.total(sp.Add(*parts), (i, lower, blocks), facts)
         if plain and lower != 1 and facts.positive(lower):
             if sp.S(lower).is_Integer and lower <= MOST_PEELED:
                 before = sp.Add(*(self.at(g, i, sp.Integer(k), facts) for k in range(1, lower)))
@@ -138,6 +144,34 @@ class Sums(Statistics):
                 before = self._of_monomial(g, (i, sp.S.One, lower - 1), facts)
             return self._of_monomial(g, (i, sp.S.One, upper), facts) - before
         return self._nested(g, limit, facts)
+
+    def _reindexed(self, g: Expr, limit: Limit, facts: Facts) -> Expr | None:
+        """The sum over an index that rises, and is not offset, in the first sequence that has it."""
+        i, lower, upper = limit
+        terms = [(term, arg) for term in self.unknowns(g) for arg in term.args if i in symbols_of(arg)]
+        lines = [
+            (str(term.args[0] if term.is_Indexed else term.func), coefficients(arg, i, 1))
+            for term, arg in terms
+        ]
+        if not lines or not all(
+            line and line[1].is_Integer and facts.is_integer(line[0]) for _, line in lines
+        ):
+            return None
+        first = [line for name, line in lines if line and name == min(name for name, _ in lines)]
+        offset, stride = min(first, key=lambda line: (-line[1], line[0].as_coeff_Add()[0], in_order(line[0])))
+        if len(first) > 1 and not all((line[0] - offset).is_Integer for line in first):
+            return None
+        if stride == -1:
+            value, ends = offset - i, (offset - upper, offset - lower)
+        elif (
+            stride > 0
+            and (by := offset if stride == 1 else sp.ceiling(offset.as_coeff_Add()[0] / stride)) != 0
+        ):
+            value, ends = i - by, (lower + by, upper + by)
+        else:
+            return None
+        moved = (i, *map(expanded, ends))
+        return self.total(self.at(g, i, value, in_range(facts, [moved])), moved, facts)
 
     def _contracted(self, g: Expr, limit: Limit, facts: Facts) -> Expr | None:
         """The one term that an indicator of i = e picks out."""

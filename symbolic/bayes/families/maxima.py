@@ -1,18 +1,15 @@
 """The maximum of eta . mean - A: the estimate for data with that mean, and the mode of a prior."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import sympy as sp
-from sympy.matrices.exceptions import NonInvertibleMatrixError
 
-from symbolic.algebra.balls import holds
 from symbolic.algebra.building import POSITIVE, depends, piecewise, relation, substitute, symbols_of
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.inputs import one_or_list
+from symbolic.algebra.inputs import one_or_list, require_distinct_names
 from symbolic.algebra.polynomials import factored
 from symbolic.algebra.scalar.cases import Case, cases, truth
 from symbolic.algebra.scalar.normal_form import is_zero, normal
@@ -20,25 +17,29 @@ from symbolic.algebra.scalar.regions import LINE, intervals
 from symbolic.algebra.scalar.roots import preimages
 from symbolic.algebra.scalar.tidying import size, tidy
 from symbolic.algebra.signs.facts import Facts
-from symbolic.algebra.signs.solver import witness
-from symbolic.algebra.types import Condition, Expr, Point, Symbol
+from symbolic.algebra.types import Expr, Point, Symbol
+from symbolic.bayes.families.edges import domain_of, inner_point, joined, limit_at_edge, toward
 from symbolic.bayes.families.moments import Moments
 from symbolic.bayes.families.partition import pairing
+from symbolic.bayes.families.scoring import by_scoring
 from symbolic.deadline import attempt
-from symbolic.errors import SymbolicError, Undecided, Undefined
+from symbolic.errors import SymbolicError, Undecided
 from symbolic.integration.evaluation import evaluate
 from symbolic.integration.regions import almost_everywhere, declared_range
 from symbolic.printing.text import text
+from symbolic.proving.inequalities.extrema import supremum
+from symbolic.proving.inequalities.spans import End
 
-DIGITS = 15
-MOST_STEPS = 100
-_WORKING = DIGITS + 6
+# The cases that have a maximum, with where it is, and the cases that have none.
+Maxima = tuple[list[Case[Any]], list[Facts]]
 
 
 def maximiser(moments: Moments, mean: list[Expr]) -> list[Expr]:
     """A formula in the mean holds where it gives a point of the domain; elsewhere there is no maximum."""
     theta = moments.partition.theta
-    found, without = _maxima(moments, mean)
+    found, without = _exact_maxima(moments, mean) or _numerical_maxima(moments, mean)
+    if not found:
+        raise SymbolicError(_no_maximum(moments, mean) + ": the supremum is approached only at its edge")
     return _assembled(
         found,
         without,
@@ -47,10 +48,17 @@ def maximiser(moments: Moments, mean: list[Expr]) -> list[Expr]:
 
 
 def maximum(moments: Moments, mean: list[Expr]) -> Expr:
-    """The greatest value, which is undefined where none is attained."""
+    """The supremum. A formula in the mean holds where that is attained, if it is anywhere."""
     partition = moments.partition
-    found, without = _maxima(moments, mean)
     objective = pairing(mean, partition.eta) - partition.A
+    exact = _exact_maxima(moments, mean)
+    # Equations for the mean may break down on the edge itself.
+    is_unsolved = len(partition.theta) > 1 and not (exact and exact[0])
+    if is_unsolved and (value := attempt(partial(_along_a_segment, moments, mean), 0.5)) is not None:
+        return value
+    found, without = exact or _numerical_maxima(moments, mean)
+    if not found:
+        return _on_the_edge(moments, mean, objective)
     values = [
         replace(c, result=[substitute(objective, dict(zip(partition.theta, c.result, strict=True)))])
         for c in found
@@ -62,20 +70,54 @@ def maximum(moments: Moments, mean: list[Expr]) -> Expr:
     )[0]
 
 
-def _maxima(moments: Moments, mean: list[Expr]) -> tuple[list[Case[Any]], list[Facts]]:
-    """The cases that have a maximum, with where it is, and the cases that have none."""
+def _no_maximum(moments: Moments, mean: list[Expr]) -> str:
+    domain = text(moments.partition.domain)
+    return f"with the mean of T at {text(one_or_list(mean))} there is no maximum in the domain {domain}"
+
+
+def _on_the_edge(moments: Moments, mean: list[Expr], objective: Expr) -> Expr:
+    """A supremum over a line that is not attained, and may be infinite."""
+    partition = moments.partition
+    theta, *others = partition.theta
+    if others:
+        raise SymbolicError(_no_maximum(moments, mean) + ", nor was that shown to be a limit of means")
+
+    def in_a_case(here: Facts) -> Expr:
+        (ends,) = intervals(partition.domain, theta, here, declared_range(theta))
+        return supremum(_generic(objective, theta), theta, *map(End, ends), here).value
+
+    return joined(cases(in_a_case, partition.constants))
+
+
+def _along_a_segment(moments: Moments, mean: list[Expr]) -> Expr | None:
+    """A conjugate is continuous along a segment from inside its domain to the edge."""
+    partition, s = moments.partition, sp.Dummy("s", positive=True)
+    free = [sp.Dummy("m", real=True) for _ in mean]
+    if (start := inner_point(moments)) is None or not (exact := _exact_maxima(moments, free)):
+        return None
+    inner = (substitute(value, start) for value in moments.mean)
+    segment = {m: toward(edge, value, s) for m, edge, value in zip(free, mean, inner, strict=True)}
+    for case in exact[0]:
+        if all(partition.constants.proves(substitute(condition, segment)) for condition in case.conditions):
+            point = dict(zip(partition.theta, case.result, strict=True))
+            value = normal(substitute(pairing(free, partition.eta) - partition.A, point), case.facts)
+            return limit_at_edge(substitute(value, segment), s, partition.constants)
+    return None
+
+
+def _numerical_maxima(moments: Moments, mean: list[Expr]) -> Maxima:
+    return [Case((), moments.partition.constants, by_scoring(moments, mean))], []
+
+
+def _exact_maxima(moments: Moments, mean: list[Expr]) -> Maxima | None:
     partition = moments.partition
     if whole := [theta for theta in partition.theta if theta.is_integer]:
         raise Undecided(f"{whole[0]} is declared an integer, and maxima are found only over the reals")
+    require_distinct_names(*mean, *(symbols_of(partition.A) - set(partition.theta)))
     search = _on_a_line if len(partition.theta) == 1 else _by_elimination
     found = attempt(lambda: cases(partial(search, moments, mean), partition.constants), share=0.5)
     if found is None:
-        return [Case((), partition.constants, _by_scoring(moments, mean))], []
-    if all(case.result is None for case in found):
-        raise SymbolicError(
-            f"with the mean of T at {text(one_or_list(mean))} there is no maximum in the domain "
-            f"{text(partition.domain)}: the supremum is approached only at its edge"
-        )
+        return None
     return [case for case in found if case.result is not None], [
         case.facts for case in found if case.result is None
     ]
@@ -101,14 +143,9 @@ def _assembled(
     return [piecewise(list(zip(column, conditions, strict=True))) for column in zip(*values, strict=True)]
 
 
-def _domain(moments: Moments) -> list[Condition]:
-    declared = (relation(theta, Facts().signs(theta)) for theta in moments.partition.theta)
-    return [*declared, moments.partition.domain]
-
-
 def _is_inside(moments: Moments, point: Point, facts: Facts) -> bool:
     asks = [part for value in point.values() for part in requirements(value)]
-    return all(truth(ask, facts) for ask in (*asks, *(substitute(c, point) for c in _domain(moments))))
+    return all(truth(ask, facts) for ask in (*asks, *(substitute(c, point) for c in domain_of(moments))))
 
 
 def _on_a_line(moments: Moments, mean: list[Expr], facts: Facts) -> list[Expr] | None:
@@ -129,6 +166,8 @@ def _on_a_line(moments: Moments, mean: list[Expr], facts: Facts) -> list[Expr] |
     )
     if len(rising) == len(falling) == 1 and rising[0][0] == lower and falling[0] == (rising[0][1], upper):
         return [rising[0][1]]
+    if not rising and not falling:
+        return None
     if domain not in (rising, falling):
         raise Undecided("the score changes sign more than once")
     end = upper if rising else lower
@@ -154,7 +193,7 @@ def _by_elimination(moments: Moments, mean: list[Expr], facts: Facts) -> list[Ex
         ):
             return [point[symbol] for symbol in theta]
     # With no solution, a maximum could still lie on a closed edge, or where eta stalls.
-    is_open = not sp.And(*_domain(moments)).has(sp.Ge, sp.Le, sp.Eq)
+    is_open = not sp.And(*domain_of(moments)).has(sp.Ge, sp.Le, sp.Eq)
     if not is_open or not moments.facts.nonzero(sp.Matrix(moments.jacobian).det()):
         raise Undecided("the maximum, if there is one, is at an edge of the domain")
     return None
@@ -188,66 +227,3 @@ def _solutions(equations: list[Expr], unknowns: list[Symbol], facts: Facts) -> l
 
 def _numerator(equation: Expr, facts: Facts) -> Expr:
     return sp.Mul(*(factor for factor, power in factored(normal(equation, facts))[1] if power > 0))
-
-
-def _by_scoring(moments: Moments, mean: list[Expr]) -> list[Expr]:
-    """Fisher's scoring. The point counts only if its mean is the target, which makes it the maximum."""
-    partition, domain = moments.partition, sp.And(*_domain(moments))
-    theta, objective = partition.theta, pairing(mean, partition.eta) - partition.A
-    start = witness(domain.replace(sp.Ge, sp.Gt).replace(sp.Le, sp.Lt))
-    if start is None or len(theta) != len(mean) or symbols_of(objective) - set(theta):
-        raise Undecided(
-            "the maximum has no closed form here; with numbers for every constant, "
-            "a full family gives a Float"
-        )
-    point: Any = {symbol: start.get(symbol, sp.S.One) for symbol in theta}
-    # Evaluated whole, a residual keeps its digits however small it is, so rounding cannot pass for a
-    # solution.
-    residuals = [target - value for target, value in zip(mean, moments.mean, strict=True)]
-
-    def at(rows: Any) -> Any:
-        return sp.Matrix(rows).applyfunc(lambda entry: sp.N(evaluate(entry, point, _WORKING), _WORKING))
-
-    for _ in range(MOST_STEPS):
-        if any(abs(value) > 10**100 for value in point.values()):
-            break
-        try:
-            step = dict(
-                zip(
-                    theta,
-                    (at(moments.covariance) * at(moments.jacobian).T).LUsolve(at(residuals)),
-                    strict=True,
-                )
-            )
-        except NonInvertibleMatrixError:
-            break
-        if all(abs(step[s]) <= abs(point[s]) / 10 ** (DIGITS + 1) for s in theta):
-            return [sp.N(point[s], DIGITS) for s in theta]
-        height = evaluate(objective, point, _WORKING)
-        trials = ({s: _moved(point[s], step[s] / 2**halvings) for s in theta} for halvings in range(60))
-        floor = height - abs(height) / 10 ** (DIGITS + 3)
-        point = next(
-            (trial for trial in trials if attempt(partial(_is_as_high, objective, floor, domain, trial))),
-            None,
-        )
-        if point is None:
-            break
-    raise Undecided("no maximum was found; it may be approached only at the edge of the domain")
-
-
-def _moved(value: Expr, change: Expr) -> Expr:
-    """The sum, rounded; a value that all but cancels is tried at zero."""
-    total = sp.N(value + change, _WORKING)
-    return (
-        sp.S.Zero
-        if abs(total) < abs(value) / 10**10
-        else sp.Rational(total)
-        if abs(total) < 10**101
-        else 10**101 * sp.sign(total)
-    )
-
-
-def _is_as_high(objective: Expr, floor: Expr, domain: Condition, point: Point) -> bool:
-    with suppress(Undefined):
-        return holds(domain, point) and bool(evaluate(objective, point, _WORKING) >= floor)
-    return False

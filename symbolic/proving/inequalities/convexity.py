@@ -12,7 +12,7 @@ from symbolic.deadline import attempt
 from symbolic.proving.inequalities.differentiating import spans
 from symbolic.proving.inequalities.goals import Goal, known
 from symbolic.proving.inequalities.reals import real_proof
-from symbolic.proving.inequalities.spans import KINKS, Span
+from symbolic.proving.inequalities.spans import KINKS, Span, analytic_when
 
 CONVEX, CONCAVE, AFFINE = 1, -1, 0
 
@@ -45,7 +45,7 @@ def _on_span(f: Expr, span: Span) -> int | None:
 
 
 def _of_smooth(f: Expr, span: Span) -> int | None:
-    needs = span.needs(f)
+    needs = analytic_when(f, span.x)
     if needs is None or not all(map(span.inside.proves, needs)):
         return None
     bend = span.slope(span.slope(f))

@@ -27,7 +27,7 @@ from symbolic.proving.inequalities.enclosures import is_positive_on
 from symbolic.proving.inequalities.forms import hardness, multiples
 from symbolic.proving.inequalities.goals import Goal
 from symbolic.proving.inequalities.search import Search, by_sign
-from symbolic.proving.inequalities.spans import Span, span_of
+from symbolic.proving.inequalities.spans import Span, analytic_when, span_of
 
 MOST_VARIABLES = 4
 # Subdividing is a last resort, left to the longer searches.
@@ -61,7 +61,7 @@ class _Line:
     span: Span
 
     def is_analytic(self, f: Expr, depth: int) -> bool:
-        needs = self.span.needs(f)
+        needs = analytic_when(f, self.span.x)
         return needs is not None and all(self.search.holds(c, self.span.inside, depth) for c in needs)
 
     def slopes(self, f: Expr) -> list[tuple[Expr, Expr]]:
@@ -169,7 +169,7 @@ def _throughout(search: Search, goal: Goal, span: Span, depth: int) -> bool:
 
 
 def _from_a_turn(search: Search, goal: Goal, span: Span, depth: int) -> bool:
-    if span.needs(goal.gap) is None or _zero_inside(goal, span) is not None:
+    if analytic_when(goal.gap, span.x) is None or _zero_inside(goal, span) is not None:
         return False
     slopes = _Line(search, span).slopes(goal.gap)
     turn = next((point for _, slope in slopes for point in _turns(slope, span)), None)
@@ -177,13 +177,13 @@ def _from_a_turn(search: Search, goal: Goal, span: Span, depth: int) -> bool:
 
 
 def by_differentiating(search: Search, goal: Goal, depth: int) -> bool:
-    def effort(x: Symbol) -> tuple[bool, int, int]:
+    def effort(x: Symbol) -> tuple[int, int, int]:
         span = spans(x, goal.facts)[0].result
         if not (slopes := attempt(lambda: _Line(search, span).slopes(goal.gap))):
-            return True, 100, 0
+            return 1, 0, 0
         slope, ends = slopes[0][1], (span.lower.at, span.upper.at)
-        anchored = any(_vanishes_at(end, goal, span) for end in ends) or _zero_inside(goal, span) is not None
-        return not anchored, hardness(expanded(slope), x) - hardness(goal.gap, x), size(slope)
+        anchors = 2 * (_zero_inside(goal, span) is not None) or any(_vanishes_at(e, goal, span) for e in ends)
+        return -anchors, hardness(expanded(slope), x), size(slope)
 
     def in_each_case(way: Callable[[Search, Goal, Span, int], bool], x: Symbol, depth: int) -> bool:
         return all(way(search, goal.assuming(*c.conditions), c.result, depth) for c in spans(x, goal.facts))
@@ -199,7 +199,9 @@ def _numerical_span(goal: Goal) -> Span | None:
     is_numerical = len(found) == 1 and not symbols_of(
         sp.Tuple(found[0].result.lower.at, found[0].result.upper.at)
     )
-    return found[0].result if is_numerical and found[0].result.needs(goal.gap) is not None else None
+    return (
+        found[0].result if is_numerical and analytic_when(goal.gap, found[0].result.x) is not None else None
+    )
 
 
 def by_enclosing(search: Search, goal: Goal, depth: int) -> bool:

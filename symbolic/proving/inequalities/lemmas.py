@@ -32,7 +32,7 @@ from symbolic.integration.definite import closed_form
 from symbolic.proving.inequalities.convexity import curvature
 from symbolic.proving.inequalities.goals import Goal, known
 from symbolic.proving.inequalities.reals import real_proof
-from symbolic.proving.inequalities.spans import End, Span
+from symbolic.proving.inequalities.spans import End, Span, analytic_when
 
 MOST_TOTALS = 6
 
@@ -209,7 +209,7 @@ def _compared(over: Range, total: Symbol) -> Lemma | None:
     x, (lower, upper) = sp.Dummy("x", real=True), map(over.sums.hidden, over.limits[0][1:])
     f, facts = substitute(over.terms[total], {over.indices[0]: x}), known(*over.facts.conditions)
     span = Span(x, End(lower, True), End(upper, True), facts)
-    needs, closed = span.needs(f), facts.assuming(*between(x, lower, upper, closed=True))
+    needs, closed = analytic_when(f, span.x), facts.assuming(*between(x, lower, upper, closed=True))
     if is_infinity(lower) or upper is not sp.oo and not facts.nonnegative(upper - lower):
         return None
     if (

@@ -3,11 +3,11 @@
 from symbolic.proving.inequalities.differentiating import by_differentiating, by_enclosing, by_subdividing
 from symbolic.proving.inequalities.goals import Goal, in_real_variables
 from symbolic.proving.inequalities.induction import by_first_value, by_induction
-from symbolic.proving.inequalities.search import Search, by_logs, by_undoing
+from symbolic.proving.inequalities.search import Search, by_undoing, by_undoing_first
 
 TACTICS = (
     by_enclosing,
-    by_logs,
+    by_undoing_first,
     by_induction,
     by_differentiating,
     by_undoing,

@@ -15,6 +15,7 @@ from symbolic.algebra.building import (
     POSITIVE,
     SIGNS_OF,
     ZERO,
+    depends,
     relation,
     subexpressions,
     symbols_of,
@@ -184,10 +185,13 @@ def _without_an_equation(goal: Goal) -> Goal | None:
     facts = goal.facts
     for equation in (condition for condition in facts.conditions if isinstance(condition, sp.Eq)):
         rest = Goal(goal.gap, known(*(other for other in facts.conditions if other != equation)), goal.strict)
-        # The least constrained variable goes, so that whole numbers stay in sight.
-        for x in sorted(
-            rest.of(difference(equation)).variables, key=lambda x: (facts.is_integer(x), x != equation.lhs)
-        ):
+        # The least constrained variable goes, so that bounds and whole numbers stay in sight.
+        bounds = [c for c in rest.facts.conditions if not isinstance(c, sp.Ne)]
+        variables = rest.of(difference(equation)).variables
+        ranks = {
+            x: (facts.is_integer(x), x != equation.lhs, sum(depends(c, x) for c in bounds)) for x in variables
+        }
+        for x in sorted(variables, key=ranks.__getitem__):
             if found := solved(equation, x, facts):
                 return rest.at({x: found[0]})
     return None
@@ -260,18 +264,19 @@ def by_undoing(search: Search, goal: Goal, depth: int) -> bool:
     return search.one_of((partial(_undone, search, goal, way) for way in ways), depth)
 
 
-def by_logs(search: Search, goal: Goal, depth: int) -> bool:
-    """Takes logs first where no derivative would part the gap's powers."""
-    powers = (p for p in subexpressions(goal.gap) if isinstance(p, sp.exp | sp.gamma) or p.is_Pow)
-    return (
-        not goal.gap.has(sp.erf, sp.erfc, sp.log)
-        and any(map(_outlasts, powers))
-        and by_undoing(search, goal, depth)
-    )
+def by_undoing_first(search: Search, goal: Goal, depth: int) -> bool:
+    """Logs and squares come before derivatives, where no derivative would do away with a power or a root."""
+    parts = [part for part in subexpressions(goal.gap) if symbols_of(part)]
+    has_root = any(p.is_Pow and not p.exp.is_Integer and p.base.has(sp.Function) for p in parts)
+    has_power = not goal.gap.has(sp.erf, sp.erfc, sp.log) and any(map(_outlasts, parts))
+    # So too where it has just two sides, each a product of powers.
+    sides = {frozenset(filter(is_transcendental, sp.Mul.make_args(t))) for t in sp.Add.make_args(goal.gap)}
+    is_pair = len(sides) == 2 and all(f.is_Pow for side in sides for f in side) and all(sides)
+    return (has_root or has_power or is_pair) and by_undoing(search, goal, depth)
 
 
-def _outlasts(power: Expr) -> bool:
-    if isinstance(power, sp.gamma):
-        return bool(symbols_of(power))
-    shared = not symbols_of(power.base).isdisjoint(symbols_of(power.exp))
-    return shared or any(coefficients(power.exp, x, 1) is None for x in symbols_of(power.exp))
+def _outlasts(part: Expr) -> bool:
+    if not (part.is_Pow or isinstance(part, sp.exp)):
+        return isinstance(part, sp.gamma)
+    shared = not symbols_of(part.base).isdisjoint(symbols_of(part.exp))
+    return shared or any(coefficients(part.exp, x, 1) is None for x in symbols_of(part.exp))

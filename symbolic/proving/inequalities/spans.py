@@ -74,15 +74,16 @@ class Span:
             raise Undecided(f"there is no rule for the derivative of {f}")
         return normal(result, self.inside)
 
-    def needs(self, f: Expr) -> list[Condition] | None:
-        """What must hold inside for f to be analytic there, or None if it has a kink or a jump."""
-        moving = [part for part in subexpressions(f) if part.args and depends(part, self.x)]
-        for part in moving:
-            plain = part.is_Add or part.is_Mul or part.is_Pow
-            if not plain and (isinstance(part, KINKS) or getattr(rule_for(part), "jumps", True)):
-                return None
-        bases = [relation(p.base, POSITIVE) for p in moving if p.is_Pow and not p.exp.is_Integer]
-        return [*(interior(part, self.x) for part in requirements(f)), *bases]
+
+def analytic_when(f: Expr, x: Symbol) -> list[Condition] | None:
+    """What makes f analytic in x, or None if it has a kink or a jump."""
+    moving = [part for part in subexpressions(f) if part.args and depends(part, x)]
+    for part in moving:
+        plain = part.is_Add or part.is_Mul or part.is_Pow
+        if not plain and (isinstance(part, KINKS) or getattr(rule_for(part), "jumps", True)):
+            return None
+    bases = [relation(p.base, POSITIVE) for p in moving if p.is_Pow and not p.exp.is_Integer]
+    return [*(interior(part, x) for part in requirements(f)), *bases]
 
 
 def solved(condition: Condition, x: Symbol, facts: Facts) -> tuple[Expr, frozenset[int], Condition] | None:

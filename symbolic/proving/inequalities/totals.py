@@ -46,7 +46,9 @@ def inequality_proof(goal: Goal, sums: Sums, depth: int = DEEPEST) -> Methods:
     goal = goal.assuming(*lemmas.of_single_terms(sums, goal))
     goal = Goal(goal.gap, sums.informed(goal.facts, *goal.facts.conditions), goal.strict)
     methods = attempt(partial(real_proof, goal), 0.5 if depth and _totals(goal.gap, sums) else None)
-    for way in (_by_lemmas, _by_cases, _termwise, _by_induction) if depth and _totals(goal.gap, sums) else ():
+    terms = [sums.meanings[total].function for total in _totals(goal.gap, sums)]
+    last = (_by_induction, _termwise) if any(t.has(sp.Sum) for t in terms) else (_termwise, _by_induction)
+    for way in (_by_lemmas, _by_cases, *last) if depth and terms else ():
         if methods is None:
             methods = attempt(partial(way, goal, sums, depth - 1))
     return methods

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.building import (
     NONZERO,
-    SIGNS_OF,
     ZERO,
-    indicator,
+    between,
+    depends,
     is_infinity,
     less,
     piecewise,
@@ -22,23 +23,27 @@ from symbolic.algebra.building import (
     symbols_of,
     unevaluated,
 )
-from symbolic.algebra.derivatives import derivative
-from symbolic.algebra.functions import known
 from symbolic.algebra.scalar.cases import cases
 from symbolic.algebra.scalar.normal_form import is_zero, normal
 from symbolic.algebra.signs.facts import Facts
-from symbolic.algebra.sums.statistics import Largest, Limit, elements, in_range
-from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.algebra.sums.statistics import Limit, elements, in_range
+from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
 from symbolic.integration import tails
 from symbolic.integration.definite import closed_form
 from symbolic.printing.text import text
 from symbolic.proving.inequalities.extrema import supremum
-from symbolic.proving.inequalities.spans import End
+from symbolic.proving.inequalities.spans import End, analytic_when
 from symbolic.proving.scalar.claims import replaced
+from symbolic.proving.scalar.derivatives import differentiated, root_of
 from symbolic.proving.scalar.obligations import Obligations, Scope
-from symbolic.proving.scalar.unevaluated import UNKNOWN, Extremum, Notation, Slope, worked_out, written
+from symbolic.proving.scalar.unevaluated import (
+    Extremum,
+    Slope,
+    binding,
+    worked_out,
+)
 
 
 class Diverges(Undecided):
@@ -71,6 +76,8 @@ def _accumulate(settler: Obligations, head: type, body: Expr, limit: Limit, scop
         raise Diverges(f"{text(settler.sums.restored(whole))} {fault}", signed)
     if finite is not None:
         settler.require(finite, scope)
+    elif not ends and settler.sums.restored(body).has(AppliedUndef):
+        settler.granted.append("that the integrals and series of unknown functions converge")
     elif not ends:
         settler.convergent.append(settler.sums.restored(whole))
     if head in settler.closed_forms and not value.has(sp.Integral, sp.Sum):
@@ -196,108 +203,66 @@ def slope(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
     point = settler.settle(at, scope)
     inner = scope if isinstance(x, sp.Indexed) else scope.with_value(x, point)
     settler.settle(function, inner)
-
-    def closed(part: Expr) -> Expr:
-        """An integral or a limit as a function of x, on an open set around the point."""
-        near = sp.Dummy(str(x), real=True)
-        if isinstance(x, sp.Indexed) or not (point.is_Symbol or point.is_number):
-            raise Undecided("the derivative of an integral is checked only in a plain variable")
-        if point.is_number:
-            facts = scope.facts.within(near, point - sp.Rational(1, 1000), point + sp.Rational(1, 1000))
-        else:
-            strict = [
-                c for c in settler.known(scope.facts).conditions if isinstance(c, sp.Lt | sp.Gt | sp.Ne)
-            ]
-            facts = scope.facts.assuming(*(substitute(c, {point: near}) for c in strict))
-        kept = len(settler.assumed)
-        value = settler.settle(part, replace(scope.with_value(x, near), facts=facts.unbound()))
-        if any(settler.sums.depends(symbol, near) for symbol in settler.sums.among(value)):
-            raise Undecided("an integral with no closed form is not differentiated")
-        needed = settler.assumed[kept:]
-        del settler.assumed[kept:]
-        for condition in needed:
-            if not isinstance(condition, sp.Lt | sp.Gt | sp.Ne) and near in symbols_of(condition):
-                raise Undecided("an integral is differentiated only inside the region where it converges")
-            settler.require(substitute(condition, {near: point}), scope)
-        return substitute(value, {near: x})
-
-    result, smooth = differentiated(function, x, closed)
+    result, smooth = differentiated(function, x, partial(_closed, settler, scope, x, point))
     for condition in smooth:
         settler.require(settler.settle(condition, inner), inner)
+    names = sorted({root_of(call).__name__ for call in result.atoms(AppliedUndef)})
+    settler.granted += [f"{name} to be smooth" for name in names]
     settler.methods.append("the rules of differentiation")
     return settler.settle(result, inner)
 
 
-def differentiated(function: Expr, x: Expr, closed: Callable[[Expr], Expr]) -> tuple[Expr, list[Condition]]:
-    """The derivative of a formula as it stands, and the conditions that keep x off its jumps.
+def _closed(settler: Obligations, scope: Scope, x: Expr, point: Expr, part: Expr) -> Expr | None:
+    """An integral or a limit as a function of x, on an open set around the point.
 
-    `closed` gives the closed form of an integral, a series or a limit in it.
+    None if it is differentiated under its sign instead.
     """
-    step = sp.Dummy("h", real=True)
-    smooth: list[Condition] = []
+    if isinstance(part, sp.Integral | sp.Sum) and part.function.has(AppliedUndef):
+        settler.granted.append("that derivatives pass under the integrals and series of unknown functions")
+        return None
+    near = sp.Dummy(str(x), real=True)
+    if isinstance(x, sp.Indexed) or not (point.is_Symbol or point.is_number):
+        raise Undecided("the derivative of an integral is checked only in a plain variable")
+    if point.is_number:
+        facts = scope.facts.within(near, point - sp.Rational(1, 1000), point + sp.Rational(1, 1000))
+    else:
+        strict = [c for c in settler.known(scope.facts).conditions if isinstance(c, sp.Lt | sp.Gt | sp.Ne)]
+        facts = scope.facts.assuming(*(substitute(c, {point: near}) for c in strict))
+    around = replace(scope.with_value(x, near), facts=facts.unbound())
+    if isinstance(part, sp.Integral) and _is_regular(part, x, around):
+        return None
+    kept = len(settler.assumed)
+    value = settler.settle(part, around)
+    if not _is_explicit(value, near, settler):
+        raise Undecided("an integral with no closed form is not differentiated")
+    needed = settler.assumed[kept:]
+    del settler.assumed[kept:]
+    for condition in needed:
+        if not isinstance(condition, sp.Lt | sp.Gt | sp.Ne) and near in symbols_of(condition):
+            raise Undecided("an integral is differentiated only inside the region where it converges")
+        settler.require(substitute(condition, {near: point}), scope)
+    return substitute(value, {near: x})
 
-    def ready(expr: Expr) -> Expr:
-        if isinstance(expr, Notation):
-            return ready(expr.args[0])
-        if isinstance(x, sp.Indexed) and isinstance(expr, sp.Indexed) and expr.base == x.base:
-            same = [relation(a, ZERO, b) for a, b in zip(expr.indices, x.indices, strict=True) if a != b]
-            return expr + step * indicator(sp.And(*same))
-        if not expr.args or not expr.has(x.base if isinstance(x, sp.Indexed) else x):
-            return expr
-        if isinstance(expr, Slope):
-            inner, inner_smooth = differentiated(expr.args[0], expr.args[1], closed)
-            moved = {expr.args[1]: expr.args[2]}
-            smooth.extend(replaced(condition, moved) for condition in inner_smooth)
-            return ready(replaced(inner, moved))
-        if (
-            isinstance(expr, sp.Integral | sp.Limit | Extremum)
-            or hasattr(expr, "limits")
-            and expr.limits[0].has(sp.oo, -sp.oo)
-        ):
-            return closed(expr)
-        if hasattr(expr, "limits"):
-            if isinstance(expr, Largest) or expr.limits[0].has(x):
-                raise Undecided(f"{text(expr)} has no derivative in {x}")
-            index = sp.Dummy(expr.limits[0][0].name, real=True)
-            body, span = (
-                ready(replaced(expr.function, {expr.limits[0][0]: index})),
-                (index, *expr.limits[0][1:]),
-            )
-            total = unevaluated(sp.Sum, body if isinstance(expr, sp.Sum) else written(sp.log, body), span)
-            return total if isinstance(expr, sp.Sum) else written(sp.exp, total)
-        if isinstance(expr, UNKNOWN) or getattr(known(expr), "jumps", False) or isinstance(expr, sp.Contains):
-            raise Undecided(f"{text(expr)} has no known derivative")
-        if isinstance(expr, sp.Max | sp.Min):
-            first, rest = (
-                expr.args[0],
-                written(expr.func, *expr.args[1:]) if len(expr.args) > 2 else expr.args[1],
-            )
-            return ready(
-                piecewise(
-                    [
-                        (first, less(rest, first) if isinstance(expr, sp.Max) else less(first, rest)),
-                        (rest, sp.true),
-                    ]
-                )
-            )
-        args = [ready(arg) for arg in expr.args]
-        if type(expr) in SIGNS_OF:
-            smooth.append(relation(expr.lhs, NONZERO, expr.rhs))
-        return piecewise([pair.args for pair in args]) if expr.is_Piecewise else written(expr.func, *args)
 
-    prepared = ready(function)
-    # What does not vary is held as it is, so that its own sums and integrals keep their form.
-    moving = step if isinstance(x, sp.Indexed) else x
-    fixed = [
-        part
-        for part in subexpressions(prepared)
-        if isinstance(part, Slope | sp.Limit | Largest | sp.Integral | Extremum)
-    ]
-    held = {part: sp.Dummy(real=True) for part in fixed}
-    result = derivative(worked_out(replaced(prepared, held)), moving)
-    if result.has(sp.Derivative, sp.Subs):
-        raise Undecided(f"there is no rule for the derivative of {text(function)}")
-    return replaced(substitute(result, {step: sp.S.Zero}), {new: old for old, new in held.items()}), smooth
+def _is_regular(integral: Expr, x: Symbol, around: Scope) -> bool:
+    """Whether the integrand is analytic wherever x moves it: on all of a finite range, or at the ends."""
+    (variable, *ends), u = integral.limits[0], sp.Dummy("u", real=True)
+    if any(map(binding, subexpressions(sp.Tuple(integral.function, *ends)))):
+        return False
+    values = {**around.values, variable: u}
+    f, (lower, upper) = (
+        worked_out(replaced(p, v)) for p, v in ((integral.function, values), (sp.Tuple(*ends), around.values))
+    )
+    near = around.values[x]
+    if depends(f, near):
+        if is_infinity(lower) or is_infinity(upper):
+            return False
+        ranges = [between(u, a, b, closed=True) for a, b in ((lower, upper), (upper, lower))]
+    else:
+        ranges = [[relation(u, ZERO, end)] for end in (lower, upper) if depends(end, near)]
+    needs = [analytic_when(f, y) for y in (u, near)]
+    regions = (around.facts.assuming(*bounds) for bounds in ranges)
+    return None not in needs and all(r.contradictory or all(map(r.proves, chain(*needs))) for r in regions)
 
 
 RULES = {sp.Integral: integral, sp.Limit: limit, Slope: slope, Extremum: extremum}

@@ -33,7 +33,7 @@ from symbolic.proving.scalar.index_ranges import generalised, out_of_reach
 from symbolic.proving.scalar.outline import outline
 from symbolic.proving.scalar.prover import Proof, Prover
 from symbolic.proving.scalar.refuter import Refuter, Trial
-from symbolic.proving.scalar.strategies import by_cases, by_induction
+from symbolic.proving.scalar.strategies import by_bounding, by_cases, by_induction
 from symbolic.proving.scalar.unevaluated import (
     UNKNOWN,
     Extremum,
@@ -83,10 +83,10 @@ def prove(claim: Claim) -> Proof | None:
 
 
 def _best_proof(claim: Claim) -> Proof | None:
-    direct = within(0.6 if claim.relation == EQUAL else 1, lambda: _direct_proof(claim))
+    direct = within(0.6 if claim.relation == EQUAL else 0.9, lambda: _direct_proof(claim))
     if isinstance(direct, Proof):
         return direct if direct.complete else attempt(lambda: by_cases(claim, direct), 0.6) or direct
-    proof = attempt(lambda: by_induction(claim), 0.6)
+    proof = attempt(lambda: by_induction(claim) or by_bounding(claim), 0.9)
     if proof is None and direct is not None:
         raise direct
     return proof

@@ -155,7 +155,14 @@ class Settler(Obligations):
             if not isinstance(expr, _TOTAL) and not known(operation):
                 raise Undecided(f"nothing is known of the function {expr.func.__name__}")
             self.require(own_domain(operation), scope, natural_domain(operation))
+            if isinstance(expr, sp.binomial) and args[0].is_Integer and args[0] < 0 and not args[1].is_number:
+                return self._negated_binomial(*args, scope)
         return build(expr.func, *args)
+
+    def _negated_binomial(self, n: Expr, k: Expr, scope: Scope) -> Expr:
+        """SymPy takes a binomial with a negative whole number above to be infinite."""
+        self.require(relation(k, NONNEGATIVE), scope)
+        return sp.S.NegativeOne**k * build(sp.binomial, k - n - 1, k)
 
     def _cases(self, expr: Expr, scope: Scope) -> Expr:
         conditions = [self.settle(condition, scope) for _, condition in expr.args]

@@ -16,9 +16,10 @@ from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, Undefined
 from symbolic.printing.text import text
-from symbolic.proving.scalar.calculus import Diverges, differentiated
+from symbolic.proving.scalar.calculus import Diverges
 from symbolic.proving.scalar.claims import replaced
 from symbolic.proving.scalar.definedness import MOST_UNROLLED, Settler
+from symbolic.proving.scalar.derivatives import differentiated
 from symbolic.proving.scalar.obligations import Scope
 from symbolic.proving.scalar.unevaluated import (
     UNKNOWN,
