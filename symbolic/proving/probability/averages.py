@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from symbolic.proving.probability.expectations import is_known, mean
-from symbolic.proving.probability.keys import is_total, key, plain_name
+from symbolic.proving.probability.keys import is_explicit, is_total, key, plain_name, size_of
 from symbolic.proving.probability.occurrences import densities, outcomes_at, randoms
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.ranges import size
@@ -12,9 +12,23 @@ from symbolic.proving.probability.runs import part
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, substitute
-from symbolic.terms.building import INFINITY, MINUS_INFINITY, ONE, apply, is_a, number, over, plus, times
+from symbolic.terms.building import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    SUPPORT,
+    apply,
+    is_a,
+    number,
+    over,
+    plus,
+    times,
+)
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Density, Term
+
+# A constant, the variables that it is a total over, and the function of them.
+Share = tuple[Term, list[Limit], Term]
 
 
 @dataclass(frozen=True)
@@ -57,13 +71,9 @@ def is_ordered(scope: Scope, limit: Limit) -> bool:
     return not is_a(limit.domain, "range") or scope.at_most(*limit.domain.args)
 
 
-def _size(term: Term) -> int:
-    return sum(1 for _ in term.walk())
-
-
 def _main(monomial: Monomial, test: Callable[[Term], bool]) -> Term | None:
     """The largest factor that passes the test, if it stands once."""
-    found = max((atom for atom in monomial.factors if test(atom)), key=_size, default=None)
+    found = max((atom for atom in monomial.factors if test(atom)), key=size_of, default=None)
     return found if found is not None and monomial.exponent(found) == 1 else None
 
 
@@ -100,60 +110,51 @@ def _chain(atom: Term) -> tuple[list[Limit], Term]:
     return limits, atom
 
 
-def _totals(scope: Scope, value: Polynomial) -> Iterator[Average]:
-    """All the sums and integrals under one sign, with their variables matched by what they stand for."""
+def _under_one_sign(scope: Scope, value: Polynomial) -> tuple[list[Limit], list[Share]]:
+    """All the variables of the sums and integrals, matched by what they stand for, and each term in them."""
+    atoms = [_main(monomial, is_total) for monomial, _ in value]
+    chains = [_chain(atom or ONE) for atom in atoms]
+    are_several = any(len(limits) > 1 for limits, _ in chains)
+    are_named = all(outcomes_at(kernel, x.variable) for limits, kernel in chains for x in limits)
     shared: dict[str, Limit] = {}
-    terms: list[tuple[Term, list[Limit], Term]] = []
-    chains = [_chain(atom) if (atom := _main(monomial, is_total)) else ([], ONE) for monomial, _ in value]
-    for (monomial, weight), (limits, kernel) in zip(value, chains, strict=True):
-        own = []
-        for limit in limits:
-            outcomes = outcomes_at(kernel, limit.variable)
-            name = key(part(outcomes[0])) if outcomes else plain_name(limit.variable)
-            name = key(limit.domain) + (
-                name if any(len(c[0]) > 1 for c in chains) or outcomes and _are_named(chains) else ""
-            )
-            x = replace(limit.variable, name=f"{plain_name(limit.variable)}#{scope.depth + len(shared)}")
-            own.append(shared.setdefault(name, replace(limit, variable=x)))
-        if len(set(own)) < len(own) or any(
-            a.variable.type != b.variable.type for a, b in zip(own, limits, strict=True)
-        ):
-            return
+
+    def matched(limit: Limit, kernel: Term) -> Limit:
+        x, outcomes = limit.variable, outcomes_at(kernel, limit.variable)
+        is_own = are_several or are_named or limit.domain == SUPPORT and is_explicit(kernel, x)
+        name = (key(part(outcomes[0])) if outcomes else plain_name(x)) if is_own else ""
+        new = replace(limit, variable=replace(x, name=f"{plain_name(x)}#{scope.depth + len(shared)}"))
+        return shared.setdefault(f"{name} {x.type} {key(limit.domain)}", new)
+
+    shares = []
+    for (monomial, weight), atom, (limits, kernel) in zip(value, atoms, chains, strict=True):
+        own = [matched(limit, kernel) for limit in limits]
+        if len(set(own)) < len(own):
+            return [], []
         kernel = substitute(
             kernel, {old.variable: new.variable for old, new in zip(limits, own, strict=True)}
         )
-        atom = _main(monomial, is_total)
-        terms.append(
-            (
-                times(number(weight), monomial.term if atom is None else monomial.replacing(atom, ONE)),
-                own,
-                kernel,
-            )
+        shares.append(
+            (times(number(weight), monomial.replacing(atom, ONE) if atom else monomial.term), own, kernel)
         )
-    limits = list(shared.values())
+    return list(shared.values()), shares
+
+
+def _totals(scope: Scope, value: Polynomial) -> Iterator[Average]:
+    limits, shares = _under_one_sign(scope, value)
     if not limits or not all(is_ordered(scope, limit) for limit in limits):
         return
-    inside = under_limits(scope, times(*(kernel for *_, kernel in terms)), limits, ONE).inside
-    for weight in _weights(inside, limits, [kernel for _, own, kernel in terms if own]):
-        parts = (
-            over(times(c, kernel), bound([x for x in limits if x not in own], weight))
-            for c, own, kernel in terms
-        )
-        yield under_limits(scope, times(bound(limits, weight), plus(*parts)), limits, weight)
-    if all(len(own) == len(limits) for _, own, _ in terms):
-        yield under_limits(
-            scope, plus(*(times(c, kernel) for c, _, kernel in terms)), limits, ONE, is_mean=False
-        )
-    elif all((count := size(scope, x.domain)) and scope.is_positive(count.term) for x in limits):
-        parts = (
-            over(times(c, kernel), bound([x for x in limits if x not in own], ONE))
-            for c, own, kernel in terms
-        )
-        yield under_limits(scope, plus(*parts), limits, ONE, is_mean=False)
 
+    def per(weight: Term) -> Term:
+        """What the weight multiplies. A term that lacks a variable is spread over it by the weight."""
+        return plus(
+            *(over(times(c, f), bound([x for x in limits if x not in own], weight)) for c, own, f in shares)
+        )
 
-def _are_named(chains: list[tuple[list[Limit], Term]]) -> bool:
-    return all(outcomes_at(kernel, limit.variable) for limits, kernel in chains for limit in limits)
+    kernels = [kernel for _, own, kernel in shares if own]
+    for weight in _weights(under_limits(scope, times(*kernels), limits, ONE).inside, limits, kernels):
+        yield under_limits(scope, times(bound(limits, weight), per(weight)), limits, weight)
+    if all(size(scope, x.domain) or all(x in own for _, own, _ in shares) for x in limits):
+        yield under_limits(scope, per(ONE), limits, ONE, is_mean=False)
 
 
 def _weights(inside: Scope, limits: list[Limit], kernels: list[Term]) -> list[Term]:

@@ -11,7 +11,7 @@ from symbolic.proving.probability.residue import Moves, by_algebra, is_plain, va
 from symbolic.proving.probability.runs import are_disjoint, part
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.binding import free_in
-from symbolic.terms.building import ZERO, apply, is_a, times
+from symbolic.terms.building import ONE, ZERO, apply, is_a, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.nodes import JOINT, Call, Density, Term
 from symbolic.terms.shapes import has_arrays
@@ -34,9 +34,13 @@ def _is_zero(scope: Scope, gap: Polynomial, depth: int = 2) -> bool:
     """By algebra, or because what stands under the sums and expectations cancels."""
     if vanishes(scope, gap):
         return True
-    found = averages(scope, gap) if depth and not any(monomial.word for monomial, _ in gap) else ()
-    plain = (average for average in found if not average.is_mean or is_a(average.of(ZERO), "E"))
-    return any(attempt(lambda a=a: _is_zero(a.inside, a.inside.normal(a.body), depth - 1)) for a in plain)
+    has_kinks = any(is_a(part, "Abs", "Max", "Min") for part in gap.term.walk())
+    for average in averages(scope, gap) if depth and not is_array(gap.term) else ():
+        # A weight lets a constant join the integrands, which only helps where they have cases.
+        if has_kinks or not average.is_mean or is_a(average.of(ONE), "E"):
+            if attempt(lambda a=average: _is_zero(a.inside, a.inside.normal(a.body), depth - 1)):
+                return True
+    return False
 
 
 class _Variation:

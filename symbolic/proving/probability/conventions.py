@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symbolic.proving.probability.densities import values_of
 from symbolic.proving.probability.expectations import events_of, mean
 from symbolic.proving.probability.laws import is_named
 from symbolic.proving.probability.normal_form import scope_of
-from symbolic.proving.probability.occurrences import mentioned
+from symbolic.proving.probability.occurrences import densities, mentioned
+from symbolic.proving.probability.runs import is_run
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import bound
 from symbolic.terms.binding import depends, free, free_in
@@ -20,7 +22,7 @@ def with_conventions(claim: Claim) -> Claim:
     scope = scope_of(claim)
     ranges = [c for c in (*_of_ranges(claim), *_of_indices(claim)) if not scope.proves(apply("not", c))]
     conditioning = (c for side in (claim.left, claim.right) for c in _of_conditioning(side))
-    return claim.assuming(*ranges, *_of_laws(scope), *conditioning)
+    return claim.assuming(*ranges, *_of_outcomes(scope), *_of_laws(scope), *conditioning)
 
 
 def _ranges(claim: Claim) -> list[Term]:
@@ -67,6 +69,16 @@ def _of_indices(claim: Claim) -> Iterator[Term]:
                 )
                 span = next((s for s in spans if s in ranges and not depends(s, index)), INTEGERS)
                 yield apply("in", index, INTEGERS if _is_compared(claim, index) else span)
+
+
+def _of_outcomes(scope: Scope) -> Iterator[Term]:
+    """A value that has a positive probability is one of its variable's values."""
+    claim = scope.theory.claim
+    loose = free_in([claim.left, claim.right])
+    for outcome in (o for d in densities(claim.left, claim.right) for o in (*d.of, *d.given)):
+        if outcome.value in loose and set(free_in([outcome])) <= set(loose) and not is_run(outcome):
+            if members := values_of(scope, outcome):
+                yield apply("in", outcome.value, members)
 
 
 def _of_laws(scope: Scope) -> Iterator[Term]:

@@ -29,6 +29,7 @@ from symbolic.proving.scalar.from_terms import HEADS
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
+    INFINITY,
     MINUS_ONE,
     ONE,
     SUPPORT,
@@ -40,7 +41,7 @@ from symbolic.terms.building import (
     power,
     times,
 )
-from symbolic.terms.functions import FUNCTIONS
+from symbolic.terms.functions import FUNCTIONS, INTERVALS
 from symbolic.terms.nodes import JOINT, Apply, Bind, Call, Density, Derivative, Number, Term, Variable
 from symbolic.terms.shapes import SCALAR, array, shape_of
 from symbolic.terms.text import text
@@ -126,6 +127,11 @@ def _coefficient(monomial: Monomial, step: Variable) -> Polynomial:
     raise Undecided("a gradient could not be read from its differential")
 
 
+def _has_smooth_ends(total: Bind) -> bool:
+    jumps = any(is_a(part, "indicator", "cases", *_KINKED) for part in total.body.walk())
+    return total.binder == "integral" and is_a(total.domain, *INTERVALS) and not jumps
+
+
 def _sum(terms: Sequence[Term | None]) -> Term | None:
     present = [term for term in terms if term is not None]
     return plus(*present) if present else None
@@ -152,18 +158,26 @@ class Differential:
                 for index in getattr(part, "indices", ())
             ):
                 return _sum([self._through(term, atom, place) for place in range(len(atom.parts))])
-        if is_total(term) and not depends(term.domain, self.x):
+        if is_total(term) and (not depends(term.domain, self.x) or _has_smooth_ends(term)):
             return self._under(term)
         if isinstance(term, Apply):
             return self._of_operation(term)
         raise Undecided(f"{text(term)} has no known derivative")
 
     def _under(self, total: Bind) -> Term | None:
-        if total.binder == "integral" or not is_a(total.domain, "range"):
-            self.scope.uses("differentiation under the integral", GRANTED)
+        """Leibniz's rule."""
         x = replace(total.variable, name=f"{total.variable.name}#*")
         change = self.of(substitute(total.body, {total.variable: x}))
-        return change and replace(total, variable=x, body=change)
+        if change and (
+            total.binder == "integral" or not is_a(total.domain, "range") or INFINITY in total.domain.args
+        ):
+            self.scope.uses("differentiation under the integral", GRANTED)
+        terms = [change and replace(total, variable=x, body=change)]
+        for sign, end in zip((MINUS_ONE, ONE), total.domain.parts, strict=False):
+            if moved := self.of(end):
+                self.scope.uses("the fundamental theorem of calculus", "integrands are continuous")
+                terms.append(times(sign, moved, substitute(total.body, {total.variable: end})))
+        return _sum(terms)
 
     def _through(self, term: Term, atom: Term, place: int) -> Term | None:
         """The chain rule, for one argument of an unknown function or of a density."""

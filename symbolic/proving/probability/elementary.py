@@ -54,14 +54,14 @@ def product(scope: Scope, factors: Sequence[Term]) -> Polynomial:
     # A sum that also divides is cancelled before it is multiplied out.
     divisors = {key(atom) for value in values if len(value) == 1 for atom in value.atoms if is_a(atom, "+")}
     for place, value in enumerate(values):
-        if divisors and len(value) > 1 and key(_content(scope, value)[2].term) in divisors:
-            weight, common, rest = _content(scope, value)
+        if divisors and len(value) > 1 and key(content(scope, value)[2].term) in divisors:
+            weight, common, rest = content(scope, value)
             values[place] = Polynomial.of(common * Monomial.of(rest.term)) * weight
     values += [scope.normal(factor) for factor in factors if is_array(factor)]
     return multiplied_out(scope, reduce(Polynomial.__mul__, values, Polynomial.of(1)))
 
 
-def _content(scope: Scope, value: Polynomial) -> tuple[Fraction, Monomial, Polynomial]:
+def content(scope: Scope, value: Polynomial) -> tuple[Fraction, Monomial, Polynomial]:
     """A positive number, the positive factors that the terms share, and what is left."""
     least = ((atom, min(monomial.exponent(atom) for monomial in value.weights)) for atom in value.atoms)
     common = Monomial((atom, e) for atom, e in least if e and scope.is_positive(atom))
@@ -92,7 +92,7 @@ def raised(scope: Scope, base: Polynomial, exponent: Polynomial) -> Polynomial:
         if q < 0:
             raise Undecided("the claim divides by zero")
         return base
-    weight, common, rest = _content(scope, base)
+    weight, common, rest = content(scope, base)
     left = Monomial.of(rest.term) if rest.value != 1 else UNIT
     return multiplied_out(scope, Polynomial.of((Monomial(_primes(weight)) * common * left) ** q))
 
@@ -119,7 +119,7 @@ def of_power(scope: Scope, term: Apply) -> Polynomial:
 def logarithm(scope: Scope, value: Polynomial) -> Polynomial:
     if not value:
         raise Undecided("the claim takes the log of zero")
-    weight, common, rest = _content(scope, value)
+    weight, common, rest = content(scope, value)
     total = Polynomial() if rest.value == 1 else _of_primitive(scope, rest)
     for atom, exponent in [*_primes(weight), *common.powers]:
         if is_a(atom, "exp"):
@@ -154,7 +154,7 @@ def absolute(scope: Scope, value: Polynomial) -> Polynomial:
     for sign in (1, -1):
         if scope.proves(apply(">=", (value * sign).term, ZERO)):
             return value * sign
-    weight, common, rest = _content(scope, value)
+    weight, common, rest = content(scope, value)
     rest *= 1 if rest.leading[1] > 0 else -1
     return multiplied_out(scope, Polynomial.of(common * Monomial.of(apply("Abs", rest.term))) * weight)
 
@@ -167,4 +167,4 @@ def comparable(scope: Scope, gap: Polynomial) -> Polynomial:
         above, below = (Polynomial((m, w * sign) for m, w in gap if w * sign > 0) for sign in (1, -1))
         if above and below and scope.is_positive(above.term) and scope.is_positive(below.term):
             gap = logarithm(scope, above) - logarithm(scope, below)
-    return _content(scope, gap)[2] if gap else gap
+    return content(scope, gap)[2] if gap else gap

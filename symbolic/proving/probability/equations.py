@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symbolic.deadline import attempt
-from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key
+from symbolic.proving.probability.elementary import multiplied_out
+from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key, plain_name, size_of
 from symbolic.proving.probability.laws import laws
 from symbolic.proving.probability.linearity import letters
 from symbolic.proving.probability.occurrences import densities
@@ -29,8 +30,11 @@ from symbolic.terms.building import (
     times,
 )
 from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term, Variable
+from symbolic.terms.shapes import shape_of
 
 HIGHEST_DERIVATIVE = 4
+MOST_TURNS = 4
+Point = dict[Variable, Term]
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ def _solved(scope: Scope, fact: Fact, gap: Term) -> Rule | None:
     """The equation gap = 0, solved for its largest expectation, sum or integral."""
     scope = scope.assuming(*(apply("in", limit.variable, limit.domain) for limit in fact.limits))
     value = attempt(lambda: scope.normal(gap)) or Polynomial()
-    for atom in sorted(value.atoms, key=lambda atom: (-sum(1 for _ in atom.walk()), key(atom))):
+    for atom in sorted(value.atoms, key=lambda atom: (-size_of(atom), key(atom))):
         total = atom.args[0] if is_a(atom, "log") else atom
         holders = [(monomial, weight) for monomial, weight in value if key(total) in key(monomial.term)]
         if not (is_total(total) or is_a(total, "E")) or len(holders) != 1:
@@ -98,27 +102,19 @@ def _solved(scope: Scope, fact: Fact, gap: Term) -> Rule | None:
     return None
 
 
-def _derived(scope: Scope, rule: Rule, target: Bind, order: int = 0) -> Iterator[Rule]:
-    """A rule for an integral, and those that follow by differentiating in its parameters."""
+def _with_derivatives(scope: Scope, rule: Rule, order: int) -> Iterator[Rule]:
+    """A rule for an integral, and those that follow by differentiating it in its parameters."""
     yield rule
-    is_smaller = sum(1 for _ in rule.atom.walk()) < sum(1 for _ in target.walk()) + 2 * HIGHEST_DERIVATIVE
-    for limit in (
-        rule.fact.limits if order < HIGHEST_DERIVATIVE // len(rule.fact.limits or [0]) and is_smaller else ()
-    ):
+    for limit in rule.fact.limits if order and rule.value != ZERO else ():
         x = limit.variable
-        if is_a(limit.domain, "reals", "interval()") and x.type != "integer" and depends(rule.atom, x):
-            slope = Derivative(difference(rule.atom, rule.value), x)
-            if (
-                not (is_array(x) and is_array(rule.atom) and order > 1)
-                and rule.value != ZERO
-                and (found := _solved(scope.outermost.without(rule.fact), rule.fact, slope))
-            ):
-                yield from _derived(
-                    scope,
-                    Rule(found.fact, found.atom, found.value, times(rule.divisor, found.divisor)),
-                    target,
-                    order + 1,
-                )
+        is_smooth = (
+            is_a(limit.domain, "reals", "interval()") and x.type != "integer" and depends(rule.atom, x)
+        )
+        slope = Derivative(difference(rule.atom, rule.value), x)
+        if is_smooth and (shape_of(rule.atom)[1] == ONE or not is_array(x)):
+            if found := _solved(scope.outermost.without(rule.fact), rule.fact, slope):
+                found = replace(found, divisor=times(rule.divisor, found.divisor))
+                yield from _with_derivatives(scope, found, order - 1)
 
 
 def _function_names(term: Term) -> set[str]:
@@ -130,69 +126,61 @@ def stated_value(scope: Scope, atom: Term) -> Polynomial | None:
     for stated in rules(scope.outermost):
         if type(stated.atom) is not type(atom) or not _function_names(stated.atom) <= _function_names(atom):
             continue
-        for rule in _derived(scope, stated, atom) if isinstance(atom, Bind) else [stated]:
+        order = HIGHEST_DERIVATIVE // max(len(stated.fact.limits), 1) if is_total(atom) else 0
+        for rule in _with_derivatives(scope, stated, order):
             for point, factor in _matches(scope, rule, atom):
                 divisor = scope.without(rule.fact).simplified(substitute(rule.divisor, point))
                 if scope.is_positive(divisor) or scope.proves(apply("!=", divisor, ZERO)):
                     scope.uses("the stated equations")
-                    inner = (
-                        scope
-                        if not any(is_total(p) or is_a(p, "E") for p in rule.value.walk())
-                        else _after(scope, rule)
-                    )
-                    return (
-                        inner.normal(times(factor, substitute(rule.value, point)))
-                        if rule.value != ZERO
-                        else Polynomial()
-                    )
+                    value = _after(scope, rule).normal(substitute(rule.value, point))
+                    return multiplied_out(scope, value * scope.normal(factor))
     return None
 
 
 def _after(scope: Scope, rule: Rule) -> Scope:
     """A rule may apply again to its own value, as a recursion would for ever, but only a few times."""
-    turn = next((k for k in range(HIGHEST_DERIVATIVE) if (rule.fact, k) not in scope.suspended), None)
-    return scope.without(rule.fact if turn is None else (rule.fact, turn)) if rule.fact.limits else scope
+    if not rule.fact.limits or not Fact(rule.value).has_means:
+        return scope
+    turn = next((k for k in range(MOST_TURNS) if (rule.fact, k) not in scope.suspended), None)
+    return scope.without(rule.fact if turn is None else (rule.fact, turn))
 
 
-def _matches(scope: Scope, rule: Rule, atom: Term) -> Iterator[tuple[dict[Variable, Term], Term]]:
+def _matches(scope: Scope, rule: Rule, atom: Term) -> Iterator[tuple[Point, Term]]:
     """Values of the rule's variables that make its atom a constant multiple of this one, with the multiple."""
-    if not (is_total(atom) and is_total(rule.atom)) or is_total(atom.body):
-        for point in rule.points(scope, rule.atom, atom):
-            pattern = substitute(rule.atom, point)
-            if (
-                key(pattern) == key(atom)
-                or point
-                and key(scope.without(rule.fact).simplified(pattern)) == key(atom)
-            ):
-                yield point, ONE
+    if is_total(atom) and is_total(rule.atom) and not is_total(atom.body) and not is_total(rule.atom.body):
+        yield from _matching_kernels(scope.without(rule.fact), rule, rule.atom, atom)
         return
+    for point in rule.points(scope, rule.atom, atom):
+        pattern = substitute(rule.atom, point)
+        if (
+            key(pattern) == key(atom)
+            or point
+            and key(scope.without(rule.fact).simplified(pattern)) == key(atom)
+        ):
+            yield point, ONE
+
+
+def _matching_kernels(scope: Scope, rule: Rule, pattern: Bind, atom: Bind) -> Iterator[tuple[Point, Term]]:
     limit, body = scope.opened(atom)
     x, inside = limit.variable, scope.inside(limit, body)
-    if rule.atom.variable.type != atom.variable.type or is_array(atom) != is_array(rule.atom):
+    is_alike = shape_of(pattern.variable) == shape_of(x) and shape_of(pattern) == shape_of(atom)
+    is_another = (
+        atom.domain == SUPPORT and is_explicit(body, x) and plain_name(x) != plain_name(pattern.variable)
+    )
+    if not is_alike or is_another or pattern.binder != atom.binder and atom.domain != SUPPORT:
         return
-    kernel = substitute(rule.atom.body, {rule.atom.variable: x})
+    kernel = substitute(pattern.body, {pattern.variable: x})
     guesses = {v: coefficient(inside, kernel, v, body, x) for v in rule.fact.variables}
-    pattern = apply("tuple", rule.atom, *(Call(v.name, (v,)) for v in guesses))
+    places = apply("tuple", pattern, *(Call(v.name, (v,)) for v in guesses))
     target = apply("tuple", atom, *(Call(v.name, (guess,)) for v, guess in guesses.items() if guess))
-    for point in rule.points(scope, pattern, target):
-        frame = substitute(rule.atom, point)
-        if isinstance(frame, Bind) and key(
-            frame.with_parts([scope.simplified(frame.domain), _shell(frame)])
-        ) == key(atom.with_parts([atom.domain, _shell(atom)])):
-            own, other = inside.normal(body), inside.normal(substitute(kernel, point))
-            if len(own) == len(other) == 1:
-                (mine, fixed), (theirs, constant) = (
-                    p.leading[0].split(lambda a: depends(a, x)) for p in (own, other)
-                )
-                if mine == theirs and list(map(key, fixed.word)) == list(map(key, constant.word)):
-                    divisor = Polynomial.of(Monomial(constant.powers)) * other.leading[1]
-                    if scope.is_positive(divisor.term) or divisor.value:
-                        yield point, over(ONE, divisor.term)
-
-
-def _shell(total: Bind) -> Term:
-    """A body that keeps only what tells one variable's values from another's."""
-    return total.variable if is_explicit(total.body, total.variable) else Call("f", (total.variable,))
+    for point in rule.points(scope, places, target):
+        theirs = inside.normal(substitute(kernel, point))
+        if len(theirs) == 1 and key(scope.simplified(substitute(pattern.domain, point))) == key(limit.domain):
+            constant = (
+                Polynomial.of(theirs.leading[0].split(lambda f: not depends(f, x))[0]) * theirs.leading[1]
+            )
+            if scope.is_positive(constant.term) and theirs == inside.normal(body) * constant:
+                yield point, over(ONE, constant.term)
 
 
 def _exponent(value: Polynomial) -> list[tuple[Term, Term]]:

@@ -13,6 +13,7 @@ from symbolic.proving.probability.laws import is_named, parents
 from symbolic.proving.probability.linearity import letters, linearly
 from symbolic.proving.probability.occurrences import is_fixing, is_random, randoms, with_randoms
 from symbolic.proving.probability.polynomials import UNIT, Monomial, Polynomial
+from symbolic.proving.probability.ranges import solution
 from symbolic.proving.probability.runs import are_disjoint, is_run, lie_in, part, shifted
 from symbolic.proving.probability.scope import Scope, all_distinct, remembered
 from symbolic.proving.probability.theory import Limit, bound
@@ -125,18 +126,47 @@ def _is_finer(scope: Scope, inner: Given, outer: Given) -> bool:
     )
 
 
+def _finer_conditions(scope: Scope, atom: Term, given: Given) -> Given | None:
+    """The conditions of an inner expectation, if they hold the outer ones, or may take them in at no cost."""
+    if not is_a(atom, "E"):
+        return None
+    own = atom.args[1:]
+    if _is_finer(scope, own, given):
+        return own
+    inner, outer = _variables(own), _variables(given)
+    if (
+        inner
+        and outer
+        and not any(map(is_fixing, own))
+        and are_independent(scope, randoms(atom.args[0]), outer, inner)
+    ):
+        return tuple(all_distinct([*own, *given]))
+    return None
+
+
 def _tower(scope: Scope, kernel: Monomial, given: Given) -> Term | None:
     """E[g E[f | Y]] is E[g f] if Y fixes g. Otherwise g is first replaced by its expectation given Y."""
-    inner = [atom for atom in kernel.atoms if is_a(atom, "E") and _is_finer(scope, atom.args[1:], given)]
-    for atom in sorted(inner, key=lambda atom: -len(atom.args)):
-        finer = atom.args[1:]
-        alike = [other for other in inner if _is_finer(scope, other.args[1:], finer)]
-        scope.uses("the tower rule")
+    inner = {atom: finer for atom in kernel.atoms if (finer := _finer_conditions(scope, atom, given))}
+    for atom, finer in sorted(inner.items(), key=lambda pair: -len(pair[1])):
         if not all(is_known(scope, other, finer) for other in kernel.atoms):
-            if all(_is_finer(scope, finer, other.args[1:]) for other in inner):
+            if all(_is_finer(scope, finer, other) for other in inner.values()):
+                scope.uses("the tower rule")
                 return mean(mean(kernel.term, finer), given)
-        elif len(alike) == 1 and atom in kernel.factors and kernel.exponent(atom) <= 1:
-            return mean(kernel.replacing(atom, atom.args[0]), given)
+        elif sum(_is_finer(scope, other, finer) for other in inner.values()) == 1:
+            if atom in kernel.factors and kernel.exponent(atom) <= 1:
+                scope.uses("the tower rule")
+                return mean(kernel.replacing(atom, atom.parts[0]), given)
+    return None
+
+
+def _at_the_value(scope: Scope, kernel: Monomial, given: Given) -> Term | None:
+    """Beside the indicator of X = a, the variable may as well be a."""
+    for atom in (f for f in kernel.factors if is_a(f, "indicator")):
+        rest = kernel.replacing(atom, ONE)
+        for x in randoms(atom) if not any(is_a(p, "E") and randoms(p) for p in rest.walk()) else ():
+            value = solution(scope, atom.parts[0], x)
+            if value and not randoms(value) and x in randoms(rest) and with_randoms(rest, {x: value}) != rest:
+                return mean(times(atom, with_randoms(rest, {x: value})), given)
     return None
 
 
@@ -387,6 +417,7 @@ def _as_an_integral(scope: Scope, kernel: Monomial, given: Given) -> Term | None
 _RULES: tuple[Callable[[Scope, Monomial, Given], Term | Polynomial | None], ...] = (
     _of_a_total,
     _tower,
+    _at_the_value,
     _with_fewer_conditions,
     _by_independence,
     _by_cases_of_indices,

@@ -1,6 +1,6 @@
 """The unstated assumptions that the form of a step suggests: the model that its densities are the factors of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -9,23 +9,19 @@ from symbolic.proving.probability.independence import Family, Statement, local_s
 from symbolic.proving.probability.keys import is_total, key
 from symbolic.proving.probability.occurrences import densities, is_fixing, outcomes_at, randoms
 from symbolic.proving.probability.runs import (
-    are_disjoint,
     cut,
-    ends,
     is_natural,
-    is_run,
-    joined,
-    lie_in,
-    moved,
     part,
 )
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import Limit, bound
-from symbolic.terms.binding import depends, free, free_in, substitute
-from symbolic.terms.building import INFINITY, INTEGERS, ONE, REALS, ZERO, apply, difference, is_a, times
+from symbolic.terms.binding import free, free_in
+from symbolic.terms.building import INFINITY, INTEGERS, ONE, REALS, ZERO, apply, is_a
 from symbolic.terms.claims import Claim
 from symbolic.terms.functions import INTERVALS
-from symbolic.terms.nodes import JOINT, Bind, Density, Number, Outcome, Term, Variable
+from symbolic.terms.nodes import Bind, Binder, Density, Number, Outcome, Term, Variable
+from symbolic.terms.shapes import array, shape_of
+from symbolic.terms.text import text
 
 MOST_FACTORS = 7
 INDEX = Variable("i", type="integer")
@@ -42,19 +38,14 @@ def for_all_values(equation: Term, *, also: Sequence[Term] = ()) -> Term:
     return bound([Limit("all", x, REALS) for x in variables], equation)
 
 
-def in_general(density: Density) -> Density:
+def in_general(density: Density, keeping: Container[str] = ()) -> Density:
     """The density with a plain variable for each value, named as its random variable is."""
 
     def general(outcome: Outcome) -> Outcome:
-        kind = outcome.value.type if isinstance(outcome.value, Variable) else "real"
-        name = outcome.name + "".join(
-            f"_{index.value}" if isinstance(index, Number) else "'" for index in outcome.indices
-        )
-        return (
-            outcome
-            if is_natural(outcome) and free_in(outcome.indices)
-            else replace(outcome, value=Variable(name, type=kind))
-        )
+        if outcome.name in keeping or is_natural(outcome) and free_in(outcome.indices):
+            return outcome
+        name = "_".join([outcome.name, *map(text, outcome.indices)])
+        return replace(outcome, value=Variable(name, type=array(*shape_of(outcome.value))))
 
     return replace(density, of=tuple(map(general, density.of)), given=tuple(map(general, density.given)))
 
@@ -65,126 +56,15 @@ def outside_plates(term: Term) -> list[Density]:
     return [d for d in densities(term) if all(free(i) <= loose for o in (*d.of, *d.given) for i in o.indices)]
 
 
-def _repeated(term: Term) -> Iterator[tuple[Bind, list[Density]]]:
-    for plate in (
-        p
-        for p in term.walk()
-        if isinstance(p, Bind) and p.binder in ("product", "sum") and is_a(p.domain, "range")
-    ):
-        own = [d for d in densities(plate.body) if all(o.indices == (plate.variable,) for o in d.of)]
-        if own and all(free(i) <= {plate.variable} for d in own for o in d.given for i in o.indices):
-            yield plate, own
-
-
-def chains(scope: Scope, side: Term) -> Iterator[tuple[Term, Density]]:
-    """The condition under which a product over indices is one density of runs, and that density."""
-    found = list(_repeated(side))
-    for family in dict.fromkeys(family_of(d) for _, own in found for d in own):
-        plates = [(plate, [in_general(d) for d in own if family_of(d) == family]) for plate, own in found]
-        plates = [(plate, own) for plate, own in plates if own]
-        factors = [d for _, own in plates for d in own]
-        names = {o.name for d in factors for o in d.of}
-        first = [
-            d
-            for d in outside_plates(side)
-            if family_of(d) == family
-            and all(o.name in names and not is_run(o) and not free_in(o.indices) for o in d.of)
-        ]
-        first = [
-            replace(
-                in_general(d),
-                of=d.of,
-                given=tuple(o if o.indices else g for o, g in zip(d.given, in_general(d).given, strict=True)),
-            )
-            for d in first
-        ]
-        if not all(
-            is_natural(o) for d in (*factors, *first) for o in (*d.of, *d.given) if o.name in names
-        ) or not _run_forward(scope, plates):
-            continue
-        of = [moved(o, plate.domain) for plate, own in plates for d in own for o in d.of] + [
-            o for d in first for o in d.of
-        ]
-        if not all(are_disjoint(scope, part(a), part(b)) for a, b in combinations(of, 2)):
-            continue
-        seen = [
-            moved(o, _passed(scope, o.indices[0], plate))
-            if depends(o, plate.variable) and len(o.indices) == 1
-            else o
-            for plate, own in plates
-            for d in own
-            for o in d.given
-            if not is_run(o) or not depends(o, plate.variable)
-        ]
-        whole = joined(scope, of)
-        seen = [
-            piece
-            for o in [*seen, *(o for d in first for o in d.given)]
-            for piece in (
-                [moved(o, *x.indices) for x in cut(scope, part(o), list(map(part, whole)))]
-                if is_natural(o)
-                else [o]
-            )
-        ]
-        joint = written(
-            family,
-            whole,
-            joined(scope, [o for o in seen if not lie_in(scope, [part(o)], list(map(part, whole)))]),
-        )
-        if (
-            len(factors) == 1
-            and not first
-            and family[0] == JOINT
-            and not any(o.indices for o in factors[0].given)
-        ):
-            given = [Variable(o.name) for o in factors[0].given]
-            yield (
-                Bind(
-                    "independent",
-                    INDEX,
-                    INTEGERS,
-                    apply(
-                        "tuple", _grouped([replace(part(o), indices=(INDEX,)) for o in factors[0].of]), *given
-                    ),
-                ),
-                joint,
-            )
-        else:
-            product = times(
-                *first, *(replace(plate, binder="product", body=times(*own)) for plate, own in plates)
-            )
-            yield for_all_values(apply("=", joint, product), also=family[1]), joint
-
-
-def _grouped(members: Sequence[Term]) -> Term:
-    return members[0] if len(members) == 1 else apply("tuple", *members)
-
-
-def _passed(scope: Scope, index: Term, plate: Bind) -> Term:
-    """The range that an index such as t - 1 passes through."""
-    return scope.simplified(
-        apply("range", *(substitute(index, {plate.variable: end}) for end in plate.domain.parts))
+def sample(binder: Binder, sequences: Sequence[Variable], given: Sequence[Term]) -> Term:
+    """That some sequences are independent, or iid, along their index."""
+    members = all_distinct(x.with_parts([INDEX]) for x in sequences)
+    return Bind(
+        binder,
+        INDEX,
+        INTEGERS,
+        apply("tuple", apply("tuple", *members) if members[1:] else members[0], *given),
     )
-
-
-def _run_forward(scope: Scope, plates: Sequence[tuple[Bind, Sequence[Density]]]) -> bool:
-    """Whether no factor is conditioned on what comes after it, so that their product is a density."""
-    names, now = {o.name for _, own in plates for d in own for o in d.of}, []
-    for plate, own in plates:
-        for density in own:
-            lags = {
-                o: scope.normal(difference(ends(o.indices[0])[1], plate.variable)).value
-                for o in density.given
-                if o.name in names
-            }
-            if any(lag is None or lag > 0 for lag in lags.values()):
-                return False
-            plain = [
-                [Outcome(o.name, (), ZERO) for o in group]
-                for group in (density.of, [o for o in lags if lags[o] == 0])
-            ]
-            now.append(written(family_of(density), *plain))
-    return local_statements(written(family_of(now[0]), [o for d in now for o in d.of]), now) is not None
 
 
 def in_cells(scope: Scope, found: Sequence[Density], others: Sequence[Density] = ()) -> list[Density]:
@@ -286,26 +166,15 @@ def forgotten_conditions(claim: Claim) -> Iterator[list[Term]]:
 
 
 def samples(terms: Sequence[Term]) -> Iterator[list[Term]]:
-    """That the random variables under E are independent of each other, or are so along their sequences."""
-    own = randoms(*(p.args[0] for term in terms for p in term.walk() if is_a(p, "E")))
-    sequences = all_distinct(x.with_parts([INDEX]) for x in own if len(x.indices) == 1 and free_in(x.indices))
-    given = [c for term in terms for p in term.walk() if is_a(p, "E") for c in p.args[1:]]
-    given = all_distinct(
-        x
-        for c in given
-        for x in [c.parts[0] if is_fixing(c) else c]
-        if isinstance(x, Variable) and not x.indices
-    )
+    """That the random variables under E are independent, in pairs or altogether, or along their sequences."""
+    means = [part for term in terms for part in term.walk() if is_a(part, "E")]
+    known = (c.parts[0] if is_fixing(c) else c for mean in means for c in mean.args[1:])
+    given = all_distinct(x for x in known if isinstance(x, Variable) and not x.indices)
+    own = randoms(*(mean.args[0] for mean in means))
     plain = [x for x in own if x not in given and not free_in(x.indices)]
-    apart = [
-        apply("perp", apply("tuple", x), apply("tuple", *plain[:k]), apply("tuple", *given))
-        for k, x in enumerate(plain)
-        if k
-    ]
-    pairs = [
-        apply("perp", apply("tuple", x), apply("tuple", y), apply("tuple", *given))
-        for x, y in combinations(plain, 2)
-    ]
-    yield from (conditions for conditions in (pairs, apart if len(plain) > 2 else []) if conditions)
-    for binder in ("independent", "iid") if sequences else ():
-        yield [Bind(binder, INDEX, INTEGERS, apply("tuple", _grouped(sequences), *given))]
+    if len(plain) > 1:
+        yield [perp(((x,), (y,), tuple(given))) for x, y in combinations(plain, 2)]
+    if len(plain) > 2:
+        yield [perp(((x,), tuple(plain[:k]), tuple(given))) for k, x in enumerate(plain) if k]
+    if sequences := [x for x in own if len(x.indices) == 1 and free_in(x.indices)]:
+        yield from ([sample(binder, sequences, given)] for binder in ("independent", "iid"))

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from symbolic.deadline import attempt
 from symbolic.proving.probability.averages import Average, averages
 from symbolic.proving.probability.elementary import comparable, multiplied_out
-from symbolic.proving.probability.keys import is_total
+from symbolic.proving.probability.keys import is_total, key
 from symbolic.proving.probability.lemmas import lemmas
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.residue import by_algebra
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.building import ONE, ZERO, apply, difference, is_a, minus, over
-from symbolic.terms.nodes import Term
+from symbolic.terms.nodes import Bind, Term
 
 DEEPEST = 3
 MOST_LEMMAS = 16
@@ -49,6 +49,12 @@ class _Search:
         for average in averages(scope, comparable(scope, gap)) if depth else ():
             if attempt(lambda average=average: self._under(scope, average, depth)):
                 return True
+        if (
+            depth
+            and self.relation == ">="
+            and any(self.shows(inside, rest, written, depth) for inside, rest in _at_every_point(scope, gap))
+        ):
+            return True
         if not self.thorough:
             return False
         if by_algebra(
@@ -111,3 +117,18 @@ def _remainders(scope: Scope, gap: Polynomial, lemma: Polynomial) -> Iterator[Po
                 ):
                     seen.add(multiple)
                     yield gap - multiplied_out(scope, multiple * lemma)
+
+
+def _at_every_point(scope: Scope, gap: Polynomial) -> Iterator[tuple[Scope, Polynomial]]:
+    """An infimum is large enough, and a supremum small enough, if each of their terms is."""
+    for monomial, weight in gap:
+        for atom in (f for f in monomial.factors if isinstance(f, Bind) and monomial.exponent(f) == 1):
+            rest = gap - Polynomial.of(monomial) * weight
+            if atom.binder in (("inf", "min") if weight > 0 else ("sup", "max")) and key(atom) not in key(
+                rest.term
+            ):
+                if scope.is_positive(monomial.replacing(atom, ONE)):
+                    limit, body = scope.opened(atom)
+                    inside = scope.inside(limit, body)
+                    yield inside, rest + inside.normal(monomial.replacing(atom, body)) * weight
+                    return

@@ -1,36 +1,32 @@
 """Sums and integrals: linear, taken in any order, and with each variable removed that some rule removes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from symbolic.deadline import attempt
 from symbolic.errors import Undecided
 from symbolic.proving.probability import arrays, ranges
-from symbolic.proving.probability.densities import covers, summed_out, values_of
+from symbolic.proving.probability.densities import summed_out
 from symbolic.proving.probability.derivatives import differentiated, unmarked
+from symbolic.proving.probability.domains import almost_everywhere, over_all_values, with_domain
 from symbolic.proving.probability.elementary import multiplied_out
 from symbolic.proving.probability.equations import stated_value
-from symbolic.proving.probability.keys import is_array, is_explicit, is_partial, is_total, key
-from symbolic.proving.probability.laws import laws_at
+from symbolic.proving.probability.keys import is_array, is_explicit, is_partial, is_total
 from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.linearity import letters, linearly
-from symbolic.proving.probability.occurrences import densities, outcomes_at, weights
+from symbolic.proving.probability.occurrences import randoms
 from symbolic.proving.probability.polynomials import UNIT, Monomial, Polynomial
 from symbolic.proving.probability.scope import Scope, remembered
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
-    INFINITY,
-    INTEGERS,
-    MINUS_INFINITY,
-    REALS,
     SUPPORT,
     apply,
     is_a,
+    number,
     plus,
+    times,
 )
-from symbolic.terms.functions import INTERVALS
-from symbolic.terms.nodes import Bind, Density, Term, Variable
+from symbolic.terms.nodes import Bind, Density, Term
 from symbolic.terms.text import text
 
 GRANTED = "sums and integrals of unknown functions converge absolutely"
@@ -41,65 +37,35 @@ def total(scope: Scope, term: Bind) -> Polynomial:
     limit, body = scope.opened(term)
     if (settled := with_domain(scope, limit, body)) != limit:
         limit, body = scope.opened(bound([settled], body))
+    x = limit.variable
     if limit.binder == "sum" and (members := ranges.listed(scope, limit.domain)) is not None:
-        return (
-            scope.normal(plus(*(substitute(body, {limit.variable: x}) for x in members)))
-            if members
-            else Polynomial()
-        )
-    if is_array(limit.variable) and (closed := _closed(scope, body, limit)) is not None:
+        return Polynomial(pair for member in members for pair in scope.normal(substitute(body, {x: member})))
+    if scope.bridged and (whole := over_all_values(scope, limit, body)):
+        return scope.normal(whole)
+    if is_array(x) and (closed := _closed(scope, body, limit)) is not None:
         return closed
-    inside = scope.inside(limit, body)
-    value = inside.normal(body)
-    is_whole = len(value) > 1 and ranges.size(scope, limit.domain) is None
-    if is_whole and (closed := attempt(lambda: _closed(scope, value.term, limit))) is not None:
-        return closed
+    value = scope.inside(limit, body).normal(body)
+    if limit.binder == "integral":
+        value = almost_everywhere(scope, limit, value)
+    if ranges.size(scope, limit.domain) is None and (
+        whole := attempt(lambda: _as_a_whole(scope, value, limit))
+    ):
+        return whole
     return multiplied_out(scope, value.mapped(lambda monomial: _of_monomial(scope, monomial, (limit,))))
 
 
-def with_domain(scope: Scope, limit: Limit, body: Term) -> Limit:
-    """A variable's values are `support`, unless they are known to be whole numbers or those of a stated law."""
-    x, domain = limit.variable, limit.domain
-    if is_a(domain, *INTERVALS) and domain.args == (MINUS_INFINITY, INFINITY):
-        domain = REALS
-    outcomes = outcomes_at(body, x)
-    if domain == REALS and limit.binder == "integral" and not is_explicit(body, x):
-        domain = SUPPORT if outcomes and not any(map(scope.variable_of, outcomes)) else REALS
-    for weight in weights(body, x) if is_a(domain, "reals", "named set", *INTERVALS) else ():
-        domain = SUPPORT if any(covers(scope, domain, o) for o in weight.of if o.value == x) else domain
-    members = _values(scope, limit, body) if domain == SUPPORT else None
-    if members is None:
-        return replace(limit, domain=domain)
-    return Limit("sum" if is_a(members, "range", "set", "integers") else "integral", x, members)
-
-
-def _values(scope: Scope, limit: Limit, body: Term) -> Term | None:
-    x = limit.variable
-    for outcome in outcomes_at(body, x):
-        if (members := values_of(scope, outcome)) not in (None, INTEGERS):
-            return members
-    candidates = weights(body, x) or [d for d in densities(body) if outcomes_at(d, x)]
-    for density in candidates:
-        own = [o for o in (*density.of, *density.given) if o.value == x]
-        for law in laws_at(scope, (density.name, density.parameters), own):
-            if [key(o) for o in law.density.of] != [key(o) for o in own]:
-                continue
-            if law.members is None:
-                return REALS if limit.binder == "integral" and _is_normalised(scope, law.formula, x) else None
-            if any(depends(law.members, v) for v in law.fact.variables):
-                return (INTEGERS if is_a(law.members, "range") else REALS) if weights(body, x) else None
-            return law.members if weights(body, x) or len({d.name for d in candidates}) == 1 else None
-    return None
-
-
-def _is_normalised(scope: Scope, formula: Term, x: Variable) -> bool:
-    """Whether a formula with no stated support integrates to 1 over all the reals, which are then its support."""
-    guards = []
-    while is_a(formula, "cases") and len(formula.args) == 2:
-        formula, guard = formula.args
-        guards.append(guard)
-    whole = Bind("integral", x, REALS, formula)
-    return is_explicit(formula, x) and attempt(lambda: scope.assuming(*guards).normal(whole).value) == 1
+def _as_a_whole(scope: Scope, value: Polynomial, limit: Limit) -> Polynomial | None:
+    """A total whose terms may diverge one by one: of a known function, or of its mean, as of P(X > t)."""
+    means = [atom for atom in value.atoms if is_a(atom, "E") and depends(atom, limit.variable)]
+    if len(means) == 1 and len(means[0].args) == 1 and not randoms(value.term, limit.domain):
+        if all(monomial.exponent(means[0]) in (0, 1) for monomial, _ in value):
+            terms = (
+                times(number(w), m.replacing(means[0], means[0].args[0]) if m.exponent(means[0]) else m.term)
+                for m, w in value
+            )
+            inner = _closed(scope, plus(*terms), limit)
+            return inner and scope.normal(apply("E", inner.term))
+    return _closed(scope, value.term, limit) if len(value) > 1 else None
 
 
 def _varies(term: Term, limits: Sequence[Limit]) -> bool:

@@ -165,3 +165,7 @@ def _of_binders(term: Bind, bound: tuple[Variable, ...]) -> str:
         f"{{{';'.join(map(head, order))}:{_key(body, (*(b.variable for b in order), *bound))}}}"
         for order in permutations(chain)
     )
+
+
+def size_of(term: Term) -> int:
+    return sum(1 for _ in term.walk())

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from symbolic.proving.probability.independence import Family, factorisation
 from symbolic.proving.probability.keys import key
-from symbolic.proving.probability.occurrences import is_random
+from symbolic.proving.probability.occurrences import densities, is_random
 from symbolic.proving.probability.runs import joined
 from symbolic.proving.probability.scope import Scope, all_distinct, remembered
 from symbolic.proving.probability.theory import Fact, Limit
 from symbolic.terms.binding import free_in, substitute
-from symbolic.terms.building import REALS, TRUE, ZERO, apply, is_a
+from symbolic.terms.building import INTEGERS, REALS, TRUE, ZERO, apply, is_a
 from symbolic.terms.nodes import JOINT, Bind, Density, Outcome, Term, Variable
 
 
@@ -78,6 +78,26 @@ def _support(formula: Term, x: Term) -> Term | None:
     return None
 
 
+def _for_each_member(scope: Scope, law: Law) -> list[Law]:
+    """A formula for p(x) is also that of each p(x_i), where the claim has no x but the members of a sample."""
+    (own, *others), claim = law.density.of, scope.theory.claim
+    shown = {
+        len(o.indices)
+        for d in densities(claim.left, claim.right)
+        for o in (*d.of, *d.given)
+        if o.name == own.name
+    }
+    if others or own.indices or shown != {1} or own.value not in law.fact.variables:
+        return [law]
+    i = Variable(f"i#-{len(law.fact.limits)}", type="integer")
+    density = replace(law.density, of=(replace(own, indices=(i,)),))
+    return [
+        replace(
+            law, density=density, fact=Fact(law.fact.condition, (*law.fact.limits, Limit("all", i, INTEGERS)))
+        )
+    ]
+
+
 @remembered
 def _all_laws(scope: Scope) -> list[Law]:
     found = []
@@ -88,7 +108,7 @@ def _all_laws(scope: Scope) -> list[Law]:
             for density, formula in (fact.condition.args, fact.condition.args[::-1]):
                 if isinstance(density, Density):
                     members = _support(formula, density.of[0].value) if len(density.of) == 1 else None
-                    found.append(Law(fact, density, formula, members))
+                    found += _for_each_member(scope, Law(fact, density, formula, members))
                     break
     return found
 

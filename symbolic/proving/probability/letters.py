@@ -1,7 +1,9 @@
 """Hands what is left of a claim to the scalar engine, with a letter for each atom."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from typing import TypeGuard
 
 import sympy as sp
 
@@ -16,12 +18,12 @@ from symbolic.proving.probability.polynomials import flipped
 from symbolic.proving.scalar import deciding
 from symbolic.proving.scalar.definedness import Settler
 from symbolic.proving.scalar.domains import natural_domain
-from symbolic.proving.scalar.from_terms import HEADS, scalar_claim, to_sympy
+from symbolic.proving.scalar.from_terms import EXTREMA, HEADS, scalar_claim, to_sympy
 from symbolic.proving.scalar.obligations import Scope
 from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.proving.scalar.unevaluated import worked_out, written
-from symbolic.terms.binding import free_in, substitute
+from symbolic.terms.binding import depends, free_in, substitute
 from symbolic.terms.building import ZERO, apply, is_a, operands, times
 from symbolic.terms.claims import Claim, Proof
 from symbolic.terms.functions import COMPARISONS, FUNCTIONS, INTERVALS
@@ -40,10 +42,27 @@ def is_scalar_operation(term: Term) -> bool:
     return term.head != "in" or is_scalar_operation(term.args[1])
 
 
+def _is_a_known_extremum(term: Term) -> TypeGuard[Bind]:
+    """Whether the scalar prover can seek it: its variable is a real number, and stands in no atom."""
+
+    def is_open(part: Term) -> bool:
+        return (
+            part == term.variable
+            or not depends(part, term.variable)
+            or is_scalar_operation(part)
+            and all(map(is_open, part.parts))
+        )
+
+    if not isinstance(term, Bind) or term.binder not in EXTREMA or is_array(term.variable):
+        return False
+    return is_a(term.domain, "reals", *INTERVALS) and is_open(term.body)
+
+
 class Letters:
     """The same atom always gets the same letter. An event that is no comparison is its letter's being positive."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_extrema: bool = False) -> None:
+        self._with_extrema = with_extrema
         self.meanings: dict[Variable, Term] = {}
         self._letters: dict[str, Variable] = {}
 
@@ -56,6 +75,10 @@ class Letters:
     def abstracted(self, term: Term) -> Term:
         if isinstance(term, Number):
             return term
+        if self._with_extrema and _is_a_known_extremum(term):
+            x = replace(term.variable, name=f"{term.variable.name} of {key(term)}")
+            body = substitute(term.body, {term.variable: x})
+            return Bind(term.binder, self.letter(x), self.abstracted(term.domain), self.abstracted(body))
         if is_scalar_operation(term):
             return term.with_parts([self.abstracted(part) for part in term.parts])
         return apply(">", self.letter(term), ZERO) if is_proposition(term) else self.letter(term)

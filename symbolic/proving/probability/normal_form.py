@@ -9,10 +9,11 @@ from symbolic.proving.probability import (
     integrals,
     ranges,
 )
+from symbolic.proving.probability.extrema import extremum
 from symbolic.proving.probability.keys import is_partial, is_total
 from symbolic.proving.probability.polynomials import Polynomial, traced
 from symbolic.proving.probability.scope import Scope
-from symbolic.proving.probability.theory import Theory, bound
+from symbolic.proving.probability.theory import Theory
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Apply, Bind, Density, Derivative, Number, Term
 
@@ -47,10 +48,7 @@ def _of_binder(scope: Scope, term: Bind) -> Polynomial:
         return ranges.product(scope, term)
     if term.binder == "at":
         return derivatives.at(scope, term)
-    if term.binder.startswith("limit"):
-        return Polynomial.of(term)
-    limit, body = scope.opened(term)
-    return Polynomial.of(bound([limit], scope.within(limit).simplified(body)))
+    return extremum(scope, term) if term.binder in EXTREMA else Polynomial.of(term)
 
 
 def _of_operation(scope: Scope, term: Apply) -> Polynomial:

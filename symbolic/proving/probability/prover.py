@@ -17,6 +17,7 @@ from symbolic.proving.probability.theory import is_bound
 from symbolic.terms.binding import free_in
 from symbolic.terms.building import is_a
 from symbolic.terms.claims import Claim, Proof
+from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Derivative, Term
 
 MOST_WISHES = 6
@@ -61,7 +62,9 @@ def _scopes(claim: Claim) -> Iterator[Scope]:
     known = laws(scope_of(claim, formulas=True)) if has_densities else []
     # An integral cannot be differentiated term by term if its support moves.
     is_irregular = any(law.moves for law in known) and any(isinstance(part, Derivative) for part in parts)
-    for bridged in (False, True)[: 1 + (has_densities and any(is_a(part, "E") for part in parts))]:
+    for bridged in (False, True)[
+        : 1 + (has_densities and any(is_a(part, "E", "named set", *INTERVALS) for part in parts))
+    ]:
         for formulas in (False, True)[is_irregular : 1 + bool(known)]:
             yield scope_of(claim, formulas=formulas, bridged=bridged)
 

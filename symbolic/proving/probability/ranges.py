@@ -67,8 +67,8 @@ def product(scope: Scope, term: Bind) -> Polynomial:
     return multiplied_out(scope, total)
 
 
-def _place(scope: Scope, event: Term, i: Variable) -> Term | None:
-    """The value that an equation gives an index."""
+def solution(scope: Scope, event: Term, i: Variable) -> Term | None:
+    """The value that a linear equation gives a variable."""
     if is_a(event, "="):
         gap = scope.normal(difference(*event.args))
         slope = gap.weights.get(Monomial.of(i))
@@ -81,7 +81,7 @@ def picked(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
     """The one term of a sum that an indicator of i = j picks out, which may stand under an E."""
     i, inside = limit.variable, scope.within(limit)
     for atom in kernel.factors if limit.binder == "sum" else ():
-        if is_a(atom, "indicator") and (j := _place(inside, atom.args[0], i)):
+        if is_a(atom, "indicator") and (j := solution(inside, atom.args[0], i)):
             if limit.domain == SUPPORT and not isinstance(j, Variable | Number):
                 continue
             present = ONE if limit.domain == SUPPORT else apply("indicator", apply("in", j, limit.domain))
@@ -91,7 +91,7 @@ def picked(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
         elif is_a(atom, "E") and len(atom.args) == 1 and not randoms(kernel.term, limit.domain):
             inner = inside.normal(atom.args[0]).leading[0]
             rest = kernel.replacing(atom, atom.args[0])
-            has_test = any(is_a(f, "indicator") and _place(inside, f.args[0], i) for f in inner.factors)
+            has_test = any(is_a(f, "indicator") and solution(inside, f.args[0], i) for f in inner.factors)
             if has_test and not any(is_a(part, "E") and depends(part, i) for part in rest.walk()):
                 whole = inside.normal(rest)
                 if len(whole) == 1 and (value := picked(scope, whole.leading[0], limit)) is not None:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from symbolic.proving.probability import guesses
+from symbolic.proving.probability.chains import chains
 from symbolic.proving.probability.densities import written
 from symbolic.proving.probability.independence import Family, Statement, perp
 from symbolic.proving.probability.normal_form import scope_of
@@ -64,20 +65,20 @@ def _independences(claim: Claim, works: Test[Term]) -> Iterator[list[Term]]:
 def _of_densities(claim: Claim, side: Term, works: Test[Term]) -> Iterator[list[Term]]:
     """That the densities on one side are the factors of the model."""
     scope = scope_of(claim)
-    chains = dict(guesses.chains(scope, side))
-    if works(list(chains)):
-        yield list(chains)
+    products = dict(chains(scope, side))
+    if works(list(products)):
+        yield list(products)
         return
-    present = [*guesses.outside_plates(claim.left), *guesses.outside_plates(claim.right), *chains.values()]
+    present = [*guesses.outside_plates(claim.left), *guesses.outside_plates(claim.right), *products.values()]
 
     def suffice(family: Family, model: Sequence[Statement]) -> object:
-        return works([*chains, *(_stated(claim, family, statement) for statement in model)])
+        return works([*products, *(_stated(claim, family, statement) for statement in model)])
 
-    for family, model in guesses.models(scope, [*guesses.outside_plates(side), *chains.values()], present):
+    for family, model in guesses.models(scope, [*guesses.outside_plates(side), *products.values()], present):
         if suffice(family, model):
             conditions = [_stated(claim, family, s) for s in _weakest(model, partial(suffice, family))]
             if is_natural(claim, family, conditions, present):
-                yield [*chains, *conditions]
+                yield [*products, *conditions]
 
 
 def _weakest(model: Sequence[Statement], suffice: Test[Statement]) -> list[Statement]:

@@ -53,7 +53,7 @@ def by_algebra(
 def _by_scalar_algebra(
     scope: Scope, left: Term, relation: str, right: Term, lemmas: Sequence[Term], moves: Moves | None
 ) -> Proof | None:
-    letters = Letters()
+    letters = Letters(with_extrema=True)
     sides, given = (
         (letters.abstracted(left), letters.abstracted(right)),
         list(map(letters.abstracted, lemmas)),

@@ -13,7 +13,7 @@ from symbolic.proving.probability.keys import is_array, is_mark, is_total, key, 
 from symbolic.proving.probability.letters import Letters, signs_of_form
 from symbolic.proving.probability.occurrences import is_probabilistic, is_random, outcomes_at, randoms, slots
 from symbolic.proving.probability.polynomials import Polynomial
-from symbolic.proving.probability.theory import Fact, Limit, Theory
+from symbolic.proving.probability.theory import Fact, Limit, Theory, facts_of
 from symbolic.terms.binding import depends, free, free_in, substitute
 from symbolic.terms.building import (
     INFINITY,
@@ -39,6 +39,7 @@ T = TypeVar("T", bound=Term)
 MOST_INSTANCES = 32
 _CONDITIONS = (*COMPARISONS, "in", "or", "not", "definite", "semidefinite")
 _SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
+_BEYOND = {"max": ">=", "sup": ">=", "min": "<=", "inf": "<="}
 
 
 def remembered(function: Callable[Concatenate[Scope, P], R]) -> Callable[Concatenate[Scope, P], R]:
@@ -194,8 +195,17 @@ class Scope:
         conditions = [*self.local, *self.stated(term, equations)]
         found = [letters.abstracted(condition) for condition in conditions]
         for atom in list(letters.meanings.values()):
-            found += map(letters.abstracted, self.evident(atom))
+            found += map(letters.abstracted, (*self.evident(atom), *self._attained(atom, term)))
         return found
+
+    def _attained(self, atom: Term, target: Term) -> Iterator[Term]:
+        """A maximum is at least each of its terms that the target holds."""
+        if isinstance(atom, Bind) and atom.binder in _BEYOND and key(atom) in key(target):
+            for fact in facts_of(replace(atom, binder="all")):
+                for point in self.points(fact, fact.condition, target) if fact.limits else ():
+                    yield apply(
+                        _BEYOND[atom.binder], atom, self.simplified(substitute(fact.condition, point))
+                    )
 
     @remembered
     def evident(self, atom: Term) -> tuple[Term, ...]:

@@ -11,6 +11,7 @@ from symbolic.proving.probability.occurrences import densities, is_probabilistic
 from symbolic.terms.binding import free_in, substitute
 from symbolic.terms.building import is_a, operands
 from symbolic.terms.claims import Claim
+from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Bind, Binder, Call, Density, Derivative, Term, Variable
 
 
@@ -110,10 +111,16 @@ class Theory:
     @cached_property
     def summed_names(self) -> set[str]:
         """The variables whose values the claim sums over, which are therefore discrete."""
-        sums = [
-            p for term in self.claim.terms for p in term.walk() if isinstance(p, Bind) and p.binder == "sum"
-        ]
-        return {outcome.name for total in sums for outcome in outcomes_at(total.body, total.variable)}
+        return self._names(lambda total: total.binder == "sum")
+
+    @cached_property
+    def continuous_names(self) -> set[str]:
+        """The variables that the claim integrates between limits."""
+        return self._names(lambda total: total.binder == "integral" and is_a(total.domain, *INTERVALS))
+
+    def _names(self, test: Callable[[Bind], bool]) -> set[str]:
+        totals = [p for term in self.claim.terms for p in term.walk() if isinstance(p, Bind) and test(p)]
+        return {outcome.name for total in totals for outcome in outcomes_at(total.body, total.variable)}
 
 
 def is_bound(x: Variable) -> bool:
