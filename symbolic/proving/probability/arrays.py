@@ -85,6 +85,11 @@ def by_matrix_algebra(
         ]
         claim = replace(claim, wrt=tuple(dict.fromkeys([*scope.theory.claim.wrt, *present])))
     proof = matrix_prover.prove(claim)
+    # That an unknown moment is symmetric, say, is no condition that a reader could check.
+    if proof and not letters.meanings.keys().isdisjoint(
+        free_in(c for c in proof.conditions if is_a(c, "=", "definite"))
+    ):
+        return None
     return proof and replace(
         proof, conditions=tuple(substitute(c, letters.meanings) for c in proof.conditions)
     )

@@ -8,8 +8,16 @@ from symbolic.proving.probability.densities import written
 from symbolic.proving.probability.guesses import family_of, for_all_values, in_general, outside_plates, sample
 from symbolic.proving.probability.independence import Family, local_statements
 from symbolic.proving.probability.occurrences import densities
-from symbolic.proving.probability.plausibility import is_natural
-from symbolic.proving.probability.runs import are_disjoint, ends, joined, lie_in, moved, part, pieces
+from symbolic.proving.probability.runs import (
+    are_disjoint,
+    ends,
+    is_natural,
+    joined,
+    lie_in,
+    moved,
+    part,
+    pieces,
+)
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.binding import depends, free_in, substitute
 from symbolic.terms.building import ZERO, apply, difference, is_a, times

@@ -14,6 +14,7 @@ from symbolic.proving.probability.keys import is_partial, is_total
 from symbolic.proving.probability.polynomials import Polynomial, traced
 from symbolic.proving.probability.scope import Scope
 from symbolic.proving.probability.theory import Theory
+from symbolic.proving.scalar.from_terms import EXTREMA
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Apply, Bind, Density, Derivative, Number, Term
 

@@ -21,7 +21,9 @@ from symbolic.terms.nodes import JOINT, Bind, Density, Outcome, Term
 Outcomes = Sequence[Outcome]
 
 
-def is_natural(claim: Claim, family: Family, conditions: Sequence[Term], written: Sequence[Density]) -> bool:
+def is_plausible(
+    claim: Claim, family: Family, conditions: Sequence[Term], written: Sequence[Density]
+) -> bool:
     """Whether an author who assumed these independences would have written the step's densities."""
     if _is_the_assumption(claim):
         return True

@@ -11,7 +11,7 @@ from symbolic.proving.probability.densities import written
 from symbolic.proving.probability.independence import Family, Statement, perp
 from symbolic.proving.probability.normal_form import scope_of
 from symbolic.proving.probability.occurrences import densities
-from symbolic.proving.probability.plausibility import is_degenerate, is_natural, is_used_one_way
+from symbolic.proving.probability.plausibility import is_degenerate, is_plausible, is_used_one_way
 from symbolic.terms.building import apply
 from symbolic.terms.claims import Claim, Proof
 from symbolic.terms.nodes import JOINT, Outcome, Term, Variable
@@ -77,7 +77,7 @@ def _of_densities(claim: Claim, side: Term, works: Test[Term]) -> Iterator[list[
     for family, model in guesses.models(scope, [*guesses.outside_plates(side), *products.values()], present):
         if suffice(family, model):
             conditions = [_stated(claim, family, s) for s in _weakest(model, partial(suffice, family))]
-            if is_natural(claim, family, conditions, present):
+            if is_plausible(claim, family, conditions, present):
                 yield [*products, *conditions]
 
 

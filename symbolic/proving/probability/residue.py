@@ -14,11 +14,12 @@ from symbolic.proving.probability.occurrences import densities
 from symbolic.proving.probability.polynomials import Polynomial
 from symbolic.proving.probability.ranges import listed
 from symbolic.proving.probability.scope import Scope
+from symbolic.proving.scalar.from_terms import EXTREMA
 from symbolic.terms.binding import free_in
 from symbolic.terms.building import INFINITY, INTEGERS, ONE, ZERO, apply, difference, is_a, plus
 from symbolic.terms.claims import EQUAL, Claim, Proof
 from symbolic.terms.functions import COMPARISONS
-from symbolic.terms.nodes import Apply, Density, Number, Term, Variable
+from symbolic.terms.nodes import Apply, Bind, Density, Number, Term, Variable
 from symbolic.terms.shapes import has_arrays, shape_of
 
 Moves = Callable[[Term], bool]
@@ -69,6 +70,8 @@ def is_plain(scope: Scope, value: Polynomial) -> bool:
     def is_free(atom: Term) -> bool:
         if is_a(atom, "log", "exp"):
             return all(map(is_free, scope.normal(atom.args[0]).atoms))
+        if isinstance(atom, Bind):
+            return atom.binder not in EXTREMA
         return is_a(atom, "E") or not isinstance(atom, Apply | Number)
 
     stated = (*scope.local, *scope.stated(value.term, equations=True))
