@@ -7,7 +7,7 @@ from symbolic.proving.matrix import prover as matrix_prover
 from symbolic.proving.probability.keys import is_array, key, transposed
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.binding import depends, free_in, substitute
-from symbolic.terms.building import ZERO, apply, is_a, operands
+from symbolic.terms.building import ZERO, apply, difference, is_a, operands, times
 from symbolic.terms.claims import EQUAL, Claim, Proof
 from symbolic.terms.functions import COMPARISONS
 from symbolic.terms.nodes import Bind, Call, Density, Term, Variable
@@ -15,7 +15,7 @@ from symbolic.terms.shapes import array, is_proposition, shape_of
 
 
 class _ArrayLetters:
-    """An atom and its transpose share a letter. E[x x'] is known to be semidefinite."""
+    """An atom and its transpose share a letter. Second moments and covariances are semidefinite."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -32,19 +32,19 @@ class _ArrayLetters:
         if key(term) not in self._letters:
             letter = Variable(f"atom {len(self._letters)}", type=array(*shape_of(term)))
             self._letters[key(term)], self.meanings[letter] = letter, term
-            self.known += map(self.abstracted, self.scope.evident(term))
-            if is_array(term) and key(turned) == key(term):
-                is_a_square = (
-                    is_a(term, "E")
-                    and len(operands(term.args[0], "*")) == 2
-                    and all(map(is_array, term.args[0].parts))
-                )
-                self.known.append(
-                    apply("semidefinite", letter)
-                    if is_a_square
-                    else apply("=", letter, apply("transpose", letter))
-                )
+            self.known += [self.abstracted(condition) for condition in self._evident(term)]
         return self._letters[key(term)]
+
+    def _evident(self, atom: Term) -> Sequence[Term]:
+        if not is_array(atom) or key(transposed(atom)) != key(atom):
+            return self.scope.evident(atom)
+        word = operands(atom.args[0], "*") if is_a(atom, "E") else ()
+        if len(word) != 2 or not all(map(is_array, word)):
+            return [apply("=", atom, apply("transpose", atom))]
+        mean = self.scope.simplified(atom.with_parts([word[0], *atom.parts[1:]]))
+        return [
+            apply("semidefinite", m) for m in (atom, difference(atom, times(mean, apply("transpose", mean))))
+        ]
 
     def claim(self, left: Term, relation: str, right: Term, lemmas: Sequence[Term] = ()) -> Claim:
         stated = [*lemmas, *self.scope.local, *self.scope.stated(apply("tuple", left, right), equations=True)]

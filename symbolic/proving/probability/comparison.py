@@ -17,7 +17,8 @@ from symbolic.terms.nodes import JOINT, Call, Density, Term
 from symbolic.terms.shapes import has_arrays
 
 
-def holds(scope: Scope) -> bool:
+def holds(scope: Scope, thorough: bool) -> bool:
+    """Only a `thorough` attempt at an inequality asks the scalar prover."""
     claim = scope.theory.claim
     left, right = scope.normal(claim.left), scope.normal(claim.right)
     if claim.relation == EQUAL:
@@ -27,7 +28,9 @@ def holds(scope: Scope) -> bool:
     if claim.relation == "!=":
         return by_algebra(scope, left.term, "!=", right.term)
     gap = left - right if ">" in claim.relation else right - left
-    return is_nonnegative(scope, gap, (claim.left, claim.right), claim.relation.replace("<", ">"))
+    return is_nonnegative(
+        scope, gap, (claim.left, claim.right), claim.relation.replace("<", ">"), thorough=thorough
+    )
 
 
 def _is_zero(scope: Scope, gap: Polynomial, depth: int = 2) -> bool:

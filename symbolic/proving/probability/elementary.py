@@ -8,10 +8,10 @@ from functools import reduce
 from flint import fmpz
 
 from symbolic.errors import Undecided
-from symbolic.proving.probability.keys import inverted, is_array, key
+from symbolic.proving.probability.keys import inverted, is_array, key, rank
 from symbolic.proving.probability.polynomials import UNIT, Monomial, Polynomial
 from symbolic.proving.probability.scope import Scope
-from symbolic.terms.building import ZERO, apply, is_a, number, power
+from symbolic.terms.building import ZERO, apply, is_a, number, over, power
 from symbolic.terms.nodes import Apply, Number, Term
 from symbolic.terms.shapes import shape_of
 
@@ -168,3 +168,16 @@ def comparable(scope: Scope, gap: Polynomial) -> Polynomial:
         if above and below and scope.is_positive(above.term) and scope.is_positive(below.term):
             gap = logarithm(scope, above) - logarithm(scope, below)
     return content(scope, gap)[2] if gap else gap
+
+
+def extreme(scope: Scope, term: Apply) -> Polynomial:
+    """The largest or the least of some numbers, in units of one that is positive: min(a, b) is a min(1, b/a)."""
+    values = [scope.normal(arg) for arg in term.args]
+    units = [v for v in values if len(v) == 1 and scope.is_positive(v.term)]
+    if len(units) < len(values):
+        return Polynomial.of(term.with_parts([value.term for value in values]))
+    forms = [
+        (term.with_parts([scope.simplified(over(v.term, unit.term)) for v in values]), unit) for unit in units
+    ]
+    atom, unit = min(forms, key=lambda pair: rank(pair[0]))
+    return unit * Polynomial.of(atom)

@@ -17,9 +17,18 @@ DEEPEST = 3
 MOST_LEMMAS = 16
 
 
-def is_nonnegative(scope: Scope, gap: Polynomial, written: Sequence[Term] = (), relation: str = ">=") -> bool:
+def is_nonnegative(
+    scope: Scope,
+    gap: Polynomial,
+    written: Sequence[Term] = (),
+    relation: str = ">=",
+    *,
+    thorough: bool = True,
+) -> bool:
     """`written` are the sides as the author has them, where squares and convex functions still show."""
-    return any(_Search(relation, thorough).shows(scope, gap, written, DEEPEST) for thorough in (False, True))
+    return any(
+        _Search(relation, way).shows(scope, gap, written, DEEPEST) for way in (False, True)[: 1 + thorough]
+    )
 
 
 def _is_a_mean(atom: Term) -> bool:

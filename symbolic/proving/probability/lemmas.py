@@ -13,7 +13,7 @@ from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.occurrences import randoms
 from symbolic.proving.probability.polynomials import Polynomial
 from symbolic.proving.probability.scope import Scope, all_distinct
-from symbolic.proving.probability.tails import bounds_on, by_hoeffding, tail_bounds, tightest
+from symbolic.proving.probability.tails import bounds_on, by_hoeffding, rates_in, tail_bounds, tightest
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
@@ -28,6 +28,7 @@ from symbolic.terms.building import (
     minus,
     number,
     operands,
+    over,
     plus,
     power,
     times,
@@ -84,7 +85,7 @@ def lemmas(scope: Scope, terms: Sequence[Term]) -> Iterator[Lemma]:
         yield from _at_each_point(average)
         yield from _by_convexity(average) if average.is_mean else ()
     for term in found:
-        yield from _of_maxima(scope, term)
+        yield from _of_maxima(scope, term, terms)
         yield from _hoelder(scope, term)
         if is_a(term, "E"):
             yield from tail_bounds(scope, term, terms)
@@ -214,16 +215,22 @@ def _hoelder(scope: Scope, term: Term) -> Iterator[Lemma]:
         )
 
 
-def _of_maxima(scope: Scope, term: Term) -> Iterator[Lemma]:
-    """A maximum is at least each of its terms, and at most their sum if none is negative."""
-    if not (
-        is_a(term, "E")
-        and isinstance(extreme := term.args[0], Bind)
-        and extreme.binder in ("max", "min", "sup", "inf")
-    ) or randoms(extreme.domain):
+def _of_maxima(scope: Scope, term: Term, context: Sequence[Term]) -> Iterator[Lemma]:
+    """A maximum is at least each term, and at most their sum if none is negative, as their exponentials are not."""
+    extreme = term.args[0] if is_a(term, "E") else None
+    if (
+        not isinstance(extreme, Bind)
+        or extreme.binder not in ("max", "min", "sup", "inf")
+        or randoms(extreme.domain)
+    ):
         return
     limit, body = scope.opened(extreme)
-    each, way = mean(body, term.args[1:]), 1 if extreme.binder in ("max", "sup") else -1
-    yield "monotonicity of the mean", times(number(way), difference(term, bound([limit], each)))
-    if way > 0 and is_a(limit.domain, "range") and scope.within(limit).proves(apply(">=", body, ZERO)):
-        yield "monotonicity of the mean", difference(bound([replace(limit, binder="sum")], each), term)
+    given, way = term.parts[1:], 1 if extreme.binder in ("max", "sup") else -1
+    yield "monotonicity of the mean", times(number(way), difference(term, bound([limit], mean(body, given))))
+    if way > 0 and is_a(limit.domain, "range"):
+        each = [replace(limit, binder="sum")]
+        if scope.within(limit).proves(apply(">=", body, ZERO)):
+            yield "monotonicity of the mean", difference(bound(each, mean(body, given)), term)
+        for rate in filter(scope.is_positive, rates_in(context, body)):
+            moments = bound(each, mean(apply("exp", times(rate, body)), given))
+            yield "Jensen's inequality", difference(over(apply("log", moments), rate), term)

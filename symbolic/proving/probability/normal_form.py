@@ -67,6 +67,8 @@ def _of_operation(scope: Scope, term: Apply) -> Polynomial:
             return elementary.exponential(scope, scope.normal(term.args[0]))
         case "Abs":
             return elementary.absolute(scope, scope.normal(term.args[0]))
+        case "Max" | "Min":
+            return elementary.extreme(scope, term)
         case "indicator":
             return events.indicator(scope, term.args[0])
         case "cases":

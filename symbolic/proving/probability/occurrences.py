@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symbolic.errors import Undecided
-from symbolic.proving.probability.keys import key
+from symbolic.proving.probability.keys import is_mark, key
 from symbolic.terms.binding import depends, free, fresh, substitute
 from symbolic.terms.building import INFINITY, MINUS_INFINITY, apply, is_a, operands
 from symbolic.terms.nodes import Bind, Call, Density, Derivative, Outcome, Term, Variable
@@ -114,16 +114,22 @@ def is_probabilistic(term: Term) -> bool:
 
 def slots(term: Term) -> Iterator[tuple[Slot, Term]]:
     """Each argument, index and parameter that has a value outside the term, with the place that it fills."""
+    if isinstance(term, Bind) and term.binder == "at":
+        yield from ((slot, term.domain) for slot, value in slots(term.body) if value == term.variable)
     if isinstance(term, Variable | Outcome):
         for place, index in enumerate(term.indices):
             for end in index.args if is_a(index, "range") else [index]:
                 yield ("index", term.name, place), end
     if isinstance(term, Outcome):
-        yield ("value", term.name, 0), term.value
+        yield ("value", term.name, 0), _unmarked(term.value)
     if isinstance(term, Call | Density):
         for place, argument in enumerate(term.args if isinstance(term, Call) else term.parameters):
-            yield ("argument", term.name, place), argument
+            yield ("argument", term.name, place), _unmarked(argument)
     for part in term.parts:
         for slot, value in slots(part):
             if not (isinstance(term, Bind) and depends(value, term.variable)):
                 yield slot, value
+
+
+def _unmarked(argument: Term) -> Term:
+    return argument.args[0] if is_mark(argument) else argument

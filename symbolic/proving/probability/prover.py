@@ -1,6 +1,6 @@
 """Proves claims about expectations and densities, and says which unstated conditions a proof needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symbolic.deadline import attempt, checkpoint
@@ -11,7 +11,7 @@ from symbolic.proving.probability.definedness import defined
 from symbolic.proving.probability.laws import is_named, laws
 from symbolic.proving.probability.normal_form import scope_of
 from symbolic.proving.probability.occurrences import densities, is_probabilistic, randoms
-from symbolic.proving.probability.repairs import fewest, repaired
+from symbolic.proving.probability.repairs import repaired, under_fewest
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import is_bound
 from symbolic.terms.binding import free_in
@@ -21,6 +21,7 @@ from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Derivative, Term
 
 MOST_WISHES = 6
+INEQUALITIES = "<", "<=", ">", ">="
 
 
 def prove(claim: Claim) -> Proof | None:
@@ -29,7 +30,11 @@ def prove(claim: Claim) -> Proof | None:
     if scope_of(claim).is_contradictory:
         raise Undecided("the assumptions contradict each other, so they would prove anything")
     first = _Attempt(claim)
-    proof = first.proof or _with_wishes(claim, first.wishes) or repaired(claim, lambda c: _Attempt(c).proof)
+    proof = first.proof or first.with_wishes()
+    if claim.relation in INEQUALITIES and not first.proof:
+        second = attempt(lambda: _Attempt(claim, thorough=True), 0.6)
+        proof = second and (second.proof or proof or attempt(second.with_wishes, 0.5)) or proof
+    proof = proof or repaired(claim, lambda assuming_more: _Attempt(assuming_more).proof)
     if proof is None and first.obstacles:
         raise first.obstacles[0]
     return proof and replace(proof, conditions=(*conditions, *proof.conditions))
@@ -38,7 +43,8 @@ def prove(claim: Claim) -> Proof | None:
 class _Attempt:
     """A proof from the assumptions as they stand, or else what stood in its way."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, thorough: bool = False) -> None:
+        self.claim, self.thorough = claim, thorough
         self.wishes: list[Term] = []
         self.obstacles: list[Undecided] = []
         self.proof = next(filter(None, map(self._in, _scopes(claim))), None)
@@ -46,13 +52,27 @@ class _Attempt:
     def _in(self, scope: Scope) -> Proof | None:
         theory = scope.theory
         try:
-            if holds(scope):
+            if holds(scope, self.thorough):
                 return Proof(tuple(dict.fromkeys(theory.methods)), (), tuple(dict.fromkeys(theory.granted)))
         except Undecided as obstacle:
             checkpoint()
             self.obstacles.append(obstacle)
         self.wishes += theory.wishes
         return None
+
+    def with_wishes(self) -> Proof | None:
+        """A proof under the fewest of the conditions of sign and range that the work asked for."""
+        scope = scope_of(self.claim)
+        wanted = [
+            w
+            for w in all_distinct(self.wishes)
+            if not any(map(is_bound, free_in([w]))) and not scope.proves(w)
+        ]
+        if not wanted or scope_of(self.claim.assuming(*wanted)).is_contradictory:
+            return None
+        return under_fewest(
+            wanted[:MOST_WISHES], lambda some: _Attempt(self.claim.assuming(*some), self.thorough).proof
+        )
 
 
 def _scopes(claim: Claim) -> Iterator[Scope]:
@@ -67,22 +87,6 @@ def _scopes(claim: Claim) -> Iterator[Scope]:
     ]:
         for formulas in (False, True)[is_irregular : 1 + bool(known)]:
             yield scope_of(claim, formulas=formulas, bridged=bridged)
-
-
-def _with_wishes(claim: Claim, wishes: Sequence[Term]) -> Proof | None:
-    """A proof under the fewest of the conditions of sign and range that the work asked for."""
-    scope = scope_of(claim)
-    wanted = [w for w in all_distinct(wishes) if not any(map(is_bound, free_in([w]))) and not scope.proves(w)]
-    wanted = wanted[:MOST_WISHES]
-    if (
-        not wanted
-        or scope_of(claim.assuming(*wanted)).is_contradictory
-        or not _Attempt(claim.assuming(*wanted)).proof
-    ):
-        return None
-    needed = fewest(wanted, lambda some: _Attempt(claim.assuming(*some)).proof)
-    proof = _Attempt(claim.assuming(*needed)).proof
-    return proof and replace(proof, conditions=tuple(needed))
 
 
 def closed(claim: Claim) -> Claim:

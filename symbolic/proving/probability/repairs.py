@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from symbolic.proving.probability import guesses
@@ -21,17 +21,19 @@ Test = Callable[[Sequence[T]], object]
 
 
 def repaired(claim: Claim, prove: Callable[[Claim], Proof | None]) -> Proof | None:
-    proofs: dict[tuple[Term, ...], Proof | None] = {(): None}
-
-    def under(conditions: Sequence[Term]) -> Proof | None:
-        if tuple(conditions) not in proofs:
-            proofs[tuple(conditions)] = prove(claim.assuming(*conditions))
-        return proofs[tuple(conditions)]
-
-    for conditions in _repairs(claim, under):
-        if not is_degenerate(claim, conditions) and (proof := under(conditions)):
+    proofs = cache(lambda *conditions: prove(claim.assuming(*conditions)) if conditions else None)
+    for conditions in _repairs(claim, lambda extra: proofs(*extra)):
+        if not is_degenerate(claim, conditions) and (proof := proofs(*conditions)):
             return replace(proof, conditions=tuple(conditions))
     return None
+
+
+def under_fewest(conditions: Sequence[Term], prove: Callable[[Sequence[Term]], Proof | None]) -> Proof | None:
+    proofs = cache(lambda *some: prove(some))
+    if not proofs(*conditions):
+        return None
+    needed = fewest(conditions, lambda some: proofs(*some))
+    return (proof := proofs(*needed)) and replace(proof, conditions=tuple(needed))
 
 
 def fewest(items: Sequence[T], suffice: Test[T]) -> list[T]:

@@ -9,7 +9,7 @@ from itertools import islice, product
 from typing import Concatenate, ParamSpec, TypeVar
 
 from symbolic.deadline import checkpoint
-from symbolic.proving.probability.keys import is_array, is_mark, is_total, key, plain_name
+from symbolic.proving.probability.keys import is_array, is_total, key, plain_name
 from symbolic.proving.probability.letters import Letters, signs_of_form
 from symbolic.proving.probability.occurrences import is_probabilistic, is_random, outcomes_at, randoms, slots
 from symbolic.proving.probability.polynomials import Polynomial
@@ -155,7 +155,7 @@ class Scope:
                 values = (
                     value for other, value in filled if other == slot and shape_of(value) == shape_of(x)
                 )
-                values = (v for v in values if v not in (INFINITY, MINUS_INFINITY) and not is_mark(v))
+                values = (v for v in values if v not in (INFINITY, MINUS_INFINITY))
                 choices[x] |= dict.fromkeys(
                     self.simplified(difference(v, plus(*shift))) if shift else v for v in values
                 )

@@ -128,17 +128,26 @@ def _by_moments(
                 )
 
 
+def rates_in(context: Sequence[Term], x: Term) -> list[Term]:
+    """The constants that stand in exponents, other than those of x itself, and 1."""
+    exponents = [p.args[0] for term in context for p in term.walk() if is_a(p, "exp")]
+    loose = free_in(context)
+    found = [
+        r
+        for r in free_in(exponents)
+        if r in loose and not (is_random(r) or r.indices or is_array(r) or depends(x, r))
+    ]
+    return [*found, *[ONE] * bool(exponents)]
+
+
 def _exponential(scope: Scope, gap: Term, given: Sequence[Term], context: Sequence[Term]) -> Iterator[Term]:
     """P(gap >= 0) is at most E exp(rate gap): at each rate that the context has, and at the best one."""
-    exponents = [p.args[0] for term in context for p in term.walk() if is_a(p, "exp")]
-    rates = [
-        x for x in free_in(exponents) if not (is_random(x) or x.indices or is_array(x) or depends(gap, x))
-    ]
+    rates = rates_in(context, gap)
     scope.theory.wishes += [apply(">", rate, ZERO) for rate in rates]
-    for rate in [*rates, *map(minus, rates), *[ONE] * bool(exponents)]:
+    for rate in [*rates, *map(minus, rates)]:
         if scope.proves(apply(">=", rate, ZERO)):
             yield mean(apply("exp", times(rate, gap)), given)
-    if (exponents or not context) and (best := attempt(lambda: _at_the_best_rate(scope, gap, given))):
+    if (rates or not context) and (best := attempt(lambda: _at_the_best_rate(scope, gap, given))):
         yield best
 
 
