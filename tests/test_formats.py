@@ -132,6 +132,11 @@ def test_the_source_of_a_span_is_expanded_and_whole(read):
     assert read(text).source(span) == r"\left( a \right) + \boxed{b + c^2}"
 
 
+def test_the_row_that_holds_an_offset(read):
+    text = r"\begin{align} a &= b, \\[2pt] c &= d. \end{align}"
+    assert [read(text).row(text.index(part)) for part in ("b,", "c &")] == ["a &= b", "c &= d"]
+
+
 WORDS = r"""
 $ $$ \[ \] { } { } [ ] # #1 % \def\a \a \newcommand \let \begin{proof} \end{proof} \begin{align}
 \end{align} \begin \end \ifx \iffalse \else \fi \csname \endcsname \expandafter \section \item \input

@@ -10,6 +10,7 @@ import sympy as sp
 
 import symbolic as sy
 from symbolic.documents.checking import Step
+from symbolic.printing.terms import claim_latex
 from symbolic.proving.verdict import Counterexample, Fix, Premise, Verdict
 from symbolic.reports.typesetting import as_mathml
 
@@ -117,6 +118,12 @@ def test_the_page_opens_with_links_to_the_errors_and_keeps_text_as_text(report):
     assert page.index("error-1") < page.index("gone was not found") < page.index("Not settled")
     assert "mfrac" in dict(found) and not {"script", "i", "was"} & set(dict(found))
     assert "<mark>3</mark>" in page and page.isascii()
+
+
+def test_a_reading_is_typeset_with_every_bracket_that_it_has():
+    claim = sy.check(r"\sum_{i=1}^n \frac{(x_i - m)^2}{2} \ge -\theta^{-1} \cdot 0", given=r"\theta > 0").claim
+    left = r"\sum_{{i}=1}^{{n}}\frac{{\left({x}_{{i}}-{m}\right)}^{2}}{2}"
+    assert claim_latex(claim).replace(" ", "").startswith(left + r"\ge-")
 
 
 def test_a_notebook_cell_needs_nothing_that_jupyter_strips(report):

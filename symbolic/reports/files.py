@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,6 @@ from symbolic.documents.formats.sources import Omission, resolved
 from symbolic.errors import SymbolicError
 from symbolic.reports.findings import DocumentStep, Excerpt
 from symbolic.reports.report import Report
-from symbolic.syntax.macros.table import DISPLAYS
 from symbolic.terms.nodes import Span
 
 PathLike = str | os.PathLike[str]
@@ -104,12 +102,6 @@ def _excerpt(document: Document, span: Span) -> Excerpt:
     return Excerpt(sources.place(start), sources.place(start + len(text)), text, sources.line(start))
 
 
-def _premise(document: Document, at: int | None) -> str:
-    piece = None if at is None else document.pieces[document.order(at)[0]]
-    short = piece and piece.kind != "hint" and len(piece.text) < 200 and "\\\\" not in piece.text
-    return re.sub(rf"\\(begin|end)\{{({DISPLAYS})\*?\}}", "", piece.text) if piece and short else ""
-
-
 def _placed(step: Step, document: Document) -> DocumentStep:
     verdict, fix = step.verdict, step.verdict.fix
 
@@ -130,7 +122,7 @@ def _placed(step: Step, document: Document) -> DocumentStep:
         blamed=_excerpt(document, verdict.span or (fix.span if fix else step.right)),
         replaced=fix and _excerpt(document, fix.span),
         premise_places=tuple(None if used.at is None else document.place(used.at) for used in verdict.used),
-        premise_sources=tuple(_premise(document, used.at) for used in verdict.used),
+        premise_sources=tuple("" if used.at is None else document.row(used.at) for used in verdict.used),
         source=written().strip(),
         mended=mended if mended != written() else "",
     )

@@ -51,7 +51,7 @@ class DocumentStep(Verdict):
     # The step in LaTeX, with the author's macros expanded: as written, and after `fix`.
     source: str = field(default="", compare=False)
     mended: str = field(default="", compare=False)
-    # The formula that holds each premise, where it is short.
+    # The row of a formula that holds each premise.
     premise_sources: tuple[str, ...] = field(default=(), compare=False)
 
     @property

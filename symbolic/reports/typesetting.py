@@ -90,6 +90,7 @@ def _restrict(element: Element) -> None:
     element.attrib = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
     style = element.get("mathvariant", "normal").upper().replace("BOLD-", "BOLD ")
     text = html.unescape(element.text or "")
+    text = "\u223c" if text == "~" and not element.get("stretchy") else text
     element.text = text if style == "NORMAL" else "".join(_styled(character, style) for character in text)
     # Chromium leaves no space around a name such as log, and too much around a bar.
     is_name = element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha()

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +15,7 @@ from symbolic.documents.formats.settings import Settings
 from symbolic.documents.formats.sources import Place, Sources, resolved
 from symbolic.syntax.macros.expansion import standard_macros
 from symbolic.syntax.macros.formulas import Formula, formula_of
-from symbolic.syntax.macros.table import commands
+from symbolic.syntax.macros.table import DISPLAYS, commands
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import tokenise
 from symbolic.terms.nodes import Span
@@ -23,6 +24,7 @@ _MATHEMATICS = {"^", *commands("frac sum prod int sqrt propto partial")}
 _HINT = re.compile(r"[%\s]*symbolic:\s*(\S*)(.*?)\s*", re.DOTALL)
 
 Kind = Literal["display", "inline", "prose", "hint", "section", "block", "statement", "proof", "end", "item"]
+_ROW_END = re.compile(rf"\\\\(\[[^]]*\])?|\\(begin|end)\{{({DISPLAYS}|split|aligned)\*?\}}")
 _BRACKETS = {"{": 1, "}": -1, r"\left": 1, r"\right": -1}
 
 
@@ -98,6 +100,15 @@ class Document:
             rest = [token for token in tokens[cut:] if not start <= token.at < end]
             tokens = [*tokens[:cut], Token(f" {replacement} ", start), *rest]
         return spelled(tokens).strip()
+
+    def row(self, offset: int) -> str:
+        """The LaTeX of the row of a formula that holds an offset. A row that a matrix cuts gives nothing."""
+        raw = self._expanded.get(self.order(offset)[0], [])
+        place, latex = len(spelled(list(takewhile(lambda token: token.at != offset, raw)))), spelled(raw)
+        cuts = [cut.span() for cut in _ROW_END.finditer(latex)]
+        start = max((end for _, end in cuts if end <= place), default=0)
+        row = latex[start : min((start for start, _ in cuts if start >= place), default=len(latex))]
+        return "" if re.search(r"\\(begin|end)\b", row) else row.strip(" .,;")
 
     @contextmanager
     def quietly(self, quiet: bool = True) -> Iterator[None]:
