@@ -36,16 +36,18 @@ class Link:
 
     A later link of a chain is an `assertion`. A first link may be a premise or an equation to solve, so it is
     `lone`. A `restatement` sets a new expression for a head against an earlier one. A row that is
-    `solving` stands in one display with its solution.
+    `solving` stands in one display with its solution, and a head that is defined `twice` is so in one display.
     """
 
     left: Side
     relation: Token
     right: Side
-    role: Literal["assertion", "lone", "restatement", "solving"]
+    role: Literal["assertion", "lone", "restatement", "solving", "twice"]
     wrt: tuple[Node, ...] = ()
     # Whether the chain has had a ∝ before, after which authors often go on with =.
     is_loose: bool = False
+    # Whether the left side is proved from the one before it, and so holds no slip.
+    is_anchored: bool = False
 
     @property
     def step(self) -> Step:
@@ -83,6 +85,11 @@ class Diagnosis:
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
             return Finding(self._unproved(held))
         full = readings.levels[-1]
+        if tested(full.claim) == "unknown":
+            # A side that is nowhere defined gives no point to compare at, but the exact refuter can tell.
+            is_sure = blaming and self._is_plainly_false(full) and _has_operation(unfolded(full.claim.right))
+            refuted = attempt(lambda: refutation_of(full, held.verdict, generic=True), 0.3) if is_sure else None
+            return Finding(refuted if refuted is not None and refuted.status == "refuted" else self._unproved(held))
         failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
         return self._blamed(readings, failing) if blaming else Finding(failing)
 
@@ -123,9 +130,9 @@ class Diagnosis:
 
         def is_stray(tokens: list[Token]) -> bool:
             name = str(Side.of(tokens).node)
-            return len(uses[name]) <= 1 and name not in self.context.outline.mentioned
+            return len(uses[name]) <= 2 and name not in self.context.outline.mentioned
 
-        return Search((link.left, link.right), link.relation, link.step, self.view.scope, choices, arrays, link.role != "assertion", is_stray)
+        return Search((link.left, link.right), link.relation, link.step, self.view.scope, choices, arrays, link.role != "assertion", is_stray, (1,) if link.is_anchored else (1, 0))
 
     def _of_shapes(self, error: Misfit, blaming: bool) -> Finding:
         verdict = Verdict("undecided", str(error), code="shape-mismatch", span=error.span)
@@ -146,7 +153,8 @@ class Diagnosis:
         for level in levels[::-1]:
             arrays = any(map(has_arrays, level.claim.terms[:2]))
             choices = replace(level.choices, kinds={}) if not arrays else level.choices
-            search = partial(self._search(choices, arrays).near_miss, level, level.attempt)
+            left, right = _vocabularies(level)
+            search = partial(replace(self._search(choices, arrays), strangers=bool(right - left), lost=bool(left - right)).near_miss, level, level.attempt)
             if level.attempt and (miss := attempt(search, 0.5)):
                 refuted = refutation_of(level, failing, generic=True)
                 if refuted.status == "refuted":
@@ -168,7 +176,7 @@ class Diagnosis:
         evaluates = _evaluates(reading) and not is_number(self.link.right.node)
 
         unknowns = [any(isinstance(p, Density | Call) or is_a(p, "E") for p in unfolded(s).walk()) for s in reading.claim.terms[:2]]
-        is_alike = len(right - left) <= 1 and (len(left - right) <= 1 or evaluates) and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
+        is_alike = len(right - left) <= 2 and (len(left - right) <= 2 or evaluates) and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
         return is_alike and (evaluates or not is_small) and not reading.doubts and not reading.hazards
 
     def _is_plainly_false(self, reading: Reading) -> bool:
@@ -181,6 +189,8 @@ class Diagnosis:
         left, right = _vocabularies(reading)
         if not left | right:
             return link.role != "restatement" and not reading.definitions or link.role == "assertion"
+        if link.role == "twice":
+            return bool(left & right)
         if link.role == "solving":
             return len(left | right) > 0 and all(self._is_given(name, reading) for name in left | right)
         if self.chain.inline or left != right and not (_evaluates(reading) and right and right < left):
@@ -188,7 +198,7 @@ class Diagnosis:
         if _is_an_expansion(claim.left, claim.right):
             return False
         if link.role == "restatement":
-            return any(region.kind == "proof" for region in self.chain.position.regions) and bool(call_of(self.chain.head))
+            return any(region.kind == "proof" for region in self.chain.position.regions) and not self.chain.head.is_name
         return link.role == "assertion" or _evaluates(reading) and self.chain.lead not in (r"\implies", r"\iff")
 
     @staticmethod

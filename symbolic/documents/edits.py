@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise, product
 
 from symbolic.proving.verdict import Fix
 from symbolic.syntax.grammar import CLOSING, OPENING
@@ -99,6 +100,7 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
     yield from _of_numbers(tokens, other)
     yield from _of_order(tokens, has_arrays)
     yield from _of_names(tokens, names)
+    yield from _of_arguments(tokens, other)
     yield from _of_factors(tokens, list(names.values()), has_arrays)
 
 
@@ -228,9 +230,25 @@ def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> I
         own = spelled(tokens[start:end])
         alike = sorted(names, key=lambda text: text.partition("_")[0] != own.partition("_")[0])
         yield from (Edit("name", start, end, names[text]) for text in alike[:10] if text != own)
+        same = [(a, b) for a, b in name_spans(tokens) if spelled(tokens[a:b]) == own]
+        for text in alike[:10] if 1 < len(same) < 4 and start == same[0][0] else ():
+            between = [tokens[b:c] for (_, b), (c, _) in pairwise(same)]
+            new = (*names[text], *(t for stretch in between for t in (*stretch, *names[text])))
+            yield from [Edit("name", start, same[-1][1], new)] * (text != own)
     for start, end in _number_spans(tokens):
         if "_" in spelled(tokens[max(start - 2, 0) : start]):
             yield from (Edit("index", start, end, name) for text, name in names.items() if len(text) == 1 and text.islower())
+
+
+def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:
+    """A Gamma or a Beta function, with the arguments that it has on the other side."""
+
+    def calls(side: Sequence[Token]) -> list[tuple[str, int, int]]:
+        named = (n for n, t in enumerate(side[:-1]) if t.text in (r"\Gamma", "B") and side[n + 1].text == "(")
+        return [(side[n].text, n + 1, _unit_end(side, n + 1)) for n in named]
+
+    for (name, start, end), (theirs, a, b) in product(calls(tokens), calls(other)):
+        yield from [Edit("arguments", start, end, tuple(t._replace(end=0) for t in other[a:b]))] * (name == theirs)
 
 
 def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]], has_arrays: bool) -> Iterator[Edit]:

@@ -48,7 +48,7 @@ class Readings:
         found, wanted = [self.plain], frozenset[str]()
         while len(found) < 5:
             left, right = found[-1].withheld
-            new = (left ^ right) - self.view.special or left ^ right or (left | right) - self.view.special
+            new = (left ^ right) - self.view.special or (left | right) - self.view.special
             if not new - wanted:
                 break
             wanted |= new
@@ -65,6 +65,11 @@ class Readings:
         for level in self.levels:
             found.setdefault((level.claim, level.doubts), level)
         for level in dict.fromkeys([0, len(self.levels) - 1]):
+            left, right = self.levels[level].withheld
+            if values := (left ^ right) & self.view.special:
+                with suppress(Unreadable, Misfit):
+                    reading = self._read(Choices(self.ways, expanded=values | (self.levels[level].choices.expanded or values)))
+                    found.setdefault((reading.claim, reading.doubts), reading)
             base = self.levels[level]
             forks = {fork: count for fork, count in base.forks.items() if fork not in self.ways}
             for ways in islice(other_ways(forks), MOST_READINGS // 3):
@@ -85,9 +90,9 @@ class Readings:
 
     @property
     def fails(self) -> bool:
-        """Whether the step is false with its definitions written out, and no reading makes it true."""
+        """Whether no reading of the step holds at any random point."""
         last = next((o for r, o in zip(self.all, self.outcomes, strict=True) if r.claim == self.levels[-1].claim), None)
-        return last == "differs" and not {"agrees", "mixed"} & set(self.outcomes)
+        return last in ("differs", "unknown") and not {"agrees", "mixed"} & set(self.outcomes)
 
     def proof(self) -> Held:
         """The first proof of a reading that random points do not rule out, or else why there is none."""

@@ -1,7 +1,7 @@
 """The one small edit that turns a failing step into a proved one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
@@ -57,7 +57,10 @@ class Search:
     has_arrays: bool
     lone: bool
     is_stray: Callable[[list[Token]], bool]
-    editable: tuple[int, ...] = (1, 0)
+    editable: tuple[int, ...]
+    # Whether the right side has names that the left has not, and the other way round.
+    strangers: bool = False
+    lost: bool = False
 
     def near_miss(self, failing: Reading | None, first: Attempt) -> NearMiss | None:
         if self.relation.text in _REVERSED:
@@ -81,10 +84,14 @@ class Search:
         def of(place: int) -> Iterator[tuple[int, Edit]]:
             tokens, other = self.sides[place].tokens, self.sides[1 - place].tokens
             suspects = suspect_places(tokens, other)
-            found = dict.fromkeys(edits(tokens, other, self.has_arrays))
+            found = list(dict.fromkeys(edits(tokens, other, self.has_arrays)))
+            if self.strangers or self.lost:
+                # Only an edit that brings in or takes out a name can mend a side that has gained one.
+                renaming = [edit for edit in found if _changes_names(edit, tokens, other)]
+                found = renaming if self.strangers and self.lost else list(dict.fromkeys([*renaming, *found]))
             return ((place, e) for e in found if not suspects.isdisjoint(range(e.start, e.end + 1)))
 
-        if failing and 1 in self.editable and (term := attempt(lambda: _missing_term(failing), 0.1)):
+        if failing and (term := attempt(lambda: _missing_term(failing), 0.1)):
             end = len(self.sides[1].tokens)
             late = [(1, Edit("term", end, end, tuple(t._replace(end=0) for t in tokenise(scan(term)))))]
         else:
@@ -101,7 +108,7 @@ class Search:
             return False
         if edit.kind != "name":
             return True
-        old, new = list(tokens[edit.start : edit.end]), list(edit.new)
+        old, new = (list(side[slice(*next(name_spans(side), (0, 0)))]) for side in (tokens[edit.start : edit.end], edit.new))
         stays = any(spelled(side[a:b]) == spelled(old) for side in (mended.tokens, other) for a, b in name_spans(side))
         letters = [spelled([t for t in name if t.kind == "letter"][:1]).lower().replace(r"\mathbf", "").strip("{}") for name in (old, new)]
         scripts = [spelled(name).partition("_")[2] for name in (old, new)]
@@ -116,6 +123,11 @@ class Search:
                     verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
                     return verdict is not None and verdict.status in HOLDS
         return False
+
+
+def _changes_names(edit: Edit, tokens: Sequence[Token], other: Sequence[Token]) -> bool:
+    own, theirs, old, new = ({spelled(side[a:b]) for a, b in name_spans(side)} for side in (tokens, other, tokens[edit.start : edit.end], edit.new))
+    return bool((old - new) - theirs or (new - old) - own) or edit.kind == "index" or edit.kind == "number" and "_" in spelled(tokens[max(edit.start - 2, 0) : edit.start])
 
 
 def _missing_term(reading: Reading) -> str:

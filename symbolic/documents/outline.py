@@ -172,10 +172,10 @@ class _Clauses:
             implies = any(later.lead.endswith(r"\implies") for later in self.found[place + 1 :])
             if not self.inline or cut:
                 self._chain(replace(clause, sides=clause.sides[: cut + 2], relations=clause.relations[: cut + 1]))
-            self.outline._state(related(variable, clause.relations[cut].text, law), supposed=implies)
+            # `P: X ~ law` names a law, which is one of several that X may have.
             label = self.found[place - 1].node if clause.lead == ":" and place else variable
-            if label is not variable and label.is_name:
-                self.outline._state(related(label, r"\sim", law))
+            subject = label if label.kind == "name" else variable
+            self.outline._state(related(subject, clause.relations[cut].text, law), supposed=implies)
         self.owner = None
 
     def _is_condition(self, place: int) -> bool:

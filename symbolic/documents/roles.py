@@ -32,11 +32,14 @@ def without_log(node: Node) -> Node:
 def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
     """The variables of the chain's ∝ or constant: those of its head, or of the named densities in it.
 
-    A density of Latin letters given Greek ones may be meant as a likelihood, which is the second choice.
+    A density of Latin and Greek letters may be meant as a function of the Greek ones: the second choice.
     """
     if call := call_of(without_log(chain.head)):
         first, given = (tuple(variable_of(i) for i in items if name_and_power(variable_of(i))) for items in split_at_bar(call[1]))
         is_greek = [all(x.core.letter.startswith("\\") and "mathcal" not in x.text for x in xs) for xs in (first, given)]
+        parameters = tuple(x for x in first if x.core.letter.startswith("\\") and "mathcal" not in x.text)
+        if not given and 0 < len(parameters) < len(first):
+            return [first, parameters]
         return [first, *[given] * bool(given and is_greek[1] and not is_greek[0])]
     points = [
         {b.items[0] for name, b in calls_in(side.node) if is_a_law(name) and {"|", ";"} & set(b.marks)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
+from symbolic.documents.declarations import SUPPOSES
 from symbolic.documents.outline import EQUALITIES, Outline
 from symbolic.elaboration.definitions import Definition, definition_of
 from symbolic.elaboration.glossary import Glossary, call_of, name_and_power, names_in
@@ -43,6 +44,10 @@ class View:
         found = {key: [definition] for key in definition.keys}
         return replace(self, scope=replace(self.scope, definitions={**self.scope.definitions, **found}))
 
+    def without(self, keys: Sequence[str]) -> "View":
+        kept = {key: found for key, found in self.scope.definitions.items() if key not in keys}
+        return replace(self, scope=replace(self.scope, definitions=kept))
+
     def assuming(self, *facts: Node) -> "View":
         return replace(self, scope=replace(self.scope, facts=[*self.scope.facts, *facts]))
 
@@ -60,7 +65,9 @@ class Context:
     def __init__(self, outline: Outline, conventions: Mapping[str, str]) -> None:
         self.outline, self.conventions = outline, conventions
         self.records: dict[Chain, Record] = defaultdict(Record)
-        self._order = {entry: n for n, entry in enumerate(outline.entries)}
+        # The expressions for a head that a later one has been compared with.
+        self.compared: set[Side] = set()
+        self.order = {entry: n for n, entry in enumerate(outline.entries)}
         self._formulas: dict[tuple[Region, ...], list[Node]] = defaultdict(list)
         for position, node in outline.formulas:
             self._formulas[position.sections].append(node)
@@ -79,16 +86,16 @@ class Context:
 
     def following(self, chain: Chain) -> Iterator[Chain]:
         """The chains that come soon after one, while its region lasts."""
-        later = self.outline.entries[self._order[chain] + 1 :][:AHEAD]
+        later = self.outline.entries[self.order[chain] + 1 :][:AHEAD]
         yield from (e for e in later if isinstance(e, Chain) and _frame(e.position) == _frame(chain.position))
 
     def view(self, chain: Chain) -> View:
-        order, here = self._order[chain], chain.position
+        order, here = self.order[chain], chain.position
         glossary, kinds = self._survey(here.sections)
         before = self.outline.entries[max(order - BEHIND, 0) : order][::-1]
         after = self.outline.entries[order + 1 : order + 1 + AHEAD]
         trailing = [entry for entry in after if entry.position.sentence == here.sentence]
-        hints = [s for s in self._hints if self._order[s] < order and s.position.sections in ((), here.sections)]
+        hints = [s for s in self._hints if self.order[s] < order and s.position.sections in ((), here.sections)]
         bindings = self._bindings(chain, glossary, before, hints)
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
@@ -125,8 +132,10 @@ class Context:
         trailing = [c for c in later if c.position.sentence == here.sentence and (c.inline or c.position.formula != here.formula or c.lead in ("where", "with"))]
         found = [*stated, *(b for c in trailing for b in self._definitions(c, glossary))]
         carried = []
+        cases = {c.position.sentence for c in earlier if c.inline and c.is_assignment and SUPPOSES.search(c.words)}
         for other in earlier:
             is_for_a_case = other.conditions and other.conditions != chain.conditions and any("=" in c.marks for c in other.conditions)
+            is_for_a_case = is_for_a_case or other.position.sentence in cases - {here.sentence} and not other.is_assignment
             for binding in self._definitions(other, glossary) if not is_for_a_case else ():
                 is_a_value = is_number(binding.definition.body) and not call_of(binding.definition.head)
                 if other.position.holds(here) or _is_open(other.position, here) and not is_a_value:
@@ -160,10 +169,10 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
             is_a_demand = body.text in ("0", "1") and place > start + 1 and not is_number(sides[place - 1].node) and not sides[place - 1].node.is_name
             is_a_label = place > start + 1 and body.is_name
             exact = r"\propto" not in marks[start:place]
-            if body and place not in blamed and not is_a_demand and not is_a_label:
-                if definition := definition_of(glossary, head.node, body, exact=exact):
-                    found.append(Binding(definition, chain, sides[place]))
-                    break
+            is_usable = body and place not in blamed and not is_a_demand and not is_a_label
+            if is_usable and (definition := definition_of(glossary, head.node, body, exact=exact)):
+                found.append(Binding(definition, chain, sides[place]))
+                break
     return found
 
 
@@ -184,10 +193,14 @@ def _is_open(there: Position, here: Position) -> bool:
     return _frame(here)[: len(_frame(there))] == _frame(there)
 
 
+def _is_beside(a: Position, b: Position) -> bool:
+    return a.paragraph == b.paragraph or a.sentence == b.sentence
+
+
 def _current(glossary: Glossary, statements: Sequence[Statement], here: Position) -> list[Node]:
     """The statements in force, oldest first. Of those of one sort about a name, the newest sentence's stand."""
     newest: dict[tuple[str, str], int] = {}
-    renewed: dict[str, int] = {}
+    renewed: dict[str, Position] = {}
     found = []
     for statement in statements:
         node, there = statement.node, statement.position
@@ -200,8 +213,8 @@ def _current(glossary: Glossary, statements: Sequence[Statement], here: Position
         if not is_live or statement.supposed and there.sentence != here.sentence:
             continue
         if sort == "anew":
-            renewed.setdefault(key, there.paragraph)
-        elif renewed.get(key, there.paragraph) == there.paragraph or sort not in ("law", "condition"):
+            renewed.setdefault(key, there)
+        elif _is_beside(renewed.get(key, there), there) or sort not in ("law", "condition"):
             is_newest = newest.setdefault((f"{key}|{given}", sort), there.sentence) == there.sentence
             found += [node] * is_newest
     return list(dict.fromkeys(found[::-1]))

@@ -10,7 +10,7 @@ from symbolic.documents.diagnosis import NO_IDENTITY, Diagnosis, Finding, Link
 from symbolic.documents.judging import HOLDS
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Binding, Context, View
-from symbolic.elaboration.definitions import definition_of, is_a_list
+from symbolic.elaboration.definitions import Definition, definition_of, is_a_list
 from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.reader import Fork
@@ -38,6 +38,7 @@ class Walk:
         self.variables = roles.variables_of(chain)
         # How the notation of each side has been read, so that the next link reads it the same way.
         self.ways: dict[Fork, int] = {}
+        self.anchored: set[int] = set()
 
     def steps(self) -> Iterator[tuple[Link, Verdict]]:
         chain = self.chain
@@ -52,19 +53,22 @@ class Walk:
                 if place == 1 or link.right.node.text in ("0", "1"):
                     self.record.equations.append(related(link.left.node, "=", link.right.node))
             if finding.verdict.status in HOLDS:
+                self.anchored |= {place} if link.role == "assertion" or link.left is not chain.sides[0] else set()
                 start, end = chain.sides[place].span
                 self.ways |= {f: way for f, way in finding.ways.items() if f.kind == "notation" and start <= f.at < end}
             elif finding.verdict.status == "refuted":
                 self.record.blamed.add(place - 1 if finding.miss and finding.miss.side == 0 and link.left in chain.sides else place)
             if not chain.inline or finding.verdict.status in SETTLED:
                 yield link, finding.verdict
+        if chain.relations and chain.head:
+            yield from self._against_the_theorem()
 
     def _link(self, start: int, end: int) -> Link:
         relations = self.chain.relations
         weakest = next((token for token in relations[start:end] if token.text not in ("=", ":=", "=:")), relations[end - 1])
         is_loose = any(token.text == r"\propto" for token in relations[:start])
         role = "assertion" if end > 1 else "lone"
-        return Link(self.chain.sides[start], weakest, self.chain.sides[end], role, self.variables[0], is_loose)
+        return Link(self.chain.sides[start], weakest, self.chain.sides[end], role, self.variables[0], is_loose, start in self.anchored)
 
     def _found(self, link: Link, view: View | None = None, *, blaming: bool = True) -> Finding:
         if error := link.left.error or link.right.error:
@@ -95,9 +99,12 @@ class Walk:
         own = definition_of(view.scope.glossary, chain.head, link.right.node)
         if link.relation.text in (":=", "=:") and (own or link.right.node.is_name):
             return link, definition
-        earlier = own and next((view.bindings.get(d) for key in own.keys[:1] for d in view.scope.definitions.get(key, ())), None)
-        if earlier and earlier.side and earlier.chain and earlier.chain.sides[0].span < chain.sides[0].span:
-            return self._restated(link, earlier) or (link, definition)
+        earlier = self._earlier(own)
+        for binding in earlier[:2]:
+            if found := self._restated(link, binding):
+                return found
+        # What the head means of itself, as a moment of a stated law or a density with no formula does.
+        self.view = view = view.without(own.keys) if own else view
         value = roles.value_of(chain.head, view)
         if own and roles.is_unknown(value) and (model := next(roles.likelihoods(chain, view), None)):
             finding = self._found(link, view.defining(model))
@@ -121,6 +128,26 @@ class Walk:
         is_its_own = own and (is_of_densities or call and is_a_law(call[0]) or finding.verdict.code != NO_IDENTITY and not view.scope.laws)
         return link, definition if is_its_own or gives_a_value else finding
 
+    def _earlier(self, own: Definition | None) -> list[Binding]:
+        """The expressions that the head has been given before, newest first."""
+        view, order = self.view, self.context.order
+        found = (view.bindings.get(d) for d in (view.scope.definitions.get(own.keys[0], ()) if own else ()))
+        return [b for b in found if b and b.side and b.chain and order[b.chain] < order[self.chain]]
+
+    def _against_the_theorem(self) -> Iterator[tuple[Link, Verdict]]:
+        """The last expression for a head in a proof is compared with its theorem's, if none before it was."""
+        chain, view = self.chain, self.context.view(self.chain)
+        is_last = all(other.head != chain.head for other in self.context.following(chain))
+        if not is_last or chain.inline or not any(region.kind == "proof" for region in chain.position.regions):
+            return
+        self.view, link = view, self._link(0, len(chain.sides) - 1)
+        own = definition_of(view.scope.glossary, chain.head, link.right.node) if link.right.node else None
+        for binding in self._earlier(own) if link.relation.text in EQUALITIES else ():
+            is_stated = binding.chain and binding.chain.position.regions[-1:] != chain.position.regions[-1:]
+            if is_stated and binding.side not in self.context.compared and (found := self._restated(link, binding)):
+                yield found[0], found[1].verdict
+                return
+
     def _has_densities(self, side: Side) -> bool:
         value = roles.value_of(side.node, replace(self.view, scope=replace(self.view.scope, definitions={}, facts=())))
         return value is not None and any(isinstance(part, Density) for part in value.walk())
@@ -140,10 +167,13 @@ class Walk:
         exact = earlier.definition.exact and link.relation.text != r"\propto"
         relation = link.relation if exact or any(is_of_logs) else link.relation._replace(text=r"\propto")
         is_same_head = earlier.chain.head == self.chain.head
-        joined = replace(link, left=earlier.side if is_same_head else link.left, relation=relation, role="restatement")
+        is_twice = earlier.chain.position.formula == self.chain.position.formula and not self.chain.lead and self.chain.head.args
+        role = "twice" if is_twice and self.chain.head.is_name else "restatement"
+        joined = replace(link, left=earlier.side if is_same_head else link.left, relation=relation, role=role)
         is_a_case = earlier.carried or self.chain.inline or earlier.chain.inline or self.chain.conditions != earlier.chain.conditions
         is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
-        finding = self._found(joined, blaming=not (is_a_case or is_a_value))
+        finding = self._found(joined, self.view.defining(earlier.definition), blaming=not (is_a_case or is_a_value))
+        self.context.compared |= {earlier.side} if finding.verdict.status in SETTLED else set()
         return (joined, finding) if finding.verdict.status in SETTLED or finding.verdict.code == "internal-error" else None
 
     def _later(self, place: int) -> tuple[Link, Finding]:

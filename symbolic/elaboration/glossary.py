@@ -197,7 +197,7 @@ class Glossary:
     def element(self, name: Node) -> Element | None:
         """The name as an element of a sequence. x_0 is none, unless some x_i may be x_0."""
         if name not in self._elements:
-            self._elements[name] = self._element(name) if name.args and not is_ranked(name) else None
+            self._elements[name] = self._element(name) if name.is_name and name.args and not is_ranked(name) else None
         return self._elements[name]
 
     def _element(self, name: Node) -> Element | None:

@@ -172,7 +172,7 @@ def _progression(
         or abs(step) != 1
         or has_its_own_rule
         or is_lone_sum
-        and (len(before) > 1 or numbers[0] != 1)
+        and (len(before) > 1 or numbers[0] not in (0, 1))
     ):
         return None
     ends = (shown[0], end) if step == 1 else (end, shown[0])
