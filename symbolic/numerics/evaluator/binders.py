@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
 from symbolic.errors import Undefined
-from symbolic.numerics.evaluator import estimates, matrices, sets
+from symbolic.numerics.evaluator import integrals, limits, matrices, sets
 from symbolic.numerics.evaluator.estimates import Function
 from symbolic.numerics.evaluator.hermite import gaussian_integral
 from symbolic.numerics.evaluator.numbers import (
@@ -71,7 +71,7 @@ def integrated(point: Point, f: Function, term: Bind, bell: Function | None) -> 
         return total(map(f, values))
     if is_a(domain, "range", "integers"):
         _refuse_endless_sequences(term)
-        return estimates.series(point, f, *sets.ends(point, domain), _marks(point, term))
+        return limits.series(point, f, *sets.ends(point, domain), _marks(point, term))
     if term.binder == "sum" or not is_a(domain, "reals", *INTERVALS):
         raise Unknown(f"it is not clear over which values {term.variable.name} runs")
     if is_a(domain, *INTERVALS) and (domain.args[0] == INFINITY or domain.args[1] == MINUS_INFINITY):
@@ -86,7 +86,7 @@ def integrated(point: Point, f: Function, term: Bind, bell: Function | None) -> 
             point.spend(0)
     if shape != (1, 1):
         raise Unknown("an integral over arrays is out of reach")
-    return estimates.integral(point, f, lower, upper, _marks(point, term))
+    return integrals.integral(point, f, lower, upper, _marks(point, term))
 
 
 def _marks(point: Point, term: Bind) -> list[Real]:
@@ -206,7 +206,7 @@ def extreme(point: Point, term: Bind) -> Value:
         raise Unknown("an extreme is taken over a set that is out of reach")
     if term.variable.type == "integer":
         raise Unknown("an extreme is taken over all whole numbers")
-    place, top = estimates.supremum(point, lambda x: way * body(x), *sets.ends(point, term.domain))
+    place, top = limits.supremum(point, lambda x: way * body(x), *sets.ends(point, term.domain))
     if place is None and (wants_place or not is_smooth(term.body, term.variable)):
         raise Unknown("an extreme lies at the end of its range")
     return place if wants_place else way * top
@@ -217,10 +217,10 @@ def limit(point: Point, term: Bind) -> Value:
     f, x = _body(point, term), term.variable
     if term.domain in (INFINITY, MINUS_INFINITY):
         counts = any(is_a(part, "range") and depends(part, x) for part in subterms((term.body,)))
-        return estimates.limit(point, f, None, 1 if term.domain == INFINITY else -1, counts)
+        return limits.limit(point, f, None, 1 if term.domain == INFINITY else -1, counts)
     place = point.value(term.domain)
     ways = {"limit+": [1], "limit-": [-1]}.get(term.binder, [1, -1])
-    first, *others = (estimates.limit(point, f, place, way, False) for way in ways)
+    first, *others = (limits.limit(point, f, place, way, False) for way in ways)
     if not all(map(first.overlaps, others)):
         raise Unknown("the limits from the two sides differ")
     return first

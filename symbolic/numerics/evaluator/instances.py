@@ -54,8 +54,12 @@ def _reaching(point: Point, i: Variable, statement: Term, met: list[Node]) -> li
     indices = sorted({k for run in seen for k in run})
     if not indices or all(index == i for _, _, index in places):
         return list(map(fmpq, indices))
-    # A recursion ties together all the elements between those that are met.
-    low, high = int(indices[0]), int(indices[-1])
+    # A recursion ties together all the elements between those that are met. Its own reading of their
+    # neighbours must not lead it on for ever, but it may lead to another recursion.
+    if point.span is None:
+        return []
+    slack = max(point.setting.recursions - 1, 0)
+    low, high = max(int(indices[0]), point.span[0] - slack), min(int(indices[-1]), point.span[1] + slack)
     if high - low > LONGEST_RUN:
         raise Unsuitable("a recursion is too long")
 

@@ -13,7 +13,8 @@ from symbolic.deadline import checkpoint
 from symbolic.numerics.evaluator.draws import SQUARE_CHANCES, WHOLE, Kind, draw
 from symbolic.numerics.evaluator.numbers import Dual, Real, Unknown, Value, sign
 from symbolic.numerics.evaluator.setting import Setting
-from symbolic.terms.nodes import Term
+from symbolic.numerics.evaluator.supports import Support
+from symbolic.terms.nodes import Term, Variable
 
 MOST_WORK = 40_000
 
@@ -41,9 +42,12 @@ class Point:
         self.attempt, self.random = attempt, Random(1000 * level + attempt)
         self.numbers: dict[Key, Real] = {}
         self.kinds: dict[Key, Kind] = {}
-        # What has been read: numbers since `forget`, and variables and elements ever.
+        # What has been read: numbers since `forget`, and variables, elements and supports ever.
         self.read: dict[Key, None] = {}
-        self.variables: dict[Node, Term] = {}
+        self.variables: dict[Node, Variable] = {}
+        self.supports: dict[Support, None] = {}
+        # The least and the greatest index that the sides, or givens about finitely many elements, read.
+        self.span: tuple[int, int] | None = None
         self.memo: dict[Hashable, Any] = {}
         # The values of bound and of differentiated variables. A sequence has a dict of them.
         self.local: dict[str, Any] = {}
@@ -91,30 +95,33 @@ class Point:
         return self.numbers[key]
 
     def _drawn(self, key: Key, kind: Kind) -> fmpq:
-        sizes = self.setting.roles.sizes
-        if kind == "size" and (self.generic or self.level == 1) and self.attempt < 2:
+        level, attempt, generic = self.level, self.attempt, self.generic
+        if kind == "size" and (generic or level == 1) and attempt < 4:
             # Sizes that all differ keep a lost transpose from passing.
-            rank = sizes.index(key.name) + self.level * self.generic
-            return fmpq(2 + rank % max(len(sizes), 2) if self.generic else (3, 2, 1)[rank % 3])
-        if kind == "chance" and self.attempt % 2:
+            sizes = self.setting.roles.sizes
+            rank = sizes.index(key.name) + attempt + level * generic
+            return fmpq(2 + rank % min(max(len(sizes), 2), 4) if generic else (3, 2, 1)[rank % 3])
+        if kind == "chance" and attempt % 2:
             return self.random.choice(SQUARE_CHANCES)
-        if kind == "count" and not self.generic and self.level > 3 and self.setting.is_light:
-            return fmpq(self.random.randint(1, 2 * self.level))
+        if kind == "count" and not generic and level > 3 and self.setting.is_light:
+            return fmpq(self.random.randint(1, 2 * level))
         # Equal values hide errors. Atoms and generic values must differ, and the simplest had better.
         rivals = [x for k, x in self.numbers.items() if self.kinds[k] == kind and self._are_rivals(k, key)]
-        level = self.level + self.attempt // 3
         for tries in range(12):
-            value = draw(kind, self.random, level + tries // 4, self.generic)
-            if value not in rivals and not (self.generic and 1 - value in rivals):
+            value = draw(kind, self.random, level + attempt // 3 + tries // 4, generic)
+            if value not in rivals and not (generic and 1 - value in rivals):
                 break
+        if generic and kind == "real" and attempt > 1:
+            # The claim has no value with all its letters between 0 and 1.
+            value += self.random.choice([1, 2, 3] if attempt < 4 else [0, 0, 1, 3, 6, -1, -1, -2])
         return value
 
     def _are_rivals(self, first: Key, second: Key) -> bool:
+        if self.generic:
+            return first.name == second.name or self.kinds[first] in ("real", "count", "integer")
         if first.part or second.part:
-            return first.name == second.name and (
-                self.generic or first.part[:1] == second.part[:1] == ("atom",)
-            )
-        return self.generic or self.level == 0 and self.kinds[first] not in WHOLE
+            return first.name == second.name and first.part[:1] == second.part[:1] == ("atom",)
+        return self.level == 0 and self.kinds[first] not in WHOLE
 
     def move(self, numbers: dict[Key, Real]) -> None:
         self.numbers.update(numbers)

@@ -15,8 +15,10 @@ from symbolic.numerics.evaluator.numbers import (
     Dual,
     Real,
     Unknown,
+    Unsuitable,
     Value,
     as_integer,
+    is_zero,
     plain,
     whole,
 )
@@ -39,6 +41,7 @@ from symbolic.terms.nodes import (
     Term,
     Variable,
 )
+from symbolic.terms.shapes import SCALAR, shape_of
 
 SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 _INFINITIES: dict[Term, int] = {INFINITY: 1, MINUS_INFINITY: -1}
@@ -105,7 +108,7 @@ def _variable(term: Variable) -> Program:
         return lambda point: tuple(element(point, term, node) for node in nodes_of(point, term))
     if term.indices:
         return lambda point: element(point, term, nodes_of(point, term)[0])
-    unbound: Program = lambda point: element(point, term, node)  # noqa: E731
+    unbound: Program = partial(element, variable=term, node=node)
     unbound = _remembered(term, unbound) if isinstance(term.type, Array) else unbound
     return lambda point: point.local[name] if name in point.local else unbound(point)
 
@@ -121,6 +124,8 @@ def _application(term: Apply) -> Program:
     parts = [compiled(arg) for arg in args]
     if head in _LAZY:
         return partial(_LAZY[head], parts)
+    if head == "*" and any(is_a(arg, "indicator", "log") for arg in args) and shape_of(term) == SCALAR:
+        return partial(_guarded_product, args, parts)
     if head in SIGNS:
         return lambda point: _compared(point, head, parts[0](point), parts[1](point))
     if head in _BRANCHING:
@@ -141,6 +146,24 @@ def _compared(point: Point, relation: str, left: Value, right: Value) -> bool:
     if isinstance(right, bool):
         raise Unknown("a number is compared with a statement")
     return point.branch(left - right) in SIGNS[relation]
+
+
+def _guarded_product(factors: tuple[Term, ...], parts: list[Program], point: Point) -> Real:
+    """An indicator that is zero switches off the other factors, and 0 log 0 is a matter of convention."""
+    values, errors = [], []
+    for factor, part in zip(factors, parts, strict=True):
+        try:
+            values.append(part(point))
+        except Undefined as error:
+            errors.append((factor, error))
+            continue
+        if values[-1] is ZERO and is_a(factor, "indicator"):
+            return ZERO
+    if any(is_a(factor, "log") for factor, _ in errors) and any(map(is_zero, values)):
+        raise Unsuitable("it multiplies zero by an undefined log")
+    if errors:
+        raise errors[0][1]
+    return matrices.product(values)
 
 
 def _cases(parts: list[Program], point: Point) -> Value:

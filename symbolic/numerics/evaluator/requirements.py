@@ -88,8 +88,9 @@ def _gaps(left: Value, right: Value) -> list[Real]:
     return matrices.entries(matrices.subtract(left, right))
 
 
-def requirements(point: Point, met: list[Node]) -> Iterator[Requirement]:
+def requirements(point: Point) -> Iterator[Requirement]:
     """Each given is laid out only when its turn comes, since those before it may move its range."""
     for given in point.setting.conditions:
+        met = [*point.variables, *(node for nodes in point.nodes.values() for node in nodes)]
         for local in list(instances(point, given.quantifiers, given.statement, met)):
             yield Requirement(point, given, local)

@@ -7,7 +7,7 @@ from typing import Literal
 from symbolic.numerics.evaluator.definitions import with_densities_written_out
 from symbolic.numerics.evaluator.numbers import Unknown
 from symbolic.numerics.evaluator.roles import implied_ranges, roles_in, slot, statements, subterms, unaveraged
-from symbolic.numerics.evaluator.supports import Supports
+from symbolic.numerics.evaluator.supports import Supports, is_finite
 from symbolic.terms.binding import depends, free, free_in
 from symbolic.terms.building import (
     INFINITY,
@@ -37,6 +37,15 @@ class Given:
     quantifiers: tuple[Bind, ...]
     statement: Term
     scope: Literal["point", "outcomes", "atoms"] = "point"
+
+    @property
+    def is_endless(self) -> bool:
+        return not all(is_finite(quantifier.domain) for quantifier in self.quantifiers)
+
+    @property
+    def is_recursion(self) -> bool:
+        indices = (i for t in subterms((self.statement,)) if isinstance(t, Variable) for i in t.indices)
+        return self.is_endless and any(not isinstance(index, Variable | Number) for index in indices)
 
 
 class Setting:
@@ -72,6 +81,8 @@ class Setting:
         joint = [d for d in self.supports.densities if d.name == JOINT]
         written = [o for (name, _), o in self.supports.parameters.items() if name == JOINT]
         self.governing = {slot(v) for v in free_in([*written, *(t for d in joint for t in d.parameters)])}
+        self.is_lazy = any(given.is_endless for given in self.conditions)
+        self.recursions = sum(given.is_recursion for given in self.conditions)
         self.is_light = not self._averages and not self.roles.sizes
         self.has_functions = any(isinstance(term, Call | Density) for term in self.terms)
 

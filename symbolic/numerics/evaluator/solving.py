@@ -9,13 +9,13 @@ from flint import arb, fmpq, fmpq_mat
 
 from symbolic.numerics.evaluator.draws import WHOLE, redraw
 from symbolic.numerics.evaluator.numbers import ONE, ZERO, Real, Unsuitable, as_integer
-from symbolic.numerics.evaluator.point import Key, Node, Point
+from symbolic.numerics.evaluator.point import Key, Point
 from symbolic.numerics.evaluator.requirements import Requirement, requirements
 from symbolic.numerics.evaluator.roots import parabola_roots, secant_root
 from symbolic.terms.building import is_a, operands
 from symbolic.terms.text import text
 
-MOST_SWEEPS = 5
+MOST_SWEEPS = 7
 MOST_KEYS = 8
 MOST_EQUATIONS = 40
 _KEPT = ("size", "count")
@@ -26,18 +26,20 @@ Move = dict[Key, Real]
 Gaps = Callable[[], list[Real] | None]
 
 
-def meet(point: Point, met: list[Node], movable: Callable[[Key], bool]) -> dict[Key, None] | None:
-    """Make the givens hold. Returns the numbers that they read, or None if the point had to move."""
-    for sweep in range(MOST_SWEEPS):
+def meet(point: Point, movable: Callable[[Key], bool]) -> tuple[list[Requirement], bool]:
+    """Make the givens hold. Returns their instances, and whether the point had to move."""
+    moved = False
+    for _ in range(MOST_SWEEPS):
         held: list[Requirement] = []
-        failing = None
-        for requirement in requirements(point, met):
+        known, all_held = len(point.variables), True
+        for requirement in requirements(point):
             if not requirement.holds():
-                failing = requirement
+                moved, all_held = True, False
                 _Repair(requirement, held, movable).make()
             held.append(requirement)
-        if failing is None:
-            return None if sweep else dict.fromkeys(key for requirement in held for key in requirement.read)
+        # One given may read an element to which another applies.
+        if all_held and not (point.setting.is_lazy and known < len(point.variables)):
+            return held, moved
     raise Unsuitable("no point was found that meets all the givens")
 
 

@@ -107,7 +107,7 @@ class Supports:
         if domain == SUPPORT or is_a(domain, "named set"):
             maximised = binder.binder not in ("sum", "integral", "product")
             return not (maximised and _in_a_formula(binder.body, binder.variable)) or self._draws(binder)
-        return not _is_finite(domain) and self._draws(binder)
+        return not is_finite(domain) and self._draws(binder)
 
     def _draws(self, binder: Bind) -> bool:
         return any(
@@ -169,7 +169,7 @@ class Supports:
                 for name in self.random & set(map(slot, free(given))):
                     self.of[name].isotropic = True
             subject = given.parts[0] if is_a(given, "in") else None
-            if isinstance(subject, Variable) and slot(subject) in self.of and _is_finite(given.parts[1]):
+            if isinstance(subject, Variable) and slot(subject) in self.of and is_finite(given.parts[1]):
                 self.of[slot(subject)].domain = given.parts[1]
                 declared.add(self.of[slot(subject)])
         for binder in self.binders:
@@ -185,7 +185,7 @@ class Supports:
             unclear = any(is_a(t, "Abs", "+", "*") and domain.args[0] in t.args for t in self.terms)
         else:
             unclear = (
-                free(domain) - loose or not _is_finite(domain) and (free(domain) or binder not in self.of)
+                free(domain) - loose or not is_finite(domain) and (free(domain) or binder not in self.of)
             )
         if unclear or support.domain not in (None, domain):
             raise Unknown(f"it is not clear which values {support.name} takes")
@@ -194,7 +194,7 @@ class Supports:
     def _check(self, binder: Bind) -> None:
         """Atoms stand for narrow bumps of an unknown weight. Against dx alone, they would be wrong."""
         support, x = self.of[binder], binder.variable
-        if binder.binder not in ("sum", "integral") or support.domain and _is_finite(support.domain):
+        if binder.binder not in ("sum", "integral") or support.domain and is_finite(support.domain):
             return
         inner = subterms((binder.body,))
         if _weight(binder.body, x, by_functions=False) > 0:
@@ -210,7 +210,7 @@ class Supports:
             raise Unknown(f"it is not clear over which values {x.name} runs")
         names = {call.name for call in calls}
         for other in self.binders:
-            if other not in self.of and not _is_finite(other.domain):
+            if other not in self.of and not is_finite(other.domain):
                 for call in subterms((other.body,)):
                     if isinstance(call, Call) and call.name in names and depends(call, other.variable):
                         raise Unknown(f"{call.name} is integrated both with limits and without")
@@ -228,7 +228,7 @@ def _is_open(quantifier: Bind) -> bool:
     return quantifier.binder == "at" or quantifier.domain in (REALS, SUPPORT)
 
 
-def _is_finite(domain: Term) -> bool:
+def is_finite(domain: Term) -> bool:
     return is_a(domain, "set") or is_a(domain, "range") and INFINITY not in subterms((domain,))
 
 

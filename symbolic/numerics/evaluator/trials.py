@@ -21,10 +21,9 @@ from symbolic.numerics.evaluator.unknowns import nodes_of
 from symbolic.numerics.evaluator.witnesses import Shown, as_text, variables, witness
 from symbolic.terms.binding import free
 from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Number
 
 BITS = 128
-MOST_ATTEMPTS = 8
+MOST_ATTEMPTS = 12
 MOST_ROUNDS = 24
 MOST_FAILURES = 3
 
@@ -72,25 +71,27 @@ def trials(claim: Claim, count: int, *, generic: bool = False) -> Iterator[Trial
 
 
 def _trial(setting: Setting, level: int, generic: bool) -> tuple[Trial, int]:
-    work, reason = 0, ""
+    work, reason, has_diverged = 0, "", False
     for attempt in range(MOST_ATTEMPTS):
-        point = Point(setting, compiled, level, attempt, generic)
+        point = Point(setting, compiled, level, attempt + 2 * has_diverged, generic)
         point.work = work
         try:
             return _tried(point), point.work
-        except Undefined as error:
+        except (Undefined, Unsuitable) as error:
             reason = str(error)
         except Unknown as error:
             reason = str(error)
-            if not isinstance(error, Unsuitable):
+            # An integral that fails with all values below 1 may converge with larger ones.
+            if has_diverged or not generic or point.rigorous or isinstance(error, Exhausted):
                 return Trial("unknown", reason=reason), point.work
+            has_diverged = True
         work = point.work
     return Trial("unknown", reason=reason), work
 
 
 @dataclass
 class _Sides:
-    """A side that is undefined holds its error."""
+    """A side that is undefined holds its error. `read` has the givens' numbers too."""
 
     values: list[Value]
     read: dict[Key, None]
@@ -98,38 +99,33 @@ class _Sides:
 
 def _evaluated(point: Point, movable: Callable[[Key], bool]) -> _Sides:
     """Reading the sides brings in elements and variables, to which further givens may then apply."""
-    setting, met = point.setting, []
-    lazy = any(given.quantifiers for given in setting.conditions) or setting.supports.of
-    read = meet(point, met, movable)
+    held, _ = meet(point, movable)
     for _ in range(MOST_ROUNDS):
-        read = meet(point, met, movable) if read is None else read
+        known = len(point.variables), point.span
         point.forget()
         values = [_side(point, k) for k in (0, 1)]
-        own, memo = point.read, point.memo
-        if lazy:
-            ground = [key[:2] for key in [*own, *_ground(point)]]
-            met = list(
-                dict.fromkeys([*met, *ground, *(node for nodes in point.nodes.values() for node in nodes)])
-            )
-            if rebuilt(point) or (read := meet(point, met, movable)) is None or rebuilt(point):
-                read = None
+        read = point.read
+        _widen_span(point, [*read, *(key for r in held if not r.given.is_endless for key in r.read)])
+        if rebuilt(point):
+            held, _ = meet(point, movable)
+            continue
+        if point.setting.is_lazy and known != (len(point.variables), point.span):
+            held, moved = meet(point, movable)
+            if rebuilt(point) or moved:
+                held, _ = meet(point, movable)
                 continue
-        point.memo = memo | point.memo
         for value in values:
             if isinstance(value, Unknown):
                 raise value
-        return _Sides(values, own | (read or {}))
+        return _Sides(values, read | dict.fromkeys(key for requirement in held for key in requirement.read))
     raise Unsuitable("no point was found that meets all the givens")
 
 
-def _ground(point: Point) -> list[Key]:
-    """The elements that givens name outright, such as the start of a recursion."""
-    point.forget()
-    for given in point.setting.conditions:
-        for variable in free(given.statement) if not given.quantifiers else ():
-            if variable.indices and all(isinstance(index, Number) for index in variable.indices):
-                point.value(variable)
-    return sorted(point.read, key=repr)
+def _widen_span(point: Point, keys: list[Key]) -> None:
+    nodes = [key[:2] for key in keys if key[:2] in point.variables]
+    nodes += [node for met in point.nodes.values() for node in met]
+    if indices := [int(k) for _, run in nodes for k in run] + list(point.span or ()):
+        point.span = min(indices), max(indices)
 
 
 def _side(point: Point, k: int) -> Value:
@@ -177,7 +173,7 @@ def _tried_twice(point: Point, first: _Sides) -> Trial:
     keys = [key for key in first.read if movable(key)]
     if not claim.wrt:
         raise Unknown("it is not known which variables the constant is free of")
-    shown, before = witness(point, first.read), dict(point.numbers)
+    shown, before, networks = witness(point, first.read), dict(point.numbers), dict(point.networks)
     start = dict(variables(point, first.read))
     for tries in range(6):
         point.move(
@@ -191,7 +187,9 @@ def _tried_twice(point: Point, first: _Sides) -> Trial:
         raise Unsuitable("no second point was found")
     if trial := _undefined(point, second):
         return trial
-    if any(point.numbers[key] is not x for key, x in before.items() if not movable(key)):
+    if networks != point.networks or any(
+        point.numbers[key] is not x for key, x in before.items() if not movable(key)
+    ):
         raise Unsuitable("no second point was found")
     shown = witness(point, first.read | second.read) | {n: x for n, x in shown.items() if n in start}
     shown |= {f"then {name}": x for name, x in moved.items() if name in start}

@@ -122,7 +122,7 @@ def atoms(point: Point, support: Support) -> list[Value]:
             raise Unsuitable(f"{support.name} takes no value, or too many")
         if any(sets.are_equal(x, y) for k, x in enumerate(values) for y in values[:k]):
             raise Unsuitable(f"two values of {support.name} coincide")
-        point.memo[support] = values
+        point.memo[support], point.supports[support] = values, None
     return point.memo[support]
 
 

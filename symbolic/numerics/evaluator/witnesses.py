@@ -13,7 +13,6 @@ from symbolic.numerics.evaluator.numbers import Real, Root, Value
 from symbolic.numerics.evaluator.point import Key, Node, Point
 from symbolic.numerics.evaluator.tables import base_row, row_key, values_of
 from symbolic.numerics.evaluator.unknowns import atoms, element
-from symbolic.terms.nodes import Variable
 from symbolic.terms.text import text
 
 Shown = Fraction | list[Any] | str
@@ -55,9 +54,8 @@ def _label(node: Node) -> str:
 
 def witness(point: Point, read: dict[Key, None]) -> dict[str, Shown]:
     found = dict(variables(point, read))
-    for name, support in point.setting.supports.of.items():
-        if support in point.memo and name == support.name:
-            found[f"values of {name.rpartition('[')[0] or name}"] = list(map(shown, atoms(point, support)))
+    for support in list(point.supports):
+        found[f"values of {support.name.partition('[')[0]}"] = list(map(shown, atoms(point, support)))
     found |= _functions(point, read)
     for name, network in point.networks.items():
         found |= _tables(point, name, network, read)
@@ -67,8 +65,7 @@ def witness(point: Point, read: dict[Key, None]) -> dict[str, Shown]:
 def variables(point: Point, read: dict[Key, None]) -> Iterator[tuple[str, Shown]]:
     used = {key[:2] for key in read if key.part[:1] != ("atom",)}
     for node in sorted(used & point.variables.keys()):
-        assert isinstance(variable := point.variables[node], Variable)
-        yield _label(node), shown(element(point, variable, node))
+        yield _label(node), shown(element(point, point.variables[node], node))
 
 
 def _sum(terms: list[tuple[Real, str]]) -> str:
