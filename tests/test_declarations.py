@@ -113,3 +113,20 @@ def family(x=x, theta=a):
 def test_the_rest_is_refused(call, cause):
     with pytest.raises(sy.SymbolicError, match=cause):
         call()
+
+
+def test_a_missing_value_is_named_in_any_container():
+    import numpy as np
+    import pandas as pd
+
+    model = sy.Model(sy.Bernoulli(x), {x: sy.Beta(1, 1)})
+    gappy = [pd.Series([1, None], dtype=kind) for kind in ("boolean", "object")]
+    for data in [
+        *gappy,
+        gappy[0].to_frame(),
+        [1, pd.NA],
+        [(1,), (pd.NA,)],
+        list(np.ma.masked_equal([1, 0], 0)),
+    ]:
+        with pytest.raises(sy.SymbolicError, match="observation 2.* is missing"):
+            model.posterior(data)

@@ -66,3 +66,11 @@ def test_terms_that_jump_are_not_taken_for_a_smooth_curve():
     )
     with pytest.raises(sy.Undecided):
         sy.evaluate(Sum(rare / k**2, (k, 1, oo)))
+
+
+def test_a_fast_wave_is_not_taken_for_many_spikes():
+    f = BASE * (2 + cos(30 * x))
+    expected = mpmath.quad(sp.lambdify(x, f, "mpmath"), mpmath.linspace(-3, 3, 31))
+    assert float(sy.evaluate(Integral(f, (x, -oo, oo)), digits=8, timeout=100)) == pytest.approx(
+        float(expected)
+    )

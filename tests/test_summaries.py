@@ -75,6 +75,7 @@ def test_an_export_keeps_its_atoms():
     assert frozen.expect(np.cos) == pytest.approx(0.25 + 0.75 * 4 / 5)
     assert frozen.expect(lb=1, conditional=True) == pytest.approx(1.5)
     assert np.mean(frozen.rvs(4000, random_state=1) == 0) == pytest.approx(0.25, abs=0.03)
+    assert sy.Mixture([1, 3], [sy.Dirac(0.5), sy.Dirac(2)]).to_scipy().pmf(0.5) == 0.25
     far = sy.Mixture([1, 1, 2], [sy.Dirac(0.5), sy.Dirac(10**6), sy.Poisson(2)]).to_scipy()
     assert (far.expect(), far.cdf(0.5)) == pytest.approx((0.125 + 250_000 + 1, 0.25 + math.exp(-2) / 2))
 

@@ -108,8 +108,8 @@ class Compiler:
         gaps = [self.compile(gap) for gap in special.gauss_gaps(a, b, c).values()]
 
         def apply(values: Values) -> Number:
-            args = (arb(part(values)) for part in parts)
-            return self._checked(special.gauss(*args, [arb(gap(values)) for gap in gaps]), expr, values)
+            a, b, c, z = (arb(part(values)) for part in parts)
+            return self._checked(special.gauss(a, b, c, z, [arb(gap(values)) for gap in gaps]), expr, values)
 
         return apply
 

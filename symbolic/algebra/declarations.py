@@ -152,7 +152,7 @@ def condition(claim: Condition, role: str) -> Condition:
 def _predicate(claim: Condition) -> Condition | None:
     name, (value, *others) = str(claim.function.name), claim.arguments
     if isinstance(claim, AppliedBinaryRelation):
-        return relation(value, _RELATIONS[name], *others) if name in _RELATIONS else None
+        return relation(value, _RELATIONS[name], others[0]) if name in _RELATIONS else None
     if name in _SIGNS:
         return relation(value, _SIGNS[name])
     whole = {"integer": lambda: value, "even": lambda: value / 2, "odd": lambda: (value - 1) / 2}

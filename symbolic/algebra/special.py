@@ -39,12 +39,12 @@ def gauss(a: arb, b: arb, c: arb, z: arb, gaps: list[arb] | None = None) -> arb:
     return z.hypgeom_2f1(a, b, c, **{name: gap.is_integer() for name, gap in known.items()})
 
 
-def hyper(top: list[arb], bottom: list[arb], z: arb) -> arb:
+def hyper(top: list[Any], bottom: list[Any], z: arb) -> arb:
     if (len(top), len(bottom)) == (2, 1):
         return gauss(top[0], top[1], bottom[0], z)
     if not within(10**9 if abs(z) < 500 else 10**7, *top, *bottom):
         return UNBOUNDED
-    return z.hypgeom_1f1(*top, *bottom) if len(top) == len(bottom) == 1 else z.hypgeom(top, bottom)
+    return z.hypgeom_1f1(top[0], bottom[0]) if len(top) == len(bottom) == 1 else z.hypgeom(top, bottom)
 
 
 def tricomi(a: arb, b: arb, z: arb) -> arb:

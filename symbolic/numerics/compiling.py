@@ -53,7 +53,8 @@ class Numerical(Compiler):
         def run(values: Values) -> arb:
             at, survey = integrand.at(values), integrand.survey(values)
             if isinstance(expr, sp.Integral):
-                return _oriented(at, *(bound and partial(bound, values) for bound in bounds), bits, survey)
+                lower, upper = (bound and partial(bound, values) for bound in bounds)
+                return _oriented(at, lower, upper, bits, survey)
             if integrand.envelope is None:
                 return series(at, *_whole_range(bounds, values), bits, survey)
             envelope = _along(integrand.envelope, x, values)

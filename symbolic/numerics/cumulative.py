@@ -42,7 +42,8 @@ class _Span:
         found = []
         for way in (-1, 1):
             for step in range(3000):
-                new = list(self._fitted(*sorted((way * step / 2, way * (step + 1) / 2)), unit, 0))
+                start = min(way * step, way * (step + 1)) / 2
+                new = list(self._fitted(start, start + 0.5, unit, 0))
                 found += new
                 far = new[0] if way < 0 else new[-1]
                 if np.abs(far[2]).sum() < LEAST_TAIL and self.peak.width * arb(step / 2).sinh() > 2:
@@ -103,7 +104,8 @@ class Cumulative:
         share = np.clip(2 * (t - self._start[panel]) / (self._stop[panel] - self._start[panel]) - 1, -1, 1)
         mass = self._masses[panel]
         inside = np.clip(chebyshev.chebval(share, self._rising[:, panel]), 0, mass) if share > -1 else 0
-        return min(self._before[panel] + inside, 1.0), min(self._after[panel] + (mass - inside), 1.0)
+        below, above = float(self._before[panel] + inside), float(self._after[panel] + (mass - inside))
+        return min(below, 1.0), min(above, 1.0)
 
     def ppf(self, q: Any) -> Any:
         q = np.asarray(q, dtype=float)

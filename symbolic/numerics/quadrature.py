@@ -170,6 +170,9 @@ class Line:
         for u in sorted(places):
             if not (found and abs(u - found[-1]) < arb(2) ** -80) and self._is_rough(u, peaks):
                 found.append(u)
+        if len(found) > MOST_PEAKS:
+            # So many are a wave, which the nodes cannot miss; only far finer features are cut out.
+            found = [u for u in found if self._is_rough(u, peaks, finer=32)]
         if len(found) > MOST_FEATURES:
             raise Undecided("the integrand has too many narrow features to be integrated numerically")
         return [self.x(u)[0].mid() for u in found]
@@ -180,12 +183,12 @@ class Line:
         size = sign_changes.enclosure(lambda u: bound(self.x(u)[0]) * self.x(u)[1], arb.union(*cell))
         return not size.abs_upper() < self.floor * 1000
 
-    def _is_rough(self, u: arb, peaks: list[Peak]) -> bool:
+    def _is_rough(self, u: arb, peaks: list[Peak], finer: int = 1) -> bool:
         """Whether a difference of high order, on a step far finer than the nodes, is more than noise."""
         scale = min(arb(1), *((abs(u - peak.place) + peak.width).mid() for peak in peaks))
         accuracy = min(self.bits, 64)
         with precision(self.bits + 120 + self.spare_bits):
-            step = scale / 2 ** (accuracy // 9 + 3)
+            step = scale / finer / 2 ** (accuracy // 9 + 3)
             terms = ((-1) ** k * math.comb(9, k) * self(u + (k - 4) * step, accuracy - 6) for k in range(10))
             return abs(sum(terms, arb(0))) * scale > max(peak.mass for peak in peaks) / 2**accuracy
 

@@ -77,7 +77,13 @@ def columns(data: Any, names: Sequence[str], noun: str = "observation") -> list[
         raise SymbolicError(
             f"each {noun} needs {width} values, for ({', '.join(names)}), and these have {len(found)}"
         )
-    return found
+    return list(map(_with_plain_gaps, found))
+
+
+def _with_plain_gaps(column: list[Any]) -> list[Any]:
+    """None for each missing value. Those of pandas and of masked arrays cannot even be compared."""
+    gaps = {kind for kind in set(map(type, column)) if kind.__name__ in ("NAType", "MaskedConstant")}
+    return [None if type(item) in gaps else item for item in column] if gaps else column
 
 
 def numbers(column: list[Any]) -> list[Any] | None:
@@ -94,7 +100,7 @@ def numbers(column: list[Any]) -> list[Any] | None:
 
 def value_of(item: Any, role: str) -> Any:
     """One item as a fraction, or as a SymPy expression if it is not rational."""
-    if item is None or type(item).__name__ in ("NAType", "MaskedConstant"):
+    if item is None:
         raise SymbolicError(f"{role} is missing; drop it or give a value")
     expr = exact(item[()] if type(item).__name__ == "ndarray" else item, role)
     if expr.is_extended_real is False or expr.is_finite is False:

@@ -24,6 +24,8 @@ def to_scipy(law: Any) -> Any:
         raise SymbolicError(f"SciPy has no counterpart of {law}; convert each of its marginals()")
     numbers: Numbers = law.numbers
     is_whole = law.discrete and all(at.is_integer() for at in numbers.atoms)
+    if not is_whole and not numbers.parts:
+        return stats.rv_discrete(values=(list(numbers.atoms), list(map(float, numbers.atoms.values()))))()
     x = sp.Dummy(real=True)
 
     def expect(_: Any, func: Any = None, args: Any = (), loc: Any = 0, *options: Any, **named: Any) -> float:

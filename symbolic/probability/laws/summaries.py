@@ -32,6 +32,8 @@ MOST_DRAWS = 10_000_000
 class Summaries:
     """A part of `Law`, on whose members it draws."""
 
+    free_symbols: Any
+
     def _variables_of_its_own(self: Any) -> list[Symbol]:
         return [sp.Dummy("x", real=True) for _ in range(self.dimension)]
 
@@ -100,7 +102,7 @@ class Summaries:
             # Its distribution function may be level, or is not worth the search.
             return None
         mirrored = -self.bounds[0] == self.bounds[1] == sp.oo
-        centre = attempt(lambda: self.mode) if mirrored else sp.Add(*self.bounds) / 2
+        centre: Any = attempt(lambda: self.mode) if mirrored else sp.Add(*self.bounds) / 2
         is_point = centre is not None and not centre.has(sp.oo, -sp.oo, sp.Float, sp.Piecewise)
         if is_point and is_zero(substitute(kernel, {x: 2 * centre - x}) - kernel, inside):
             return centre
