@@ -207,7 +207,7 @@ def test_other_names():
         (lambda: families.wishart(d=1.5), "d"),
         (lambda: families.wishart(d=2).conjugate_prior().update([C, -C]), "observation 2"),
         (lambda: families.multivariate_normal().conjugate_prior().update([[1, 2], [3]]), "observation 2"),
-        (lambda: families.multivariate_normal().conjugate_prior().update([1, 2]), "each observation"),
+        (lambda: families.multivariate_normal(d=3).conjugate_prior().update([1, 2]), "size must be"),
         (lambda: families.multinomial(m=2, k=k).conjugate_prior().update([[1, 2]]), "observation 1"),
         (lambda: families.multivariate_normal_location(Sigma=[[1, 2], [2, 1]]), "positive definite"),
         (lambda: families.categorical(k=1), "from 2"),

@@ -83,7 +83,7 @@ def _read(values: dict[Any, Any], scope: Expr) -> tuple[dict[Any, Expr], dict[st
     point: dict[Any, Expr] = {}
     data: dict[str, Any] = {}
     for key, value in values.items():
-        name = (
+        name: Any = (
             key
             if isinstance(key, str)
             else None

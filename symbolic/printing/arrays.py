@@ -8,10 +8,50 @@ import sympy as sp
 from symbolic.algebra.entries import vector_of
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing import order
+from symbolic.printing.lines import BETWEEN_FACTORS
+
+LATEX_MARKS = {
+    "times": BETWEEN_FACTORS,
+    "transpose": r"{}^\top",
+    "trace": r"\operatorname{tr}",
+    "diag": r"\operatorname{diag}",
+    "identity": "I",
+    "ones": r"\mathbf{{1}}",
+    "unit": r"\mathbf{e}",
+    "range": r"{} = {}, \dots, {}",
+    "vector": r"\left({}\right)_{{{}}}",
+    "appended": r"\left[{}, {}\right]",
+    "all": r"{} \text{{ for }} {}",
+    "positive_definite": r"{} \succ 0",
+    "symmetric": r"{} \text{{ symmetric}}",
+    "invertible": r"{} \text{{ invertible}}",
+    "matrix": r"\begin{{pmatrix}} {} \end{{pmatrix}}",
+    "rows": r" \\ ",
+    "columns": " & ",
+}
+TEXT_MARKS = {
+    "times": "*",
+    "transpose": "{}'",
+    "trace": "trace",
+    "diag": "diag",
+    "identity": "I({})",
+    "ones": "ones{}",
+    "unit": "unit",
+    "range": "{} in {}..{}",
+    "vector": "[{} for {}]",
+    "appended": "[*{}, {}]",
+    "all": "{} for {}",
+    "positive_definite": "{} positive definite",
+    "symmetric": "{} symmetric",
+    "invertible": "{} invertible",
+    "matrix": "[[{}]]",
+    "rows": "], [",
+    "columns": ", ",
+}
 
 
 class Arrays:
-    """Needs `marks`: a format for each kind of array, as in the two printers."""
+    """Needs `marks`: a format for each kind of array, as above."""
 
     marks: Mapping[str, str]
     names: Any

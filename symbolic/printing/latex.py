@@ -9,7 +9,7 @@ from sympy.printing.latex import LatexPrinter
 
 from symbolic.algebra.types import Expr
 from symbolic.printing import order
-from symbolic.printing.arrays import Arrays
+from symbolic.printing.arrays import LATEX_MARKS, Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.lines import BETWEEN_FACTORS, finished, width
 from symbolic.printing.names import Names, braced, prose, typeset
@@ -51,25 +51,7 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
     words = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
     words |= {word: rf" \text{{ {word} }} " for word in ("and", "or")}
     words |= {"not": prose("not "), "always": prose("always"), "never": prose("never")}
-    marks = {
-        "times": BETWEEN_FACTORS,
-        "transpose": r"{}^\top",
-        "trace": r"\operatorname{tr}",
-        "diag": r"\operatorname{diag}",
-        "identity": "I",
-        "ones": r"\mathbf{{1}}",
-        "unit": r"\mathbf{e}",
-        "range": r"{} = {}, \dots, {}",
-        "vector": r"\left({}\right)_{{{}}}",
-        "appended": r"\left[{}, {}\right]",
-        "all": r"{} \text{{ for }} {}",
-        "positive_definite": r"{} \succ 0",
-        "symmetric": r"{} \text{{ symmetric}}",
-        "invertible": r"{} \text{{ invertible}}",
-        "matrix": r"\begin{{pmatrix}} {} \end{{pmatrix}}",
-        "rows": r" \\ ",
-        "columns": " & ",
-    }
+    marks = LATEX_MARKS
 
     def __init__(self, scope: Any, room: float | None = None) -> None:
         super().__init__()

@@ -7,7 +7,7 @@ from sympy.printing.str import StrPrinter
 
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing import order
-from symbolic.printing.arrays import Arrays
+from symbolic.printing.arrays import TEXT_MARKS, Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.names import Names
 
@@ -27,25 +27,7 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
 
     words = {word: word for word in ("!=", "<=", ">=", "<", ">", "always", "never")}
     words |= {"==": "=", "and": " and ", "or": " or ", "not": "not "}
-    marks = {
-        "times": "*",
-        "transpose": "{}'",
-        "trace": "trace",
-        "diag": "diag",
-        "identity": "I({})",
-        "ones": "ones{}",
-        "unit": "unit",
-        "range": "{} in {}..{}",
-        "vector": "[{} for {}]",
-        "appended": "[*{}, {}]",
-        "all": "{} for {}",
-        "positive_definite": "{} positive definite",
-        "symmetric": "{} symmetric",
-        "invertible": "{} invertible",
-        "matrix": "[[{}]]",
-        "rows": "], [",
-        "columns": ", ",
-    }
+    marks = TEXT_MARKS
 
     def __init__(self, scope: Any) -> None:
         super().__init__()

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.arrays import is_abstract, is_list
+from symbolic.algebra.arrays import is_abstract, is_list, items_of
 from symbolic.algebra.types import Expr, Point
 from symbolic.algebra.values import point_for, with_values
 from symbolic.bayes.data import columns
@@ -12,6 +12,7 @@ from symbolic.bayes.data.observations import Data
 from symbolic.bayes.families.array_partition import ArrayPartition
 from symbolic.bayes.families.general import condition_at, parts_like
 from symbolic.errors import SymbolicError
+from symbolic.integration.array_measures import is_square
 from symbolic.printing.text import text
 
 
@@ -22,10 +23,9 @@ class ArrayData:
         if not columns.is_collection(data) or is_abstract(data):
             data = [data]
         rows, (x,) = columns.items(data.tolist() if isinstance(data, sp.MatrixBase) else data), partition.xs
-        if x.is_Matrix and rows and not all(is_list(row) or is_abstract(row) for row in rows):
-            raise SymbolicError(
-                f"each observation of {x} is a list or a matrix expression; give a list of them"
-            )
+        if rows and _depth(rows[:1]) == (x.is_Matrix and 1 + is_square(x)):
+            # Bare numbers are one observation of a vector, and bare rows one of a matrix.
+            rows = [rows]
         self.size, self._table = len(rows), None
         self.values = point_for([*values, x], {**values, **(parts_like([x], rows[0], "x") if rows else {})})
         self.values.pop(x, None)
@@ -60,3 +60,10 @@ class ArrayData:
             )
         zero = with_values(sp.ZeroMatrix(*statistic.shape), self.values) if statistic.is_Matrix else sp.S.Zero
         return sum(terms[1:], terms[0]) if terms else zero
+
+
+def _depth(value: Any) -> int:
+    """How deeply its first item nests; a matrix expression is deep enough."""
+    if isinstance(value, sp.MatrixExpr | sp.MatrixBase):
+        return 2
+    return 1 + _depth(items[0]) if is_list(value) and (items := items_of(value)) else 0

@@ -25,7 +25,7 @@ from symbolic.deadline import derived, limited
 from symbolic.errors import SymbolicError, Undecided
 from symbolic.integration.array_measures import part_on
 from symbolic.integration.integral import axes_of, mentioned
-from symbolic.integration.measures import Measure
+from symbolic.integration.measures import Measure, added
 from symbolic.integration.regions import restricted
 from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
@@ -124,8 +124,7 @@ class ArrayFamily(Shown):
 
     @property
     def h(self) -> Measure:
-        first, *others = (replace(part, **at(vars(part), self.values)) for part in self.partition.axes[0][1])
-        return sum(others, first)
+        return added(replace(part, **at(vars(part), self.values)) for part in self.partition.axes[0][1])
 
     @property
     def free_symbols(self) -> frozenset[Symbol]:

@@ -222,17 +222,14 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
 
     @limited
     def kl_divergence(self, other: Any, theta: Any = None) -> Expr:
-        """KL(P_theta || P_other), for two values in the domain; by default theta is the family's symbol."""
-        points = [self._in_domain(value) for value in (self.theta if theta is None else theta, other)]
-        return self._moments.divergence(*points)
+        """KL(P_theta || P_other), for two values in the domain or at its edge.
 
-    def _in_domain(self, theta: Any) -> dict[Symbol, Expr]:
-        point = point_of(self.thetas, theta, "theta")
-        if self.partition.facts.refutes(declared_at(point)) or self.partition.facts.refutes(
-            substitute(self.domain, point)
-        ):
-            raise SymbolicError(f"{text(theta)} is outside the domain {text(self.domain)}")
-        return point
+        By default theta is the family's symbol.
+        """
+        from symbolic.bayes.families.edges import divergence
+
+        values = (self.theta if theta is None else theta, other)
+        return divergence(self._moments, *(point_of(self.thetas, value, "theta") for value in values))
 
     @limited
     def from_mean(self, mean: Any) -> Any:
@@ -243,7 +240,7 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
 
     @limited
     def convex_conjugate(self, mean: Any) -> Expr:
-        """The supremum over theta of eta . mean - A, where it is attained."""
+        """The supremum over theta of eta . mean - A, which may be infinite."""
         from symbolic.bayes.families.maxima import maximum
 
         return maximum(self._moments, vector(mean, len(self.statistics), "the mean"))

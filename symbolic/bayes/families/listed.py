@@ -114,8 +114,8 @@ class ListedPartition(Partition):
 
     eta = cached_property(lambda self: list(self.general.eta))
     T = cached_property(lambda self: list(self.general.T))
-    A = property(lambda self: self.general.A)
-    domain = property(lambda self: self.general.domain)
+    A = derived(lambda self: self.general.A)
+    domain = derived(lambda self: self.general.domain)
     log_weight = cached_property(lambda self: at(self.general.partition.log_weight, self.general.values))
 
     @cached_property
@@ -151,7 +151,7 @@ class ListedFamily(ExponentialFamily):
     eta = property(lambda self: one_or_list(self.etas))
     T = property(lambda self: one_or_list(self.statistics))
     h = property(lambda self: one_or_list(self.measures))
-    likelihood = property(lambda self: self.general.likelihood)
+    likelihood = derived(lambda self: self.general.likelihood)
 
     @property
     def free_symbols(self) -> frozenset[Symbol]:
