@@ -14,12 +14,12 @@ from symbolic.algebra.matrix.inverses import (
     capacitance,
     cofactor_determinant,
     inverse,
-    is_definite,
     is_plainly_invertible,
     positive_factor,
     square_root,
 )
 from symbolic.algebra.matrix.ring import Ring
+from symbolic.algebra.matrix.schur import is_definite
 from symbolic.algebra.matrix.sums import as_diagonal, product_over
 from symbolic.algebra.matrix.words import (
     ONE,

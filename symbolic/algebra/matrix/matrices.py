@@ -10,10 +10,11 @@ from symbolic.algebra.matrix.determinants import is_invertible
 from symbolic.algebra.matrix.differentials import gradient, label_of
 from symbolic.algebra.matrix.equality import is_zero_value
 from symbolic.algebra.matrix.expressions import definite
-from symbolic.algebra.matrix.inverses import is_definite, without_scale
+from symbolic.algebra.matrix.inverses import without_scale
 from symbolic.algebra.matrix.kernels import DefiniteKernel, Quadratic, Wishart, normal_scalar
 from symbolic.algebra.matrix.reading import Reader
 from symbolic.algebra.matrix.ring import Ring
+from symbolic.algebra.matrix.schur import is_definite
 from symbolic.algebra.matrix.words import Matrix, Value, added, scaled, shape, subtracted
 from symbolic.algebra.matrix.writing import Writer, shortest
 from symbolic.algebra.polynomials import cancelled, expanded
@@ -22,6 +23,7 @@ from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
+from symbolic.deadline import limited
 
 
 class Matrices:
@@ -40,17 +42,20 @@ class Matrices:
     def _calculation(self, *expressions: Expr, thorough: bool = False) -> "_Calculation":
         return _Calculation(self.conditions, expressions, thorough)
 
+    @limited
     def simplified(self, expr: Expr) -> Expr:
         """An equal scalar or matrix, with like terms collected and squares completed."""
         work = self._calculation(expr)
         value = work.read(expr)
         return work.writer.array(value) if sp.S(expr).is_Matrix else work.scalar(value)
 
+    @limited
     def logarithm(self, density: Expr) -> Expr:
         """The log of a product of positive factors, as a sum."""
         work = self._calculation(density)
         return work.scalar(work.reader.logarithm(density, {}))
 
+    @limited
     def equal(self, left: Expr, right: Expr) -> bool:
         """True only if the two are equal."""
         for thorough in (False, True):
@@ -63,11 +68,13 @@ class Matrices:
     def proves(self, condition: Condition) -> bool:
         return self.reduced(condition) is sp.true
 
+    @limited
     def reduced(self, condition: Condition) -> Condition:
         """An equivalent condition, less the parts that are proved."""
         work = self._calculation(condition)
         return all_of(*map(work.condition, conjuncts(condition)))
 
+    @limited
     def depends(self, expr: Expr, x: Expr) -> bool:
         """False only if the expression is free of x, and of the other members of its sequence."""
         work = self._calculation(expr, x)
@@ -75,6 +82,7 @@ class Matrices:
         value = value if isinstance(value, Matrix) else expanded(value)
         return label_of(work.read(x)) in work.ring.free(value)
 
+    @limited
     def gradient(self, expr: Expr, x: Expr) -> Expr:
         """Of a number in an array, with the array's shape; of a vector in a vector; or of anything in a number."""
         work = self._calculation(expr, x)
@@ -84,12 +92,14 @@ class Matrices:
             found = scaled(added(found, ring.transposed(found)), sp.S.Half)
         return work.writer.array(found) if x.is_Matrix or expr.is_Matrix else work.scalar(found)
 
+    @limited
     def quadratic(self, log_kernel: Expr, x: Expr) -> Quadratic | None:
         """The log-kernel as a quadratic in the vector x."""
         work = self._calculation(log_kernel, x)
         form = kernels.quadratic(work.ring, work.read(log_kernel), work.read(x))
         return form and Quadratic(*map(work.writer.array, form[:2]), work.scalar(form.rest))
 
+    @limited
     def in_definite(self, log_kernel: Expr, s: Expr) -> DefiniteKernel | None:
         """The log-kernel in terms of the determinant of the definite matrix S, of S and of its inverse."""
         work = self.assuming(definite(s))._calculation(log_kernel)
@@ -98,6 +108,7 @@ class Matrices:
             work.scalar(form.power), *map(work.writer.array, form[1:3]), work.scalar(form.rest)
         )
 
+    @limited
     def log_integral(self, log_kernel: Expr, x: Expr) -> tuple[Expr, Condition] | None:
         """The log of the integral of exp(log_kernel), and exactly where that converges.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ import sympy as sp
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided
 from symbolic.proving.matrix.induction import holds_below, inductions
+from symbolic.proving.matrix.premises import GIVEN
 from symbolic.proving.matrix.relations import related
 from symbolic.proving.matrix.scope import Scope
 from symbolic.proving.matrix.spelling import Spelling
@@ -154,16 +156,21 @@ def _wishes(claim: Claim) -> Iterator[Term]:
 
 
 def _fewest(claim: Claim, conditions: tuple[Term, ...]) -> tuple[Term, ...]:
-    """The conditions, less those that the others imply."""
-    for condition in sorted(conditions, key=lambda c: -sum(1 for _ in c.walk())):
-        others = tuple(other for other in conditions if other != condition)
-        work = Translation(claim.assuming(*others), thorough=len(conditions) == 1)
-        if (
-            attempt(lambda work=work, condition=condition: work.holds(condition, Scope()))
-            and not work.conditions + work.finite
-        ):
-            conditions = others
-    return conditions
+    """The conditions, less those that follow from smaller and stronger ones."""
+    if not conditions:
+        return ()
+    work, kept = Translation(claim, thorough=len(conditions) == 1), []
+    for condition in sorted(
+        conditions, key=lambda c: (sum(isinstance(p, Variable) for p in c.walk()), not is_a(c, "definite"))
+    ):
+        before = len(work.conditions)
+        holds = attempt(partial(work.holds, condition, Scope())) and not work.finite
+        # Reading a condition may have needed others.
+        kept += work.conditions[before:]
+        if not holds:
+            kept.append(condition)
+            attempt(partial(work.assume, condition, GIVEN))
+    return _once(kept)
 
 
 def _once(items: Iterable[T]) -> tuple[T, ...]:
