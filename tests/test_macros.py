@@ -144,6 +144,7 @@ def test_a_display_of_an_unknown_kind_is_reported_once(read, text):
     assert [warning.code for warning in read(text).sources.warnings] == ["unread-text"]
 
 
-def test_nesting_has_a_limit(read):
-    with pytest.raises(SymbolicError, match="nest more than"):
-        read("{" * 10_000)
+@pytest.mark.parametrize(("start", "words"), [("{", "nest more than"), (r"\iffalse", "never closed")])
+def test_nesting_has_a_limit(read, start, words):
+    with pytest.raises(SymbolicError, match=words):
+        read(start * 11_000)

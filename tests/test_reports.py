@@ -121,7 +121,9 @@ def test_the_page_opens_with_links_to_the_errors_and_keeps_text_as_text(report):
 
 
 def test_a_reading_is_typeset_with_every_bracket_that_it_has():
-    claim = sy.check(r"\sum_{i=1}^n \frac{(x_i - m)^2}{2} \ge -\theta^{-1} \cdot 0", given=r"\theta > 0").claim
+    claim = sy.check(
+        r"\sum_{i=1}^n \frac{(x_i - m)^2}{2} \ge -\theta^{-1} \cdot 0", given=r"\theta > 0"
+    ).claim
     left = r"\sum_{{i}=1}^{{n}}\frac{{\left({x}_{{i}}-{m}\right)}^{2}}{2}"
     assert claim_latex(claim).replace(" ", "").startswith(left + r"\ge-")
 

@@ -13,6 +13,7 @@ from symbolic.syntax.scanning import Token, Unreadable
 Test = Callable[[Machine], bool | None]
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _UNDECIDED = re.compile(r"\\if(@\w+|vmode|inner|odd(page)?|(pdf|xe|lua)(tex)?)")
+_FURTHER = re.compile(r"<\+|\\pause|\\end\{\w*frame\}|\\frame\b")
 _UNDEFINED = (r"\undefined", r"\@undefined", r"\UNDEFINED")
 
 
@@ -145,8 +146,8 @@ def _shown(tex: Machine) -> bool:
             if last or slides.endswith("-"):
                 return not last or int(last[0]) >= tex.macros.last_slide
             # A relative slide is the last if the frame counts no further.
-            ahead = tex.stream.text[tex.stream.position :].partition(r"\end{frame}")[0]
-            return not re.search(r"<\+|\\pause", ahead)
+            ahead = _FURTHER.search(tex.stream.text, tex.stream.position)
+            return not ahead or "frame" in ahead[0]
         if ":" not in part and "@" not in part:
             return False
     return True

@@ -68,6 +68,7 @@ class Expander:
     def give_back(self) -> None:
         """Undo all that the last command has read."""
         self.macros.spend(-1, len(self.stream.taken))
+        self.macros.fault(len(self.stream.taken))
         self.stream.give_back(1)
 
     def _grouped(self, token: Token) -> Token:
@@ -169,6 +170,7 @@ class Expander:
 
     def _endless(self, use: Token) -> Lost:
         end, name = max(use.end, self._end()), self._written.get(use.at, use.text)
+        self.macros.fault(MAX_EXPANSION)
         self.stream.drop_while(lambda token: use.at <= token.at < end)
         fault = f"the macro {name} never ends, or grows past {MAX_EXPANSION:,} symbols"
         if name in self.macros.own:

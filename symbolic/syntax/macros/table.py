@@ -12,6 +12,7 @@ from symbolic.syntax.macros.stream import name_of
 from symbolic.syntax.scanning import Token
 
 MOST_WORK = 10_000_000
+MOST_FAULTS = 10
 MOST_GROUPS = 1000
 DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|displaymath"
 
@@ -80,7 +81,7 @@ class Macros:
         self.last_slide = 1
         self._groups: list[tuple[str, dict[str, Macro | None]]] = []
         self._work: Counter[int] = Counter()
-        self._total = 0
+        self._total = self._costly_faults = 0
 
     def get(self, name: str, math: bool = False) -> Macro | None:
         macro = self.own.get(name)
@@ -133,6 +134,12 @@ class Macros:
             for name, macro in self._groups.pop()[1].items():
                 self.own.pop(name, None)
                 self.own |= {name: macro} if macro else {}
+
+    def fault(self, tokens: int) -> None:
+        """Counts a fault that took some tokens to find. Only a few may be costly."""
+        self._costly_faults += tokens > 10_000
+        if self._costly_faults > MOST_FAULTS:
+            raise SymbolicError(f"more than {MOST_FAULTS} commands are never closed or never end")
 
     def spend(self, at: int, tokens: int) -> int:
         """Counts tokens made or read again for the command at an offset, and returns its count so far."""
