@@ -9,6 +9,7 @@ from symbolic.proving.verdict import Fix
 from symbolic.syntax.grammar import CLOSING, OPENING
 from symbolic.syntax.scanning import Token, scan, spelled
 from symbolic.syntax.tokens import tokenise
+from symbolic.syntax.tree import Node
 
 _ACCENTS = (r"\bar", r"\hat", r"\tilde")
 _BARS = ("|", r"\mid", r"\lvert", r"\rvert", ";")
@@ -95,13 +96,15 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
     names = {spelled(side[a:b]): tuple(side[a:b]) for side in (other, tokens) for a, b in name_spans(side)}
     names = {text: tuple(t._replace(end=0) for t in name) for text, name in names.items() if text not in ("e", "d")}
     yield from _of_signs(tokens)
+    yield from _of_logs(tokens) if any(token.text in ("log", "ln") for token in (*tokens, *other)) else ()
     yield from _of_conditioning(tokens, list(names.values()))
     yield from _of_powers(tokens, has_arrays)
+    yield from _of_lost_matrices(tokens, list(names.values())) if has_arrays else ()
     yield from _of_numbers(tokens, other)
     yield from _of_order(tokens, has_arrays)
     yield from _of_names(tokens, names)
     yield from _of_arguments(tokens, other)
-    yield from _of_factors(tokens, list(names.values()), has_arrays)
+    yield from _of_factors(tokens, list(names.values()))
 
 
 def _term_starts(tokens: Sequence[Token]) -> list[int]:
@@ -118,6 +121,9 @@ def _of_signs(tokens: Sequence[Token]) -> Iterator[Edit]:
     for place in _term_starts(tokens):
         if not place or tokens[place - 1].text in OPENING:
             yield Edit("sign", place, place, _typed("-"))
+
+
+def _of_logs(tokens: Sequence[Token]) -> Iterator[Edit]:
     has_logs = any(token.text in ("log", "ln") for token in tokens)
     for place, token in enumerate(tokens):
         if token.text in ("log", "ln"):
@@ -251,7 +257,7 @@ def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[E
         yield from [Edit("arguments", start, end, tuple(t._replace(end=0) for t in other[a:b]))] * (name == theirs)
 
 
-def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]], has_arrays: bool) -> Iterator[Edit]:
+def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]]) -> Iterator[Edit]:
     for start, end in [*name_spans(tokens), *_number_spans(tokens)]:
         end = _unit_end(tokens, end + 1) if spelled(tokens[end : end + 1]) == "^" else end
         yield from [Edit("factor", start, end, ())] * (spelled(tokens[start - 1 : start]) not in ("_", "^"))
@@ -259,8 +265,12 @@ def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]], has
         sign = _typed(r"\cdot") * (tokens[place].kind == "digit")
         for factor in [_typed("2"), _typed(r"\frac{1}{2}"), *names[:8]]:
             yield Edit("factor", place, place, (*factor, *sign))
-    if has_arrays:
-        inverses = [(*name, *_typed("^{-1}")) for name in names if spelled(name).lstrip("\\").replace("mathbf{", "").lstrip("\\")[:1].isupper()]
-        for place in (n + 1 for n, token in enumerate(tokens[:-1]) if token.text in (r"\top", "T", "'")):
-            place += spelled(tokens[place : place + 1]) == "}"
-            yield from (Edit("factor", place, place, factor) for inverse in inverses for factor in (inverse, inverse[:-5]))
+
+
+def _of_lost_matrices(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]]) -> Iterator[Edit]:
+    """A matrix or its inverse, after a transposed factor."""
+    matrices = [name for name in names if Node("name", name[0].text).letter.lstrip("\\")[:1].isupper()]
+    for place in (n + 1 for n, token in enumerate(tokens[:-1]) if token.text in (r"\top", "T", "'")):
+        place += spelled(tokens[place : place + 1]) == "}"
+        for name in matrices:
+            yield from (Edit("factor", place, place, factor) for factor in ((*name, *_typed("^{-1}")), name))

@@ -8,6 +8,7 @@ from itertools import islice
 
 from symbolic.deadline import attempt
 from symbolic.documents.scope import View
+from symbolic.elaboration.glossary import names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
 from symbolic.elaboration.verdicts import about, proof_of
@@ -20,6 +21,8 @@ from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT
 
 HOLDS = ("proved", "conditional")
 MOST_PROOFS = 3
+# The parts of a step past which no more definitions are written out.
+LARGEST = 260
 
 
 @dataclass(frozen=True)
@@ -44,20 +47,33 @@ class Readings:
 
     @cached_property
     def levels(self) -> list[Reading]:
-        """With no definition written out; then those that only one side has; then all but special values."""
+        """With no definition written out; then those that only one side has; then those that tie the rest."""
         found, wanted = [self.plain], frozenset[str]()
-        while len(found) < 5:
+        while len(found) < 6:
             left, right = found[-1].withheld
-            new = (left ^ right) - self.view.special or (left | right) - self.view.special
+            new = (left ^ right) - self.view.special or self._tying(found[-1], (left | right) - self.view.special)
             if not new - wanted:
                 break
             wanted |= new
             try:
-                found.append(self._read(Choices(self.ways, expanded=wanted)))
+                reading = self._read(Choices(self.ways, expanded=wanted))
+                trouble = "" if _size(reading) <= max(LARGEST, 2 * _size(self.plain)) else "it is too large"
             except (Unreadable, Misfit) as error:
-                found.append(replace(found[-1], doubts=(*found[-1].doubts, f"a definition does not fit: {error}")))
+                reading, trouble = found[-1], str(error)
+            if trouble:
+                vague = f"a definition was not written out: {trouble}"
+                found[-1] = replace(found[-1], vague=(*found[-1].vague, vague))
                 break
+            found.append(reading)
         return found
+
+    def _tying(self, reading: Reading, keys: frozenset[str]) -> frozenset[str]:
+        """Of the names on both sides, those whose definitions bring in what the step speaks of already."""
+        scope, seen = self.view.scope, set(reading.attempt.reader.seen if reading.attempt else ())
+        bodies = {key: names_in(*(d.body for d in scope.definitions.get(key, ())[:1])) for key in keys}
+        uses = {key: {scope.key(n) for n in names if n.kind == "name"} - scope.glossary.indices for key, names in bodies.items()}
+        ties = (key for key, own in uses.items() if not own or own & seen.union(*(uses[k] for k in keys - {key})))
+        return frozenset(ties)
 
     @cached_property
     def all(self) -> list[Reading]:
@@ -107,10 +123,10 @@ class Readings:
             if held.verdict.status in HOLDS:
                 return self._improved(held)
             best = held if tried == 1 or outcome == "agrees" else best
-            if tried >= MOST_PROOFS:
+            if tried >= MOST_PROOFS - (outcome != "agrees"):
                 break
         # What fails may hold under an independence or a symmetry, which the proof then names.
-        for reading in doubtful[:1] + doubtful[1:][-1:] if not tried or best.verdict.code == "no-proof" else ():
+        for reading in doubtful[:1] + [r for r in doubtful[1:2] if r in self.levels] if best.verdict.code == "no-proof" else ():
             if (held := self._prove(reading)).verdict.status in HOLDS:
                 return held
         return replace(best, verdict=about(best.reading, best.verdict))
@@ -133,6 +149,10 @@ class Readings:
         fuller = self.levels[-1] if is_open and held.reading is self.plain else held.reading
         better = self._prove(fuller) if fuller is not held.reading and not fuller.guesses else held
         return better if better.verdict.status == "proved" else held
+
+
+def _size(reading: Reading) -> int:
+    return sum(1 for side in reading.claim.terms[:2] for _ in unfolded(side).walk())
 
 
 def is_testable(reading: Reading) -> bool:

@@ -113,6 +113,8 @@ class Search:
         letters = [spelled([t for t in name if t.kind == "letter"][:1]).lower().replace(r"\mathbf", "").strip("{}") for name in (old, new)]
         scripts = [spelled(name).partition("_")[2] for name in (old, new)]
         is_a_variant = letters[0] == letters[1] and (scripts[0] == scripts[1] or "" in scripts)
+        if edit.end - edit.start > len(old):
+            return self.is_stray(old)
         return not is_a_variant and (stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone)
 
     def _holds(self, step: Step) -> bool:

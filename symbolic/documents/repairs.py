@@ -17,7 +17,7 @@ def repair(reading: Reading) -> str:
     claim = reading.claim.mapped(unfolded)
     if _is_rounded(claim):
         return "its decimals may be rounded"
-    return next((words for words, claims in _repairs(claim) if all(tested(c, 2) == "agrees" for c in claims)), "")
+    return next((words for words, claims in _repairs(claim) if all(tested(c, 1) == tested(c) == "agrees" for c in claims)), "")
 
 
 def _is_rounded(claim: Claim) -> bool:
@@ -55,7 +55,7 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         if name not in stems[1] and not name.startswith("c(") and variable.type != "proposition" and is_plain:
             yield from ((f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE))
         is_square = isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
-        if (variable.indices and variable.type == "real" or is_square) and is_plain and not variable.random:
+        if (variable.indices and variable.type == "real" or is_square) and is_plain and not variable.random and not _is_under_a_log(claim, name):
             words = f"{name} is a projection" if is_square else f"each {name} is 0 or 1"
             yield f"it holds if {words}", [_with_value(claim, variable, n) for n in (ZERO, ONE)] if is_square else [_binary(claim, variable)]
     for total in dict.fromkeys(_totals(claim)):
@@ -63,6 +63,11 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
             yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
     if claim.relation == PROPORTIONAL:
         yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
+
+
+def _is_under_a_log(claim: Claim, name: str) -> bool:
+    logs = (part for side in (claim.left, claim.right) for part in side.walk() if is_a(part, "log"))
+    return any(isinstance(log.parts[0], Variable) and log.parts[0].name == name for log in logs)
 
 
 def _binary(claim: Claim, element: Variable) -> Claim:

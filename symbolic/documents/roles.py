@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from symbolic.documents.chains import Chain
 from symbolic.documents.scope import View
-from symbolic.elaboration.definitions import Definition, definition_of, variable_of
+from symbolic.elaboration.definitions import Definition, definition_of, variable_of, without_constant
 from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.notation.laws import is_a_law, parameters_of
+from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Step, read
 from symbolic.elaboration.scope import split_at_bar
@@ -34,7 +35,8 @@ def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
 
     A density of Latin and Greek letters may be meant as a function of the Greek ones: the second choice.
     """
-    if call := call_of(without_log(chain.head)):
+    call = call_of(without_log(chain.head))
+    if call and call[0].text not in (*MEANS, "exp"):
         first, given = (tuple(variable_of(i) for i in items if name_and_power(variable_of(i))) for items in split_at_bar(call[1]))
         is_greek = [all(x.core.letter.startswith("\\") and "mathcal" not in x.text for x in xs) for xs in (first, given)]
         parameters = tuple(x for x in first if x.core.letter.startswith("\\") and "mathcal" not in x.text)
@@ -48,7 +50,11 @@ def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
     if shown := next((found for found in reversed(points) if found), None):
         return [tuple(sorted(shown, key=str))]
     lone = [call for side in chain.sides if (call := call_of(without_log(side.node)))]
-    return [tuple(filter(name_and_power, split_at_bar(lone[0][1])[0]))] if lone else [()]
+    if lone := [call for call in lone if call[0].text not in (*MEANS, "exp")]:
+        return [tuple(filter(name_and_power, split_at_bar(lone[0][1])[0]))]
+    # What the last side has kept is what varies.
+    kept = names_in(chain.sides[-1].node) if without_constant(chain.sides[-1].node) else []
+    return [tuple(name for name in kept if name.kind == "name" and name.text not in ("e", r"\pi", "i", "j"))]
 
 
 def value_of(node: Node, view: View) -> Term | None:

@@ -207,7 +207,7 @@ def _current(glossary: Glossary, statements: Sequence[Statement], here: Position
         sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of"}.get(next(iter(node.marks), ""), "condition")
         variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])
         subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][:1] or [node]
-        key = glossary.stem(subjects[0]) if subjects[0].is_name else str(subjects[0])
+        key = glossary.stem(subjects[0]) if names_in(*subjects[0].args) else str(subjects[0])
         outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
         is_live = there.holds(here) or outlasts and _is_open(there, here)
         if not is_live or statement.supposed and there.sentence != here.sentence:

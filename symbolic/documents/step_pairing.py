@@ -101,7 +101,7 @@ class Walk:
             return link, definition
         earlier = self._earlier(own)
         for binding in earlier[:2]:
-            if found := self._restated(link, binding):
+            if found := self._restated(link, binding, blaming=binding is earlier[0]):
                 return found
         # What the head means of itself, as a moment of a stated law or a density with no formula does.
         self.view = view = view.without(own.keys) if own else view
@@ -156,7 +156,7 @@ class Walk:
         value = roles.value_of(side.node, self.view)
         return value is None or any(is_a(part, "E") for part in value.walk())
 
-    def _restated(self, link: Link, earlier: Binding) -> tuple[Link, Finding] | None:
+    def _restated(self, link: Link, earlier: Binding, *, blaming: bool = True) -> tuple[Link, Finding] | None:
         """A second expression for a head either agrees with the first, slips, or is a new definition."""
         assert earlier.side and earlier.chain
         if self._has_densities(link.right) and call_of(roles.without_log(self.chain.head)):
@@ -172,7 +172,7 @@ class Walk:
         joined = replace(link, left=earlier.side if is_same_head else link.left, relation=relation, role=role)
         is_a_case = earlier.carried or self.chain.inline or earlier.chain.inline or self.chain.conditions != earlier.chain.conditions
         is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
-        finding = self._found(joined, self.view.defining(earlier.definition), blaming=not (is_a_case or is_a_value))
+        finding = self._found(joined, self.view.defining(earlier.definition), blaming=blaming and not (is_a_case or is_a_value))
         self.context.compared |= {earlier.side} if finding.verdict.status in SETTLED else set()
         return (joined, finding) if finding.verdict.status in SETTLED or finding.verdict.code == "internal-error" else None
 

@@ -79,7 +79,7 @@ def definition_of(glossary: Glossary, head: Node, body: Node, *, exact: bool = T
         body, exact = shorter or body, exact and not shorter
         if not call_of(head):
             return None
-    head = glossary.with_steps(bare(head))
+    head = term([glossary.with_steps(factor) for factor in bare(head).factors])
     if without_constant(body) or is_a_list(body):
         return None
     if found := name_and_power(head):

@@ -29,19 +29,21 @@ class Element:
         return f"{self.sequence}[{len(self.indices)}]"
 
 
+def heads_and_filters(below: Node) -> tuple[list[Node], list[Node]]:
+    """What stands under a sum: its variables, the last of them with its limits, and further conditions."""
+    items = [item for item in (below.items if below.kind == "group" and below.marks else below.factors) if item]
+    colon = next((n + 1 for n, mark in enumerate(below.marks) if mark in ":|" and below.kind == "group"), len(items))
+    limited = next((n + 1 for n, item in enumerate(items) if item.is_condition), len(items))
+    return items[: min(colon, limited)], items[min(colon, limited) :]
+
+
 def bound_names(node: Node) -> list[Node]:
     """The variables that a sum, a product, an extreme or a limit runs over."""
-    below = node.args[0] if node.kind == "operator" else NOTHING
     names = []
-    for item in below.items if below.kind == "group" else (below,):
-        if item.kind == "relation":
-            is_between = len(item.items) > 2 or item.items[0].kind == "number"
-            inner = item.items[1 : max(2, len(item.items) - 1)] if is_between else item.items[:1]
-            names += [name for name in inner if name.core.is_name]
-            break
-        names += [name for name in item.factors if name.core.is_name]
-        if below.marks[:1] in ((":",), ("|",)):
-            break
+    for item in heads_and_filters(node.args[0])[0] if node.kind == "operator" else ():
+        is_between = item.kind == "relation" and (len(item.items) > 2 or item.items[0].kind == "number")
+        inner = item.items[1 : max(2, len(item.items) - 1)] if is_between else item.items[:1] if item.marks else [item]
+        names += [name for name in inner if name.core.is_name]
     return names
 
 
@@ -120,8 +122,11 @@ class Glossary:
         self.arguments: dict[str, list[Node]] = defaultdict(list)
         self.pi_varies = False
         self._elements: dict[Node, Element | None] = {}
-        self._stepped = {name.text for node in formulas for name in _superscripted(node)}
+        self._steps = {script.terms[0].text for node in formulas for script in _superscripts(node)} - {"0"}
+        self._stepped = {p.args[0].text for node in formulas for p in node.walk() if self._is_stepped(p)}
         self._find_indices(nodes, names)
+        self.indices |= self._steps
+        names += [stepped for node in nodes if (stepped := self.with_steps(node)) is not node]
         dotted = [run for node in nodes for run in _dotted(node)]
         self._sequences = {element.key for name in [*names, *dotted] if (element := self._split(name))}
         self._from_zero = {
@@ -172,11 +177,15 @@ class Glossary:
 
     def with_steps(self, node: Node) -> Node:
         r"""`\theta^t` as `\theta^{(t)}`, where the text uses such superscripts to number things."""
-        if node.kind == "power" and node.args[0].is_name and node.args[0].text in self._stepped:
-            name, script = node.args
-            if _may_number(script) and UPPER not in name.args:
-                return replace(name, args=(*name.args, UPPER, script), end=node.end)
+        is_first = node.kind == "power" and node.args[1].text == "0" and node.args[0].text in self._stepped
+        if is_first or self._is_stepped(node):
+            return replace(node.args[0], args=(*node.args[0].args, UPPER, node.args[1]), end=node.end)
         return node
+
+    def _is_stepped(self, node: Node) -> bool:
+        if node.kind != "power" or not node.args[0].is_name or node.args[0].text == "e" or UPPER in node.args[0].args:
+            return False
+        return _may_number(node.args[1]) and node.args[1].terms[0].text in self._steps
 
     def _is_index(self, piece: Node) -> bool:
         return is_run(piece) or any(str(name) in self.indices for name in names_in(piece))
@@ -321,12 +330,11 @@ def _may_number(script: Node) -> bool:
     )
 
 
-def _superscripted(formula: Node) -> Iterator[Node]:
-    """Names with a superscript where only a name can stand: behind a bar, or under another power."""
+def _superscripts(formula: Node) -> Iterator[Node]:
+    """Superscripts where only a name can stand: among a density's arguments, or under another power."""
     for node in formula.walk():
         is_slot = node.kind == "group" and {"|", ";"} & set(node.marks) and node.text == "( )"
         slots = node.items if is_slot else [bare(node.args[0])] if node.kind == "power" else []
         for slot in slots:
-            if slot.kind == "power" and slot.args[0].is_name and slot.args[0].text != "e":
-                is_element = is_slot or slot.args[0].args
-                yield from [slot.args[0]] * bool(is_element and _may_number(slot.args[1]))
+            if slot.kind == "power" and slot.args[0].is_name and (is_slot or slot.args[0].args):
+                yield from [slot.args[1]] * (slot.args[0].text != "e" and _may_number(slot.args[1]))

@@ -86,6 +86,9 @@ class Reader(ABC):
         # A name of each key that was read as a variable or a function, and the keys that are surely random.
         self.seen: dict[str, Node] = {}
         self.random: set[str] = set()
+        self.spelled: dict[Term, Node] = {}
+        # How many arguments of densities are being read. A name there is never written out.
+        self.in_slots = 0
         self._count = self._depth = 0
 
     @abstractmethod
@@ -146,7 +149,9 @@ class Reader(ABC):
         self._depth += 1
         inner = replace(own, name=f"{own.name}#{self._depth}")
         try:
-            with self.binding({str(name): Value(name, inner, exponent)}):
+            # A bound x_i is no longer what x_i spells once i is bound anew.
+            kept = {f"{key}#" if name in v.name.args else key: v for key, v in self.bound.items()}
+            with self.binding(kept | {str(name): Value(name, inner, exponent)}, hiding=True):
                 value = body()
         finally:
             self._depth -= 1

@@ -69,9 +69,13 @@ class Scope:
             ]
         return found
 
+    def is_about(self, subject: Node, name: Node) -> bool:
+        """What is said of x_i holds for every element, but what is said of x_1 is about that one."""
+        return subject == name or self.key(subject) == self.key(name) and bool(names_in(*subject.args))
+
     def law_of(self, name: Node) -> StatedLaw | None:
         """The law of a variable, where it is not one given other things."""
-        own = (law for law in self.laws if self.key(law.variable) == self.key(name) and not law.given)
+        own = (law for law in self.laws if self.is_about(law.variable, name) and not law.given)
         return next(own, None)
 
     def with_property(self, *words: str) -> set[str]:

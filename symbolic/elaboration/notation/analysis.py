@@ -123,7 +123,7 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
         return apply("entry", Derivative(reader.value(body), x.args[0]), *x.args[1:])
     if not isinstance(x, Variable):
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
-    at = reader.value(point)
+    at = x if x.indices and point == name and not bound else reader.value(point)
     _mind_ties(reader, name, body, reader.hazards)
     reader.moving.add(reader.scope.key(name))
     inner = x if at == x else replace(x, name=f"{name}#at{reader.next_count()}", indices=())

@@ -117,8 +117,8 @@ def mean(reader: Reader, body: Term, conditions: Sequence[Term] = ()) -> Term:
     is_plain = not conditions and not any(
         isinstance(p, Density) or getattr(p, "head", "") == "E" for p in body.walk()
     )
-    if len(random) == 1 and is_plain and not random[0].indices:
-        name = reader.seen.get(random[0].name)
+    if len(random) == 1 and is_plain and set(free(random[0])) <= set(free(body)):
+        name = reader.spelled.get(random[0])
         if name is not None and (law := laws.law_for(reader, name)):
             return Notation(law.over(random[0], body), "E[{}]", (body,))
     return apply("E", body, *conditions)
@@ -146,7 +146,7 @@ def _indices(reader: Reader, indices: Sequence[Node]) -> tuple[Term, ...]:
 def outcome(reader: Reader, item: Node, variable: Node | None = None) -> Outcome:
     """`X = x`, or a value whose own name says which random variable takes it."""
     typed, value = item.items if item.marks == ("=",) else (variable or item, item)
-    typed = reader.glossary.with_steps(typed)
+    typed, value = (stepped := reader.glossary.with_steps(typed)), stepped if value is typed else value
     if not name_and_power(typed):
         inside = [name for name in names_in(typed) if name.kind == "name"]
         reader.doubts.append(f"it is not clear which variable takes the value {typed}")
@@ -156,7 +156,11 @@ def outcome(reader: Reader, item: Node, variable: Node | None = None) -> Outcome
     capital = replace(name, text=name.text.upper()) if len(name.text) == 1 else name
     if item.marks != ("=",) and variable is None and _is_a_random_variable(reader, capital, bool(element)):
         name = capital
-    return Outcome(str(name), indices, _value(reader, value))
+    reader.in_slots += value is typed
+    try:
+        return Outcome(str(name), indices, _value(reader, value))
+    finally:
+        reader.in_slots -= value is typed
 
 
 def _is_a_random_variable(reader: Reader, capital: Node, is_element: bool) -> bool:
@@ -241,7 +245,7 @@ def _by_a_stated_law(reader: Reader, name: Node, of: list[Node], given: list[Nod
 
 
 def _is_about(reader: Reader, stated: StatedLaw, variable: Node) -> bool:
-    own, key = stated.variable, reader.scope.key
+    own = stated.variable
     if not (own.is_name and variable.is_name):
         return own == variable
     lower = replace(own, text=own.text.lower()) if len(own.text) == 1 else own
@@ -250,7 +254,7 @@ def _is_about(reader: Reader, stated: StatedLaw, variable: Node) -> bool:
         and not variable.args
         and lower.letter == variable.letter.lower()
     )
-    return key(variable) in (key(own), key(lower)) or is_whole
+    return reader.scope.is_about(own, variable) or reader.scope.is_about(lower, variable) or is_whole
 
 
 def _has_conditions(reader: Reader, stated: StatedLaw, given: list[Node]) -> bool:

@@ -16,6 +16,8 @@ DEEPEST = 30
 
 def defined_name(reader: Reader, name: Node, exponent: Fraction) -> Term | None:
     """The value that a definition gives to a power of a name."""
+    if reader.in_slots and reader.scope.document:
+        return None
     element = reader.glossary.element(name)
     is_instance = len(name.args) == 1 and name.args[0].kind in ("number", "add") and name.args[0].text != "0"
     uses = [(str(name), name.args), *([(element.key, element.indices)] if element else [])]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
-from symbolic.elaboration.glossary import ONE, bound_names, mentions, names_in
+from symbolic.elaboration.glossary import ONE, bound_names, heads_and_filters, mentions, names_in
 from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.laws import stated_support
 from symbolic.elaboration.notation.sets import domain_of
@@ -69,41 +69,28 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
 
 def accumulated(reader: Reader, operator: Node, body: Node) -> Term:
     """A sum, a product or an extreme, over one variable or several."""
-    below, above = operator.args
-    variables = bound_names(operator)
+    variables, (heads, filters) = bound_names(operator), heads_and_filters(operator.args[0])
     if not variables:
         raise Unreadable(f"cannot tell what `{operator.text}` runs over", operator.at)
-    items = list(below.items if below.kind == "group" else below.factors)
-    if any(item.is_dots for item in items) or _is_over_functions(reader, variables, body):
+    is_joint = len(variables) > 1 and operator.text.startswith("arg")
+    if is_joint or any(item.is_dots for item in [*heads, *filters]) or _is_over_functions(reader, variables, body):
         return opaque(reader, term([operator, body]))
-    filters = [item for item in items[1:] if item and item.is_condition and not _is_a_limit(item, variables[1:])]
-    limits = next((item for item in items if item.kind == "relation" and item not in filters), NOTHING)
+    limits = heads[-1] if heads[-1].is_condition else NOTHING
     if _compares_two_indices(reader, limits, body):
-        variables, filters, limits = list(limits.items), [limits, *filters], NOTHING
-    elif len(limits.items) == 4 and limits.marks[1] == "<":
+        own, filters = list(limits.items), [limits, *filters]
+    elif len(limits.items) == 4:
         lower, i, j, upper = limits.items
-        inner = Node("relation", "", (*related(lower, limits.marks[0], j).args, *limits.args[-2:]))
-        outer = replace(inner, args=(*inner.args[:2], i, *inner.args[3:]))
-        nested = replace(operator, args=(listed([inner, related(i, "<", j)], "{ }"), NOTHING))
-        return accumulated(reader, replace(operator, args=(outer, NOTHING)), term([nested, listed([body])]))
-    if len(variables) > 1:
-        own = [
-            _for(limits, variables[-1], x) if _is_shared(limits, operator) or x == variables[-1] else x
-            for x in variables
-        ]
-        nested = replace(operator, args=(listed([*own[1:-1], own[-1], *filters], "{ }"), above))
-        if operator.text.startswith("arg"):
-            return opaque(reader, term([operator, body]))
-        return accumulated(reader, replace(operator, args=(own[0], above)), term([nested, listed([body])]))
-    return _over_one(reader, operator, variables[0], limits, filters, body)
-
-
-def _is_a_limit(item: Node, variables: list[Node]) -> bool:
-    return bool(variables) and variables[-1] in item.items
-
-
-def _is_shared(limits: Node, operator: Node) -> bool:
-    return limits.marks == ("=",) or operator.text in _BINDERS
+        own = [replace(limits, args=(lower, limits.args[1], x, *limits.args[-2:])) for x in (i, j)]
+        filters = [related(i, limits.marks[1], j), *filters]
+    elif len(variables) > 1:
+        is_shared = operator.text in _BINDERS or limits.marks == ("=",)
+        own = [_for(limits, variables[-1], x) if is_shared or x == variables[-1] else x for x in variables]
+    else:
+        return _over_one(reader, operator, variables[0], limits, filters, body)
+    last = Node("group", "{ }", (own[-1], Node("mark", ":"), *listed(filters).args)) if filters else own[-1]
+    inner = [replace(operator, args=(below, operator.args[1])) for below in [*own[1:-1], last]]
+    first = own[0] if own[0].is_condition else NOTHING
+    return _over_one(reader, operator, bound_names(replace(operator, args=(own[0], NOTHING)))[0], first, [], term([*inner, listed([body])]))
 
 
 def _for(limits: Node, old: Node, new: Node) -> Node:
@@ -156,7 +143,7 @@ def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: li
         reader.vague += [f"{x} may range over less than all numbers"] * (domain == REALS)
     if is_a(domain, "set") and (len(set(domain.args)) < len(domain.args) or names_in(limits.items[1])):
         raise Unreadable("the members of this set may coincide", limits.at)
-    if filters and not is_sum:
+    if filters and not is_sum or not all(item.is_condition for item in filters):
         return opaque(reader, term([operator, body]))
     if is_a(domain, "range") and binder in ("sup", "inf"):
         binder = (

@@ -139,7 +139,7 @@ def _prefixed(reader: Reader, operator: Node, body: Node) -> Term:
 def _units(reader: Reader, factors: Sequence[Node]) -> list[Node]:
     """The factors, with each pair that is one thing joined: f(x), dx, Delta x, y'y and 1 1/2."""
     units: list[Node] = []
-    for factor in factors:
+    for factor in map(reader.glossary.with_steps, factors):
         joined = _joined(reader, units[-1], factor) if units else None
         units[len(units) - bool(joined) :] = [joined or factor]
     return units
