@@ -48,9 +48,8 @@ class Claim:
     relation: str = EQUAL
     given: tuple[Condition, ...] = ()
     wrt: tuple[Symbol, ...] = ()
-    # The values of symbols that were written out, and the caller's own symbol for each of ours.
+    # The values of symbols that were written out.
     defined: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)
-    originals: Mapping[Symbol, Symbol] = field(default_factory=dict, compare=False)
 
     def assuming(self, *conditions: Condition) -> Claim:
         return replace(self, given=(*self.given, *conditions))

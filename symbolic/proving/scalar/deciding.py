@@ -1,26 +1,25 @@
-"""Decides a claim: by a proof, or else by a counterexample."""
+"""The scalar theory: a proof of a claim, or exact points that tell against it or for it."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TypeVar
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.building import conjuncts
 from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
-from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
-from symbolic.errors import SymbolicError, Undecided, UndecidedInTime
+from symbolic.deadline import attempt, seconds_left, time_limit
+from symbolic.errors import Undecided
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import (
     EQUAL,
     INEQUALITIES,
     PROPORTIONAL,
-    UP_TO_A_CONSTANT,
     Claim,
     prepared,
     separate,
@@ -29,13 +28,10 @@ from symbolic.proving.scalar.claims import (
 )
 from symbolic.proving.scalar.explaining import how_wrong
 from symbolic.proving.scalar.from_sympy import imported
-from symbolic.proving.scalar.index_ranges import generalised, out_of_reach
-from symbolic.proving.scalar.outline import outline
 from symbolic.proving.scalar.prover import Proof, Prover
 from symbolic.proving.scalar.refuter import Refuter, Trial
 from symbolic.proving.scalar.strategies import by_bounding, by_cases, by_induction
 from symbolic.proving.scalar.unevaluated import (
-    UNKNOWN,
     Extremum,
     ForAll,
     Slope,
@@ -45,11 +41,7 @@ from symbolic.proving.scalar.unevaluated import (
 )
 from symbolic.proving.verdict import Verdict
 
-T = TypeVar("T")
-SECONDS = 4.5
 FEWEST_AGREEMENTS = 12
-# What SymPy and FLINT raise on degenerate input, such as the larger of 1 and 0/0.
-ALGEBRA_FAILURES = (ArithmeticError, TypeError, ValueError, NotImplementedError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -83,12 +75,17 @@ def prove(claim: Claim) -> Proof | None:
 
 
 def _best_proof(claim: Claim) -> Proof | None:
-    direct = within(0.6 if claim.relation == EQUAL else 0.9, lambda: _direct_proof(claim))
-    if isinstance(direct, Proof):
+    obstacle = None
+    try:
+        with time_limit(max(seconds_left() * (0.6 if claim.relation == EQUAL else 0.9), 1e-3)):
+            direct = _direct_proof(claim)
+    except Undecided as error:
+        direct, obstacle = None, error
+    if direct is not None:
         return direct if direct.complete else attempt(lambda: by_cases(claim, direct), 0.6) or direct
     proof = attempt(lambda: by_induction(claim) or by_bounding(claim), 0.9)
-    if proof is None and direct is not None:
-        raise direct
+    if proof is None and obstacle is not None:
+        raise obstacle
     return proof
 
 
@@ -124,7 +121,7 @@ def refute(claim: Claim, *, generic: bool = False) -> Evidence:
     everywhere: what fails only somewhere may be meant for the rest.
     """
     ready = prepared(claim)
-    if _tied_variable(claim) or sp.Tuple(ready.left, ready.right).has(*UNKNOWN):
+    if _tied_variable(claim) or sp.Tuple(ready.left, ready.right).has(AppliedUndef):
         return Evidence()
     refuter, settled = Refuter(ready), cache(lambda: attempt(lambda: _settled(ready), 0.3))
 
@@ -168,147 +165,6 @@ def _settled(claim: Claim) -> Prover:
     return prover
 
 
-def check_equal(
-    left: Expr, right: Expr, given: Iterable[Condition] = (), timeout: float | None = None
-) -> Verdict:
-    """Whether two SymPy expressions are defined and equal wherever all of `given` holds."""
-    return decide(imported(Claim(sp.S(left), sp.S(right), EQUAL, tuple(map(sp.S, given)))), timeout)
-
-
-def check_proportional(
-    left: Expr,
-    right: Expr,
-    wrt: Iterable[Expr],
-    given: Iterable[Condition] = (),
-    timeout: float | None = None,
-) -> Verdict:
-    """Whether left = c * right for a finite, positive c that is free of the variables `wrt`."""
-    return decide(
-        imported(Claim(sp.S(left), sp.S(right), PROPORTIONAL, tuple(map(sp.S, given)), tuple(wrt))), timeout
-    )
-
-
-def within(share: float, compute: Callable[[], T]) -> T | Undecided:
-    """The result, or why there is none, using at most a share of the time that is left."""
-    try:
-        checkpoint()
-        with time_limit(max(seconds_left() * share, 1e-3)):
-            return compute()
-    except Undecided as error:
-        return error
-
-
-class Inquiry:
-    """The attempts on one claim."""
-
-    def __init__(self, claim: Claim) -> None:
-        general = replace(claim, given=generalised(claim, *claim.given))
-        self.stated, self.claim = claim, prepared(general)
-        self.tie = _tied_variable(general)
-        self.refuter = Refuter(self.claim)
-        self.prover: Prover | None = None
-        self.obstacle = "no proof was found"
-
-    def proof(self) -> Proof | None:
-        """The best proof: with closed forms of integrals, or failing that with their linearity alone."""
-        self.prover = attempt(lambda: _settled(self.claim), 0.6)
-        proof = within(0.6, lambda: _direct_proof(self.claim))
-        if isinstance(proof, Undecided):
-            self.obstacle = str(proof)
-            return None
-        return proof
-
-    def suspects(self) -> tuple[Condition, ...]:
-        """The conditions that a proof would need, on the claim's own symbols."""
-        assumed = self.prover.settler.assumed if self.prover else []
-        conditions = (self.prover.settler.stated(c) for c in dict.fromkeys(assumed) if self.prover)
-        return tuple(conditions)
-
-    def proved(self, proof: Proof) -> Verdict:
-        if gap := self.tie or out_of_reach(self.stated):
-            return Verdict("undecided", gap)
-        means, derivation = ", ".join([*proof.methods, "algebra"]), outline(self.claim, proof)
-        if proof.complete:
-            return Verdict("proved", f"by {means}{self.conventions()}", derivation=derivation)
-        return Verdict(
-            "conditional", f"holds if {needs(proof)}", derivation=derivation, conditions=_bare(proof)
-        )
-
-    def conventions(self) -> str:
-        """What the proof takes for granted of limits and indices."""
-        given = list(conjuncts(*self.stated.given))
-        taken = dict.fromkeys(map(worked_out, unspoken([self.stated.left, self.stated.right], given)))
-        words = [text(c) for c in taken if c is not sp.true and c not in given]
-        return f", taking {' and '.join(words)}" if words else ""
-
-    def refuted(self, trial: Trial, proof: Proof | None = None) -> Verdict:
-        prover = self.prover
-        hint = f"it holds if {needs(proof)}" if proof else prover and within(0.3, lambda: how_wrong(prover))
-        reason = f"{trial.reason}; {hint}" if isinstance(hint, str) and hint else trial.reason
-        return Verdict("refuted", reason, trial.counterexample, values=trial.values)
-
-    def unknowns(self) -> str:
-        found = {text(part) for side in (self.claim.left, self.claim.right) for part in side.atoms(*UNKNOWN)}
-        return f"nothing defines {', '.join(sorted(found)[:3])}" if found else ""
-
-
-def _bare(proof: Proof) -> tuple[Condition, ...]:
-    return tuple(quantified(condition).holds for condition in proof.conditions)
-
-
-def needs(proof: Proof) -> str:
-    conditions = [text(sp.And(*_bare(proof)))] * bool(proof.conditions)
-    return " and ".join([*conditions, *(f"{text(part)} converges absolutely" for part in proof.convergent)])
-
-
-def decide(claim: Claim, timeout: float | None = None) -> Verdict:
-    """The verdict on a claim, which must hold at every point where its assumptions do."""
-    with time_limit(timeout if timeout is not None else min(SECONDS, max(seconds_left(), 1e-3))):
-        try:
-            return replace(_decide(claim), reading=reading(claim))
-        except UndecidedInTime as error:
-            return Verdict("undecided", str(error), reading=reading(claim))
-
-
-def _decide(claim: Claim) -> Verdict:
-    inquiry = Inquiry(claim)
-    if inquiry.tie:
-        return Verdict("undecided", inquiry.tie)
-    if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
-        _require_variables(inquiry.claim)
-    proof = inquiry.proof()
-    if proof and proof.complete:
-        if inquiry.claim.given and not _is_consistent(inquiry.claim):
-            return Verdict("undecided", "no point was found that meets all the assumptions")
-        return inquiry.proved(proof)
-    if unknowns := inquiry.unknowns():
-        return Verdict("undecided", f"holds if {needs(proof)}" if proof else unknowns)
-    outcomes: Counter[str] = Counter()
-    for trial in inquiry.refuter.search(inquiry.suspects):
-        if trial.refutes:
-            return inquiry.refuted(trial, proof)
-        outcomes[trial.outcome] += 1
-        if outcomes["unknown"] > 6 + 4 * outcomes["agrees"] and not proof:
-            break
-    if claim.relation in INEQUALITIES:
-        for trial in inquiry.refuter.closest(_quick_sides(inquiry.claim, inquiry.prover)):
-            return inquiry.refuted(trial, proof)
-    if proof and not proof.convergent and (whole := by_cases(inquiry.claim, proof)):
-        return inquiry.proved(whole)
-    if not proof and not outcomes["unknown"] and (whole := by_induction(inquiry.claim)):
-        return inquiry.proved(whole)
-    why = f"it is proved only if {needs(proof)}" if proof else inquiry.obstacle
-    if (
-        outcomes["agrees"] >= FEWEST_AGREEMENTS
-        and outcomes["unknown"] <= outcomes["agrees"] / 4
-        and not proof
-    ):
-        if gap := out_of_reach(claim):
-            return Verdict("undecided", gap)
-        return Verdict("supported", f"it holds at {outcomes['agrees']} points, to 30 digits, but {why}")
-    return Verdict("undecided", why)
-
-
 def _tied_variable(claim: Claim) -> str:
     """Given p + q = 1, a derivative in p, or a limit, may hold q fixed or not."""
     equations = [c for c in conjuncts(*claim.given) if isinstance(c, sp.Eq)]
@@ -327,27 +183,24 @@ def _is_consistent(claim: Claim) -> bool:
     """Whether some point meets the assumptions, or they are such that no rational point need do."""
     for condition in claim.given:
         holds = quantified(condition).holds
-        if holds.has(*UNKNOWN) or isinstance(holds, sp.Eq) and holds.lhs != holds.rhs:
+        if holds.has(AppliedUndef) or isinstance(holds, sp.Eq) and holds.lhs != holds.rhs:
             return True
         if isinstance(condition, ForAll) and len({e.base for e in elements(holds)}) < len(elements(holds)):
             return True
     return Refuter(claim).has_a_point()
 
 
-def _require_variables(claim: Claim) -> None:
-    if not claim.wrt:
-        raise SymbolicError("a ∝ needs its variables: name them with wrt")
-    present = free_in(sp.Tuple(claim.left, claim.right, *(c for c in claim.given if isinstance(c, sp.Eq))))
-    for x in claim.wrt:
-        if (x.base.label if isinstance(x, sp.Indexed) else x) not in present:
-            raise SymbolicError(f"the claim does not mention {text(x)}, which wrt names")
+def check_equal(left: Expr, right: Expr, given: Iterable[Condition]) -> Verdict:
+    """Proved or undecided, for two of the library's own SymPy expressions."""
+    return _checked(Claim(left, right, EQUAL, tuple(given)))
 
 
-def reading(claim: Claim) -> str:
-    """The claim in plain text, with every bracket that the reader understood."""
-    variables = (
-        f", in {', '.join(map(text, claim.wrt))}"
-        if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT)
-        else ""
-    )
-    return f"{text(claim.left)} {claim.relation} {text(claim.right)}{variables}"
+def check_proportional(left: Expr, right: Expr, wrt: Iterable[Expr], given: Iterable[Condition]) -> Verdict:
+    return _checked(Claim(left, right, PROPORTIONAL, tuple(given), tuple(wrt)))
+
+
+def _checked(claim: Claim) -> Verdict:
+    proof = attempt(lambda: prove(imported(claim)))
+    if proof is None or not proof.complete:
+        return Verdict("undecided", "no proof was found")
+    return Verdict("proved", f"by {', '.join([*proof.methods, 'algebra'])}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.building import (
     NONNEGATIVE,
@@ -39,10 +40,8 @@ from symbolic.proving.scalar.domains import (
 )
 from symbolic.proving.scalar.obligations import Obligations, Scope
 from symbolic.proving.scalar.unevaluated import (
-    UNKNOWN,
     Extremum,
     ForAll,
-    Notation,
     Slope,
     quantified,
     written,
@@ -116,8 +115,6 @@ class Settler(Obligations):
                 raise Undecided(f"{expr} is not a real number")
             return scope.values.get(expr, expr)
         checkpoint()
-        if isinstance(expr, Notation):
-            return self.settle(expr.args[0], scope)
         if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma) and expr.has(sp.I):
             modulus = written(sp.Abs, sp.gamma(substitute(expr.args[0].args[0], scope.values).expand()))
             self.require(defined_when(modulus), scope)
@@ -131,10 +128,8 @@ class Settler(Obligations):
         if type(expr) in calculus.RULES:
             return calculus.RULES[expr.func](self, expr, scope)
         args = [self.settle(arg, scope) for arg in expr.args]
-        if isinstance(expr, UNKNOWN):
-            call = expr.func(
-                *(self.sums.restored(expanded(a)) if isinstance(a, sp.Expr) else a for a in args)
-            )
+        if isinstance(expr, AppliedUndef):
+            call = expr.func(*(self.sums.restored(expanded(a)) for a in args))
             return self._defined(self.sums.standing_for(call), scope)
         if isinstance(expr, sp.Indexed):
             return self._defined(sp.Indexed(args[0], *map(expanded, args[1:])), scope)

@@ -11,7 +11,6 @@ from symbolic.algebra.types import Expr
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import EQUAL, PROPORTIONAL, variables_of
 from symbolic.proving.scalar.prover import Prover
-from symbolic.proving.scalar.unevaluated import is_density
 
 LONGEST_HINT = 14
 
@@ -52,6 +51,5 @@ def how_wrong(prover: Prover) -> str:
 def _arguments(*sides: Expr) -> list[Expr]:
     """The variables that the sides look like densities of."""
     parts = subexpressions(sp.Tuple(*sides))
-    shown = [part.args[2] for part in parts if is_density(part)]
     bases = [part.base for part in parts if part.is_Pow and not part.exp.is_number and part.exp.is_Add]
-    return [x for x in variables_of(*sides) if x in (shown or bases)]
+    return [x for x in variables_of(*sides) if x in bases]

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy as sp
 
 from symbolic.algebra.building import (
+    conjuncts,
     indicator,
     piecewise,
 )
 from symbolic.algebra.inputs import exact
+from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
-from symbolic.proving.scalar.claims import Claim, declarations, replaced, variables_of
-from symbolic.proving.scalar.unevaluated import BINDERS, Label, Slope, written
+from symbolic.proving.scalar.claims import Claim, counts_in, declarations, variables_of
+from symbolic.proving.scalar.unevaluated import BINDERS, Label, Slope, for_all, written
 
 
 class _Importer:
@@ -25,7 +29,6 @@ class _Importer:
     def __call__(self, expr: Expr) -> Expr:
         if isinstance(expr, sp.IndexedBase):
             label = Label(expr.name, real=True)
-            self.originals.setdefault(label, expr)
             return sp.IndexedBase(label)
         if isinstance(expr, sp.Idx):
             return self(expr.label)
@@ -80,13 +83,14 @@ def _as_inequalities(value: Expr, members: Expr) -> Condition:
     return members.as_relational(value)
 
 
-def on_names(claim: Claim) -> Claim:
-    """A claim that mixes LaTeX with SymPy objects, in which symbols of one name are one symbol."""
-    symbols = variables_of(claim.left, claim.right, *claim.given, *claim.wrt)
-    plain = {s.name: s for s in symbols if s == sp.Symbol(s.name, real=True)}
-    same = {plain[s.name]: s for s in symbols if type(s) is sp.Symbol and plain.get(s.name, s) != s}
-    given, wrt = (tuple(replaced(part, same) for part in parts) for parts in (claim.given, claim.wrt))
-    return Claim(replaced(claim.left, same), replaced(claim.right, same), claim.relation, given, wrt)
+def _generalised(condition: Condition, claim: Claim) -> Condition:
+    """The condition for each value of its indices, such as i in x[i] > 0, but not of a sample size n."""
+    indices = {index for element in elements(condition) for index in element.indices}
+    counts = counts_in([claim.left, claim.right, *claim.given])
+    for i in variables_of(condition):
+        if i in indices and i not in counts:
+            condition = for_all(condition, i)
+    return condition
 
 
 def imported(claim: Claim) -> Claim:
@@ -94,4 +98,5 @@ def imported(claim: Claim) -> Claim:
     convert = _Importer()
     left, right = convert(claim.left), convert(claim.right)
     given, wrt = list(map(convert, claim.given)), tuple(map(convert, claim.wrt))
-    return Claim(left, right, claim.relation, (*given, *convert.declared), wrt, originals=convert.originals)
+    ours = Claim(left, right, claim.relation, conjuncts(*given, *convert.declared), wrt)
+    return replace(ours, given=tuple(_generalised(condition, ours) for condition in ours.given))

@@ -6,9 +6,10 @@ from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.balls import Compiler, Number, Program, Values, holds
-from symbolic.algebra.building import conjuncts, is_infinity, piecewise, subexpressions
+from symbolic.algebra.building import is_infinity, piecewise, subexpressions
 from symbolic.algebra.precision import precision
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.statistics import Largest
@@ -22,15 +23,11 @@ from symbolic.proving.scalar.definedness import MOST_UNROLLED, Settler
 from symbolic.proving.scalar.derivatives import differentiated
 from symbolic.proving.scalar.obligations import Scope
 from symbolic.proving.scalar.unevaluated import (
-    UNKNOWN,
     Extremum,
     ForAll,
-    Notation,
     Slope,
     binding,
-    conditions_of,
     free_in,
-    is_density,
     rebound,
     written,
 )
@@ -57,7 +54,7 @@ def _unknown(_: Values) -> Number:
 
 
 class Evaluator(Compiler):
-    """Also knows data, notation, derivatives, and whatever the engine can integrate at a point."""
+    """Also knows data, derivatives, and whatever the engine can integrate at a point."""
 
     def __init__(self) -> None:
         self._programs: dict[Expr, Program] = {}
@@ -71,13 +68,11 @@ class Evaluator(Compiler):
         if isinstance(expr, sp.Indexed):
             indices = [self.compile(index) for index in expr.indices]
             return lambda values: values[DATA](expr.base, tuple(_whole(index(values)) for index in indices))
-        if isinstance(expr, Notation):
-            return self._density(expr) if is_density(expr) else self.compile(expr.args[0])
         if isinstance(expr, sp.Eq) and expr.lhs == expr.rhs:
             # This says only that a value exists. Two balls around it would never be provably equal.
             value = self.compile(expr.lhs)
             return lambda values: value(values) is not None
-        if isinstance(expr, UNKNOWN) or is_infinity(expr):
+        if isinstance(expr, AppliedUndef) or is_infinity(expr):
             return _unknown
         if isinstance(expr, ForAll):
             return lambda values: all(self.compile(expr.args[0])(at) for at in self._each(expr, values))
@@ -97,20 +92,6 @@ class Evaluator(Compiler):
         if upper - lower > 4 * MOST_UNROLLED:
             raise Undecided("a range is too long")
         return [{**values, i: fmpq(k)} for k in range(lower, upper + 1)]
-
-    def _density(self, expr: Expr) -> Program:
-        """Books differ on whether the ends of a continuous law belong to its support."""
-        support, value = conditions_of(expr)[1], self.compile(expr.args[0])
-        ends = [] if support.has(sp.Contains) else [c for c in conjuncts(support) if c.is_Relational]
-        sides = [(self.compile(end.lhs), self.compile(end.rhs)) for end in ends]
-
-        def run(values: Values) -> Number:
-            result = value(values)
-            if any(left(values) == right(values) for left, right in sides):
-                raise Undecided("the density at the end of its support is a matter of convention")
-            return result
-
-        return run
 
     def _slope(self, expr: Expr) -> Program:
         function, x, at = expr.args
@@ -138,8 +119,6 @@ class Evaluator(Compiler):
             return rational(values[expr])
         if isinstance(expr, sp.Indexed):
             return rational(self.compile(expr)(values))
-        if isinstance(expr, Notation):
-            return self.concrete(expr.args[0], values)
         if not expr.args:
             return expr
         if parts := binding(expr):
@@ -187,12 +166,8 @@ class Evaluator(Compiler):
             raise Undecided("the integrand could not be bounded") from None
 
     def _require_real_constants(self, part: Expr, bound: frozenset[Expr], values: Values) -> None:
-        """Raises `Undefined` for a factor with no value, or a density whose parameters are not valid."""
-        if is_density(part):
-            valid = conditions_of(part)[0]
-            if bound.isdisjoint(free_in(valid)) and not self.compile(valid)(values):
-                raise Undefined("a density's parameters are not valid")
-        elif bound.isdisjoint(free_in(part)):
+        """Raises `Undefined` for a factor with no value."""
+        if bound.isdisjoint(free_in(part)):
             self.compile(part)(values)
         elif part.is_Add or part.is_Mul or part.is_Pow or isinstance(part, sp.exp | sp.log):
             for arg in part.args:

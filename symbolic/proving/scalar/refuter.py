@@ -239,19 +239,19 @@ class Refuter:
         return Trial(outcome, reason, self._shown(point), (left, right))
 
     def _shown(self, point: Point) -> Counterexample:
-        """The point in the caller's own symbols, with the value of each name that `given` defines."""
-        own, values = self.claim.originals, {x: v for x, v in point.values.items() if x is not DATA}
+        """The point, with the value of each name that `given` defines."""
+        values = {x: v for x, v in point.values.items() if x is not DATA}
         for name, meaning in self.claim.defined.items():
             try:
                 if isinstance(value := self._side(meaning, point), fmpq):
                     values[name] = value
             except Undecided:
                 checkpoint()
-        shown = {own.get(x, x): rational(values[x]) for x in variables_of(*values)}
+        shown = {x: rational(values[x]) for x in variables_of(*values)}
         for (sequence, indices), value in sorted(
             point.data.items(), key=lambda item: (item[0][0].name, item[0][1])
         ):
-            shown[own.get(sequence.label, sequence)[indices]] = rational(value)
+            shown[sequence[indices]] = rational(value)
         return Counterexample(shown)
 
 

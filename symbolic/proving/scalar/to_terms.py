@@ -12,7 +12,7 @@ from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Expr
 from symbolic.errors import SymbolicError
 from symbolic.proving.scalar.from_terms import COMPARISONS, CONSTANTS, HEADS
-from symbolic.proving.scalar.unevaluated import Extremum, ForAll, Notation, Slope
+from symbolic.proving.scalar.unevaluated import Extremum, ForAll, Slope
 from symbolic.terms.binding import fresh, substitute
 from symbolic.terms.building import (
     HALF,
@@ -166,8 +166,6 @@ class Importer:
         return None
 
     def _applied(self, expr: Expr) -> Term:
-        if isinstance(expr, Notation):
-            return self.term(expr.args[0])
         if isinstance(expr, sp.Implies | sp.ITE):
             return self.term(opened(expr))
         if expr.is_Piecewise:

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
 from symbolic.algebra.building import between, build, piecewise, unevaluated
 from symbolic.algebra.sums.statistics import General, Largest
-from symbolic.algebra.types import Condition, Expr, Point, Symbol
-from symbolic.printing.names import prose
+from symbolic.algebra.types import Condition, Expr, Symbol
 
 
 class Label(sp.Symbol):
@@ -20,27 +18,6 @@ class Label(sp.Symbol):
 
 class _Term(sp.Expr):
     is_commutative = True
-
-
-class Notation(_Term):
-    """`Notation(value, pattern, *shown)` means `value`, and prints as the pattern filled with `shown`."""
-
-    def _sympystr(self, printer: Any) -> str:
-        _, pattern, *shown = self.args
-        return str(pattern).format(*map(printer._print, shown))
-
-    def _latex(self, printer: Any) -> str:
-        return printer._print(self.args[0])
-
-
-class Unknown(_Term):
-    """`Unknown(text, *arguments)` is a quantity, such as p(y), of which only the arguments are known."""
-
-    def _sympystr(self, printer: Any) -> str:
-        return str(self.args[0])
-
-    def _latex(self, printer: Any) -> str:
-        return prose(str(self.args[0]))
 
 
 class Slope(_Term):
@@ -120,7 +97,6 @@ def under(condition: Condition, inner: Condition) -> Condition:
 
 
 BINDERS = (sp.Sum, sp.Product, sp.Integral, Largest)
-UNKNOWN = (Unknown, AppliedUndef)
 
 
 def binding(expr: Expr) -> tuple[Expr, Expr, tuple[Expr, ...]] | None:
@@ -142,22 +118,12 @@ def free_in(expr: Expr) -> frozenset[Expr]:
     """The free symbols, sequences and elements. SymPy's `free_symbols` would work a sum's terms out first."""
     if expr.is_Symbol:
         return frozenset([expr])
-    if isinstance(expr, Notation):
-        return free_in(expr.args[0])
     body, bound, rest = binding(expr) or (None, None, ())
     if bound is None or not bound.is_Symbol:
         return frozenset([expr] * isinstance(expr, sp.Indexed)).union(*map(free_in, expr.args))
     # A limit's direction is a symbol too.
     ends = rest[:1] if isinstance(expr, sp.Limit) else rest
     return frozenset(s for s in free_in(body) if not s.has(bound)).union(*map(free_in, ends))
-
-
-def notation(value: Expr, pattern: str, *shown: Expr) -> Expr:
-    return Notation(value, Str(pattern), *shown)
-
-
-def unknown(text: str, arguments: Iterable[Expr]) -> Expr:
-    return Unknown(Str(text), *arguments)
 
 
 def written(head: Any, *args: Any) -> Expr:
@@ -191,26 +157,8 @@ def power(base: Expr, exponent: Expr) -> Expr:
     return sp.zoo if base == 0 and exponent.is_Number and exponent < 0 else written(sp.Pow, base, exponent)
 
 
-def over(top: Expr, bottom: Expr) -> Expr:
-    return (
-        top / bottom if top.is_Rational and bottom.is_Rational and bottom else times(top, power(bottom, -1))
-    )
-
-
-def filled(template: Expr, values: Point) -> Expr:
-    """A template with values in place of its dummies, as written."""
-    if template in values:
-        return values[template]
-    args = [filled(arg, values) for arg in template.args]
-    if all(new is old for new, old in zip(args, template.args, strict=True)):
-        return template
-    return piecewise([pair.args for pair in args]) if template.is_Piecewise else written(template.func, *args)
-
-
 def worked_out(expr: Expr) -> Expr:
     """An equal expression wherever this one is defined, in SymPy's usual form."""
-    if isinstance(expr, Notation):
-        return worked_out(expr.args[0])
     if not expr.args or isinstance(expr, sp.IndexedBase):
         return expr
     args = [worked_out(arg) for arg in expr.args]
@@ -219,13 +167,3 @@ def worked_out(expr: Expr) -> Expr:
     if expr.func in (*BINDERS, sp.Limit, sp.Contains):
         return written(expr.func, *args)
     return piecewise([pair.args for pair in args]) if expr.is_Piecewise else build(expr.func, *args)
-
-
-def is_density(node: Expr, x: Expr | None = None) -> bool:
-    return isinstance(node, Notation) and "({}; " in str(node.args[1]) and x in (None, node.args[2])
-
-
-def conditions_of(density: Expr) -> tuple[Condition, Condition]:
-    """Where a density's parameters are valid, and where it is on its support."""
-    inside, valid = density.args[0].args[0].args
-    return valid, inside.args[0].cond
