@@ -35,7 +35,9 @@ def number(expr):
     first, *others = args = [number(arg) for arg in expr.args]
     if isinstance(expr, sp.MatMul):
         arrays = [arg for arg in args if np.ndim(arg)]
-        return np.prod([arg for arg in args if not np.ndim(arg)]) * np.linalg.multi_dot([*arrays, np.eye(arrays[-1].shape[1])])
+        return np.prod([arg for arg in args if not np.ndim(arg)]) * np.linalg.multi_dot(
+            [*arrays, np.eye(arrays[-1].shape[1])]
+        )
     rules = {
         sp.MatAdd: lambda: sum(others, first),
         sp.Inverse: lambda: np.linalg.inv(first),
@@ -56,7 +58,9 @@ def test_the_evidence_of_a_regression_is_a_normal_density():
     joint = log_normal(y, X * x, kappa * sp.Identity(n)) + log_normal(x, m, P)
     value, condition = KNOWN.log_integral(joint, x)
     design = VALUES[X]
-    law = stats.multivariate_normal((design @ VALUES[m]).ravel(), 1.5 * np.eye(3) + design @ VALUES[P] @ design.T)
+    law = stats.multivariate_normal(
+        (design @ VALUES[m]).ravel(), 1.5 * np.eye(3) + design @ VALUES[P] @ design.T
+    )
     assert condition is sp.true
     assert number(value) == pytest.approx(law.logpdf(VALUES[y].ravel()))
 
@@ -122,4 +126,6 @@ def test_conditions_are_reduced_to_what_is_open():
 
 def test_the_multivariate_gamma_function_agrees_with_scipy():
     for size in (1, 3, 20):
-        assert float(sp.log(multigamma(sp.Rational(25, 2), size).evalf())) == pytest.approx(special.multigammaln(12.5, size))
+        assert float(sp.log(multigamma(sp.Rational(25, 2), size).evalf())) == pytest.approx(
+            special.multigammaln(12.5, size)
+        )

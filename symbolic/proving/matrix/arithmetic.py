@@ -26,8 +26,8 @@ from symbolic.proving.scalar.from_terms import CONSTANTS, HEADS
 from symbolic.proving.scalar.unevaluated import written
 from symbolic.terms.building import HALF, INFINITY, MINUS_ONE, ONE, TRUE, ZERO, apply, is_a, plus, times
 from symbolic.terms.claims import Claim
-from symbolic.terms.nodes import Apply, Bind, Term, Variable
-from symbolic.terms.shapes import has_arrays, shape_of
+from symbolic.terms.nodes import Apply, Bind, Number, Term, Variable
+from symbolic.terms.shapes import SCALAR, has_arrays, shape_of
 from symbolic.terms.text import text
 
 LARGEST_WRITTEN_OUT = 3
@@ -176,7 +176,7 @@ class Arithmetic(Premises):
                 self.require(apply("!=", apply("det", below), ZERO), scope)
             return inverses.power(self.ring, base, exponent)
         if exponent.is_Integer and exponent < 0:
-            self.require(apply("!=", below, ZERO), scope)
+            self.require(_is_not_zero(below), scope)
         elif not exponent.is_Integer:
             is_root = exponent.is_Rational and exponent > 0 and not scope.moves(below)
             self._require_domain(
@@ -266,3 +266,12 @@ class Arithmetic(Premises):
             self.require(test, scope)
             return place
         raise Undecided(f"no case of {text(term)} applies")
+
+
+def _is_not_zero(term: Term) -> Term:
+    """The condition on a scalar, factor by factor."""
+    if is_a(term, "^") and isinstance(term.args[1], Number) and term.args[1].value:
+        return _is_not_zero(term.args[0])
+    if is_a(term, "*") and all(shape_of(factor) == SCALAR for factor in term.args):
+        return apply("and", *map(_is_not_zero, term.args))
+    return apply("!=", term, ZERO)
