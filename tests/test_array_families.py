@@ -6,7 +6,7 @@ from inspect import signature
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 import symbolic as sy
 from symbolic import families
@@ -254,3 +254,20 @@ def test_a_hypergeometric_log_partition_in_two_parameters():
         expected = np.log(stats.beta(1, 2).expect(lambda t, power=power: (1 + t) ** power))
         assert float(sy.evaluate(family.A, {a: 1, b: power})) == pytest.approx(expected)
     assert family.conjugate_prior().check_conjugacy().status == "proved"
+
+
+def test_a_scalar_observation_keeps_to_its_atoms():
+    s = sp.Symbol("s", real=True)
+    logistic = sy.ExponentialFamily(sy.Dirac(0) + sy.Dirac(1), mu.T * x, s, s, mu)
+    prior = logistic.conjugate_prior()
+    assert logistic.density(2) == 0
+    assert prior.check_conjugacy(lambda n0, total, T: (n0 + 1, total + T**2)).status != "refuted"
+    with pytest.raises(sy.SymbolicError, match="observation 2"):
+        families.categorical(k=k).conjugate_prior().update([1, 0.5])
+
+
+def test_a_scalar_parameter_on_two_intervals():
+    t = sp.Symbol("t", real=True)
+    family = sy.ExponentialFamily(sy.Lebesgue(), (1 - t**2) / 2, x.T * x, x, t).subs({d: 2})
+    half = integrate.quad(lambda u: np.exp(-3 * (u * u - 1) / 2) * (u * u - 1) / (2 * np.pi), 1, 9)[0]
+    assert number(family.conjugate_prior(n0=1, x0=3).normalizer) == pytest.approx(2 * half)

@@ -41,7 +41,7 @@ def algebra_for(*expressions: Expr) -> type[StandIns]:
     return ByEntries if any(expr.has(*_ENTRYWISE) for expr in expressions) else ByMatrices
 
 
-def support_of(axes: Sequence[Axis]) -> list[Condition]:
+def ranges_of(axes: Sequence[Axis]) -> list[Condition]:
     """Where the variables lie, as far as each has one range."""
     arrays = [region(parts[0], x) for x, parts in axes if x.is_Matrix]
     return [
@@ -78,11 +78,11 @@ def integrated(log: Expr, axes: Sequence[Axis], known: StandIns) -> ArrayIntegra
     remaining = sorted(axes, key=lambda axis: (not axis[0].is_Matrix, is_square(axis[0])))
     stages, finite = [], []
     while remaining:
-        inside = known.assuming(*finite, *support_of(remaining))
+        inside = known.assuming(*finite, *ranges_of(remaining))
         (x, parts), *remaining = remaining
         if len(parts) == 1:
             log, parts = log + inside.logarithm(parts[0].weight), (replace(parts[0], weight=1),)
-        entry, outside = _entry(log, (x, parts), inside), known.assuming(*finite, *support_of(remaining))
+        entry, outside = _entry(log, (x, parts), inside), known.assuming(*finite, *ranges_of(remaining))
         if (needs := outside.in_stages(entry.finite)) is sp.false:
             return ArrayIntegral(sp.false, sp.oo)
         if varying := [y for y, _ in remaining if needs.has(y)]:

@@ -64,7 +64,7 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
 def _refutation(prior: GeneralPrior, values: Point, gap: Expr, after: str) -> Verdict | None:
     """A proper prior, an observation and two parameters at which the kernels are not in proportion."""
     partition, draws = prior.partition, random.Random(0)
-    fixed = sp.And(*partition.constants.conditions, prior.proper_when, *partition.support)
+    fixed = sp.And(*partition.constants.conditions, prior.proper_when, partition.observable)
     values = {
         symbol: value for symbol, value in values.items() if symbol not in (*partition.theta, *partition.xs)
     }

@@ -29,7 +29,7 @@ class ArrayData:
         self.size, self._table = len(rows), None
         self.values = point_for([*values, x], {**values, **(parts_like([x], rows[0], "x") if rows else {})})
         self.values.pop(x, None)
-        support = sp.And(*partition.support)
+        support = partition.observable
         sizes = with_values([size for T in partition.T for size in getattr(T, "shape", ())], self.values)
         if (
             rows

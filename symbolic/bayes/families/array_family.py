@@ -152,7 +152,7 @@ class ArrayFamily(Shown):
         """The density with respect to h, at a symbol, a number or a list; zero off the support of h."""
         partition = self.partition
         point = self.values | parts_like(partition.xs, x, "x")
-        inside = condition_at(sp.And(*partition.support), point)
+        inside = condition_at(partition.observable, point)
         return sp.S.Zero if inside is sp.false else restricted(at(partition.likelihood, point), inside)
 
     @derived

@@ -7,13 +7,15 @@ import sympy as sp
 from symbolic.algebra.building import conjuncts, positive
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import with_values
+from symbolic.bayes.data.observations import support_of
 from symbolic.bayes.families.partition import log_weight
 from symbolic.deadline import derived
 from symbolic.errors import Divergent, Undecided
-from symbolic.integration.array_integral import ArrayIntegral, algebra_for, integrated, support_of
+from symbolic.integration.array_integral import ArrayIntegral, algebra_for, integrated, ranges_of
 from symbolic.integration.array_measures import is_square
 from symbolic.integration.integral import mentioned
 from symbolic.integration.iterated import Axis
+from symbolic.integration.measures import added
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import IntegralOver, conditional, conditioned
 from symbolic.printing.text import text
@@ -27,7 +29,7 @@ class ArrayPartition:
         self, axes: list[Axis], eta: list[Expr], T: list[Expr], theta: list[Symbol], given: Condition
     ) -> None:
         self.axes, self.eta, self.T, self.theta, self.given = axes, eta, T, theta, given
-        self.xs, self.support = [x for x, _ in axes], support_of(axes)
+        self.xs, self.support = [x for x, _ in axes], ranges_of(axes)
         self.scope = sp.Tuple(*eta, *T, *theta, given, *mentioned(axes))
         restriction, fixed = sp.sift(conjuncts(given), lambda part: part.has(*theta), binary=True)
         self.constants = algebra_for(self.scope, *self.support)(*fixed)
@@ -36,6 +38,12 @@ class ArrayPartition:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ArrayPartition, (self.axes, self.eta, self.T, self.theta, self.given)
+
+    @derived
+    def observable(self) -> Condition:
+        """Exactly where h lies. Of a scalar, `support` says only what the algebra needs."""
+        ((x, parts),) = self.axes
+        return sp.And(*self.support) if x.is_Matrix else support_of(added(parts), x)
 
     def pairing(self, totals: list[Expr]) -> Expr:
         return sp.Add(*map(self._symmetric.pairing, self.eta, totals))

@@ -16,6 +16,7 @@ from symbolic.bayes.families.array_closure import closure_of
 from symbolic.bayes.families.array_data import ArrayData
 from symbolic.bayes.families.general import at, condition_at, derivation_at, law_at, parts_like
 from symbolic.bayes.families.general_prior import GeneralPrior
+from symbolic.bayes.families.roles import require_real_parameter
 from symbolic.deadline import attempt, derived, limited, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided, Undefined
 from symbolic.integration.regions import restricted
@@ -31,6 +32,7 @@ class ArrayPrior(Shown):
         self, family: Any, general: GeneralPrior, values: dict[Symbol, Expr], timeout: float | None = None
     ) -> None:
         self.general, self.timeout, self._partition = general, timeout, general.partition
+        require_real_parameter(general.partition.theta)
         own = [general.count, *general.symbols]
         self.values = point_for([self._partition.scope, *own], family.values | values)
         sizes = {
@@ -121,7 +123,10 @@ class ArrayPrior(Shown):
         )
         if (inside := condition_at(self._partition.domain, point)) is sp.false:
             return sp.S.Zero
-        kernel, normalizer = at([self.general.kernel, self.general.normalizer], point)
+        point = point_for(list(point), point)
+        # An unevaluated normaliser binds the parameter.
+        others = {symbol: value for symbol, value in point.items() if symbol not in self._partition.theta}
+        kernel, normalizer = at(self.general.kernel, point), at(self.general.normalizer, others)
         return restricted(build(sp.Mul, kernel, build(sp.Pow, normalizer, sp.S.NegativeOne)), inside)
 
     @limited

@@ -25,6 +25,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.families.partition import Partition, pairing
 from symbolic.bayes.families.prior_integral import GenericPrior, PriorIntegral
+from symbolic.bayes.families.roles import require_real_parameter
 from symbolic.deadline import attempt, derived, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided
 from symbolic.integration.integral import chained, steps_of
@@ -62,11 +63,7 @@ class PriorDensity:
             raise SymbolicError(
                 f"the prior's parameters and the data must not mention the parameter {clash[0]}"
             )
-        if whole := [theta for theta in family.thetas if theta.is_integer]:
-            raise SymbolicError(
-                f"the conjugate prior is a density in {whole[0]}, "
-                "which is declared an integer; declare it real"
-            )
+        require_real_parameter(family.thetas)
         if not symbols_of(own):
             with time_limit(timeout):
                 if attempt(lambda: self.proper_when) is sp.false:

@@ -38,3 +38,10 @@ def require_separate(
         raise SymbolicError(
             f"eta does not mention the parameter {absent[0]}; name as theta the symbols that eta depends on"
         )
+
+
+def require_real_parameter(thetas: list[Symbol]) -> None:
+    if whole := [theta for theta in thetas if theta.is_integer]:
+        raise SymbolicError(
+            f"the conjugate prior is a density in {whole[0]}, which is declared an integer; declare it real"
+        )

@@ -10,8 +10,8 @@ from symbolic.algebra.values import with_values
 from symbolic.integration.array_integral import (
     ArrayIntegral,
     Stage,
+    ranges_of,
     scalar_kernel,
-    support_of,
 )
 from symbolic.integration.measures import Counting, Range
 from symbolic.probability.laws.gaussian import MultivariateNormal, MultivariateT
@@ -57,7 +57,7 @@ def _law(stage: Stage, valid: Condition) -> Any:
         return ARRAY_LAWS[found[0]](**found[1], valid=valid)
     if x.is_Matrix or others or not isinstance(part, Range):
         return None
-    support = sp.And(*support_of([stage.axis]))
+    support = sp.And(*ranges_of([stage.axis]))
     inside = known.assuming(support)
     kernel = scalar_kernel(stage.log, x, inside)
     law = recognise(kernel, [x], support, inside.without(x), isinstance(part, Counting))
