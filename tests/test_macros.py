@@ -100,6 +100,11 @@ def test_plain_latex_expands_to_its_own_tokens():
     assert [token.text for token in expanded(text)] == [token.text for token in scan(text)]
 
 
+def test_letters_from_two_macros_spell_no_word():
+    tokens = expanded(r"\def\a{l}\def\b{n}\def\c{ln}\a\b+\c+ln")
+    assert "".join(token.text for token in tokens) == "l n+ln+ln"
+
+
 def test_a_body_spans_the_use_and_arguments_keep_their_places():
     text = r"\def\sq#1{#1^2}\sq{ab}"
     spans = [(token.text, text[token.at : token.end]) for token in expanded(text)]

@@ -1,6 +1,5 @@
 """A report for programs: our own JSON, and SARIF."""
 
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -66,9 +65,7 @@ def as_sarif(findings: Findings, everything: bool, strict: bool) -> Data:
         ]
     rules = [{"id": code} for code in dict.fromkeys(result["ruleId"] for result in results)]
     run = {
-        "tool": {
-            "driver": {"name": "symbolic", "version": metadata.version("symbolic-bayes"), "rules": rules}
-        },
+        "tool": {"driver": {"name": "symbolic", "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": results,
         "properties": {"summary": as_data(findings)["summary"]},

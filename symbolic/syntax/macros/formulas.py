@@ -84,9 +84,14 @@ class Formula:
                     return
         # Letters that different macros gave spell no word together.
         last = tokens[-1] if text.isalpha() and tokens and tokens[-1].text[-1].isalpha() else None
-        if last and (is_command(last) or token.at not in (last.end, last.at)):
+        if last and (is_command(last) or not _together(last, token)):
             tokens.append(Token(" ", last.at, end=last.end))
         tokens.append(token)
+
+
+def _together(one: Token, other: Token) -> bool:
+    """Whether two letters are neighbours in the source, or come from one use of a macro."""
+    return one.at == other.at or one.at + 1 == other.at == other.end - 1
 
 
 def formula_of(text: str, offset: int = 0, macros: Macros | None = None) -> Formula:
