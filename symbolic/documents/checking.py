@@ -34,7 +34,10 @@ def checked_steps(
     time_limit(timeout)  # refuses a limit that is not positive
     outline = Outline(document.pieces)
     context, chains = Context(outline, checked_conventions(conventions)), outline.chains
-    found = [Step((e.at, e.at), "", (e.at, e.at), Verdict("unreadable", str(e), code="unreadable")) for e in outline.troubles]
+    found = [
+        Step((e.at, e.at), "", (e.at, e.at), Verdict("unreadable", str(e), code="unreadable"))
+        for e in outline.troubles
+    ]
     for done, chain in enumerate(chains, 1):
         for link, verdict in Walk(chain, context, timeout or SECONDS).steps() if not chain.skipped else ():
             found.append(Step(link.left.span, link.relation.text, link.right.span, verdict))

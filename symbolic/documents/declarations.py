@@ -9,7 +9,9 @@ from symbolic.syntax.tree import Node, related
 _NAMES = r"(?P<names>\$\d+(?:(?:,| and|, and) \$\d+)*)"
 _BEFORE = re.compile(rf"(?P<phrase>(?:[\w.-]+ ){{1,4}}){_NAMES}")
 _AFTER = re.compile(rf"{_NAMES} (?:is|are|be|denotes?|being) (?P<phrase>(?:[^ ,;]+,? ?){{1,9}})")
-_PHRASE_ENDS = re.compile(r"\b(of|with|in|for|on|that|which|whose|such|by|to|from|where|when|if|not|no)\b|and \$")
+_PHRASE_ENDS = re.compile(
+    r"\b(of|with|in|for|on|that|which|whose|such|by|to|from|where|when|if|not|no)\b|and \$"
+)
 _PROPERTIES = {
     "matrix": r"matri(x|ces)|(linear )?operators?|covariance$",
     "vector": r"vectors?",
@@ -37,14 +39,22 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
 
     for match in _AFTER.finditer(sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[0].strip(" .,")
-        words = [word for word, pattern in _PROPERTIES.items() if re.search(rf"(?<![\w-])({pattern})", phrase)]
+        words = [
+            word for word, pattern in _PROPERTIES.items() if re.search(rf"(?<![\w-])({pattern})", phrase)
+        ]
         if phrase.endswith("covariance") and "$" not in phrase:
             words.remove("matrix")
-        yield from (related(name, "is", Node("word", word)) for name in names(match) for word in ["anew", *words])
+        yield from (
+            related(name, "is", Node("word", word)) for name in names(match) for word in ["anew", *words]
+        )
     for match in _BEFORE.finditer(sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[-1].strip()
         is_of_a_kind = re.search(r"(matri(x|ces)|vectors?|variables?|constants?|scalars?)$", phrase)
-        words = [word for word, pattern in _PROPERTIES.items() if is_of_a_kind and re.search(rf"(?<![\w-])({pattern})", phrase)]
+        words = [
+            word
+            for word, pattern in _PROPERTIES.items()
+            if is_of_a_kind and re.search(rf"(?<![\w-])({pattern})", phrase)
+        ]
         words += ["anew"] * bool(_LAW.search(sentence))
         yield from (related(name, "is", Node("word", word)) for name in names(match) for word in words)
     for match in _FUNCTION_OF.finditer(sentence):

@@ -63,7 +63,9 @@ class Finding:
 
 
 class Diagnosis:
-    def __init__(self, link: Link, chain: Chain, view: View, context: Context, ways: Mapping[Fork, int]) -> None:
+    def __init__(
+        self, link: Link, chain: Chain, view: View, context: Context, ways: Mapping[Fork, int]
+    ) -> None:
         self.link, self.chain, self.view, self.context, self.ways = link, chain, view, context, ways
 
     def finding(self, *, blaming: bool = True) -> Finding:
@@ -71,7 +73,9 @@ class Diagnosis:
         try:
             readings = Readings(self.link.step, self.view, self.ways)
         except Unreadable as error:
-            return Finding(Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1)))
+            return Finding(
+                Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1))
+            )
         except Misfit as error:
             return self._of_shapes(error, blaming)
         if not is_testable(readings.plain) and not readings.all:
@@ -81,24 +85,37 @@ class Diagnosis:
         if held.verdict.status not in HOLDS and held.verdict.code != "veto":
             held = self._with_more(readings) or held
         if held.verdict.status in HOLDS:
-            return Finding(held.verdict, {fork: held.reading.choices.ways.get(fork, 0) for fork in held.reading.forks})
+            return Finding(
+                held.verdict, {fork: held.reading.choices.ways.get(fork, 0) for fork in held.reading.forks}
+            )
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
             return Finding(self._unproved(held))
         full = readings.levels[-1]
         if tested(full.claim) == "unknown":
             # A side that is nowhere defined gives no point to compare at, but the exact refuter can tell.
             is_sure = blaming and self._is_plainly_false(full) and _has_operation(unfolded(full.claim.right))
-            refuted = attempt(lambda: refutation_of(full, held.verdict, generic=True), 0.3) if is_sure else None
-            return Finding(refuted if refuted is not None and refuted.status == "refuted" else self._unproved(held))
+            refuted = (
+                attempt(lambda: refutation_of(full, held.verdict, generic=True), 0.3) if is_sure else None
+            )
+            return Finding(
+                refuted if refuted is not None and refuted.status == "refuted" else self._unproved(held)
+            )
         failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
         return self._blamed(readings, failing) if blaming else Finding(failing)
 
     def _unproved(self, held: Held) -> Verdict:
         is_inequality = held.reading.claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
         if held.verdict.code != "no-proof" or is_inequality or tested(held.reading.claim, 6) != "agrees":
-            unknown = held.verdict.code == "no-proof" and next(iter(held.reading.vague), undefined_functions(held.reading))
+            unknown = held.verdict.code == "no-proof" and next(
+                iter(held.reading.vague), undefined_functions(held.reading)
+            )
             return replace(held.verdict, reason=unknown, code="undefined-name") if unknown else held.verdict
-        return replace(held.verdict, status="supported", reason=f"it holds at random points, but {held.verdict.reason}", code="supported")
+        return replace(
+            held.verdict,
+            status="supported",
+            reason=f"it holds at random points, but {held.verdict.reason}",
+            code="supported",
+        )
 
     def _with_more(self, readings: Readings) -> Held | None:
         """The step under a hypothesis of the text, or as a ∝ where its chain has been one."""
@@ -107,7 +124,15 @@ class Diagnosis:
             with suppress(Unreadable, Misfit):
                 held = Readings(replace(link.step, relation=r"\propto"), view, self.ways).proof()
                 if held.verdict.status in HOLDS:
-                    return replace(held, verdict=replace(held.verdict, status="conditional", reason="holds if = is read as ∝", code="loose-equality"))
+                    return replace(
+                        held,
+                        verdict=replace(
+                            held.verdict,
+                            status="conditional",
+                            reason="holds if = is read as ∝",
+                            code="loose-equality",
+                        ),
+                    )
         hypotheses = [equation for equation in self._equations(readings) if _is_a_hypothesis(equation)]
         for chosen in [hypotheses, *[hypotheses[:1]] * (len(hypotheses) > 1)] if hypotheses else ():
             with suppress(Unreadable, Misfit):
@@ -120,10 +145,16 @@ class Diagnosis:
         """The earlier equations whose left sides are about the names of this step."""
         scope, link = self.view.scope, self.link
         formulas = [link.left.node, link.right.node, *(d.body for d in readings.levels[-1].definitions)]
-        own = {scope.key(name) for name in names_in(*formulas)} | scope.glossary.indices | scope.glossary.counts
+        own = (
+            {scope.key(name) for name in names_in(*formulas)} | scope.glossary.indices | scope.glossary.counts
+        )
         sides = {link.left.node, link.right.node}
         found = [e for e in self.view.equations if set(e.items) != sides]
-        return [e for e in found if any(names_in(s) and {scope.key(n) for n in names_in(s)} <= own for s in e.items)][:4]
+        return [
+            e
+            for e in found
+            if any(names_in(s) and {scope.key(n) for n in names_in(s)} <= own for s in e.items)
+        ][:4]
 
     def _search(self, choices: Choices, arrays: bool) -> Search:
         link, uses = self.link, self.context.uses
@@ -132,7 +163,17 @@ class Diagnosis:
             name = str(Side.of(tokens).node)
             return len(uses[name]) <= 2 and name not in self.context.outline.mentioned
 
-        return Search((link.left, link.right), link.relation, link.step, self.view.scope, choices, arrays, link.role != "assertion", is_stray, (1,) if link.is_anchored else (1, 0))
+        return Search(
+            (link.left, link.right),
+            link.relation,
+            link.step,
+            self.view.scope,
+            choices,
+            arrays,
+            link.role != "assertion",
+            is_stray,
+            (1,) if link.is_anchored else (1, 0),
+        )
 
     def _of_shapes(self, error: Misfit, blaming: bool) -> Finding:
         verdict = Verdict("undecided", str(error), code="shape-mismatch", span=error.span)
@@ -145,7 +186,9 @@ class Diagnosis:
     def _blamed(self, readings: Readings, failing: Verdict) -> Finding:
         full = readings.levels[-1]
         is_plain = self._is_plainly_false(full)
-        levels = [level for level in (readings.plain, full) if self._is_close(level)][: 1 + (full is not readings.plain)]
+        levels = [level for level in (readings.plain, full) if self._is_close(level)][
+            : 1 + (full is not readings.plain)
+        ]
         if not (is_plain or levels) or self.chain.ragged:
             return Finding(failing)
         if excuse := repair(full) or repair(readings.plain) or self._by_an_equation(readings):
@@ -154,11 +197,19 @@ class Diagnosis:
             arrays = any(map(has_arrays, level.claim.terms[:2]))
             choices = replace(level.choices, kinds={}) if not arrays else level.choices
             left, right = _vocabularies(level)
-            search = partial(replace(self._search(choices, arrays), strangers=bool(right - left), lost=bool(left - right)).near_miss, level, level.attempt)
+            search = partial(
+                replace(
+                    self._search(choices, arrays), strangers=bool(right - left), lost=bool(left - right)
+                ).near_miss,
+                level,
+                level.attempt,
+            )
             if level.attempt and (miss := attempt(search, 0.5)):
                 refuted = refutation_of(level, failing, generic=True)
                 if refuted.status == "refuted":
-                    return Finding(replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss)
+                    return Finding(
+                        replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss
+                    )
         refuted = refutation_of(full, failing, generic=True) if is_plain else failing
         return Finding(refuted if refuted.status == "refuted" else failing)
 
@@ -172,17 +223,34 @@ class Diagnosis:
     def _is_close(self, reading: Reading) -> bool:
         """Whether one edit could give both sides the same names, and nothing puts the reading in doubt."""
         left, right = _vocabularies(reading)
-        is_small = self.link.role != "assertion" and min(len(s.tokens) for s in (self.link.left, self.link.right)) < 3
+        is_small = (
+            self.link.role != "assertion"
+            and min(len(s.tokens) for s in (self.link.left, self.link.right)) < 3
+        )
         evaluates = _evaluates(reading) and not is_number(self.link.right.node)
 
-        unknowns = [any(isinstance(p, Density | Call) or is_a(p, "E") for p in unfolded(s).walk()) for s in reading.claim.terms[:2]]
-        is_alike = len(right - left) <= 2 and (len(left - right) <= 2 or evaluates) and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
+        unknowns = [
+            any(isinstance(p, Density | Call) or is_a(p, "E") for p in unfolded(s).walk())
+            for s in reading.claim.terms[:2]
+        ]
+        is_alike = (
+            len(right - left) <= 2
+            and (len(left - right) <= 2 or evaluates)
+            and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
+        )
         return is_alike and (evaluates or not is_small) and not reading.doubts and not reading.hazards
 
     def _is_plainly_false(self, reading: Reading) -> bool:
         """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""
         link, claim = self.link, reading.claim.mapped(unfolded)
-        if reading.doubts or reading.vague or reading.hazards or reading.guesses or undefined_functions(reading) or theory_of(claim) != "scalar":
+        if (
+            reading.doubts
+            or reading.vague
+            or reading.hazards
+            or reading.guesses
+            or undefined_functions(reading)
+            or theory_of(claim) != "scalar"
+        ):
             return False
         if claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT):
             return not free(claim.left) and not free(claim.right)
@@ -198,13 +266,25 @@ class Diagnosis:
         if _is_an_expansion(claim.left, claim.right):
             return False
         if link.role == "restatement":
-            return any(region.kind == "proof" for region in self.chain.position.regions) and not self.chain.head.is_name
-        return link.role == "assertion" or _evaluates(reading) and self.chain.lead not in (r"\implies", r"\iff")
+            return (
+                any(region.kind == "proof" for region in self.chain.position.regions)
+                and not self.chain.head.is_name
+            )
+        return (
+            link.role == "assertion" or _evaluates(reading) and self.chain.lead not in (r"\implies", r"\iff")
+        )
 
     @staticmethod
     def _is_given(name: str, reading: Reading) -> bool:
         """Whether a solution speaks of the name. One that it does not may be a second unknown."""
-        return any(name == str(n).partition("_")[0] or name == str(n) for d in reading.definitions for n in names_in(d.body)) or name in "nN"
+        return (
+            any(
+                name == str(n).partition("_")[0] or name == str(n)
+                for d in reading.definitions
+                for n in names_in(d.body)
+            )
+            or name in "nN"
+        )
 
 
 def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
@@ -215,7 +295,9 @@ def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
 
 def _is_a_hypothesis(equation: Node) -> bool:
     """A constraint or a given moment has a number or a name on one side. A failed identity has neither."""
-    return any(is_number(side) or name_and_power(side) for side in equation.items) or bool(call_of(equation.items[0]))
+    return any(is_number(side) or name_and_power(side) for side in equation.items) or bool(
+        call_of(equation.items[0])
+    )
 
 
 def _vocabularies(reading: Reading) -> list[set[str]]:
@@ -224,7 +306,9 @@ def _vocabularies(reading: Reading) -> list[set[str]]:
     found = []
     for side in (claim.left, claim.right):
         head = {PROPORTIONAL: "*", UP_TO_A_CONSTANT: "+"}.get(claim.relation, "")
-        parts = [part for part in operands(side, head) if not head or any(depends(part, x) for x in claim.wrt)]
+        parts = [
+            part for part in operands(side, head) if not head or any(depends(part, x) for x in claim.wrt)
+        ]
         calls = {p.name for part in parts for p in part.walk() if isinstance(p, Call | Density)}
         found.append({v.name for part in parts for v in free(part) if not v.name.startswith("c(")} | calls)
     return found
@@ -236,10 +320,15 @@ def _evaluates(reading: Reading) -> bool:
 
 
 def _has_operation(term: Term) -> bool:
-    return any(isinstance(p, Derivative) or isinstance(p, Bind) and not any(v.indices for v in free(p.body)) for p in term.walk())
+    return any(
+        isinstance(p, Derivative) or isinstance(p, Bind) and not any(v.indices for v in free(p.body))
+        for p in term.walk()
+    )
 
 
 def _is_an_expansion(left: Term, right: Term) -> bool:
     """A polynomial set equal to a log or an exponential is a series cut short."""
-    heads = [{p.label for p in side.walk() if free(p)} & {"log", "exp", "sin", "cos"} for side in (left, right)]
+    heads = [
+        {p.label for p in side.walk() if free(p)} & {"log", "exp", "sin", "cos"} for side in (left, right)
+    ]
     return bool(heads[0]) and not heads[1] and not _has_operation(left)

@@ -13,7 +13,14 @@ from symbolic.syntax.tree import Node
 
 _ACCENTS = (r"\bar", r"\hat", r"\tilde")
 _BARS = ("|", r"\mid", r"\lvert", r"\rvert", ";")
-_OPPOSITES = {"+": "-", "-": "+", r"\sum": r"\prod", r"\prod": r"\sum", "argmax": "argmin", "argmin": "argmax"}
+_OPPOSITES = {
+    "+": "-",
+    "-": "+",
+    r"\sum": r"\prod",
+    r"\prod": r"\sum",
+    "argmax": "argmin",
+    "argmin": "argmax",
+}
 _OPPOSITES |= {"max": "min", "min": "max"}
 # Stretches that both sides share, of at least this many tokens, are taken to hold no slip.
 _SHARED = 6
@@ -37,13 +44,19 @@ class Edit:
         """The edit in the source. It takes in a neighbour where it only adds, and the whole of a macro's use."""
         start, end = self.start, self.end
         if start == end:
-            start, end = (start - 1, end) if start and tokens[start - 1].text not in ("{", *OPENING) or end == len(tokens) else (start, end + 1)
+            start, end = (
+                (start - 1, end)
+                if start and tokens[start - 1].text not in ("{", *OPENING) or end == len(tokens)
+                else (start, end + 1)
+            )
         while True:
             low, high = min(t.at for t in tokens[start:end]), max(t.end for t in tokens[start:end])
             inside = [n for n, token in enumerate(tokens) if token.at < high and token.end > low]
             wider = min(start, *inside), max(end, *(n + 1 for n in inside))
             if wider == (start, end):
-                return Fix((low, high), latex([*tokens[start : self.start], *self.new, *tokens[self.end : end]]))
+                return Fix(
+                    (low, high), latex([*tokens[start : self.start], *self.new, *tokens[self.end : end]])
+                )
             start, end = wider
 
 
@@ -52,11 +65,20 @@ def latex(tokens: Sequence[Token]) -> str:
         if token.kind == "prose":
             return rf"\text{{{token.text}}}"
         is_word = token.kind == "word" and not token.text.startswith("\\")
-        return f"\\{token.text}" if token.text in ("log", "ln", "exp", "max", "min", "det") else rf"\operatorname{{{token.text}}}" if is_word else token.text
+        return (
+            f"\\{token.text}"
+            if token.text in ("log", "ln", "exp", "max", "min", "det")
+            else rf"\operatorname{{{token.text}}}"
+            if is_word
+            else token.text
+        )
 
     words = [spelling(token) for token in tokens]
     after = [*words[1:], ""]
-    return "".join(w + " " * (w[:1] == "\\" and w[-1:].isalpha() and n[:1].isalnum()) for w, n in zip(words, after, strict=True))
+    return "".join(
+        w + " " * (w[:1] == "\\" and w[-1:].isalpha() and n[:1].isalnum())
+        for w, n in zip(words, after, strict=True)
+    )
 
 
 def _typed(text: str) -> tuple[Token, ...]:
@@ -78,7 +100,9 @@ def _unit_end(tokens: Sequence[Token], start: int) -> int:
 def name_spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
     """Each letter with its accent and its subscript, and each letter within a subscript."""
     for start, token in enumerate(tokens):
-        accented = any(t.text in _ACCENTS for t in tokens[max(start - 2, 0) : start]) and spelled(tokens[start - 1 : start]) in ("{", *_ACCENTS)
+        accented = any(t.text in _ACCENTS for t in tokens[max(start - 2, 0) : start]) and spelled(
+            tokens[start - 1 : start]
+        ) in ("{", *_ACCENTS)
         if token.text in _ACCENTS or token.kind == "letter" and not accented:
             end = _unit_end(tokens, start)
             yield start, _unit_end(tokens, end + 1) if spelled(tokens[end : end + 1]) == "_" else end
@@ -87,14 +111,20 @@ def name_spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
 def suspect_places(tokens: Sequence[Token], other: Sequence[Token]) -> set[int]:
     """The places of a side that are not deep inside a stretch that the other side has too."""
     matcher = SequenceMatcher(None, [t.text for t in tokens], [t.text for t in other], autojunk=False)
-    shared = (range(block.a + 2, block.a + block.size - 1) for block in matcher.get_matching_blocks() if block.size >= _SHARED)
+    shared = (
+        range(block.a + 2, block.a + block.size - 1)
+        for block in matcher.get_matching_blocks()
+        if block.size >= _SHARED
+    )
     return set(range(len(tokens) + 1)).difference(*shared)
 
 
 def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
     """Edits of a side, the commonest slips first. New names and numbers come from either side."""
     names = {spelled(side[a:b]): tuple(side[a:b]) for side in (other, tokens) for a, b in name_spans(side)}
-    names = {text: tuple(t._replace(end=0) for t in name) for text, name in names.items() if text not in ("e", "d")}
+    names = {
+        text: tuple(t._replace(end=0) for t in name) for text, name in names.items() if text not in ("e", "d")
+    }
     yield from _of_signs(tokens)
     yield from _of_logs(tokens) if any(token.text in ("log", "ln") for token in (*tokens, *other)) else ()
     yield from _of_conditioning(tokens, list(names.values()))
@@ -108,7 +138,11 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
 
 
 def _term_starts(tokens: Sequence[Token]) -> list[int]:
-    opens = (n + 1 for n, t in enumerate(tokens[:-1]) if t.text in (*OPENING, "+", "-", ",") and spelled(tokens[n - 1 : n]) != "_")
+    opens = (
+        n + 1
+        for n, t in enumerate(tokens[:-1])
+        if t.text in (*OPENING, "+", "-", ",") and spelled(tokens[n - 1 : n]) != "_"
+    )
     return [place for place in (0, *opens) if tokens[place].text not in ("-", "{")]
 
 
@@ -127,9 +161,19 @@ def _of_logs(tokens: Sequence[Token]) -> Iterator[Edit]:
     has_logs = any(token.text in ("log", "ln") for token in tokens)
     for place, token in enumerate(tokens):
         if token.text in ("log", "ln"):
-            yield Edit("log", place, _unit_end(tokens, place + 2) if spelled(tokens[place + 1 : place + 2]) == "_" else place + 1, ())
+            yield Edit(
+                "log",
+                place,
+                _unit_end(tokens, place + 2) if spelled(tokens[place + 1 : place + 2]) == "_" else place + 1,
+                (),
+            )
         is_called = spelled(tokens[place + 1 : place + 2]) in ("(", "_") and token.kind in ("letter", "word")
-        may_follow = is_called or token.text in ("(", "[", r"\frac", r"\int", *_ACCENTS) or has_logs and place in _term_starts(tokens)
+        may_follow = (
+            is_called
+            or token.text in ("(", "[", r"\frac", r"\int", *_ACCENTS)
+            or has_logs
+            and place in _term_starts(tokens)
+        )
         if may_follow and spelled(tokens[place - 1 : place]) not in ("log", "ln", "_", "^"):
             yield Edit("log", place, place, _typed(r"\log"))
 
@@ -137,7 +181,11 @@ def _of_logs(tokens: Sequence[Token]) -> Iterator[Edit]:
 def _ends_of_operands(tokens: Sequence[Token]) -> list[int]:
     closed = [n + 1 for n, token in enumerate(tokens) if token.text in (")", "]")]
     in_script = {n for p, t in enumerate(tokens) if t.text == "_" for n in range(p, _unit_end(tokens, p + 1))}
-    named = [end for start, end in name_spans(tokens) if start not in in_script and spelled(tokens[end : end + 1]) != "("]
+    named = [
+        end
+        for start, end in name_spans(tokens)
+        if start not in in_script and spelled(tokens[end : end + 1]) != "("
+    ]
     return sorted({*closed, *named})
 
 
@@ -148,7 +196,9 @@ def _of_powers(tokens: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
             yield Edit("power", place, end, ())
             inner = tokens[place + 2 : end - 1] if tokens[place + 1].text == "{" else tokens[place + 1 : end]
             for change in ("-1", "+1", "/2"):
-                yield Edit("power", place + 1, end, (*_typed("{")[:1], *inner, *_typed(change), Token("}", 0)))
+                yield Edit(
+                    "power", place + 1, end, (*_typed("{")[:1], *inner, *_typed(change), Token("}", 0))
+                )
             if tokens[place + 1].text != "{":
                 yield Edit("sign", place + 1, end, (Token("{", 0), *_typed("-"), *inner, Token("}", 0)))
     for end in _ends_of_operands(tokens):
@@ -165,10 +215,18 @@ def _of_numbers(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edi
     for start, end in _number_spans(tokens):
         value = int(spelled(tokens[start:end]))
         is_bare_script = spelled(tokens[start - 1 : start]) in ("^", "_")
-        for new in dict.fromkeys([value + 1, value - 1, value * 2, value // 2, value + 2, value - 2, *sorted(seen)[:6]]):
+        for new in dict.fromkeys(
+            [value + 1, value - 1, value * 2, value // 2, value + 2, value - 2, *sorted(seen)[:6]]
+        ):
             if new >= 0 and new != value:
-                yield Edit("number", start, end, _typed(f"{{{new}}}" if is_bare_script and new > 9 else str(new)))
-        if start and tokens[start - 1].text in "+-" and spelled(tokens[end : end + 1]) in ("", ",", "+", "-", *CLOSING):
+                yield Edit(
+                    "number", start, end, _typed(f"{{{new}}}" if is_bare_script and new > 9 else str(new))
+                )
+        if (
+            start
+            and tokens[start - 1].text in "+-"
+            and spelled(tokens[end : end + 1]) in ("", ",", "+", "-", *CLOSING)
+        ):
             yield Edit("term", start - 1, end, ())
     for place, token in enumerate([*tokens, Token(")", 0)]):
         if token.text in (")", ",") and place and tokens[place - 1].text not in CLOSING[:1]:
@@ -179,7 +237,11 @@ def _number_spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(tokens):
         end = start + (tokens[start].kind == "digit")
-        while start < end < len(tokens) and tokens[end].kind == "digit" and spelled(tokens[start - 1 : start]) not in ("^", "_", r"\frac"):
+        while (
+            start < end < len(tokens)
+            and tokens[end].kind == "digit"
+            and spelled(tokens[start - 1 : start]) not in ("^", "_", r"\frac")
+        ):
             end += 1
         yield from [(start, end)] * (0 < end - start < 10)
         start = max(end, start + 1)
@@ -198,7 +260,14 @@ def _items(tokens: Sequence[Token], opening: int) -> tuple[list[tuple[int, int]]
 
 
 def _of_conditioning(tokens: Sequence[Token], names: Sequence[Sequence[Token]]) -> Iterator[Edit]:
-    calls = [n for n, t in enumerate(tokens) if t.text == "(" and n and tokens[n - 1].text not in ("log", "exp", "ln") and (tokens[n - 1].kind != "mark" or tokens[n - 1].text == "}")]
+    calls = [
+        n
+        for n, t in enumerate(tokens)
+        if t.text == "("
+        and n
+        and tokens[n - 1].text not in ("log", "exp", "ln")
+        and (tokens[n - 1].kind != "mark" or tokens[n - 1].text == "}")
+    ]
     inside = {spelled(tokens[a:b]) for n in calls for a, b in _items(tokens, n)[0]}
     for opening in calls:
         spans, marks = _items(tokens, opening)
@@ -225,7 +294,10 @@ def _of_order(tokens: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
             yield Edit("operator", place, place + 1, ())
         elif token.text == r"\sqrt":
             yield Edit("power", place, place + 1, ())
-    spans = [(a, _unit_end(tokens, b + 1) if spelled(tokens[b : b + 1]) == "^" else b) for a, b in name_spans(tokens)]
+    spans = [
+        (a, _unit_end(tokens, b + 1) if spelled(tokens[b : b + 1]) == "^" else b)
+        for a, b in name_spans(tokens)
+    ]
     for (a, b), (c, d) in ((first, second) for first in spans for second in spans if first[1] == second[0]):
         yield from [Edit("order", a, d, (*tokens[c:d], *tokens[a:b]))] * has_arrays
         yield Edit("sign", b, b, _typed("+"))
@@ -243,7 +315,11 @@ def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> I
             yield from [Edit("name", start, same[-1][1], new)] * (text != own)
     for start, end in _number_spans(tokens):
         if "_" in spelled(tokens[max(start - 2, 0) : start]):
-            yield from (Edit("index", start, end, name) for text, name in names.items() if len(text) == 1 and text.islower())
+            yield from (
+                Edit("index", start, end, name)
+                for text, name in names.items()
+                if len(text) == 1 and text.islower()
+            )
 
 
 def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:
@@ -254,7 +330,9 @@ def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[E
         return [(side[n].text, n + 1, _unit_end(side, n + 1)) for n in named]
 
     for (name, start, end), (theirs, a, b) in product(calls(tokens), calls(other)):
-        yield from [Edit("arguments", start, end, tuple(t._replace(end=0) for t in other[a:b]))] * (name == theirs)
+        yield from [Edit("arguments", start, end, tuple(t._replace(end=0) for t in other[a:b]))] * (
+            name == theirs
+        )
 
 
 def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]]) -> Iterator[Edit]:

@@ -12,11 +12,13 @@ from symbolic.elaboration.glossary import names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
 from symbolic.elaboration.verdicts import about, proof_of
-from symbolic.proving.decide import Outcome, tested, theory_of
+from symbolic.proving.decide import Evidence, tested, theory_of
 from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
 from symbolic.terms.binding import unfolded
+from symbolic.terms.nodes import Bind, Outcome, Term
+
 from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT
 
 HOLDS = ("proved", "conditional")
@@ -42,8 +44,12 @@ class Readings:
 
     def _read(self, choices: Choices) -> Reading:
         reading = read(self.step, self.view.scope, choices)
-        carried = [d for d in reading.definitions if d in self.view.bindings and self.view.bindings[d].carried]
-        return replace(reading, guesses=(*reading.guesses, *(f"{d.head} still means what it did" for d in carried)))
+        carried = [
+            d for d in reading.definitions if d in self.view.bindings and self.view.bindings[d].carried
+        ]
+        return replace(
+            reading, guesses=(*reading.guesses, *(f"{d.head} still means what it did" for d in carried))
+        )
 
     @cached_property
     def levels(self) -> list[Reading]:
@@ -51,13 +57,16 @@ class Readings:
         found, wanted = [self.plain], frozenset[str]()
         while len(found) < 6:
             left, right = found[-1].withheld
-            new = (left ^ right) - self.view.special or self._tying(found[-1], (left | right) - self.view.special)
+            kept = self.view.special | _outcomes(found[-1])
+            new = (left ^ right) - kept or self._tying(found[-1], (left | right) - kept)
             if not new - wanted:
                 break
             wanted |= new
             try:
                 reading = self._read(Choices(self.ways, expanded=wanted))
-                trouble = "" if _size(reading) <= max(LARGEST, 2 * _size(self.plain)) else "it is too large"
+                is_small = _size(reading) <= max(LARGEST, 2 * _size(self.plain))
+                is_flat = _nesting(*reading.claim.terms[:2]) <= max(_nesting(*self.plain.claim.terms[:2]), 1)
+                trouble = "" if is_small and is_flat else "it is too large"
             except (Unreadable, Misfit) as error:
                 reading, trouble = found[-1], str(error)
             if trouble:
@@ -71,8 +80,13 @@ class Readings:
         """Of the names on both sides, those whose definitions bring in what the step speaks of already."""
         scope, seen = self.view.scope, set(reading.attempt.reader.seen if reading.attempt else ())
         bodies = {key: names_in(*(d.body for d in scope.definitions.get(key, ())[:1])) for key in keys}
-        uses = {key: {scope.key(n) for n in names if n.kind == "name"} - scope.glossary.indices for key, names in bodies.items()}
-        ties = (key for key, own in uses.items() if not own or own & seen.union(*(uses[k] for k in keys - {key})))
+        uses = {
+            key: {scope.key(n) for n in names if n.kind == "name"} - scope.glossary.indices
+            for key, names in bodies.items()
+        }
+        ties = (
+            key for key, own in uses.items() if not own or own & seen.union(*(uses[k] for k in keys - {key}))
+        )
         return frozenset(ties)
 
     @cached_property
@@ -84,7 +98,9 @@ class Readings:
             left, right = self.levels[level].withheld
             if values := (left ^ right) & self.view.special:
                 with suppress(Unreadable, Misfit):
-                    reading = self._read(Choices(self.ways, expanded=values | (self.levels[level].choices.expanded or values)))
+                    reading = self._read(
+                        Choices(self.ways, expanded=values | (self.levels[level].choices.expanded or values))
+                    )
                     found.setdefault((reading.claim, reading.doubts), reading)
             base = self.levels[level]
             forks = {fork: count for fork, count in base.forks.items() if fork not in self.ways}
@@ -101,13 +117,16 @@ class Readings:
         yield from (reading for reading in self.all if reading not in self.levels)
 
     @cached_property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[Evidence]:
         return [tested(reading.claim) for reading in self.all]
 
     @property
     def fails(self) -> bool:
         """Whether no reading of the step holds at any random point."""
-        last = next((o for r, o in zip(self.all, self.outcomes, strict=True) if r.claim == self.levels[-1].claim), None)
+        last = next(
+            (o for r, o in zip(self.all, self.outcomes, strict=True) if r.claim == self.levels[-1].claim),
+            None,
+        )
         return last in ("differs", "unknown") and not {"agrees", "mixed"} & set(self.outcomes)
 
     def proof(self) -> Held:
@@ -126,13 +145,19 @@ class Readings:
             if tried >= MOST_PROOFS - (outcome != "agrees"):
                 break
         # What fails may hold under an independence or a symmetry, which the proof then names.
-        for reading in doubtful[:1] + [r for r in doubtful[1:2] if r in self.levels] if best.verdict.code == "no-proof" else ():
+        for reading in (
+            doubtful[:1] + [r for r in doubtful[1:2] if r in self.levels]
+            if best.verdict.code == "no-proof"
+            else ()
+        ):
             if (held := self._prove(reading)).verdict.status in HOLDS:
                 return held
         return replace(best, verdict=about(best.reading, best.verdict))
 
     def _prove(self, reading: Reading, share: float = 0.2) -> Held:
-        if convention := next((f for f, way in reading.choices.ways.items() if f.kind == "convention" and way), None):
+        if convention := next(
+            (f for f, way in reading.choices.ways.items() if f.kind == "convention" and way), None
+        ):
             reason = f"it may hold if {convention.name} has other parameters than usual; say so with a `convention` hint"
             return Held(Verdict("undecided", reason, code="convention"), reading)
         try:
@@ -153,6 +178,22 @@ class Readings:
 
 def _size(reading: Reading) -> int:
     return sum(1 for side in reading.claim.terms[:2] for _ in unfolded(side).walk())
+
+
+def _nesting(*terms: Term) -> int:
+    """How many integrals stand one inside another. A multiple integral counts once."""
+
+    def depth(term: Term, is_inner: bool) -> int:
+        is_one = isinstance(term, Bind) and term.binder == "integral"
+        return max((depth(part, is_one) for part in term.parts), default=0) + (is_one and not is_inner)
+
+    return max(depth(unfolded(term), False) for term in terms)
+
+
+def _outcomes(reading: Reading) -> frozenset[str]:
+    """An equation for what a density is a density of states a model. It gives no value to put in."""
+    parts = (part for side in reading.claim.terms[:2] for part in unfolded(side).walk())
+    return frozenset(part.name for part in parts if isinstance(part, Outcome))
 
 
 def is_testable(reading: Reading) -> bool:

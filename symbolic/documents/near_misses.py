@@ -103,24 +103,40 @@ class Search:
     def _is_telling(self, place: int, edit: Edit, mended: Side) -> bool:
         """An author may well put one name for another throughout, or write an equation with like sides."""
         tokens, other = self.sides[place].tokens, self.sides[1 - place].tokens
-        alike = Counter(t.text for t in mended.tokens if t.kind != "mark") == Counter(t.text for t in other if t.kind != "mark")
+        alike = Counter(t.text for t in mended.tokens if t.kind != "mark") == Counter(
+            t.text for t in other if t.kind != "mark"
+        )
         if alike and (self.lone or len(other) < 6):
             return False
         if edit.kind != "name":
             return True
-        old, new = (list(side[slice(*next(name_spans(side), (0, 0)))]) for side in (tokens[edit.start : edit.end], edit.new))
-        stays = any(spelled(side[a:b]) == spelled(old) for side in (mended.tokens, other) for a, b in name_spans(side))
-        letters = [spelled([t for t in name if t.kind == "letter"][:1]).lower().replace(r"\mathbf", "").strip("{}") for name in (old, new)]
+        old, new = (
+            list(side[slice(*next(name_spans(side), (0, 0)))])
+            for side in (tokens[edit.start : edit.end], edit.new)
+        )
+        stays = any(
+            spelled(side[a:b]) == spelled(old) for side in (mended.tokens, other) for a, b in name_spans(side)
+        )
+        letters = [
+            spelled([t for t in name if t.kind == "letter"][:1]).lower().replace(r"\mathbf", "").strip("{}")
+            for name in (old, new)
+        ]
         scripts = [spelled(name).partition("_")[2] for name in (old, new)]
         is_a_variant = letters[0] == letters[1] and (scripts[0] == scripts[1] or "" in scripts)
         if edit.end - edit.start > len(old):
             return self.is_stray(old)
-        return not is_a_variant and (stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone)
+        return not is_a_variant and (
+            stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone
+        )
 
     def _holds(self, step: Step) -> bool:
         with suppress(Unreadable, Misfit):
             reading = read(step, self.scope, self.choices)
-            if is_testable(reading) and tested(reading.claim, 1) == "agrees" and tested(reading.claim) == "agrees":
+            if (
+                is_testable(reading)
+                and tested(reading.claim, 1) == "agrees"
+                and tested(reading.claim) == "agrees"
+            ):
                 with suppress(SymbolicError):
                     verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
                     return verdict is not None and verdict.status in HOLDS
@@ -128,8 +144,16 @@ class Search:
 
 
 def _changes_names(edit: Edit, tokens: Sequence[Token], other: Sequence[Token]) -> bool:
-    own, theirs, old, new = ({spelled(side[a:b]) for a, b in name_spans(side)} for side in (tokens, other, tokens[edit.start : edit.end], edit.new))
-    return bool((old - new) - theirs or (new - old) - own) or edit.kind == "index" or edit.kind == "number" and "_" in spelled(tokens[max(edit.start - 2, 0) : edit.start])
+    own, theirs, old, new = (
+        {spelled(side[a:b]) for a, b in name_spans(side)}
+        for side in (tokens, other, tokens[edit.start : edit.end], edit.new)
+    )
+    return (
+        bool((old - new) - theirs or (new - old) - own)
+        or edit.kind == "index"
+        or edit.kind == "number"
+        and "_" in spelled(tokens[max(edit.start - 2, 0) : edit.start])
+    )
 
 
 def _missing_term(reading: Reading) -> str:
@@ -141,5 +165,9 @@ def _missing_term(reading: Reading) -> str:
     if not all(side.is_polynomial() and not side.atoms(sp.Function, sp.Sum, sp.Indexed) for side in sides):
         return ""
     gap = expanded(worked_out(to_sympy(difference(claim.left, claim.right))))
-    is_shared = all(gap.free_symbols <= side.free_symbols for side in sides) and all(side.free_symbols for side in sides)
-    return "" if gap.is_Add or not is_shared else ("" if gap.could_extract_minus_sign() else "+ ") + latex(gap)
+    is_shared = all(gap.free_symbols <= side.free_symbols for side in sides) and all(
+        side.free_symbols for side in sides
+    )
+    return (
+        "" if gap.is_Add or not is_shared else ("" if gap.could_extract_minus_sign() else "+ ") + latex(gap)
+    )

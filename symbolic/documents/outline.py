@@ -66,16 +66,24 @@ class Outline:
     def _move(self, piece: Piece) -> None:
         if piece.text != "footnote":
             self._end_sentence()
-        regions, new = self._position.regions, Region(next(self._numbers), piece.kind, piece.text, piece.level)
+        regions, new = (
+            self._position.regions,
+            Region(next(self._numbers), piece.kind, piece.text, piece.level),
+        )
         if piece.kind in ("section", "item"):
             ended = (n for n, r in enumerate(regions) if r.kind == piece.kind and r.level >= piece.level)
-            regions = (*regions[: next(ended, len(regions))], *[new] * (piece.text != "end" or piece.kind != "item"))
+            regions = (
+                *regions[: next(ended, len(regions))],
+                *[new] * (piece.text != "end" or piece.kind != "item"),
+            )
         elif piece.kind == "end":
             self._last_closed, regions = regions, self._outer.pop().regions if self._outer else regions
         else:
             self._outer.append(self._position)
             # A proof or a solution goes on from the theorem or the exercise that has just ended.
-            goes_on = (piece.kind == "proof" or piece.text == "solution") and self._last_closed[:-1] == regions
+            goes_on = (piece.kind == "proof" or piece.text == "solution") and self._last_closed[
+                :-1
+            ] == regions
             regions = (*(self._last_closed if goes_on else regions), new)
         self._position = replace(self._position, regions=regions, paragraph=next(self._numbers))
 
@@ -93,7 +101,9 @@ class Outline:
                     raise piece.error
                 for node in statements(piece.tokens):
                     self._state(node, hinted=True)
-            elif word == "convention" and rest and (choice := re.fullmatch(r"(\S+?)\s*[= ]\s*(\w+)", rest[0])):
+            elif (
+                word == "convention" and rest and (choice := re.fullmatch(r"(\S+?)\s*[= ]\s*(\w+)", rest[0]))
+            ):
                 self.conventions.append((len(self.entries), checked_conventions({choice[1]: choice[2]})))
             else:
                 raise Unreadable("a hint is `given CONDITION`, `skip` or `convention LAW=PARAMETER`")
@@ -104,23 +114,40 @@ class Outline:
         inline = piece.kind == "inline"
         skipped, self._skip = self._skip and not inline, self._skip and inline
         found = clauses(piece.tokens)
-        self.formulas += [(self._position, side.node) for clause in found for side in clause.sides if side.node and (clause.relations or not side.node.is_name)]
+        self.formulas += [
+            (self._position, side.node)
+            for clause in found
+            for side in clause.sides
+            if side.node and (clause.relations or not side.node.is_name)
+        ]
         if not (inline or skipped):
             hidden = (c.sides[0] for c in found if not c.relations and c.starts_row)
             self.troubles += filter(None, [piece.error])
             self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
         _Clauses(self, found, piece, skipped).file()
-        subjects = [c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in _LAWS)]
-        names = [name for node in with_runs(subjects) for name in with_runs(node.items if node.marks else [node]) if name.is_name]
+        subjects = [
+            c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in _LAWS)
+        ]
+        names = [
+            name
+            for node in with_runs(subjects)
+            for name in with_runs(node.items if node.marks else [node])
+            if name.is_name
+        ]
         self.mentioned |= {str(name.core) for name in subjects if inline}
         self._words += f" ${len(self._names)} " if inline else " "
         self._names += [names] * inline
-        if not inline and "." in [token.text for token in piece.tokens[-3:] if not token.text.startswith(r"\end")][-1:]:
+        if (
+            not inline
+            and "." in [token.text for token in piece.tokens[-3:] if not token.text.startswith(r"\end")][-1:]
+        ):
             self._end_sentence()
 
     def is_supposing(self) -> bool:
         """Whether a condition that comes now is brought in by "if" or "for", and not by "let" or "where"."""
-        supposing, assuming = ([m.start() for m in words.finditer(self._words)] for words in (SUPPOSES, ASSUMES))
+        supposing, assuming = (
+            [m.start() for m in words.finditer(self._words)] for words in (SUPPOSES, ASSUMES)
+        )
         return max(supposing, default=-1) > max(assuming, default=-1)
 
 
@@ -160,7 +187,9 @@ class _Clauses:
                 self.owner.conditions.append(node)
                 self.outline.formulas.append((self.owner.position, node))
             else:
-                self.outline._state(node, supposed=self.inline and not is_a_range and self.outline.is_supposing())
+                self.outline._state(
+                    node, supposed=self.inline and not is_a_range and self.outline.is_supposing()
+                )
         self.run = []
 
     def _law(self, place: int) -> None:
@@ -171,7 +200,9 @@ class _Clauses:
         if variable and law:
             implies = any(later.lead.endswith(r"\implies") for later in self.found[place + 1 :])
             if not self.inline or cut:
-                self._chain(replace(clause, sides=clause.sides[: cut + 2], relations=clause.relations[: cut + 1]))
+                self._chain(
+                    replace(clause, sides=clause.sides[: cut + 2], relations=clause.relations[: cut + 1])
+                )
             # `P: X ~ law` names a law, which is one of several that X may have.
             label = self.found[place - 1].node if clause.lead == ":" and place else variable
             subject = label if label.kind == "name" else variable
@@ -187,7 +218,11 @@ class _Clauses:
             return not (following and following[0].continues and clause.starts_row)
         if marks & set(EQUALITIES):
             is_listing = bool(following) and following[0].lead == "," and not following[0].relations
-            is_listing = is_listing and clause.sides[0].node.is_name and any(c.node.is_dots for c in self.found[place:])
+            is_listing = (
+                is_listing
+                and clause.sides[0].node.is_name
+                and any(c.node.is_dots for c in self.found[place:])
+            )
             return is_listing or bool(_QUALIFIES.search(clause.lead)) and not clause.starts_row
         is_simple = all(side.node.core.is_name or side.node.kind == "number" for side in clause.sides)
         is_aside = bool(self.run) or not clause.starts_row or bool(_QUALIFIES.search(clause.lead))
@@ -202,14 +237,18 @@ class _Clauses:
             if self.inline or not shown or shown[-1].position.sections != outline._position.sections:
                 return None
             # Rows that carry on the chain above may be parted from it by a condition or a definition.
-            rows = [c for c in shown if c.position.formula == shown[-1].position.formula and c.lead != "beside"]
+            rows = [
+                c for c in shown if c.position.formula == shown[-1].position.formula and c.lead != "beside"
+            ]
             chain = rows[-1] if rows and clause.starts_row else shown[-1]
             chain.sides += clause.sides
             chain.relations += clause.relations
             chain.skipped |= self.skipped
             return chain
         lead = clause.lead.strip(",;. ") or ("" if clause.starts_row else "beside")
-        chain = Chain(list(clause.sides), list(clause.relations), outline._position, self.inline, lead, outline._words)
+        chain = Chain(
+            list(clause.sides), list(clause.relations), outline._position, self.inline, lead, outline._words
+        )
         chain.skipped, chain.labels = self.skipped, [label for _, label in self.piece.labels]
         if self.owner and not clause.relations and not clause.lead:
             chain.ragged = self.owner.ragged = True

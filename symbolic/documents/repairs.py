@@ -17,28 +17,52 @@ def repair(reading: Reading) -> str:
     claim = reading.claim.mapped(unfolded)
     if _is_rounded(claim):
         return "its decimals may be rounded"
-    return next((words for words, claims in _repairs(claim) if all(tested(c, 1) == tested(c) == "agrees" for c in claims)), "")
+    return next(
+        (
+            words
+            for words, claims in _repairs(claim)
+            if all(tested(c, 1) == tested(c) == "agrees" for c in claims)
+        ),
+        "",
+    )
 
 
 def _is_rounded(claim: Claim) -> bool:
     """Whether a decimal stands for a number that it is close to."""
-    numbers = [part.value for side in (claim.left, claim.right) for part in side.walk() if isinstance(part, Number)]
+    numbers = [
+        part.value for side in (claim.left, claim.right) for part in side.walk() if isinstance(part, Number)
+    ]
     places = [p for n in numbers for p in range(1, 12) if (n * 10**p).denominator == 1 and n.denominator > 4]
     if not places or claim.relation != EQUAL:
         return False
-    size = apply("+", apply("Abs", claim.left), apply("Abs", claim.right), Number(10 * max(numbers, key=lambda n: n.denominator) ** 0))
+    size = apply(
+        "+",
+        apply("Abs", claim.left),
+        apply("Abs", claim.right),
+        Number(10 * max(numbers, key=lambda n: n.denominator) ** 0),
+    )
     gap = apply("Abs", apply("+", claim.left, apply("*", Number(-ONE.value), claim.right)))
-    return tested(replace(claim, left=apply("*", Number(ONE.value * 100), gap), relation="<=", right=size)) != "differs"
+    return (
+        tested(replace(claim, left=apply("*", Number(ONE.value * 100), gap), relation="<=", right=size))
+        != "differs"
+    )
 
 
 def _with_value(claim: Claim, name: Variable, value: Term) -> Claim:
     """The claim with one value for a variable, or for every element of its sequence."""
     if isinstance(name.type, Array):
         is_square = name.type.rows == name.type.columns
-        value = apply("identity", name.type.rows) if value == ONE and is_square else apply("zeros", name.type.rows, name.type.columns)
+        value = (
+            apply("identity", name.type.rows)
+            if value == ONE and is_square
+            else apply("zeros", name.type.rows, name.type.columns)
+        )
 
     def put(term: Term) -> Term:
-        is_it = isinstance(term, Variable) and (term.name, len(term.indices)) == (name.name, len(name.indices))
+        is_it = isinstance(term, Variable) and (term.name, len(term.indices)) == (
+            name.name,
+            len(name.indices),
+        )
         return value if is_it else term
 
     kept = tuple(condition for condition in claim.given if all(v.name != name.name for v in free(condition)))
@@ -49,15 +73,29 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     sides = claim.left, claim.right
     stems = [{v.name for v in free(side)} for side in sides]
     moved = {part.parts[1] for side in sides for part in side.walk() if part.label == "derivative"}
-    variables = {v.name: v for v in free_in(sides) if v.name not in {x.name for x in claim.wrt} and v not in moved}
+    variables = {
+        v.name: v for v in free_in(sides) if v.name not in {x.name for x in claim.wrt} and v not in moved
+    }
     is_plain = not any(part.label in ("derivative",) and free(part) for side in sides for part in side.walk())
     for name, variable in variables.items():
         if name not in stems[1] and not name.startswith("c(") and variable.type != "proposition" and is_plain:
-            yield from ((f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE))
+            yield from (
+                (f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE)
+            )
         is_square = isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
-        if (variable.indices and variable.type == "real" or is_square) and is_plain and not variable.random and not _is_under_a_log(claim, name):
+        if (
+            (variable.indices and variable.type == "real" or is_square)
+            and is_plain
+            and not variable.random
+            and not _is_under_a_log(claim, name)
+        ):
             words = f"{name} is a projection" if is_square else f"each {name} is 0 or 1"
-            yield f"it holds if {words}", [_with_value(claim, variable, n) for n in (ZERO, ONE)] if is_square else [_binary(claim, variable)]
+            yield (
+                f"it holds if {words}",
+                [_with_value(claim, variable, n) for n in (ZERO, ONE)]
+                if is_square
+                else [_binary(claim, variable)],
+            )
     for total in dict.fromkeys(_totals(claim)):
         for value in (ONE, ZERO):
             yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]

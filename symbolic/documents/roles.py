@@ -37,8 +37,14 @@ def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
     """
     call = call_of(without_log(chain.head))
     if call and call[0].text not in (*MEANS, "exp"):
-        first, given = (tuple(variable_of(i) for i in items if name_and_power(variable_of(i))) for items in split_at_bar(call[1]))
-        is_greek = [all(x.core.letter.startswith("\\") and "mathcal" not in x.text for x in xs) for xs in (first, given)]
+        first, given = (
+            tuple(variable_of(i) for i in items if name_and_power(variable_of(i)))
+            for items in split_at_bar(call[1])
+        )
+        is_greek = [
+            all(x.core.letter.startswith("\\") and "mathcal" not in x.text for x in xs)
+            for xs in (first, given)
+        ]
         parameters = tuple(x for x in first if x.core.letter.startswith("\\") and "mathcal" not in x.text)
         if not given and 0 < len(parameters) < len(first):
             return [first, parameters]
@@ -66,7 +72,11 @@ def value_of(node: Node, view: View) -> Term | None:
 
 def is_unknown(value: Term | None) -> bool:
     """Whether a term is a quantity that has no formula: a name, a density, a function's value or its log."""
-    if value is not None and is_a(value, "log", "^") and not any(isinstance(p, Variable) for p in value.parts[1:]):
+    if (
+        value is not None
+        and is_a(value, "log", "^")
+        and not any(isinstance(p, Variable) for p in value.parts[1:])
+    ):
         value = value.parts[0]
     return value is None or isinstance(value, Variable | Call | Density)
 
@@ -83,21 +93,32 @@ def law_as_step(chain: Chain) -> tuple[Side, Side, tuple[Node, ...]] | None:
     at, end = law.tokens[cut - 1].at, law.tokens[cut - 1].end
     point = [token._replace(at=at, end=end) for token in [*own, Token(";", at)]]
     start = variable.tokens[0]
-    density = [start._replace(text="p", kind="letter"), start._replace(text="(", kind="mark"), *variable.tokens]
+    density = [
+        start._replace(text="p", kind="letter"),
+        start._replace(text="(", kind="mark"),
+        *variable.tokens,
+    ]
     closed = [*density, variable.tokens[-1]._replace(text=")", kind="mark")]
     return Side.of(closed), Side.of([*law.tokens[:cut], *point, *law.tokens[cut:]]), (x,)
 
 
 def likelihoods(chain: Chain, view: View) -> Iterator[Definition]:
     """The likelihood of a stated sample, where the text calls the head one."""
-    call, called = call_of(without_log(chain.head)), re.findall(r"(log[ -]?)?likelihood", chain.words, re.IGNORECASE)
+    call, called = (
+        call_of(without_log(chain.head)),
+        re.findall(r"(log[ -]?)?likelihood", chain.words, re.IGNORECASE),
+    )
     if not call or not called or view.scope.glossary.is_density(call[0]) and call[0].letter in "pPf":
         return
     for law in view.scope.laws:
         element = view.scope.glossary.element(law.variable) if law.variable.is_name else None
         parameters = [name for name in parameters_of(law) if name.kind == "name"]
         if element and any(mentions(call[1], name) for name in parameters):
-            shown = [n for n in names_in(*(side.node for side in chain.sides[1:])) if n.letter.lower() == law.variable.letter.lower()]
+            shown = [
+                n
+                for n in names_in(*(side.node for side in chain.sides[1:]))
+                if n.letter.lower() == law.variable.letter.lower()
+            ]
             sample = Node("name", shown[0].letter if shown else law.variable.letter)
             given = listed(law.given or parameters).args
             density = term([Node("name", "p"), Node("group", "( )", (sample, Node("mark", "|"), *given))])
@@ -108,16 +129,23 @@ def likelihoods(chain: Chain, view: View) -> Iterator[Definition]:
             return
 
 
-def solution(chain: Chain, sides: list[Node], later: Iterator[Chain], view: View) -> tuple[Chain, list[Definition]] | None:
+def solution(
+    chain: Chain, sides: list[Node], later: Iterator[Chain], view: View
+) -> tuple[Chain, list[Definition]] | None:
     """The row that soon gives the value of an unknown in an equation, with or without a hat on it."""
     for row in later:
         found = name_and_power(row.head)
-        if row.position.paragraph != chain.position.paragraph and row.position.formula > chain.position.formula + 12:
+        if (
+            row.position.paragraph != chain.position.paragraph
+            and row.position.formula > chain.position.formula + 12
+        ):
             return None
         if found and row.relations and row.relations[0].text == "=" and row.sides[1].node:
             name, power = found
             plain = replace(name, text=re.sub(r"\\hat\{(.*)\}|\^\*", r"\1", name.text))
-            present = [x for x in dict.fromkeys([name, plain]) if any(mentions(side, x) for side in sides)][:1]
+            present = [x for x in dict.fromkeys([name, plain]) if any(mentions(side, x) for side in sides)][
+                :1
+            ]
             body = next(side.node for side in reversed(row.sides[1:2]) if side.node)
             definitions = [definition_of(view.scope.glossary, x, body) for x in present]
             if present and all(definitions):

@@ -80,7 +80,9 @@ class Context:
                 self.uses[str(name)].add(position.formula)
 
     def _surveyed(self, sections: tuple[Region, ...]) -> tuple[Glossary, dict[str, Kind]]:
-        formulas = [node for depth in range(len(sections), -1, -1) for node in self._formulas[sections[:depth]]]
+        formulas = [
+            node for depth in range(len(sections), -1, -1) for node in self._formulas[sections[:depth]]
+        ]
         glossary = Glossary(formulas)
         return glossary, shown_kinds(formulas, Scope(glossary))
 
@@ -95,7 +97,9 @@ class Context:
         before = self.outline.entries[max(order - BEHIND, 0) : order][::-1]
         after = self.outline.entries[order + 1 : order + 1 + AHEAD]
         trailing = [entry for entry in after if entry.position.sentence == here.sentence]
-        hints = [s for s in self._hints if self.order[s] < order and s.position.sections in ((), here.sections)]
+        hints = [
+            s for s in self._hints if self.order[s] < order and s.position.sections in ((), here.sections)
+        ]
         bindings = self._bindings(chain, glossary, before, hints)
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
@@ -107,35 +111,64 @@ class Context:
             if b.chain and is_number(b.definition.body) and b.chain.position.sentence != here.sentence
             if name_and_power(b.definition.head) and definitions[b.definition.keys[0]][0] is b.definition
         }
-        statements = [entry for entry in [*trailing, *before] if isinstance(entry, Statement) and not entry.hinted]
+        statements = [
+            entry for entry in [*trailing, *before] if isinstance(entry, Statement) and not entry.hinted
+        ]
         stated = [s.node for s in hints if not _is_a_definition(glossary, s.node)]
         facts = [*stated, *_current(glossary, statements, here), *chain.conditions]
-        conventions = {k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()}
+        conventions = {
+            k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
+        }
         scope = Scope(glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds)
-        near = [entry for entry in [*trailing, *before[:80]] if isinstance(entry, Chain) and _is_open(entry.position, here)]
+        near = [
+            entry
+            for entry in [*trailing, *before[:80]]
+            if isinstance(entry, Chain) and _is_open(entry.position, here)
+        ]
         equations = [node for entry in near for node in self._equations(entry, glossary)]
         return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations[:12])
 
     def _equations(self, chain: Chain, glossary: Glossary) -> list[Node]:
         if chain in self.records:
             return self.records[chain].equations
-        is_plain = len(chain.sides) == 2 and chain.relations[0].text == "=" and all(s.node for s in chain.sides)
-        return [related(chain.head, "=", chain.sides[1].node)] * (is_plain and not self._definitions(chain, glossary))
+        is_plain = (
+            len(chain.sides) == 2 and chain.relations[0].text == "=" and all(s.node for s in chain.sides)
+        )
+        return [related(chain.head, "=", chain.sides[1].node)] * (
+            is_plain and not self._definitions(chain, glossary)
+        )
 
-    def _bindings(self, chain: Chain, glossary: Glossary, before: Sequence[Chain | Statement], hints: list[Statement]) -> list[Binding]:
+    def _bindings(
+        self, chain: Chain, glossary: Glossary, before: Sequence[Chain | Statement], hints: list[Statement]
+    ) -> list[Binding]:
         """Best first: hints, the chain's own sentence, what came before, what comes next, and what has ended."""
         here = chain.position
         own = [s.node for s in hints[::-1]] + chain.conditions
         stated = [Binding(d, None, None) for node in own if (d := _is_a_definition(glossary, node))]
         earlier = [entry for entry in before if isinstance(entry, Chain)]
         later = [c for c in self.following(chain) if c.head != chain.head and not c.conditions]
-        trailing = [c for c in later if c.position.sentence == here.sentence and (c.inline or c.position.formula != here.formula or c.lead in ("where", "with"))]
+        trailing = [
+            c
+            for c in later
+            if c.position.sentence == here.sentence
+            and (c.inline or c.position.formula != here.formula or c.lead in ("where", "with"))
+        ]
         found = [*stated, *(b for c in trailing for b in self._definitions(c, glossary))]
         carried = []
-        cases = {c.position.sentence for c in earlier if c.inline and c.is_assignment and SUPPOSES.search(c.words)}
+        cases = {
+            c.position.sentence for c in earlier if c.inline and c.is_assignment and SUPPOSES.search(c.words)
+        }
         for other in earlier:
-            is_for_a_case = other.conditions and other.conditions != chain.conditions and any("=" in c.marks for c in other.conditions)
-            is_for_a_case = is_for_a_case or other.position.sentence in cases - {here.sentence} and not other.is_assignment
+            is_for_a_case = (
+                other.conditions
+                and other.conditions != chain.conditions
+                and any("=" in c.marks for c in other.conditions)
+            )
+            is_for_a_case = (
+                is_for_a_case
+                or other.position.sentence in cases - {here.sentence}
+                and not other.is_assignment
+            )
             for binding in self._definitions(other, glossary) if not is_for_a_case else ():
                 is_a_value = is_number(binding.definition.body) and not call_of(binding.definition.head)
                 if other.position.holds(here) or _is_open(other.position, here) and not is_a_value:
@@ -157,16 +190,37 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
     marks = [token.text for token in chain.relations]
     length = next((n for n, mark in enumerate(marks) if mark not in EQUALITIES), len(marks)) + 1
     sides, found = chain.sides[:length], []
-    if length > 1 and sides[-2].node and (marks[length - 2] == "=:" or sides[-1].node.is_name and length > 2 or sides[-1].node.is_name and not definition_of(glossary, chain.head, sides[-1].node)):
+    if (
+        length > 1
+        and sides[-2].node
+        and (
+            marks[length - 2] == "=:"
+            or sides[-1].node.is_name
+            and length > 2
+            or sides[-1].node.is_name
+            and not definition_of(glossary, chain.head, sides[-1].node)
+        )
+    ):
         last = definition_of(glossary, sides[-1].node, sides[-2].node)
-        found += [Binding(last, chain, sides[-2])] if last and not is_number(sides[-2].node) and (marks[length - 2] != "=" or _is_fresh(chain, sides[-1].node)) else []
+        found += (
+            [Binding(last, chain, sides[-2])]
+            if last
+            and not is_number(sides[-2].node)
+            and (marks[length - 2] != "=" or _is_fresh(chain, sides[-1].node))
+            else []
+        )
     for start, head in enumerate(sides[:-1]):
         if start and not (head.node.is_name or call_of(head.node)) or not head.node:
             break
         for place in range(len(sides) - 1, start, -1):
             body = sides[place].node
             # `= 0` sets an expression to zero as often as it finishes a computation.
-            is_a_demand = body.text in ("0", "1") and place > start + 1 and not is_number(sides[place - 1].node) and not sides[place - 1].node.is_name
+            is_a_demand = (
+                body.text in ("0", "1")
+                and place > start + 1
+                and not is_number(sides[place - 1].node)
+                and not sides[place - 1].node.is_name
+            )
             is_a_label = place > start + 1 and body.is_name
             exact = r"\propto" not in marks[start:place]
             is_usable = body and place not in blamed and not is_a_demand and not is_a_label
@@ -177,7 +231,9 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
 
 
 def _is_fresh(chain: Chain, name: Node) -> bool:
-    return all(name not in names_in(side.node) for side in chain.sides[:-1]) and bool(name.args or "\\" in name.text[1:] or name.text.isupper())
+    return all(name not in names_in(side.node) for side in chain.sides[:-1]) and bool(
+        name.args or "\\" in name.text[1:] or name.text.isupper()
+    )
 
 
 def _is_a_definition(glossary: Glossary, node: Node) -> Definition | None:
@@ -204,9 +260,13 @@ def _current(glossary: Glossary, statements: Sequence[Statement], here: Position
     found = []
     for statement in statements:
         node, there = statement.node, statement.position
-        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of"}.get(next(iter(node.marks), ""), "condition")
+        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of"}.get(
+            next(iter(node.marks), ""), "condition"
+        )
         variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])
-        subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][:1] or [node]
+        subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][
+            :1
+        ] or [node]
         key = glossary.stem(subjects[0]) if names_in(*subjects[0].args) else str(subjects[0])
         outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
         is_live = there.holds(here) or outlasts and _is_open(there, here)

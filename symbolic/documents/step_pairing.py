@@ -53,11 +53,19 @@ class Walk:
                 if place == 1 or link.right.node.text in ("0", "1"):
                     self.record.equations.append(related(link.left.node, "=", link.right.node))
             if finding.verdict.status in HOLDS:
-                self.anchored |= {place} if link.role == "assertion" or link.left is not chain.sides[0] else set()
+                self.anchored |= (
+                    {place} if link.role == "assertion" or link.left is not chain.sides[0] else set()
+                )
                 start, end = chain.sides[place].span
-                self.ways |= {f: way for f, way in finding.ways.items() if f.kind == "notation" and start <= f.at < end}
+                self.ways |= {
+                    f: way for f, way in finding.ways.items() if f.kind == "notation" and start <= f.at < end
+                }
             elif finding.verdict.status == "refuted":
-                self.record.blamed.add(place - 1 if finding.miss and finding.miss.side == 0 and link.left in chain.sides else place)
+                self.record.blamed.add(
+                    place - 1
+                    if finding.miss and finding.miss.side == 0 and link.left in chain.sides
+                    else place
+                )
             if not chain.inline or finding.verdict.status in SETTLED:
                 yield link, finding.verdict
         if chain.relations and chain.head:
@@ -65,30 +73,59 @@ class Walk:
 
     def _link(self, start: int, end: int) -> Link:
         relations = self.chain.relations
-        weakest = next((token for token in relations[start:end] if token.text not in ("=", ":=", "=:")), relations[end - 1])
+        weakest = next(
+            (token for token in relations[start:end] if token.text not in ("=", ":=", "=:")),
+            relations[end - 1],
+        )
         is_loose = any(token.text == r"\propto" for token in relations[:start])
         role = "assertion" if end > 1 else "lone"
-        return Link(self.chain.sides[start], weakest, self.chain.sides[end], role, self.variables[0], is_loose, start in self.anchored)
+        return Link(
+            self.chain.sides[start],
+            weakest,
+            self.chain.sides[end],
+            role,
+            self.variables[0],
+            is_loose,
+            start in self.anchored,
+        )
 
     def _found(self, link: Link, view: View | None = None, *, blaming: bool = True) -> Finding:
         if error := link.left.error or link.right.error:
-            return Finding(Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1)))
+            return Finding(
+                Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1))
+            )
         if link.relation.text not in RELATIONS:
-            return Finding(Verdict("undecided", f"`{link.relation.text}` is not checked", code="approximation"))
+            return Finding(
+                Verdict("undecided", f"`{link.relation.text}` is not checked", code="approximation")
+            )
         try:
             with time_limit(self.seconds):
                 for other in self.variables[1:] if link.relation.text == r"\propto" or link.is_loose else ():
-                    as_likelihood = Diagnosis(replace(link, wrt=other), self.chain, view or self.view, self.context, self.ways)
+                    as_likelihood = Diagnosis(
+                        replace(link, wrt=other), self.chain, view or self.view, self.context, self.ways
+                    )
                     if (finding := as_likelihood.finding(blaming=False)).verdict.status in HOLDS:
                         self.variables = [other]
                         return finding
                     blaming = blaming and finding.verdict.code == NO_IDENTITY
-                return Diagnosis(link, self.chain, view or self.view, self.context, self.ways).finding(blaming=blaming)
+                return Diagnosis(link, self.chain, view or self.view, self.context, self.ways).finding(
+                    blaming=blaming
+                )
         except SymbolicError as error:
-            return Finding(Verdict("undecided", str(error), code="time-limit" if isinstance(error, UndecidedInTime) else "no-proof"))
+            return Finding(
+                Verdict(
+                    "undecided",
+                    str(error),
+                    code="time-limit" if isinstance(error, UndecidedInTime) else "no-proof",
+                )
+            )
         except Exception as error:  # A fault of ours costs this step, and no other.
             reason = f"an internal error, which is our fault and not the document's: {error!r}"
-            if __import__("os").environ.get("TB"): reason = "".join(f"{f.filename[-22:]}:{f.lineno} " for f in __import__("traceback").extract_tb(error.__traceback__)[::-1][:3]) + repr(error)
+            if __import__("os").environ.get("TB"):
+                reason = "".join(
+                    f"{f.filename[-22:]}:{f.lineno} "
+                    for f in __import__("traceback").extract_tb(error.__traceback__)[::-1][:3]
+                ) + repr(error)
             return Finding(Verdict("undecided", reason, code="internal-error"))
 
     def _first(self) -> tuple[Link, Finding]:
@@ -109,23 +146,46 @@ class Walk:
         if own and roles.is_unknown(value) and (model := next(roles.likelihoods(chain, view), None)):
             finding = self._found(link, view.defining(model))
             return link, finding if finding.verdict.status in SETTLED else definition
-        is_of_densities = isinstance(value, Density) or is_a(value, "log") and isinstance(value.args[0], Density) if value else False
-        if value is not None and roles.is_unknown(value) and not (is_of_densities and self._has_densities(link.right)):
+        is_of_densities = (
+            isinstance(value, Density) or is_a(value, "log") and isinstance(value.args[0], Density)
+            if value
+            else False
+        )
+        if (
+            value is not None
+            and roles.is_unknown(value)
+            and not (is_of_densities and self._has_densities(link.right))
+        ):
             is_words = all(name.kind == "word" for name in names_in(chain.head))
             if own or is_words or not chain.head.core.is_name or is_a_list(link.right.node):
                 return link, definition
         finding = self._found(link)
         call = call_of(chain.head)
-        if finding.verdict.status == "proved" and not finding.verdict.used or call and is_a_law(call[0]) and finding.verdict.status in SETTLED:
+        if (
+            finding.verdict.status == "proved"
+            and not finding.verdict.used
+            or call
+            and is_a_law(call[0])
+            and finding.verdict.status in SETTLED
+        ):
             self.record.defines = len(chain.sides) > 2 or isinstance(value, Density)
-        if finding.verdict.status in (*SETTLED, "unreadable", "supported") or finding.verdict.code == "internal-error":
+        if (
+            finding.verdict.status in (*SETTLED, "unreadable", "supported")
+            or finding.verdict.code == "internal-error"
+        ):
             return link, finding
         if self._names_its_right_side(link):
             return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
         gives_a_value = call and value is not None and is_a(value, "E") and not self._has_means(link.right)
         if gives_a_value:
             self.record.equations.append(related(chain.head, "=", chain.sides[-1].node))
-        is_its_own = own and (is_of_densities or call and is_a_law(call[0]) or finding.verdict.code != NO_IDENTITY and not view.scope.laws)
+        is_its_own = own and (
+            is_of_densities
+            or call
+            and is_a_law(call[0])
+            or finding.verdict.code != NO_IDENTITY
+            and not view.scope.laws
+        )
         return link, definition if is_its_own or gives_a_value else finding
 
     def _earlier(self, own: Definition | None) -> list[Binding]:
@@ -138,18 +198,28 @@ class Walk:
         """The last expression for a head in a proof is compared with its theorem's, if none before it was."""
         chain, view = self.chain, self.context.view(self.chain)
         is_last = all(other.head != chain.head for other in self.context.following(chain))
-        if not is_last or chain.inline or not any(region.kind == "proof" for region in chain.position.regions):
+        if (
+            not is_last
+            or chain.inline
+            or not any(region.kind == "proof" for region in chain.position.regions)
+        ):
             return
         self.view, link = view, self._link(0, len(chain.sides) - 1)
         own = definition_of(view.scope.glossary, chain.head, link.right.node) if link.right.node else None
         for binding in self._earlier(own) if link.relation.text in EQUALITIES else ():
             is_stated = binding.chain and binding.chain.position.regions[-1:] != chain.position.regions[-1:]
-            if is_stated and binding.side not in self.context.compared and (found := self._restated(link, binding)):
+            if (
+                is_stated
+                and binding.side not in self.context.compared
+                and (found := self._restated(link, binding))
+            ):
                 yield found[0], found[1].verdict
                 return
 
     def _has_densities(self, side: Side) -> bool:
-        value = roles.value_of(side.node, replace(self.view, scope=replace(self.view.scope, definitions={}, facts=())))
+        value = roles.value_of(
+            side.node, replace(self.view, scope=replace(self.view.scope, definitions={}, facts=()))
+        )
         return value is not None and any(isinstance(part, Density) for part in value.walk())
 
     def _has_means(self, side: Side) -> bool:
@@ -167,14 +237,29 @@ class Walk:
         exact = earlier.definition.exact and link.relation.text != r"\propto"
         relation = link.relation if exact or any(is_of_logs) else link.relation._replace(text=r"\propto")
         is_same_head = earlier.chain.head == self.chain.head
-        is_twice = earlier.chain.position.formula == self.chain.position.formula and not self.chain.lead and self.chain.head.args
+        is_twice = (
+            earlier.chain.position.formula == self.chain.position.formula
+            and not self.chain.lead
+            and self.chain.head.args
+        )
         role = "twice" if is_twice and self.chain.head.is_name else "restatement"
         joined = replace(link, left=earlier.side if is_same_head else link.left, relation=relation, role=role)
-        is_a_case = earlier.carried or self.chain.inline or earlier.chain.inline or self.chain.conditions != earlier.chain.conditions
+        is_a_case = (
+            earlier.carried
+            or self.chain.inline
+            or earlier.chain.inline
+            or self.chain.conditions != earlier.chain.conditions
+        )
         is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
-        finding = self._found(joined, self.view.defining(earlier.definition), blaming=blaming and not (is_a_case or is_a_value))
+        finding = self._found(
+            joined, self.view.defining(earlier.definition), blaming=blaming and not (is_a_case or is_a_value)
+        )
         self.context.compared |= {earlier.side} if finding.verdict.status in SETTLED else set()
-        return (joined, finding) if finding.verdict.status in SETTLED or finding.verdict.code == "internal-error" else None
+        return (
+            (joined, finding)
+            if finding.verdict.status in SETTLED or finding.verdict.code == "internal-error"
+            else None
+        )
 
     def _later(self, place: int) -> tuple[Link, Finding]:
         link, chain = self._link(place - 1, place), self.chain
@@ -182,16 +267,26 @@ class Walk:
             return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
         is_a_demand = link.right.node.text in ("0", "1") or chain.sides[place - 1].node.text in ("0", "1")
         is_after_a_slip = place - 1 in self.record.blamed
-        is_unknown = place == 2 and link.left.node and roles.is_unknown(roles.value_of(link.left.node, self.view))
-        finding = self._found(replace(link, role="lone") if is_a_demand or is_unknown else link, blaming=not is_after_a_slip)
+        is_unknown = (
+            place == 2 and link.left.node and roles.is_unknown(roles.value_of(link.left.node, self.view))
+        )
+        finding = self._found(
+            replace(link, role="lone") if is_a_demand or is_unknown else link, blaming=not is_after_a_slip
+        )
         if finding.verdict.status in SETTLED:
             return link, finding
         # The side before is wrong or cannot be worked out, so go back to one that can.
         start = place - 2
         between = {token.text for token in chain.relations[start:place]}
-        if between <= set(EQUALITIES) and link.right.node and (is_after_a_slip or finding.verdict.code != NO_IDENTITY):
+        if (
+            between <= set(EQUALITIES)
+            and link.right.node
+            and (is_after_a_slip or finding.verdict.code != NO_IDENTITY)
+        ):
             further = self._link(start, place)
-            if (second := self._found(further, blaming=False)).verdict.status in HOLDS and not _is_circular(second, chain):
+            if (second := self._found(further, blaming=False)).verdict.status in HOLDS and not _is_circular(
+                second, chain
+            ):
                 return further, second
         if self._names_its_right_side(link) and place == len(chain.sides) - 1:
             return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
@@ -233,7 +328,9 @@ class Walk:
         density, law, wrt = found
         scope = self.view.scope
         own = definition_of(scope.glossary, density.node, law.node)
-        earlier = own and next((self.view.bindings.get(d) for d in scope.definitions.get(own.keys[0], ())), None)
+        earlier = own and next(
+            (self.view.bindings.get(d) for d in scope.definitions.get(own.keys[0], ())), None
+        )
         if earlier and earlier.side and not earlier.carried and not earlier.definition.is_of_log:
             self.variables = [wrt]
             link = Link(earlier.side, relation._replace(text=r"\propto"), law, "restatement", wrt)
@@ -243,4 +340,6 @@ class Walk:
 
 def _is_circular(finding: Finding, chain: Chain) -> bool:
     start, end = chain.sides[0].span[0], chain.sides[-1].span[1]
-    return any(p.kind == "definition" and p.at is not None and start <= p.at < end for p in finding.verdict.used)
+    return any(
+        p.kind == "definition" and p.at is not None and start <= p.at < end for p in finding.verdict.used
+    )

@@ -44,7 +44,9 @@ def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
             return _for_every(reader, _replaced(fact, run, one), [index], sides, run.args[place].items)
     glossary = reader.glossary
     indices = [i for e in glossary.elements_in([fact]) for i in names_in(*e.indices) if mentions(fact, i)]
-    general = [i for i in dict.fromkeys(indices) if str(i) in glossary.indices - glossary.counts | glossary.running]
+    general = [
+        i for i in dict.fromkeys(indices) if str(i) in glossary.indices - glossary.counts | glossary.running
+    ]
     return _for_every(reader, fact, general, sides)
 
 
@@ -59,8 +61,14 @@ def _for_every(
         return for_all_arguments(_proposition(reader, fact, sides), sides)
     ends = ends or reader.scope.index_ranges.get(str(indices[0]), ())
     domain = apply("range", *map(reader.value, ends)) if ends else INTEGERS
-    others = [f for f in reader.scope.facts if f.marks in ((r"\ne",), (r"\notin",), (r"\in",)) and f.items[0] == indices[0]]
-    limits = [f for f in others if f.marks != (r"\in",) or not ends and not f.items[1].text.startswith(r"\mathbb")]
+    others = [
+        f
+        for f in reader.scope.facts
+        if f.marks in ((r"\ne",), (r"\notin",), (r"\in",)) and f.items[0] == indices[0]
+    ]
+    limits = [
+        f for f in others if f.marks != (r"\in",) or not ends and not f.items[1].text.startswith(r"\mathbb")
+    ]
 
     def body() -> Term:
         inner = _for_every(reader, fact, indices[1:], sides)
@@ -88,7 +96,9 @@ def for_all_arguments(proposition: Term, sides: Sequence[Term]) -> Term:
     outside = set(free_in(sides))
     calls = [part for part in unfolded(proposition).walk() if isinstance(part, Call | Density)]
     is_a_formula = is_a(proposition, "=") and isinstance(proposition.args[0], Density)
-    inside = [part.value if isinstance(part, Outcome) else part for part in calls[0].parts] if is_a_formula else []
+    inside = (
+        [part.value if isinstance(part, Outcome) else part for part in calls[0].parts] if is_a_formula else []
+    )
     inside = inside or [arg for call in calls if isinstance(call, Call) for arg in call.args]
     for x in dict.fromkeys(inside):
         is_plain = isinstance(x, Variable) and not x.indices and not x.random and x in free(proposition)
@@ -200,9 +210,15 @@ def unspoken(claim: Claim) -> list[Term]:
 
 def _long_enough(claim: Claim, stated: list[Term]) -> Iterator[Term]:
     r"""To write x_2 beside `x_1, \dots, x_n` is to say that n is at least 2. x_100 says no such thing."""
-    shown = [v for v in free_in([claim.left, claim.right]) if len(v.indices) == 1 and v.indices[0] in _FIRST_FEW]
+    shown = [
+        v for v in free_in([claim.left, claim.right]) if len(v.indices) == 1 and v.indices[0] in _FIRST_FEW
+    ]
     for fact in stated:
-        if isinstance(fact, Bind) and is_a(fact.domain, "range") and isinstance(fact.domain.args[1], Variable):
+        if (
+            isinstance(fact, Bind)
+            and is_a(fact.domain, "range")
+            and isinstance(fact.domain.args[1], Variable)
+        ):
             about = [element for element in shown if depends(fact.body, element)]
             yield from (apply(">=", fact.domain.args[1], element.indices[0]) for element in about)
 

@@ -30,9 +30,9 @@ from symbolic.syntax.statements import statements
 from symbolic.syntax.tokens import GREEK, tokenise
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free_in
-from symbolic.terms.building import apply
+from symbolic.terms.building import INFINITY, INTEGERS, ONE, ZERO, apply
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
-from symbolic.terms.nodes import Term, Variable
+from symbolic.terms.nodes import Bind, Term, Variable
 from symbolic.terms.shapes import ShapeError, shape_of
 
 MAX_CHARACTERS = 100_000
@@ -116,7 +116,17 @@ class _Problem:
         )
         self.variables, self.sides = wrt, list[Term]()
         sides = [side.node for links in self.chains.values() for link in links for side in (link[0], link[2])]
-        self.scope = _scope(Glossary([*sides, *(node for node in stated if node.marks != ("is",) or node.items[1].text != "density")]), stated, self.wrt, conventions)
+        self.scope = _scope(
+            Glossary(
+                [
+                    *sides,
+                    *(node for node in stated if node.marks != ("is",) or node.items[1].text != "density"),
+                ]
+            ),
+            stated,
+            self.wrt,
+            conventions,
+        )
         self.undefining = replace(self.scope, definitions={}, facts=stated)
 
     def _parsed(self, text: str, role: str, parser: Callable[[list[Token]], T]) -> T:
@@ -177,11 +187,22 @@ class _Problem:
         return verdict_on(replace(reading, claim=claim), generic=False)
 
     def _read(self, step: Step, scope: Scope, choices: Choices) -> Reading:
-        known = [for_all_arguments(condition, self.sides) for condition in self.known]
+        sides = self.sides or read(step, scope, choices).claim.terms[:2] if self.known else ()
+        known = [self._for_all_indices(for_all_arguments(c, sides), sides) for c in self.known]
         return read(step, scope, choices, [*known, *self.importer.declared])
 
+    def _for_all_indices(self, condition: Term, sides: Sequence[Term]) -> Term:
+        """x[i] > 0 is about every i that its symbol allows, unless the step has an i of its own."""
+        indices = [i for element in free_in([condition]) for i in free_in(element.indices)]
+        for index in dict.fromkeys(i for i in indices if i not in free_in(sides)):
+            own = self.importer.symbols.get(index.name, sp.Dummy())
+            first = ONE if own.is_positive else ZERO if own.is_nonnegative else None
+            ends = map(self.importer.term, own.args[1]) if len(own.args) > 1 else first and (first, INFINITY)
+            condition = Bind("all", index, apply("range", *ends) if ends else INTEGERS, condition)
+        return condition
+
     def _of_text(self, left: Side, relation: Token, right: Side) -> Verdict:
-        step = Step(left.node, relation.text, right.node, self.wrt)
+        step, self.sides = Step(left.node, relation.text, right.node, self.wrt), []
         try:
             if error := left.error or right.error:
                 raise error
@@ -268,7 +289,16 @@ def _scope(
         found = definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
         call = found and call_of(found.head)
         is_a_density = call and call[0].letter in plain.with_property("density")
-        is_ranged = found and not call and any(index in other.items for index in found.parameters for other in stated if str(index) not in glossary.counts)
+        is_ranged = (
+            found
+            and not call
+            and any(
+                index in other.items
+                for index in found.parameters
+                for other in stated
+                if str(index) not in glossary.counts
+            )
+        )
         is_a_start = found and glossary.element(found.head) and not found.parameters
         is_ranged = is_ranged or is_a_start
         is_symmetry = found and any(other.text == f"{found.head.text}'" for other in found.body.walk())

@@ -46,7 +46,12 @@ def _is_a_constant(part: Node, letters: tuple[str, ...]) -> bool:
 
 def is_a_list(body: Node) -> bool:
     """A tuple or a set is no value to put in for its name."""
-    return body.core.kind == "group" and bool(body.core.marks) and body.core.text != ANGLES or body.kind == "label"
+    return (
+        body.core.kind == "group"
+        and bool(body.core.marks)
+        and body.core.text != ANGLES
+        or body.kind == "label"
+    )
 
 
 def variable_of(item: Node) -> Node:
@@ -61,11 +66,12 @@ def signature(glossary: Glossary, name: Node, brackets: Node) -> str:
     if not glossary.is_density(name):
         return f"{own}({''.join(brackets.marks)})"
     bar = next((n for n, mark in enumerate(brackets.marks) if mark in "|;"), len(brackets.marks)) + 1
-    shown = [i.items[1] if i.marks == ("=",) and i.items[1].letter == i.items[0].letter.lower() else variable_of(i) for i in brackets.items]
+    shown = [
+        i.items[1] if i.marks == ("=",) and i.items[1].letter == i.items[0].letter.lower() else variable_of(i)
+        for i in brackets.items
+    ]
     sides = with_runs(shown[:bar]), with_runs(shown[bar:])
-    letters = (
-        [f"{i.core.letter or i}{':' * any(map(is_run, i.args))}" for i in side] for side in sides
-    )
+    letters = ([f"{i.core.letter or i}{':' * any(map(is_run, i.args))}" for i in side] for side in sides)
     return f"{'p' if own in ('P', 'Pr', 'ℙ') else own}({'|'.join(map(','.join, letters))})"
 
 

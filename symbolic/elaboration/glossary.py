@@ -31,8 +31,12 @@ class Element:
 
 def heads_and_filters(below: Node) -> tuple[list[Node], list[Node]]:
     """What stands under a sum: its variables, the last of them with its limits, and further conditions."""
-    items = [item for item in (below.items if below.kind == "group" and below.marks else below.factors) if item]
-    colon = next((n + 1 for n, mark in enumerate(below.marks) if mark in ":|" and below.kind == "group"), len(items))
+    items = [
+        item for item in (below.items if below.kind == "group" and below.marks else below.factors) if item
+    ]
+    colon = next(
+        (n + 1 for n, mark in enumerate(below.marks) if mark in ":|" and below.kind == "group"), len(items)
+    )
     limited = next((n + 1 for n, item in enumerate(items) if item.is_condition), len(items))
     return items[: min(colon, limited)], items[min(colon, limited) :]
 
@@ -42,7 +46,13 @@ def bound_names(node: Node) -> list[Node]:
     names = []
     for item in heads_and_filters(node.args[0])[0] if node.kind == "operator" else ():
         is_between = item.kind == "relation" and (len(item.items) > 2 or item.items[0].kind == "number")
-        inner = item.items[1 : max(2, len(item.items) - 1)] if is_between else item.items[:1] if item.marks else [item]
+        inner = (
+            item.items[1 : max(2, len(item.items) - 1)]
+            if is_between
+            else item.items[:1]
+            if item.marks
+            else [item]
+        )
         names += [name for name in inner if name.core.is_name]
     return names
 
@@ -183,7 +193,12 @@ class Glossary:
         return node
 
     def _is_stepped(self, node: Node) -> bool:
-        if node.kind != "power" or not node.args[0].is_name or node.args[0].text == "e" or UPPER in node.args[0].args:
+        if (
+            node.kind != "power"
+            or not node.args[0].is_name
+            or node.args[0].text == "e"
+            or UPPER in node.args[0].args
+        ):
             return False
         return _may_number(node.args[1]) and node.args[1].terms[0].text in self._steps
 
@@ -206,7 +221,9 @@ class Glossary:
     def element(self, name: Node) -> Element | None:
         """The name as an element of a sequence. x_0 is none, unless some x_i may be x_0."""
         if name not in self._elements:
-            self._elements[name] = self._element(name) if name.is_name and name.args and not is_ranked(name) else None
+            self._elements[name] = (
+                self._element(name) if name.is_name and name.args and not is_ranked(name) else None
+            )
         return self._elements[name]
 
     def _element(self, name: Node) -> Element | None:
@@ -238,7 +255,11 @@ class Glossary:
             after = node.args[place + 1] if node.kind == "term" and place + 1 < len(node.args) else NOTHING
             if arg.is_name and after.core.is_bracket:
                 inside = after.core
-                plain = inside.args[0].is_name and not inside.spaced and (inside is after or arg.text in PROBABILITIES)
+                plain = (
+                    inside.args[0].is_name
+                    and not inside.spaced
+                    and (inside is after or arg.text in PROBABILITIES)
+                )
                 if plain or inside.marks or inside.args[0].is_condition:
                     self.functions.add(str(arg))
                     self.calls[str(arg)].append(inside)

@@ -120,16 +120,35 @@ def may_hold_algebra(formulas: Sequence[Node], arrays: Container[str], scope: Sc
 
     def is_one(node: Node) -> bool:
         if node.kind in ("transpose", "matrix") or node.is_name:
-            return not node.is_name or scope.key(replace(node, text=node.text.rstrip("'"))) in arrays or node.letter == "I"
-        return node.kind in ("group", "add", "term", "power", "frac") and "|" not in node.marks and any(map(is_one, node.args))
+            return (
+                not node.is_name
+                or scope.key(replace(node, text=node.text.rstrip("'"))) in arrays
+                or node.letter == "I"
+            )
+        return (
+            node.kind in ("group", "add", "term", "power", "frac")
+            and "|" not in node.marks
+            and any(map(is_one, node.args))
+        )
 
     for part in (part for formula in formulas for part in formula.walk()):
-        factors = [f for before, f in pairwise([part, *part.args]) if not (f.is_bracket and str(before) in scope.glossary.functions)]
+        factors = [
+            f
+            for before, f in pairwise([part, *part.args])
+            if not (f.is_bracket and str(before) in scope.glossary.functions)
+        ]
         has_law = any(is_a_law(name) for name, _ in calls_in(part)) if part.kind == "term" else False
-        if part.kind == "term" and (sum(map(is_one, factors)) > 1 or has_law or any(f.text in (*OF_MATRICES, "diag") for f in factors)):
+        if part.kind == "term" and (
+            sum(map(is_one, factors)) > 1 or has_law or any(f.text in (*OF_MATRICES, "diag") for f in factors)
+        ):
             return True
         is_operated_on = part.kind in ("power", "at", "prime") or part.text in (BARS, NORM, ANGLES)
-        if part.kind in ("transpose", "matrix") or is_operated_on and is_one(part.args[0]) or part.text in VARIANCES:
+        if (
+            part.kind in ("transpose", "matrix")
+            or is_operated_on
+            and is_one(part.args[0])
+            or part.text in VARIANCES
+        ):
             return True
     return False
 

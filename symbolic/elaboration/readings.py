@@ -252,7 +252,12 @@ class _Reading:
             {**self.form.forks, **forks, **reader.forks},
             *(
                 tuple(dict.fromkeys(notes))
-                for notes in ([*guesses, *reader.guesses], reader.doubts, [*self.form.vague, *reader.vague], reader.hazards)
+                for notes in (
+                    [*guesses, *reader.guesses],
+                    reader.doubts,
+                    [*self.form.vague, *reader.vague],
+                    reader.hazards,
+                )
             ),
             tuple(dict.fromkeys(reader.used)),
             tuple(dict.fromkeys([*reader.used_facts, *stated])),
@@ -348,7 +353,11 @@ def _variables(claim: Claim, wrt: Sequence[Node], scope: Scope) -> tuple[Variabl
         elif not element and not scope.document and any(not v.indices for v in same):
             same = [v for v in same if not v.indices]
         spelled = list(map(str, element.indices)) if element else None
-        single = [v for v in same if list(map(text, v.indices)) == spelled and set(free_in(v.indices)) <= set(present)]
+        single = [
+            v
+            for v in same
+            if list(map(text, v.indices)) == spelled and set(free_in(v.indices)) <= set(present)
+        ]
         every = [tuple(Variable(f"every {n}", type="integer") for n, _ in enumerate(v.indices)) for v in same]
         found += single or [replace(v, indices=indices) for v, indices in zip(same, every, strict=True)]
         if not same and not scope.document:

@@ -13,7 +13,9 @@ from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, added, listed, term
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 
-DEFINITE = dict.fromkeys([r"\succ", r"\prec"], "definite") | dict.fromkeys([r"\succeq", r"\preceq"], "semidefinite")
+DEFINITE = dict.fromkeys([r"\succ", r"\prec"], "definite") | dict.fromkeys(
+    [r"\succeq", r"\preceq"], "semidefinite"
+)
 RELATIONS = COMPARISONS | {r"\propto": PROPORTIONAL} | dict.fromkeys(DEFINITE, EQUAL)
 
 
@@ -48,16 +50,23 @@ def form_of(step: Step, scope: Scope, ways: Mapping[Fork, int]) -> Form:
     if form := _of_two_optima(sides, scope, ways):
         return form
     variables = [i.args[3] for side in sides for part in side.terms if (i := _without_limits(part))]
-    calls = [part for side in sides for part in side.walk() if part.is_mark("|", ";") or part.text in ("p", "q")]
+    calls = [
+        part for side in sides for part in side.walk() if part.is_mark("|", ";") or part.text in ("p", "q")
+    ]
     if variables and not calls and any(mentions(side, variables[0]) for side in sides):
         return Form(relation, [_differentiated(side, variables[0]) for side in sides])
     # A letter C that nothing defines, and that stands on one side only, is a constant too.
     loose = [c for c in "Cc" if scope.document and step.wrt and c not in scope.definitions]
-    letters = tuple(c for c in loose if sum(str(n) == c for side in sides for n in side.walk()) <= 1 + (c == "C"))
+    letters = tuple(
+        c for c in loose if sum(str(n) == c for side in sides for n in side.walk()) <= 1 + (c == "C")
+    )
     shorter = [without_constant(side, letters) for side in sides]
     if not any(shorter):
         return Form(relation, sides)
-    sides, fork = [short or side for short, side in zip(shorter, sides, strict=True)], Fork("notation", "const")
+    sides, fork = (
+        [short or side for short, side in zip(shorter, sides, strict=True)],
+        Fork("notation", "const"),
+    )
     if scope.document and (not step.wrt or ways.get(fork)):
         return Form(EQUAL, sides, (), {fork: 2} if step.wrt else {}, ("the constant may hold more",))
     return Form(UP_TO_A_CONSTANT, sides, step.wrt, {fork: 2} if scope.document else {})
@@ -67,10 +76,16 @@ def _of_two_optima(sides: list[Node], scope: Scope, ways: Mapping[Fork, int]) ->
     """Objectives that differ by a constant, a positive factor or a log have their optima in one place."""
     operators = [side.terms[0].factors[0] for side in sides]
     has_objectives = all(side.terms[0].factors[1:] for side in sides)
-    if not (scope.document and has_objectives and all(o.kind == "operator" and o.text in EXTREMES for o in operators)):
+    if not (
+        scope.document
+        and has_objectives
+        and all(o.kind == "operator" and o.text in EXTREMES for o in operators)
+    ):
         return None
     variables = tuple(bound_names(operators[0]))
-    if operators[0].text.startswith("arg") != operators[1].text.startswith("arg") or bound_names(operators[1]) != list(variables):
+    if operators[0].text.startswith("arg") != operators[1].text.startswith("arg") or bound_names(
+        operators[1]
+    ) != list(variables):
         return None
     first, second = (added([term(side.terms[0].factors[1:]), *side.terms[1:]]) for side in sides)
     first, second = without_constant(first) or first, without_constant(second) or second
@@ -88,7 +103,10 @@ def _of_two_optima(sides: list[Node], scope: Scope, ways: Mapping[Fork, int]) ->
         (UP_TO_A_CONSTANT, first, term([log, listed([second])])),
     ]
     is_of_functions = any(str(x) in scope.glossary.functions for x in variables)
-    fork, options = Fork("notation", "optimum"), options[:1] if is_of_functions else [*options[1:], options[0]]
+    fork, options = (
+        Fork("notation", "optimum"),
+        options[:1] if is_of_functions else [*options[1:], options[0]],
+    )
     relation, *objectives = options[min(ways.get(fork, 0), len(options) - 1)]
     return Form(relation, objectives, variables, {fork: len(options)} if len(options) > 1 else {}, vague)
 
@@ -112,5 +130,3 @@ def _differentiated(side: Node, x: Node) -> Node:
         elif mentions(part, x):
             terms.append(Node("derivative", "", (listed([part]), x), part.at))
     return added(terms)
-
-

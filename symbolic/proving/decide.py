@@ -32,7 +32,7 @@ from symbolic.terms.text import text
 SECONDS = 4.5
 FIRST_POINTS, MOST_POINTS = 3, 30
 Theory = Literal["scalar", "matrix", "probability"]
-Outcome = Literal["agrees", "differs", "mixed", "unknown"]
+Evidence = Literal["agrees", "differs", "mixed", "unknown"]
 _PROVERS = {"matrix": matrix_prover, "probability": probability_prover}
 
 
@@ -68,7 +68,7 @@ def _trials(claim: Claim, points: int, generic: bool) -> tuple[Trial, ...]:
     return tuple(trials(claim, points, generic=generic))
 
 
-def tested(claim: Claim, points: int = FIRST_POINTS) -> Outcome:
+def tested(claim: Claim, points: int = FIRST_POINTS) -> Evidence:
     """What a few generic points say. This takes milliseconds, and settles nothing."""
     claim = claim.mapped(unfolded)
     # Signs and ranges can make a scalar claim fail at some points only. Tables and matrices fail at all.
@@ -181,7 +181,9 @@ def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | No
 def _witness(claim: Claim, points: int, generic: bool, rigorous: bool = True) -> Trial | None:
     """A point where the evaluator finds the claim false. Only a `rigorous` one is a counterexample."""
     faults = ("differs",) if generic else ("differs", "undefined")
-    tried = _trials(claim, points, generic) if points <= FIRST_POINTS else trials(claim, points, generic=generic)
+    tried = (
+        _trials(claim, points, generic) if points <= FIRST_POINTS else trials(claim, points, generic=generic)
+    )
     found = (trial for trial in tried if trial.outcome in faults)
     return next((trial for trial in found if trial.rigorous or not rigorous), None)
 

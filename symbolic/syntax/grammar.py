@@ -219,7 +219,11 @@ class Parser(Cursor):
             is_last = mark.text in ",:" and self.peek().text in OPENING[opening.text]
             if mark.text == ":" and self.peek().text == ",":
                 self.pop()
-            parts += [] if is_last else [replace(mark, text="|") if mark.text in (*_BARS, r"\mid") else mark, self.item()]
+            parts += (
+                []
+                if is_last
+                else [replace(mark, text="|") if mark.text in (*_BARS, r"\mid") else mark, self.item()]
+            )
         if self.peek().text not in OPENING[opening.text]:
             raise self.trouble(OPENING[opening.text][0])
         self.bars, self.integrals = outer

@@ -9,7 +9,17 @@ from symbolic.syntax.grammar import RELATIONS, parse
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, listed, related, spanning
 
-PROPERTIES = ("random", "density", "iid", "independent", "symmetric", "invertible", "constant", "matrix", "vector")
+PROPERTIES = (
+    "random",
+    "density",
+    "iid",
+    "independent",
+    "symmetric",
+    "invertible",
+    "constant",
+    "matrix",
+    "vector",
+)
 _CONNECTIVES = ("", ",", ".", ";", "and", r"\forall", "for", "for all", "for each", "for every")
 
 
@@ -37,7 +47,10 @@ def statements(tokens: list[Token]) -> list[Node]:
 
 def _of_a_property(tokens: list[Token]) -> list[Node] | None:
     """`X, Y random` and `x_i iid given theta`, as relations such as `X is random`."""
-    words = [re.fullmatch(rf"(?:are |is )?({'|'.join(PROPERTIES)})( given)?", t.text.replace(".", "")) for t in tokens]
+    words = [
+        re.fullmatch(rf"(?:are |is )?({'|'.join(PROPERTIES)})( given)?", t.text.replace(".", ""))
+        for t in tokens
+    ]
     place = next((n for n, found in enumerate(words) if found), None)
     if not place or not (found := words[place]) or any(token.text in RELATIONS for token in tokens):
         return None
@@ -51,7 +64,9 @@ def _of_a_property(tokens: list[Token]) -> list[Node] | None:
     if word.text == "independent" and len(names) > 1:
         rests = (spanning("group", "{ }", (*listed(names[n:]).args, *given)) for n in range(1, len(names)))
         return [related(name, r"\perp", others) for name, others in zip(names, rests, strict=False)]
-    return [related(spanning("group", "{ }", (name, *given)) if given else name, "is", word) for name in names]
+    return [
+        related(spanning("group", "{ }", (name, *given)) if given else name, "is", word) for name in names
+    ]
 
 
 def listed_conditions(items: Sequence[Node]) -> list[Node]:

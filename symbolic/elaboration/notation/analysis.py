@@ -119,7 +119,12 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     body, point = _at_its_parameter(reader, body, name)
     bound = reader.bound.get(str(name))
     x = names.variable(reader, name)
-    if is_a(x, "entry") and exponent == 1 and not is_array(reader.value(body)) and isinstance(x.args[0], Variable):
+    if (
+        is_a(x, "entry")
+        and exponent == 1
+        and not is_array(reader.value(body))
+        and isinstance(x.args[0], Variable)
+    ):
         return apply("entry", Derivative(reader.value(body), x.args[0]), *x.args[1:])
     if not isinstance(x, Variable):
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
@@ -167,7 +172,9 @@ def _at_its_parameter(reader: Reader, body: Node, name: Node) -> tuple[Node, Nod
 def gradient(reader: Reader, operator: Node, body: Node) -> Term:
     r"""`\nabla_w f`, `\partial_x f`, and `\nabla f(w)` in the one argument of f."""
     last = body.factors[-1]
-    if last.kind == "transpose" and not is_array(reader.value(inner := term([*body.factors[:-1], last.args[0]]))):
+    if last.kind == "transpose" and not is_array(
+        reader.value(inner := term([*body.factors[:-1], last.args[0]]))
+    ):
         return apply("transpose", gradient(reader, operator, inner))
     order = operator.args[1].text if operator.kind == "power" else "1"
     variables = operator.core.args

@@ -78,7 +78,9 @@ def _special(name: Node, brackets: Node) -> tuple[str, int]:
 def _is_indicator(name: Node, brackets: Node) -> bool:
     letters = name.letter in ("I", "1", r"\chi", r"\delta", "ind", "Ind") and not name.args
     is_of_a_set = name.letter == "1" and bool(name.args) and name.args[0].kind != "name"
-    return name.text == INDICATOR or is_of_a_set or letters and all(item.is_condition for item in brackets.items)
+    return (
+        name.text == INDICATOR or is_of_a_set or letters and all(item.is_condition for item in brackets.items)
+    )
 
 
 def is_call(reader: Reader, unit: Node, brackets: Node) -> bool:

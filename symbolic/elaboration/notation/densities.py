@@ -77,7 +77,10 @@ def _of_an_event(reader: Reader, name: Node, brackets: Node, of: list[Node], giv
         return opaque(reader, Node("call", "", (name, brackets)))
     note_parameters(reader, name)
     event = all_of(
-        *map(reader.condition, of if all(i.is_condition or is_event(i) for i in of[:-1]) else listed_conditions(of))
+        *map(
+            reader.condition,
+            of if all(i.is_condition or is_event(i) for i in of[:-1]) else listed_conditions(of),
+        )
     )
     conditions = conditioning(reader, given)
     return Notation(
@@ -103,7 +106,8 @@ def conditioning(reader: Reader, given: Sequence[Node]) -> list[Term]:
         i.is_condition or bool(complemented(i)) or i.is_name and _has_set_algebra(reader) for i in given
     ]
     return [
-        reader.condition(i) if event else _value(reader, i) for i, event in zip(given, are_events, strict=True)
+        reader.condition(i) if event else _value(reader, i)
+        for i, event in zip(given, are_events, strict=True)
     ]
 
 

@@ -52,7 +52,12 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
     if call_of(law) or variables or law.is_name and _is_a_density(reader, law):
         if found := not given and _against(reader, law, variables, body):
             return found
-    if law is not below or below.is_condition or _is_a_density(reader, law.factors[0]) or any(p.kind == "operator" for p in below.walk()):
+    if (
+        law is not below
+        or below.is_condition
+        or _is_a_density(reader, law.factors[0])
+        or any(p.kind == "operator" for p in below.walk())
+    ):
         # The law is not one that can be written out, but a mean under it is a mean like any other.
         densities.note_parameters(reader, name)
         reader.random |= {reader.scope.key(x) for x in variables if x.is_name}
@@ -152,7 +157,12 @@ def divergence(reader: Reader, name: Node, brackets: Node) -> Term | None:
         x = replace(x, type=named[0].point.type)
         ratio = over(named[0].density(x), named[1].density(x))
         return Notation(named[0].over(x, apply("log", ratio)), "KL({} || {})", ratio.parts)
-    if call_of(first) and not call_of(second) and not second.is_name and (mean := _against(reader, first, (), NOTHING)):
+    if (
+        call_of(first)
+        and not call_of(second)
+        and not second.is_name
+        and (mean := _against(reader, first, (), NOTHING))
+    ):
         return mean(lambda: apply("log", over(reader.value(first), reader.value(second))))
     if not all(call_of(n) or n.is_name and _is_a_density(reader, n) for n in (first, second)):
         return None

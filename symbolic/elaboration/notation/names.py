@@ -40,12 +40,16 @@ def variable(reader: Reader, name: Node) -> Term:
     """The name as a variable, an element of a sequence, or an entry of an array."""
     key, element = reader.scope.key(name), reader.glossary.element(name)
     if element is None:
-        return _spelled(reader, name, Variable(str(name), (), reader.type_of(name), key in reader.choices.random))
+        return _spelled(
+            reader, name, Variable(str(name), (), reader.type_of(name), key in reader.choices.random)
+        )
     indices = [reader.value(end) for i in element.indices for end in (i.items if is_run(i) else [i])]
     if (entry := _entry(reader, name, element, indices)) is not None:
         return entry
     stem = str(element.sequence) + ":" * any(map(is_run, element.indices))
-    return _spelled(reader, name, Variable(stem, tuple(indices), reader.type_of(name), key in reader.choices.random))
+    return _spelled(
+        reader, name, Variable(stem, tuple(indices), reader.type_of(name), key in reader.choices.random)
+    )
 
 
 def _spelled(reader: Reader, name: Node, value: Variable) -> Variable:

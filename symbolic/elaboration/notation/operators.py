@@ -73,7 +73,11 @@ def accumulated(reader: Reader, operator: Node, body: Node) -> Term:
     if not variables:
         raise Unreadable(f"cannot tell what `{operator.text}` runs over", operator.at)
     is_joint = len(variables) > 1 and operator.text.startswith("arg")
-    if is_joint or any(item.is_dots for item in [*heads, *filters]) or _is_over_functions(reader, variables, body):
+    if (
+        is_joint
+        or any(item.is_dots for item in [*heads, *filters])
+        or _is_over_functions(reader, variables, body)
+    ):
         return opaque(reader, term([operator, body]))
     limits = heads[-1] if heads[-1].is_condition else NOTHING
     if _compares_two_indices(reader, limits, body):
@@ -90,7 +94,14 @@ def accumulated(reader: Reader, operator: Node, body: Node) -> Term:
     last = Node("group", "{ }", (own[-1], Node("mark", ":"), *listed(filters).args)) if filters else own[-1]
     inner = [replace(operator, args=(below, operator.args[1])) for below in [*own[1:-1], last]]
     first = own[0] if own[0].is_condition else NOTHING
-    return _over_one(reader, operator, bound_names(replace(operator, args=(own[0], NOTHING)))[0], first, [], term([*inner, listed([body])]))
+    return _over_one(
+        reader,
+        operator,
+        bound_names(replace(operator, args=(own[0], NOTHING)))[0],
+        first,
+        [],
+        term([*inner, listed([body])]),
+    )
 
 
 def _for(limits: Node, old: Node, new: Node) -> Node:
@@ -138,7 +149,11 @@ def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: li
         domain = (stated_support(reader, x, body, discrete=True) if is_sum else None) or (
             SUPPORT if is_sum else REALS
         )
-        if domain == REALS and isinstance(own := reader.type_of(x.core), Array) and own.columns != building.ONE:
+        if (
+            domain == REALS
+            and isinstance(own := reader.type_of(x.core), Array)
+            and own.columns != building.ONE
+        ):
             domain = apply("definite matrices")
         reader.vague += [f"{x} may range over less than all numbers"] * (domain == REALS)
     if is_a(domain, "set") and (len(set(domain.args)) < len(domain.args) or names_in(limits.items[1])):

@@ -11,11 +11,18 @@ def over_the_simplex(integral: Bind) -> Bind | None:
     x = integral.variable
 
     def is_share(term: Term) -> bool:
-        return isinstance(term, Variable) and term.name == x.name and len(term.indices) == 1 and term.type == "real"
+        return (
+            isinstance(term, Variable)
+            and term.name == x.name
+            and len(term.indices) == 1
+            and term.type == "real"
+        )
 
     body = unfolded(integral.body)
     products = (part for part in body.walk() if isinstance(part, Bind) and part.binder == "product")
-    ranges = {p.domain for p in products if any(is_share(v) and v.indices == (p.variable,) for v in free(p.body))}
+    ranges = {
+        p.domain for p in products if any(is_share(v) and v.indices == (p.variable,) for v in free(p.body))
+    }
     domain = ranges.pop() if len(ranges) == 1 else None
     if domain is None or not is_a(domain, "range") or domain.args[0] != ONE or x in free(body):
         return None
