@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbolic.algebra.building import conjuncts
+from symbolic.algebra.building import conjuncts, subexpressions, substitute
+from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, seconds_left, time_limit
@@ -35,6 +36,7 @@ from symbolic.proving.scalar.unevaluated import (
     Extremum,
     ForAll,
     Slope,
+    binding,
     free_in,
     quantified,
     worked_out,
@@ -132,7 +134,8 @@ def refute(claim: Claim, *, generic: bool = False) -> Evidence:
     def trials() -> Iterator[Trial]:
         yield from refuter.generic_search(suspects) if generic else refuter.search(suspects)
         if ready.relation in INEQUALITIES and (not generic or outcomes["agrees"] and _is_confined(ready)):
-            yield from refuter.closest(_quick_sides(ready, settled()), defined=generic)
+            far = replace(ready, left=_in_tails(ready.left), right=_in_tails(ready.right))
+            yield from Refuter(far).closest(_quick_sides(far, settled), defined=generic)
 
     outcomes: Counter[str] = Counter()
     for trial in trials():
@@ -150,11 +153,25 @@ def _is_confined(claim: Claim) -> bool:
     return set(variables_of(claim.left, claim.right)) <= set(variables_of(*claim.given))
 
 
-def _quick_sides(claim: Claim, prover: Prover | None) -> list[Expr]:
+def _in_tails(side: Expr) -> Expr:
+    """An equal expression in which 1 - erf does not cancel, so that it can be followed far out."""
+    if not side.has(sp.erf, sp.erfc) or any(map(binding, subexpressions(side))):
+        return side
+    side = worked_out(side)
+    tails = {part: 1 - sp.erfc(*part.args) for part in side.atoms(sp.erf)}
+    tails |= {part: sp.erfc(*part.args) for part in side.atoms(sp.erfc)}
+    return side if side.has(sp.nan, sp.zoo) else expanded(substitute(side, tails))
+
+
+def _quick_sides(claim: Claim, settled: Callable[[], Prover | None]) -> list[Expr]:
     """The sides with closed forms for their integrals. They steer a search, and prove nothing."""
     sides = [claim.left, claim.right]
-    if prover and prover.sides and sp.Tuple(*sides).has(sp.Integral, sp.Limit, Extremum, sp.oo):
-        return list(map(prover.sums.restored, prover.sides))
+    if (
+        sp.Tuple(*sides).has(sp.Integral, sp.Limit, Extremum, sp.oo)
+        and (prover := settled())
+        and prover.sides
+    ):
+        return [_in_tails(prover.sums.restored(side)) for side in prover.sides]
     return sides
 
 
