@@ -67,11 +67,9 @@ def linearly(operation: Callable[[Function], Real], f: Function, samples: list[V
 
 def within(lower: Real | None, upper: Real | None, share: arb) -> arb:
     """The place at this share of a range, which may be infinite."""
-    if lower is None and upper is None:
-        return 1 / (1 - share) - 1 / share
-    if lower is None or upper is None:
-        return upper + 1 - 1 / share if lower is None else lower + share / (1 - share)
-    return lower + (upper - lower) * share
+    if lower is None:
+        return 1 / (1 - share) - 1 / share if upper is None else upper + 1 - 1 / share
+    return lower + share / (1 - share) if upper is None else lower + (upper - lower) * share
 
 
 def traced(point: Point, f: Function, x: Real) -> tuple[Value, Any]:

@@ -12,6 +12,7 @@ from symbolic.numerics.evaluator import matrices
 from symbolic.numerics.evaluator.estimates import Function, estimated
 from symbolic.numerics.evaluator.numbers import ZERO, Dual, Real, Unknown, Value, log, parts, plain
 from symbolic.numerics.evaluator.point import Point
+from symbolic.numerics.evaluator.roots import real_roots
 
 MOST_DIMENSIONS = 4
 
@@ -24,7 +25,7 @@ def _rule(order: int) -> list[tuple[arb, arb]]:
         before, polynomial = polynomial, fmpz_poly([0, 1]) * polynomial - n * before
     with precision(160):
         scale = math.factorial(order) * (2 * arb.pi()).sqrt()
-        nodes = [root.real for root, _ in polynomial.complex_roots()]
+        nodes = real_roots(polynomial)
         return [(z, scale * (z * z / 2).exp() / (order * before(z)) ** 2) for z in nodes]
 
 
@@ -38,7 +39,8 @@ def _fitted(bell: Callable[[list[Real]], Real], d: int) -> tuple[Value, Value]:
     bends = {(r, c): up[r] + up[c] - base - level((r, 1), (c, 1)) for r in range(d) for c in range(r + 1)}
     covariance = matrices.inverse(matrices.filled(d, d, lambda r, c: bends[max(r, c), min(r, c)]))
     slope = matrices.filled(d, 1, lambda r, _: (up[r] - down[r]) / 2)
-    rows, factor = matrices.rows_of(covariance), [[ZERO] * d for _ in range(d)]
+    rows = matrices.rows_of(covariance)
+    factor: list[list[Real]] = [[ZERO] * d for _ in range(d)]
     for r in range(d):
         for c in range(r + 1):
             rest = rows[r][c] - sum(factor[r][k] * factor[c][k] for k in range(c))

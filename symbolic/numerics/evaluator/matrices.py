@@ -24,6 +24,7 @@ from symbolic.numerics.evaluator.numbers import (
     short,
     sign,
 )
+from symbolic.numerics.evaluator.roots import real_roots
 
 LARGEST_SIZE = 8
 LARGEST_POWER = 64
@@ -198,7 +199,7 @@ def _square_root(a: Matrix) -> Value:
         return scaled(power(trace(a) + 2 * volume, -HALF), add(a, scaled(volume, unit)))
     if len(a.rows) > 3 or (exact := _exact(a)) is None:
         raise Unknown("the root of this matrix is out of reach")
-    x, y, z = (root.real.sqrt() for root, times in exact.charpoly().complex_roots() for _ in range(times))
+    x, y, z = (root.sqrt() for root in real_roots(exact.charpoly()))
     first, second = x + y + z, x * y + y * z + z * x
     top = add(scaled(first * first - second, a), scaled(first * volume, unit))
     return scaled(reciprocal(first * second - volume), subtract(top, product([a, a])))

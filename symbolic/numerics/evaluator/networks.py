@@ -76,11 +76,11 @@ class _Builder:
         raise Unknown("no table was found with the stated independences")
 
     def _separate(self, first: list[Node], second: list[Node], given: list[Node]) -> None:
-        sides = frozenset(first) & self.nodes.keys(), frozenset(second) & self.nodes.keys()
+        sides = frozenset(first).intersection(self.nodes), frozenset(second).intersection(self.nodes)
         if all(sides):
             self.nodes |= dict.fromkeys(given)
             unmentioned = frozenset(self.parameters) - sides[0] - sides[1]
-            self.independences.append(Independence(*map(frozenset, sides), frozenset(given) | unmentioned))
+            self.independences.append(Independence(*sides, frozenset(given) | unmentioned))
 
     def _nodes(self, terms: tuple[Term, ...], conditions: bool = False) -> list[Node]:
         """Functions of variables are independent if the variables are. A bare name is its whole sequence."""

@@ -96,7 +96,7 @@ def as_integer(x: Real) -> int | None:
     if isinstance(x, fmpq):
         return int(x.p) if x.q == 1 else None
     if isinstance(x, arb) and x.is_integer() and abs(x) < 2**60:
-        return int(x.unique_fmpz())
+        return int(x.unique_fmpz() or 0)
     return None
 
 

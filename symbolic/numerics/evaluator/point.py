@@ -107,10 +107,9 @@ class Point:
             return fmpq(self.random.randint(1, 2 * level))
         # Equal values hide errors. Atoms and generic values must differ, and the simplest had better.
         rivals = [x for k, x in self.numbers.items() if self.kinds[k] == kind and self._are_rivals(k, key)]
-        for tries in range(12):
-            value = draw(kind, self.random, level + attempt // 3 + tries // 4, generic)
-            if value not in rivals and not (generic and 1 - value in rivals):
-                break
+        rivals += [1 - x for x in rivals if generic]
+        draws = (draw(kind, self.random, level + attempt // 3 + tries // 4, generic) for tries in range(13))
+        value = next(x for tries, x in enumerate(draws) if x not in rivals or tries == 12)
         if generic and kind == "real" and attempt > 1:
             # The claim has no value with all its letters between 0 and 1.
             value += self.random.choice([1, 2, 3] if attempt < 4 else [0, 0, 1, 3, 6, -1, -1, -2])

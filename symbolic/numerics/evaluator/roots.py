@@ -1,10 +1,16 @@
-"""Guesses at the zeros of a function of one number. Whoever asks checks them."""
+"""Zeros of functions of one number."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from flint import arb, fmpq
 
 from symbolic.numerics.evaluator.numbers import Real, square_root
+
+
+def real_roots(polynomial: Any) -> list[arb]:
+    """Balls around the roots of a FLINT polynomial whose roots are all real, each as often as it occurs."""
+    return [root.real for root, times in polynomial.complex_roots() for _ in range(times)]
 
 
 def parabola_roots(f: Callable[[fmpq], list[Real] | None], start: fmpq, step: fmpq) -> Iterator[Real]:

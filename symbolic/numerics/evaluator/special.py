@@ -27,7 +27,9 @@ from symbolic.numerics.evaluator.numbers import (
 LARGEST_FACTORIAL = 300
 LARGEST_PARAMETER = 2000
 
-_BALLS = {function.__name__: known.ball for function, known in KNOWN.items()} | {
+_BALLS: dict[str, Callable[..., arb]] = {
+    function.__name__: known.ball for function, known in KNOWN.items()
+} | {
     "cot": arb.cot,
     "sec": arb.sec,
     "csc": arb.csc,

@@ -144,15 +144,16 @@ def _atoms(point: Point, support: Support) -> list[Value]:
         # One more atom than entries lets a covariance have full rank.
         return [_drawn(point, key, support.type) for key in keys[: min(height * width, 3) + 1]]
     lower, upper = (None, None) if domain is None or is_a(domain, "named set") else sets.ends(point, domain)
-    if lower is None and upper is None:
+    way, end = (-1, upper) if lower is None else (1, lower)
+    if end is None:
         if support.of_indices:
             return [fmpq(k + 1) for k in range(count)]
         return [_drawn(point, key, support.type) for key in keys[:count]]
     if domain and is_a(domain, "range"):
-        return sorted({*stated, *(upper - k if lower is None else lower + k for k in range(3))})
+        return sorted({*stated, *(end + way * k for k in range(3))})
     shares = [point.number(key, "chance") for key in keys[:count]]
     if lower is None or upper is None:
-        return [upper - 4 * share if lower is None else lower + 4 * share for share in shares]
+        return [end + way * 4 * share for share in shares]
     return [lower + (upper - lower) * share for share in shares]
 
 
