@@ -1,6 +1,7 @@
 """Sums, products, integrals, extremes, limits and derivatives of terms."""
 
-from collections.abc import Callable, Iterable
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 
 from symbolic.errors import Undefined
@@ -21,8 +22,8 @@ from symbolic.numerics.evaluator.numbers import (
     short,
 )
 from symbolic.numerics.evaluator.point import Point
-from symbolic.numerics.evaluator.roles import subterms, unaveraged
-from symbolic.numerics.evaluator.unknowns import atoms, nodes_of, size
+from symbolic.numerics.evaluator.roles import slot, subterms, unaveraged
+from symbolic.numerics.evaluator.unknowns import atoms, index_tuples, nodes_of, size
 from symbolic.terms.binding import depends, free
 from symbolic.terms.building import INFINITY, MINUS_INFINITY, REALS, is_a, operands, times
 from symbolic.terms.functions import COMPARISONS, INTERVALS
@@ -55,13 +56,31 @@ def sum_or_integral(point: Point, term: Bind) -> Value:
     f = _body(point, term)
     if support := point.setting.supports.of.get(term):
         with point.having(summing=(*point.summing, support)):
-            return total(map(f, _values(point, term) or ()))
+            run = _run_of(term)
+            return total(_over_a_run(point, term, run) if run else map(f, _values(point, term) or ()))
     if term.binder == "integral" and (bell := _bell(term.body, term.variable)):
         weight = partial(point.value_with, bell, term.variable.name)
         return integrated(point, f, term, weight if is_smooth(term.body, term.variable) else None)
     result = integrated(point, f, term, None)
     shape = shape_of(term.body) if result is ZERO else None
     return matrices.filled(*size(point, Array(*shape)), lambda *_: ZERO) if shape else result
+
+
+@lru_cache(maxsize=1024)
+def _run_of(term: Bind) -> Outcome | None:
+    """The elements, such as x_{1:n}, that the variable stands for all at once."""
+    outcomes = (t for t in subterms((term.body,)) if isinstance(t, Outcome) and t.value == term.variable)
+    return next((t for t in outcomes if any(is_a(index, "range") for index in t.indices)), None)
+
+
+def _over_a_run(point: Point, term: Bind, run: Outcome) -> Iterator[Value]:
+    indices, name = index_tuples(point, run.indices), slot(run)
+    for values in itertools.product(_values(point, term) or (), repeat=len(indices)):
+        point.spend()
+        elements = point.local.get(name, {}) | dict(zip(indices, values, strict=True))
+        with point.having(local=point.local | {name: elements}):
+            value = _body(point, term)(values)
+        yield value
 
 
 def integrated(point: Point, f: Function, term: Bind, bell: Function | None) -> Value:

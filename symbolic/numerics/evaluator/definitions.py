@@ -1,5 +1,6 @@
-"""Densities that a given writes as a formula. Its unknown normaliser is then fixed by total mass 1."""
+"""What a claim means by its densities: which names are one variable, and the formulas that givens supply."""
 
+import re
 from dataclasses import replace
 
 from symbolic.numerics.evaluator.numbers import Unknown
@@ -19,11 +20,32 @@ from symbolic.terms.building import (
     times,
 )
 from symbolic.terms.claims import Claim
-from symbolic.terms.nodes import JOINT, Bind, Call, Density, Number, Term, Variable
+from symbolic.terms.nodes import JOINT, Bind, Call, Density, Number, Outcome, Term, Variable
 
 
-def with_densities_written_out(claim: Claim) -> tuple[Claim, dict[Term, Term]]:
-    """The claim in the formulas, and what each normaliser comes to."""
+def with_dummies_merged(claim: Claim) -> Claim:
+    """p(x') and p(x^old) are p(x) at other values, unless something sets those variables beside x."""
+    terms = subterms(claim.terms)
+    names = {term.name for term in terms if isinstance(term, Outcome)}
+    stems = {name: stem for name in names if (stem := re.split("['^]", name)[0]) != name and stem in names}
+    for term in terms if stems else ():
+        if isinstance(term, Density) or is_a(term, "perp", "E"):
+            named = {t.name for t in term.walk() if isinstance(t, Outcome | Variable)}
+            together = {
+                name for name in named & stems.keys() if {stems[name]} & named or is_a(term, "perp", "E")
+            }
+            stems = {name: stem for name, stem in stems.items() if name not in together}
+
+    def rule(term: Term) -> Term:
+        return (
+            replace(term, name=stems[term.name]) if isinstance(term, Outcome) and term.name in stems else term
+        )
+
+    return claim.mapped(lambda term: rewritten(term, rule)) if stems else claim
+
+
+def with_densities_written_out(claim: Claim) -> tuple[Claim, dict[Term, str]]:
+    """The claim in the formulas, and the name of the density that each normaliser belongs to."""
     for given in claim.given:
         for quantifiers, statement in statements(given) if len(operands(given, "and")) == 1 else ():
             if is_a(statement, "=") and isinstance(density := statement.args[0], Density):
@@ -56,7 +78,7 @@ def _defines(density: Density, formula: Term, claim: Claim) -> bool:
 
 def _written_out(
     claim: Claim, density: Density, formula: Term, quantifiers: tuple[Bind, ...]
-) -> tuple[Claim, dict[Term, Term]]:
+) -> tuple[Claim, dict[Term, str]]:
     variables = [argument for argument in _arguments(density) if isinstance(argument, Variable)]
     outcomes, conditions = variables[: len(density.of)], variables[len(density.of) :]
 
@@ -75,7 +97,7 @@ def _written_out(
             mass = replace(quantifier, body=mass) if depends(mass, quantifier.variable) else mass
         return claim.assuming(mass), {}
     unknown, value = found
-    return claim.mapped(lambda term: _replaced(term, unknown, value)), {unknown: value}
+    return claim.mapped(lambda term: _replaced(term, unknown, value)), {unknown: density.name}
 
 
 def _total(body: Term, variables: list[Variable]) -> Term:

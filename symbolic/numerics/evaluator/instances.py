@@ -71,6 +71,6 @@ def _reaching(point: Point, i: Variable, statement: Term, met: list[Node]) -> li
                 if not is_a(index, "range")
                 for (j,) in index_tuples(point, (index,))
             ]
-        return not reached or any(low <= j <= high for j in reached)
+        return not reached or min(reached) >= min(low, 0) and any(low <= j <= high for j in reached)
 
     return [fmpq(k) for k in range(min(low, 0) - 4, max(high, 0) + 5) if reaches(k)]

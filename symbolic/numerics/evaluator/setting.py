@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from symbolic.numerics.evaluator.definitions import with_densities_written_out
+from symbolic.numerics.evaluator.definitions import with_densities_written_out, with_dummies_merged
 from symbolic.numerics.evaluator.numbers import Unknown
 from symbolic.numerics.evaluator.roles import implied_ranges, roles_in, slot, statements, subterms, unaveraged
 from symbolic.numerics.evaluator.supports import Supports, is_finite
@@ -52,7 +52,7 @@ class Setting:
     """Raises `Unknown` if no point could be a fair test of the claim."""
 
     def __init__(self, claim: Claim) -> None:
-        claim, self.normalisers = with_densities_written_out(claim)
+        claim, self.normalisers = with_densities_written_out(with_dummies_merged(claim))
         self.claim, self.terms = claim, subterms(claim.terms)
         self.roles = roles_in(claim, self.terms)
         stated = [statement for given in claim.given for statement in statements(given)]
@@ -65,10 +65,11 @@ class Setting:
         self.bounds: dict[str, dict[str, Fraction]] = {}
         self.independences: list[Given] = []
         self.conditions: list[Given] = []
+        of_laws = {_support_of(law.statement) for law in self.laws}
         for quantifiers, statement in [*stated, *(((), c) for c in implied_ranges(claim, self.terms))]:
             if is_a(statement, "perp") or isinstance(statement, Bind):
                 self.independences.append(Given(quantifiers, statement))
-            elif not is_a(statement, "~"):
+            elif not is_a(statement, "~") and statement not in of_laws:
                 for part in _comparisons(statement):
                     self._add(quantifiers, part)
         for law in self.laws:
@@ -105,7 +106,7 @@ class Setting:
     def _keep_on_support(self, law: Given) -> None:
         x = _subject(law.statement)
         if not x.random or any(slot(x) in unaveraged(side) for side in self.claim.terms[:2]):
-            parts = _comparisons(apply("in", x, law.statement.parts[1].parts[0]))
+            parts = _comparisons(_support_of(law.statement))
             self.conditions += [Given(law.quantifiers, part) for part in parts]
 
     def _bounds_a_function(self, statement: Term) -> bool:
@@ -140,8 +141,9 @@ class Setting:
             t.name for t in subterms(tuple(c.statement for c in self.conditions)) if isinstance(t, Call)
         }
         inside = tuple(t.args[0] for t in self.terms if is_a(t, "log") or is_a(t, "^") and not _is_square(t))
+        exponents = set(subterms(tuple(term for term in subterms(inside) if is_a(term, "exp"))))
         for term in subterms(inside):
-            if isinstance(term, Call) and term.name not in described:
+            if isinstance(term, Call) and term.name not in described and term not in exponents:
                 self.bounds.setdefault(term.name, {">": Fraction()})
 
     def _check_laws(self) -> None:
@@ -160,6 +162,10 @@ def _subject(law: Term) -> Variable:
     if not isinstance(subject := law.parts[0], Variable) or not isinstance(law.parts[1], Bind):
         raise Unknown("a law is stated for something other than a variable")
     return subject
+
+
+def _support_of(law: Term) -> Term:
+    return apply("in", law.parts[0], law.parts[1].parts[0])
 
 
 def _is_square(term: Apply) -> bool:

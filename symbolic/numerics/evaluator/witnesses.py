@@ -8,11 +8,12 @@ from typing import Any
 from flint import arb, fmpq
 
 from symbolic.numerics.evaluator import matrices
-from symbolic.numerics.evaluator.networks import Network
-from symbolic.numerics.evaluator.numbers import Real, Root, Value
+from symbolic.numerics.evaluator.networks import SUBSCRIPT, Network
+from symbolic.numerics.evaluator.numbers import ONE, Real, Root, Value
 from symbolic.numerics.evaluator.point import Key, Node, Point
 from symbolic.numerics.evaluator.tables import base_row, row_key, values_of
 from symbolic.numerics.evaluator.unknowns import atoms, element
+from symbolic.terms.building import apply
 from symbolic.terms.text import text
 
 Shown = Fraction | list[Any] | str
@@ -59,7 +60,7 @@ def witness(point: Point, read: dict[Key, None]) -> dict[str, Shown]:
     found |= _functions(point, read)
     for name, network in point.networks.items():
         found |= _tables(point, name, network, read)
-    return found | {text(unknown): text(value) for unknown, value in point.setting.normalisers.items()}
+    return found | {text(u): f"what makes {name} sum to 1" for u, name in point.setting.normalisers.items()}
 
 
 def variables(point: Point, read: dict[Key, None]) -> Iterator[tuple[str, Shown]]:
@@ -122,36 +123,49 @@ def _tables(point: Point, name: str, network: Network, read: dict[Key, None]) ->
         rows = []
         for row in product(*(range(len(values_of(point, parent))) for parent in tabled)):
             if (key := row_key(name, network, node, row))[:2] in rows_read:
-                where = ", ".join(
-                    f"{_label(p)}={as_text(values_of(point, p)[k])}" for p, k in zip(tabled, row, strict=True)
-                )
-                rows.append(_row(point, key, node, parents, read) + f" if {where}" * bool(where))
+                at = {p: values_of(point, p)[k] for p, k in zip(tabled, row, strict=True)}
+                where = ", ".join(f"{_label(parent)}={as_text(x)}" for parent, x in at.items())
+                words = _row(point, name, key, node, dict.fromkeys(parents) | at, read)
+                rows.append(words + f" if {where}" * bool(where))
         if rows:
-            conditions = ", ".join(_label(parent) or "its subscript t" for parent in parents)
+            conditions = ", ".join(_source(point, name, parent) for parent in parents)
             found[f"{name}({_label(node)}{' | ' * bool(parents)}{conditions})"] = "; ".join(rows)
     return found
 
 
-def _row(point: Point, key: Key, node: Node, parents: tuple[Node, ...], read: dict[Key, None]) -> str:
+def _row(
+    point: Point, name: str, key: Key, node: Node, at: dict[Node, Value | None], read: dict[Key, None]
+) -> str:
+    """`at` has the value of each parent in this row, and None for a parameter."""
     chances = list(map(as_text, base_row(point, key, node)))
     slopes = [other for other in read if other[:2] == key[:2] and other.part[0] != "chance"]
-    several = {k.part[2] for k in slopes if k.part[3]}
 
     def line(what: str, k: int, own: bool) -> list[tuple[Real, str]]:
         terms = []
-        for other in slopes:
-            if other.part[:2] == (what, k) and (other.part[2] < 0) == own:
-                source = (
-                    _label(node if own else parents[other.part[2]]) or "t"
-                ) + f"[{other.part[3] + 1}]" * (other.part[2] in several)
-                terms.append((point.numbers[other], source if what == "parameter" else f"d{source}"))
+        for other in (other for other in slopes if other.part[:2] == (what, k)):
+            _, _, place, entry = other.part
+            if (place < 0) == own:
+                source, atom = (node, values_of(point, node)[k]) if own else list(at.items())[place]
+                is_array = any(slope.part[2] == place and slope.part[3] for slope in slopes)
+                word = _source(point, name, source) + f"[{entry + 1}]" * is_array
+                step = (
+                    word if atom is None else f"({_sum([(ONE, word), (-matrices.entries(atom)[entry], '')])})"
+                )
+                terms.append((point.numbers[other], step))
         return terms
 
     for k in range(len(chances)):
         if terms := line("parameter", k, False):
             chances[k] += f"*(1 + ({_sum([*terms, (fmpq(k + 1), '')])})**2)"
         if terms := line("step", k, False):
-            chances[k] += f"*(1 + {_sum(terms)})"
+            chances[k] += f"*({_sum([(ONE, ''), *terms])})"
     words = "in proportion to " * any(other.part[2] >= 0 for other in slopes) + f"[{', '.join(chances)}]"
-    own = [f"1 + {_sum(terms)}" for k in range(len(chances)) if (terms := line("step", k, True))]
+    own = [_sum([(ONE, ""), *terms]) for k in range(len(chances)) if (terms := line("step", k, True))]
     return words + f" times [{', '.join(own)}]" * bool(own)
+
+
+def _source(point: Point, name: str, node: Node) -> str:
+    if node != SUBSCRIPT:
+        return _label(node)
+    written = next(d.parameters for d in point.setting.supports.densities if d.name == name and d.parameters)
+    return text(written[0] if len(written) == 1 else apply("tuple", *written))
