@@ -23,10 +23,12 @@ from .integration.evaluation import evaluate as evaluate
 from .integration.integral import integrate as integrate
 from .integration.measures import Counting as Counting, Dirac as Dirac, Lebesgue as Lebesgue
 from .printing.latex import latex as latex
+from .probability.laws.compound import DirichletMultinomial as DirichletMultinomial
 from .probability.laws.continuous import (
     Beta as Beta,
     BetaPrime as BetaPrime,
     Cauchy as Cauchy,
+    CompoundGamma as CompoundGamma,
     Exponential as Exponential,
     Gamma as Gamma,
     GeneralizedInverseGaussian as GeneralizedInverseGaussian,
@@ -48,8 +50,11 @@ from .probability.laws.continuous import (
 from .probability.laws.discrete import (
     Bernoulli as Bernoulli,
     BetaBinomial as BetaBinomial,
+    BetaNegativeBinomial as BetaNegativeBinomial,
     Binomial as Binomial,
+    DiscreteUniform as DiscreteUniform,
     Geometric as Geometric,
+    Hypergeometric as Hypergeometric,
     NegativeBinomial as NegativeBinomial,
     Poisson as Poisson,
 )
@@ -70,6 +75,7 @@ from .probability.laws.shares import (
     Dirichlet as Dirichlet,
     Multinomial as Multinomial,
 )
+from .probability.laws.shifted import Shifted as Shifted
 from .probability.laws.transformation import transformed as transformed
 from .probability.laws.unnamed import Truncated as Truncated
 from .probability.laws.wishart import InverseWishart as InverseWishart, Wishart as Wishart

@@ -41,6 +41,10 @@ PAIRS = [
     (sy.Poisson(2.5), stats.poisson(2.5)),
     (sy.Geometric(0.3), stats.nbinom(1, 0.3)),
     (sy.NegativeBinomial(2.5, 0.3), stats.nbinom(2.5, 0.3)),
+    (sy.CompoundGamma(2, 3.5, scale=3), stats.betaprime(2, 3.5, scale=3)),
+    (sy.BetaNegativeBinomial(2, 5.5, 3), stats.betanbinom(2, 5.5, 3)),
+    (sy.Hypergeometric(population=12, successes=9, draws=5), stats.hypergeom(12, 9, 5)),
+    (sy.DiscreteUniform(1, 6), stats.randint(1, 7)),
     (sy.Categorical([0.5, 0.1, 0.4]), stats.rv_discrete(values=([0, 1, 2], [0.5, 0.1, 0.4]))),
 ]
 OTHERS = [
@@ -69,6 +73,11 @@ JOINT = [
         sy.MultivariateNormal([1, 0], covariance=[[2, 1], [1, 3]]),
         (0, 1),
         stats.multivariate_normal([1, 0], [[2, 1], [1, 3]]).pdf([0, 1]),
+    ),
+    (
+        sy.DirichletMultinomial(5, [2, 3, 1.5]),
+        (1, 2),
+        stats.dirichlet_multinomial([2, 3, 1.5], 5).pmf([1, 2, 2]),
     ),
     (sy.BilateralPareto(0, 2, 3), (-1, 3), 3 * 4 * 2**3 / 4**5),
 ]

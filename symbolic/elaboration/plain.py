@@ -15,8 +15,10 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.elaboration import plain_limits as limits
 from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.integration.measures import Counting, Dirac, Lebesgue, Measure, MeasureSum
+from symbolic.probability.laws.array_recognition import ARRAY_LAWS
 from symbolic.probability.laws.mixture import Mixture
 from symbolic.probability.laws.recognition import LAWS
+from symbolic.probability.laws.shifted import Shifted
 from symbolic.probability.laws.unnamed import Truncated
 from symbolic.proving.scalar.from_terms import COMPARISONS, CONSTANTS, HEADS
 from symbolic.syntax.plain_cursor import Mistake
@@ -24,7 +26,9 @@ from symbolic.syntax.plain_grammar import Distribution, Grammar
 from symbolic.terms.building import is_a
 from symbolic.terms.nodes import Apply, Number, Term, Variable
 
-_MAKERS = {kind.__name__: kind for kind in (*LAWS, Truncated, Mixture, Dirac, Lebesgue, Counting)}
+_MAKERS = {
+    kind.__name__: kind for kind in (*LAWS, Truncated, Shifted, Mixture, Dirac, Lebesgue, Counting)
+} | ARRAY_LAWS
 _BY_SPELLING = {name.lower(): kind for name, kind in _MAKERS.items()} | {"delta": Dirac}
 _CONNECTIVES = {"and": sp.And, "or": sp.Or, "not": sp.Not}
 
@@ -107,18 +111,26 @@ class Meanings:
         if term.head == "tuple":
             return list(map(self.value, term.args))
         if term.head in ("+", "*"):
-            return (_sum if term.head == "+" else _product)(list(map(self.value, term.args)))
+            return self.operation(term.head, list(map(self.value, term.args)))
         if term.head == "indicator":
             return indicator(self.value(term.args[0]))
         if term.head in _CONNECTIVES:
             return _CONNECTIVES[term.head](*map(self.value, term.args))
-        return _applied(term.head, list(map(self.number, term.args)))
+        return self.operation(term.head, list(map(self.number, term.args)))
+
+    def operation(self, head: str, values: list[Any]) -> Any:
+        if head in ("+", "*"):
+            return (_sum if head == "+" else _product)(values)
+        return _applied(head, list(map(_number, values)))
+
+    def arguments(self, kind: Any, term: Distribution) -> list[Any]:
+        return list(map(self.value, term.args))
 
     def number(self, term: Term) -> Expr:
         return _number(self.value(term), term)
 
     def distribution(self, term: Distribution) -> Measure:
-        kind, values = maker(term), list(map(self.value, term.args))
+        values = self.arguments(kind := maker(term), term)
         plain = len(values) - len(term.keywords)
         try:
             return kind(*values[:plain], **dict(zip(term.keywords, values[plain:], strict=True)))
@@ -130,9 +142,7 @@ class Meanings:
 
 def _number(value: Any, term: Term | None = None) -> Expr:
     if isinstance(value, Measure | list):
-        why = (
-            "a list cannot stand here" if isinstance(value, list) else "a measure can only be added or scaled"
-        )
+        why = "no list can stand here" if isinstance(value, list) else "a measure is only added or scaled"
         raise SymbolicError(why) if term is None else Mistake(why, term)
     return value
 

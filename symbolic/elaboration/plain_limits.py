@@ -31,9 +31,7 @@ def _require_modest(function: Any, arguments: list[Expr]) -> None:
         if argument.has(sp.oo, -sp.oo) or any(
             abs(number) > largest for number in argument.atoms(sp.Rational)
         ):
-            raise SymbolicError(
-                f"too large: numbers inside this {function.__name__}(...) are at most {largest}"
-            )
+            raise SymbolicError(f"too large: numbers inside {function.__name__}(...) are at most {largest}")
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

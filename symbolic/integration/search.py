@@ -113,11 +113,26 @@ class _Search:
     def shape(self) -> Shape | None:
         return None if self.signed else shape_of(self.kernel, self.interval, self.facts)
 
+    def _has_intricate_exponent(self) -> bool:
+        """Whether an exponent has more poles than a change of variable can take away."""
+        exponent = sp.Add(*(e.exp for e in self.f.atoms(sp.exp)))
+        below = {p.base for p in exponent.atoms(sp.Pow) if p.exp.is_negative and p.base.is_Add}
+        poles = sum(sp.degree(base, self.x) for base in below if base.is_polynomial(self.x))
+        return (
+            poles > 2
+            or poles == 2
+            and any(
+                term.is_polynomial(self.x) and depends(term, self.x) for term in sp.Add.make_args(exponent)
+            )
+        )
+
     def methods(self) -> Iterator[Expr]:
         if any(depends(part, self.x) for part in self.f.atoms(*_HOPELESS)):
             return
         # No entry has so many bases, and no change of variable brings them together.
         if sum(bool(f.is_polynomial(self.x)) and k < 0 for f, k in self.factors) > 6:
+            return
+        if self._has_intricate_exponent():
             return
         # An error function goes only against a Gaussian, or by becoming the variable itself.
         if errors := [e for e in subexpressions(self.f) if isinstance(e, sp.erfc) and depends(e, self.x)]:

@@ -64,6 +64,11 @@ def read_variable(text: str) -> Variable:
     return _variable(grammar.atom() if grammar.next else grammar.fail("expected a name"), grammar.next)
 
 
+def split_variables(text: str) -> list[str]:
+    """The items of a list such as `mu, z[j, i]`."""
+    return [item.strip() for item in re.findall(r"(?:[^,\[]|\[[^\]]*\]?)+", text)]
+
+
 class _Statements(Grammar):
     def __init__(self, text: str) -> None:
         super().__init__(text, (), arrays=True)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from symbolic.printing.names import GREEK
 from symbolic.syntax import plain_words as words
 from symbolic.syntax.plain_cursor import CLOSERS, Cursor
-from symbolic.terms.building import MINUS_ONE, all_of, any_of, apply, minus, number, power
+from symbolic.terms.building import MINUS_ONE, ONE, all_of, any_of, apply, minus, number, power
 from symbolic.terms.functions import COMPARISONS
 from symbolic.terms.nodes import Bind, Call, Term, Variable
 
@@ -189,7 +189,7 @@ class Grammar(Cursor):
         stem = re.split("[0-9_]", name)[0]
         letter = name in self.names or stem in GREEK.values() or len(stem) == 1 and stem not in "fghAT"
         if self.in_measure and self._is_distribution(name, letter):
-            arguments, keywords = self.arguments(measure=name.lower() in ("truncated", "mixture"))
+            arguments, keywords = self.arguments(measure=name.lower() in ("truncated", "shifted", "mixture"))
             return Distribution(name, arguments, keywords=keywords)
         if words.is_function(name):
             return self._function(name)
@@ -201,7 +201,7 @@ class Grammar(Cursor):
         if name.lower() in words.MEASURES:
             return name not in self.names or self.arrays
         # gamma(a) and beta(a, b) are functions, while Gamma(a, rate=b) and Beta(a, b) are laws.
-        if name.lower() in ("beta", "gamma"):
+        if name.lower() in ("beta", "gamma", "binomial"):
             return (name != "beta" or self.arrays) and self.holds([","])
         return not words.is_function(name) and (not letter or self.holds([","]))
 
@@ -213,16 +213,14 @@ class Grammar(Cursor):
         if keywords:
             self.fail(f"{name} takes plain arguments here", -1)
         if function is None:
-            self.fail(
-                f"{name} does not take {len(arguments)} arguments; for a product write {name}*(...)", -1
-            )
+            self.fail(f"{name} takes no {len(arguments)} arguments; for a product write {name}*(...)", -1)
         return function(*arguments)
 
     def _of_arrays(self, name: str) -> Term:
         self.expect("(")
         value = self.nested(self.sum)
         if name in words.OF_ARRAYS:
-            value = apply(words.OF_ARRAYS[name], value)
+            value = apply(words.OF_ARRAYS[name], value, *[ONE] * (name in ("zeros", "ones")))
         elif self.next != "for":
             self.fail(f"write {name}(x[j] for j in 1..J)")
         else:

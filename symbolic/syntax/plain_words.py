@@ -55,6 +55,7 @@ _FUNCTIONS: dict[tuple[str, int], Callable[..., Term]] = {
     ("B", 2): partial(apply, "beta"),
 }
 OF_ARRAYS = {"I": "identity", "det": "det", "trace": "trace", "tr": "trace", "diag": "diag"}
+OF_ARRAYS |= {"zeros": "zeros", "ones": "ones"}
 _NAMES = {name for name, _ in _FUNCTIONS}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -172,7 +172,7 @@ def stand_ins(symbols: Sequence[Symbol]) -> dict[Symbol, Symbol]:
     return {s: _stand_in(place, tuple(sorted(s.assumptions0.items()))) for place, s in enumerate(symbols)}
 
 
-@sp.cacheit
+@lru_cache(maxsize=1024)
 def _stand_in(place: int, assumptions: tuple[tuple[str, bool], ...]) -> Symbol:
     return sp.Dummy(f"t{place:04}", **{**dict(assumptions), "real": True})
 

@@ -16,6 +16,8 @@ from symbolic.algebra.types import Condition, Symbol
 from symbolic.bayes.data.indexed import IndexedData
 from symbolic.bayes.models.groups import Impossible
 from symbolic.bayes.models.likelihood import Likelihood, stand_ins
+from symbolic.bayes.models.networks.network import Network, graph_of
+from symbolic.bayes.models.networks.reading import read_model
 from symbolic.bayes.models.posterior import Posterior
 from symbolic.bayes.models.prior_components import Block, in_order, products
 from symbolic.deadline import limited, time_limit
@@ -145,6 +147,18 @@ class Model(Setting):
     ) -> None:
         super().__init__([likelihood], prior, x, given, timeout)
         self.likelihood = self.likelihoods[0].law
+
+    @staticmethod
+    def parse(text: str, timeout: float | None = None) -> Network:
+        """A model of many variables, from lines such as `y[i] ~ Normal(mu, sd=s[i]) for i in 1..n`."""
+        with time_limit(timeout):
+            return Network(read_model(text), timeout)
+
+    @staticmethod
+    def of(laws: Any, plates: Any = None, given: Any = True, timeout: float | None = None) -> Network:
+        """The same from objects: `Model.of({mu: Lebesgue(), y[i]: Normal(mu, sd=s[i])}, {i: (1, n)})`."""
+        with time_limit(timeout):
+            return Network(graph_of(laws, {} if plates is None else plates, given), timeout)
 
     @limited
     def posterior(self, data: Any, n: Any = None) -> Posterior:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -32,10 +32,11 @@ from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import coordinates, interior, is_plain
 from symbolic.probability.laws.recognition import LAWS, recognise
 from symbolic.probability.laws.shares import Categorical
+from symbolic.probability.laws.shifted import Shifted
 from symbolic.probability.laws.unnamed import Truncated, Unnamed
 
 
-@sp.cacheit
+@lru_cache(maxsize=1024)
 def _statistic(place: int) -> Symbol:
     return sp.Dummy(f"s{place}", real=True)
 
@@ -156,7 +157,7 @@ class Update:
         return written_out(substitute(self.product.log_shape, self.back))
 
     def _recognised(self) -> Any:
-        """A name that only these values of the statistics give, or that of a wider law cut short."""
+        """A name that only these values of the statistics give, or that of a law cut short or moved."""
         if self.discrete is None:
             return None
         if self.values and (
@@ -166,7 +167,22 @@ class Update:
         if len(self.xs) > 1 or (bounds := self._bounds) is None:
             return None
         (x,) = coordinates(1)
-        shape, one = substitute(self.shape, {self.xs[0]: x}), sp.S.One
+        shape = substitute(self.shape, {self.xs[0]: x})
+        return self._truncated(shape, x, bounds) or self._shifted(shape, x, bounds)
+
+    def _shifted(self, shape: Expr, x: Symbol, bounds: tuple[Expr, Expr]) -> Any:
+        """A count that starts where the data leave off, such as the size of a population."""
+        lower, upper = bounds
+        if not self.discrete or lower == 0 or lower.is_infinite:
+            return None
+        moved = {self.xs[0]: x + lower}
+        facts = Facts(*(substitute(condition, moved) for condition in self.facts.conditions))
+        support = sp.And(*between(x, sp.S.Zero, upper - lower, closed=True))
+        law = _named(substitute(shape, {x: x + lower}), [x], support, facts, True, self.prefer)
+        return law and Shifted(law, lower)
+
+    def _truncated(self, shape: Expr, x: Symbol, bounds: tuple[Expr, Expr]) -> Any:
+        one = sp.S.One
         wider = [(0, sp.oo)] if self.discrete else [(0, one), (0, sp.oo), (-sp.oo, sp.oo), (bounds[0], sp.oo)]
         inside = self.facts.assuming(substitute(self.support, {self.xs[0]: x}))
         supports = (sp.And(*between(x, *ends, closed=self.discrete)) for ends in wider if ends != bounds)
@@ -192,7 +208,8 @@ class Update:
         elif self.discrete is False and rest is not sp.true:
             axes, rest = axes_over(self.support, self.xs, self.facts)
             measures = [parts[0] for _, parts in axes]
-        return Unnamed(restricted(self.shape, rest), self.xs, measures, sp.And(*self.facts.conditions))
+        given = sp.And(*(c for c in self.facts.conditions if symbols_of(c).isdisjoint(self.xs)))
+        return Unnamed(restricted(self.shape, rest), self.xs, measures, given)
 
     @property
     def _fixed(self) -> Condition:
@@ -238,7 +255,8 @@ class Update:
         scale = substitute(self.product.log_constant, self.back)
         if isinstance(self.law, Unnamed):
             whole = self.law.normalizer
-        elif self.discrete:
+        elif self.discrete or self.law.normalizer.has(sp.besselk):
+            # A Bessel function may be elementary at these parameters.
             whole = mass_of(
                 self.shape, dict(zip(self.xs, self.law.reference(self.xs), strict=True)), self.law.valid
             )

@@ -1,11 +1,12 @@
 """Naming a density of vectors and matrices, from the entries of the table that integrate it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.types import Condition, Symbol
+from symbolic.algebra.arrays import as_matrix
+from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import with_values
 from symbolic.integration.array_integral import (
     ArrayIntegral,
@@ -14,6 +15,7 @@ from symbolic.integration.array_integral import (
     scalar_kernel,
 )
 from symbolic.integration.measures import Counting, Range
+from symbolic.probability.laws.continuous import Normal
 from symbolic.probability.laws.gaussian import MultivariateNormal, MultivariateT
 from symbolic.probability.laws.normal_priors import (
     NormalGamma,
@@ -37,18 +39,36 @@ def law_of(integral: ArrayIntegral, xs: Sequence[Symbol], valid: Condition) -> A
         return None
     if len(laws) == 1:
         return laws[0]
-    (normal, spread), (inner, outer) = laws, integral.stages
-    kind, s = ARRAY_LAWS.get(f"Normal{type(spread).__name__}"), outer.axis[0]
-    if kind is None or not isinstance(normal, MultivariateNormal) or normal.array("mean").has(s):
+    inner, outer = integral.stages
+    return normal_with_spread(*laws, outer.axis[0], inner.known.simplified, xs[0] == outer.axis[0], valid)
+
+
+def normal_with_spread(
+    normal: Any,
+    spread: Any,
+    s: Symbol,
+    simplified: Callable[[Expr], Expr],
+    spread_first: bool,
+    valid: Condition,
+) -> Any:
+    """The joint law of a normal variable and of s, if s is a multiple of its precision or of its variance."""
+    kind = ARRAY_LAWS.get(f"Normal{type(spread).__name__}")
+    if kind is None or not isinstance(normal, MultivariateNormal | Normal):
         return None
-    count = inner.known.simplified(normal.precision * s**-kind.sign)
+    mean = normal.mean if isinstance(normal, Normal) else normal.array("mean")
+    if mean.has(s) or s.is_Matrix and (not mean.is_Matrix or mean.rows != s.rows):
+        return None
+    precision = as_matrix(normal.precision, "precision") if mean.is_Matrix else normal.precision
+    count = simplified(precision * s**-kind.sign)
     if s.is_Matrix:
         count, rest = count.as_coeff_mmul()
         if not rest.doit().is_Identity:
             return None
-    if count.has(s):
-        return None
-    return kind(normal.array("mean"), count, **spread.parameters, spread_first=xs[0] == s, valid=valid)
+    return (
+        None
+        if count.has(s)
+        else kind(mean, count, **spread.parameters, spread_first=spread_first, valid=valid)
+    )
 
 
 def _law(stage: Stage, valid: Condition) -> Any:

@@ -83,6 +83,22 @@ class BetaPrime(NamedLaw):
         return {"a": a, "b": -seen.power(1 + seen.x) - a}
 
 
+class CompoundGamma(NamedLaw):
+    """CompoundGamma(a, b, scale=): a Gamma(a) law whose rate comes from Gamma(b, rate=scale)."""
+
+    positional, keywords, positive = ("a", "b"), ("scale",), ("a", "b", "scale")
+    bounds = HALF_LINE
+
+    def kernel(self, x: Expr) -> Expr:
+        return x ** (self.a - 1) * (self.scale + x) ** (-self.a - self.b)
+
+    @classmethod
+    def guess(cls, seen: Any) -> Guess:
+        a, bases = seen.power(seen.x) + 1, [base for base in seen.kernel.powers if base != seen.x]
+        line = len(bases) == 1 and seen.polynomial(bases[0], 1)
+        return {"a": a, "b": -seen.power(bases[0]) - a, "scale": line[0] / line[1]} if line else None
+
+
 class _Bell(NamedLaw):
     """A law under which some function of x is normal."""
 

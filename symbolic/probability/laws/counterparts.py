@@ -32,6 +32,11 @@ SCIPY: dict[str, Callable[..., Any]] = {
     "Poisson": lambda s, rate: s.poisson(rate),
     "Geometric": lambda s, p: s.geom(p, loc=-1),
     "NegativeBinomial": lambda s, r, p: s.nbinom(r, p),
+    "CompoundGamma": lambda s, a, b, scale: s.betaprime(a, b, scale=scale),
+    "Hypergeometric": lambda s, population, successes, draws: s.hypergeom(
+        *map(int, (population, successes, draws))
+    ),
+    "DiscreteUniform": lambda s, a, b: s.randint(a, b + 1),
     "Dirichlet": lambda s, alpha: s.dirichlet(alpha),
     "Multinomial": lambda s, n, p: s.multinomial(int(n), p),
     "MultivariateNormal": lambda s, mean, covariance: s.multivariate_normal(mean, covariance),

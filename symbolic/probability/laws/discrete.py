@@ -1,4 +1,4 @@
-"""Named laws on the integers from zero. They are recognised from the ratio of one probability to the last."""
+"""Named laws on the integers. They are recognised from the ratio of one probability to the last."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from symbolic.algebra.building import (
     positive,
     relation,
 )
+from symbolic.algebra.polynomials import factored
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.integration.measures import Dirac, Part
 from symbolic.probability.laws.continuous import HALF_LINE, UNIT, Beta, Guess
@@ -144,3 +145,90 @@ class NegativeBinomial(Discrete):
     def guess(cls, seen: Any) -> Guess:
         line = seen.polynomial(seen.ratio * (seen.x + 1), 1)
         return {"r": line[0] / line[1], "p": 1 - line[1]} if line else None
+
+
+class BetaNegativeBinomial(Discrete):
+    """BetaNegativeBinomial(r, a, b): a NegativeBinomial law whose p comes from Beta(a, b).
+
+    The law is the same with r and b exchanged.
+    """
+
+    positional = positive = ("r", "a", "b")
+
+    def kernel(self, x: Expr) -> Expr:
+        ways = sp.binomial(x + self.r - 1, x)
+        return ways * sp.beta(self.a + self.r, self.b + x) / Beta(self.a, self.b).normalizer
+
+    @classmethod
+    def guess(cls, seen: Any) -> Guess:
+        # This is (x + r)(x + b)/(x + r + a + b).
+        above, below = _shifts(seen, seen.ratio * (seen.x + 1))
+        if (len(above), len(below)) != (2, 1):
+            return None
+        return {"r": above[0], "a": below[0] - sum(above), "b": above[1]}
+
+
+class Hypergeometric(Discrete):
+    """Hypergeometric(population=, successes=, draws=): the successes among draws without replacement."""
+
+    keywords = ("population", "successes", "draws")
+    needs = ["whole numbers of successes and of draws, from 0 to the population"]
+
+    @property
+    def bounds(self) -> tuple[Expr, Expr]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return sp.Max(0, self.draws + self.successes - self.population), sp.Min(self.draws, self.successes)
+
+    def conditions(self) -> list[Condition]:
+        parts = (self.successes, self.draws)
+        fit = (relation(self.population, NONNEGATIVE, part) for part in parts)
+        return [*count(self.population), *(c for part in parts for c in count(part)), *fit]
+
+    def support(self, *x: Any) -> Condition:
+        (value,) = self._point(x)
+        left = (
+            self.successes - value,
+            self.draws - value,
+            self.population - self.successes - self.draws + value,
+        )
+        return sp.And(*count(value), *(relation(amount, NONNEGATIVE) for amount in left))
+
+    def kernel(self, x: Expr) -> Expr:
+        failures = sp.binomial(self.population - self.successes, self.draws - x)
+        return sp.binomial(self.successes, x) * failures / sp.binomial(self.population, self.draws)
+
+    @classmethod
+    def guess(cls, seen: Any) -> Guess:
+        # This is (x - successes)(x - draws)/(x + 1 + population - successes - draws).
+        above, below = _shifts(seen, seen.ratio * (seen.x + 1))
+        if (len(above), len(below)) != (2, 1):
+            return None
+        return {"population": below[0] - 1 - sum(above), "successes": -above[0], "draws": -above[1]}
+
+
+class DiscreteUniform(Discrete):
+    """DiscreteUniform(a, b) on the whole numbers from a to b."""
+
+    positional, needs = ("a", "b"), ["whole numbers a <= b"]
+    bounds = property(lambda self: (self.a, self.b))
+
+    def conditions(self) -> list[Condition]:
+        return [
+            *(sp.Contains(end, sp.S.Integers) for end in self.bounds),
+            relation(self.b, NONNEGATIVE, self.a),
+        ]
+
+    def kernel(self, x: Expr) -> Expr:
+        return 1 / (self.b - self.a + 1)
+
+    @classmethod
+    def guess(cls, seen: Any) -> Guess:
+        return {"a": seen.lower, "b": seen.upper} if seen.ratio == 1 else None
+
+
+def _shifts(seen: Any, ratio: Expr) -> tuple[list[Expr], list[Expr]]:
+    """The c of each factor x + c above the line, and below it, the simplest first."""
+    shifts: tuple[list[Expr], list[Expr]] = [], []
+    for factor, power in factored(ratio)[1]:
+        if line := seen.polynomial(factor, 1):
+            shifts[power < 0].extend([line[0] / line[1]] * abs(power))
+    return sorted(shifts[0], key=sp.default_sort_key), shifts[1]

@@ -25,7 +25,7 @@ from symbolic.probability.laws.shares import Categorical
 CONTINUOUS = (
     *(c.Beta, c.Gamma, c.Normal, c.InverseGamma, c.BetaPrime, c.Pareto, c.Uniform, c.Lomax, c.StudentT),
     *(c.Laplace, c.LogNormal, c.LogitNormal, c.GeneralizedInverseGaussian, c.Nakagami, c.Weibull),
-    *(c.LogGamma, c.LogisticBeta, c.Exponential, c.Cauchy, c.InverseGaussian),
+    *(c.LogGamma, c.LogisticBeta, c.Exponential, c.Cauchy, c.InverseGaussian, c.CompoundGamma),
 )
 DISCRETE = (
     d.Bernoulli,
@@ -35,6 +35,9 @@ DISCRETE = (
     d.BetaBinomial,
     Categorical,
     d.Geometric,
+    d.BetaNegativeBinomial,
+    d.DiscreteUniform,
+    d.Hypergeometric,
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.probability.laws import continuous as c
+from symbolic.probability.laws.compound import DirichletMultinomial
 from symbolic.probability.laws.discrete import Geometric
 from symbolic.probability.laws.gaussian import MultivariateNormal
 from symbolic.probability.laws.joint import BilateralPareto
@@ -14,6 +15,7 @@ from symbolic.probability.laws.normal_priors import NormalGamma, NormalInverseGa
 from symbolic.probability.laws.shares import Dirichlet, Multinomial
 
 JOINT = (Dirichlet, NormalGamma, NormalInverseGamma, MultivariateNormal, BilateralPareto, Multinomial)
+JOINT += (DirichletMultinomial,)
 LAWS = (*CONTINUOUS, *DISCRETE, *JOINT)
 # The names to prefer for the law of an observation.
 SPECIAL_CASES = (c.Exponential, c.Uniform, c.Lomax, c.Cauchy, c.InverseGaussian, c.Weibull, Geometric)

@@ -1,0 +1,1 @@
+"""Models of many variables on plates, and their conditional laws."""

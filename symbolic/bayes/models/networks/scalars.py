@@ -1,0 +1,322 @@
+"""The law of one scalar, and the integral of its kernel, from the terms of a log density."""
+
+from functools import cached_property, lru_cache
+from typing import Any
+
+import sympy as sp
+
+from symbolic.algebra.building import (
+    NEGATIVE,
+    NONNEGATIVE,
+    POSITIVE,
+    build,
+    conjuncts,
+    depends,
+    is_infinity,
+    positive,
+    substitute,
+    symbols_of,
+    unevaluated,
+)
+from symbolic.algebra.scalar.tidying import tidy_log
+from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.bayes.models.likelihood import Information, formula_and_support, stand_ins
+from symbolic.bayes.models.networks.bounds import narrowed
+from symbolic.bayes.models.networks.forms import exponential, length, simplest, with_gammas_aligned
+from symbolic.bayes.models.networks.indicators import Requires, with_indicators
+from symbolic.bayes.models.networks.plates import Plates
+from symbolic.bayes.models.networks.separation import ONE, Separation, Terms
+from symbolic.bayes.models.prior_components import Piece
+from symbolic.bayes.models.updating import Update
+from symbolic.errors import Divergent
+from symbolic.integration.measures import Counting, Lebesgue
+from symbolic.printing.text import text
+from symbolic.probability.laws.continuous import Normal
+from symbolic.probability.laws.discrete import Bernoulli
+from symbolic.probability.laws.law import coordinates
+from symbolic.probability.laws.named_law import NamedLaw
+from symbolic.probability.laws.shares import Categorical
+from symbolic.probability.laws.shifted import Shifted
+from symbolic.probability.laws.unnamed import Truncated, Unnamed
+
+# A sum over this many values at most is written out.
+MOST_LISTED = 12
+
+
+@lru_cache(maxsize=256)
+def _stand_in(place: int, signs: frozenset[int]) -> Symbol:
+    stated = (
+        {"positive": True} if signs == POSITIVE else {"nonnegative": True} if signs == NONNEGATIVE else {}
+    )
+    return sp.Dummy(f"c{place}", real=True, **stated)
+
+
+class Abstraction:
+    """A kernel with a symbol for each statistic, so that the algebra is the same whatever they are."""
+
+    def __init__(self, separation: Separation, on_line: bool) -> None:
+        self.separation, self.on_line = separation, on_line
+        self.meanings: dict[Symbol, Expr] = {}
+        self.conditions: list[Condition] = []
+        self.is_complete = True
+        (self.x,) = stand_ins(coordinates(1)).values()
+
+    def constant(self, value: Expr, signs: frozenset[int] | None = None) -> Expr:
+        if value.is_number:
+            return value
+        shift, rest = (sp.S.Zero, value) if signs else value.as_coeff_Add()
+        scale, rest = rest.primitive() if rest.is_Add else rest.as_coeff_Mul()
+        knowledge = self.separation.knowledge
+        found = knowledge.of(rest)
+        if 1 not in found or -1 in found and rest.could_extract_minus_sign():
+            scale, rest = -scale, -rest
+        symbol = next((s for s, meaning in self.meanings.items() if meaning == rest), None)
+        if symbol is None:
+            symbol = _stand_in(len(self.meanings), signs if signs and scale > 0 else knowledge.of(rest))
+            self.meanings[symbol] = rest
+            if self.separation.plates.is_whole(rest):
+                self.conditions.append(sp.Contains(symbol, sp.S.Integers, evaluate=False))
+        return shift + scale * symbol
+
+    def of_terms(self, terms: Terms) -> Expr:
+        return sp.Add(*(self.constant(statistic) * self.of(g) for g, statistic in terms.items()))
+
+    def of(self, expr: Expr) -> Expr:
+        x = self.separation.x
+        if expr == x or not depends(expr, x):
+            return self.x if expr == x else self.constant(expr)
+        if expr.is_Add or isinstance(expr, sp.Sum):
+            terms = self.separation.terms(expr)
+            if expr not in terms:
+                return self.of_terms(terms)
+        if isinstance(expr, sp.log | sp.loggamma) or expr.is_Pow and not expr.exp.is_Integer:
+            base = self._base(expr.args[0])
+            self.conditions += [positive(base)] * (base != self.x and depends(base, self.x))
+            return build(expr.func, base, *map(self.of, expr.args[1:]))
+        if not (expr.is_Mul or expr.is_Pow or expr.is_Function) or expr.is_Piecewise:
+            self.is_complete = False
+            return self.x
+        return build(expr.func, *map(self.of, expr.args))
+
+    def _base(self, base: Expr) -> Expr:
+        """A quadratic that is positive on the whole line is its least value and a square."""
+        x, terms = self.separation.x, self.separation.terms(base)
+        if not (self.on_line and x**2 in terms and terms.keys() <= {ONE, x, x**2}):
+            return self.of(base)
+        plates = self.separation.plates
+        centre = vertex(terms, x, plates)
+        least = simplest(self.separation.at(base, centre), plates)
+        square = (
+            self.constant(simplest(terms[x**2], plates), POSITIVE) * (self.x - self.constant(centre)) ** 2
+        )
+        return self.constant(least, POSITIVE) + square
+
+
+def vertex(terms: Terms, x: Symbol, plates: Plates) -> Expr:
+    return simplest(terms.get(x, sp.S.Zero) / (-2 * terms[x**2]), plates)
+
+
+class ScalarKernel:
+    """exp(log) as a function of x, on a range. `is_finite` says that it is known to have an integral."""
+
+    is_shares = False
+
+    def __init__(
+        self, log: Expr, x: Symbol, plates: Plates, measure: Any, prior: Any, is_finite: bool
+    ) -> None:
+        self.x, self.plates, self.prior, self.is_finite = x, plates, prior, is_finite
+        self.discrete = isinstance(measure, Counting)
+        self.separation = Separation(x, plates)
+        self.log, self.bounds = log, (measure.lower, measure.upper)
+        # Any masses on such a range are a law with a name.
+        self.is_table = isinstance(prior, Bernoulli | Categorical) and measure.lower == 0
+        if self.is_table:
+            self.bounds = prior.bounds
+        else:
+            self.log, self.bounds = narrowed(log, self.separation, self.bounds, self.discrete)
+        self.abstraction = Abstraction(self.separation, self.bounds == (-sp.oo, sp.oo))
+
+    @cached_property
+    def terms(self) -> Terms:
+        return self.separation.terms(self.log)
+
+    @cached_property
+    def _as_written(self) -> tuple[Expr, Expr]:
+        """The log of the constant factor, and the rest, with no square multiplied out."""
+        separation = Separation(self.x, self.plates, highest_power=1)
+        terms = separation.terms(self.log)
+        return terms.pop(ONE, sp.S.Zero), exponential(terms, self.plates, separation.terms)
+
+    @property
+    def shape(self) -> Expr:
+        return self._as_written[1]
+
+    @property
+    def collected(self) -> Expr:
+        """The kernel with each function of x once."""
+        if self._update is None or isinstance(self._update.law, Unnamed):
+            return self.shape
+        return exponential(
+            {g: value for g, value in self.terms.items() if g != 1}, self.plates, self.separation.terms
+        )
+
+    @cached_property
+    def _update(self) -> Update | None:
+        """Bayes' rule in symbols for the statistics; None if some function of x has no such form."""
+        if self.is_table:
+            return None
+        abstraction = self.abstraction
+        log = abstraction.of_terms({g: value for g, value in self.terms.items() if g != 1})
+        if not abstraction.is_complete:
+            return None
+        ends = (end if is_infinity(end) else abstraction.constant(end) for end in self.bounds)
+        measure = (Counting if self.discrete else Lebesgue)(*ends)
+        laws = (getattr(self.prior, "law", self.prior),) * isinstance(self.prior, NamedLaw | Truncated)
+        piece = Piece(ranges={abstraction.x: measure}, laws=laws)
+        update = Update(piece, Information(((log, ONE),)), Facts().assuming(*abstraction.conditions))
+        if not self.is_finite:
+            self._weigh(update)
+        return update
+
+    def _weigh(self, update: Update) -> None:
+        try:
+            update.weigh(is_finite=False)
+        except Divergent:
+            raise Divergent(
+                f"the law of {self.x.name} is improper: {text(self.shape)} has no finite integral. "
+                "Give more data, or a proper prior"
+            ) from None
+
+    def _meant(self, expr: Expr) -> Expr:
+        return substitute(expr, self.abstraction.meanings)
+
+    @cached_property
+    def condition(self) -> Condition:
+        """What the statistics must meet for the kernel to have an integral, where that is not known."""
+        if self._update is None or self.is_finite:
+            return sp.true
+        facts, x = self._update.facts, self.abstraction.x
+        parts = (c for c in conjuncts(self._update.law.valid) if not depends(c, x) and not facts.proves(c))
+        return sp.And(*map(self._meant, parts))
+
+    @cached_property
+    def law(self) -> Any:
+        if self.is_table:
+            return self._table()
+        law = self._update and self._update.law
+        if isinstance(law, Truncated):
+            return Truncated(self._named(law.law), *self.bounds)
+        if isinstance(law, Shifted):
+            return Shifted(self._named(law.law), self.bounds[0])
+        if isinstance(law, NamedLaw):
+            return self._named(law)
+        return Unnamed(self.shape, [self.x], [(Counting if self.discrete else Lebesgue)(*self.bounds)])
+
+    def _named(self, law: NamedLaw) -> NamedLaw:
+        """The law in the statistics, with each parameter by the convention in which it is shortest."""
+        given = {}
+        for name in law.parameters:
+            spellings = [name, *(other for other, (usual, *_) in law.spellings.items() if usual == name)]
+            values = {other: simplest(self._meant(getattr(law, other)), self.plates) for other in spellings}
+            if isinstance(law, Normal) and name == "variance":
+                precision = values["precision"]
+                values["variance"] = simplest(1 / precision, self.plates)
+                values["sd"] = self._root(values["variance"])
+            best = min(
+                spellings, key=lambda other: _awkwardness(values[other]) + 2 * (other == "scale" != name)
+            )
+            given[best] = values[best]
+        valid = (c for c in conjuncts(law.valid) if not self._update.facts.proves(c))  # pyright: ignore[reportOptionalMemberAccess]
+        return law.remade(**given, valid=sp.And(*map(self._meant, valid)))
+
+    def _root(self, square: Expr) -> Expr:
+        base, power = square.as_base_exp()
+        return base if power == 2 and self.plates.knowledge.of(base) == POSITIVE else sp.sqrt(square)
+
+    def _masses(self) -> Expr:
+        """The sum of the shape over a finite range."""
+        lower, upper = self.bounds
+        if (upper - lower).is_Integer and upper - lower < MOST_LISTED:
+            return sp.Add(*(substitute(self.shape, {self.x: lower + k}) for k in range(upper - lower + 1)))
+        limit = self.plates.index(lower, upper)
+        return self.plates.total(substitute(self.shape, {self.x: limit[0]}), limit)
+
+    def _table(self) -> Any:
+        whole, size = self._masses(), self.bounds[1] + 1
+
+        def chance(k: Expr) -> Expr:
+            return simplest(with_gammas_aligned(substitute(self.shape, {self.x: k}) / whole), self.plates)
+
+        if isinstance(self.prior, Bernoulli):
+            return Bernoulli(chance(sp.S.One), valid=sp.true)
+        return Categorical(vector_of(chance, size), valid=sp.true)
+
+    @cached_property
+    def log_mass(self) -> Expr:
+        """The log of the integral."""
+        update = self._update
+        if update is not None and isinstance(update.law, Normal):
+            return self._gaussian_log_mass()
+        if update is not None and not update.mass.has(sp.Integral, sp.Sum):
+            mass, inside = formula_and_support(update.mass)
+            facts = update.facts.assuming(update.law.valid, inside)
+            log = with_indicators(self._meant(tidy_log(mass, facts)))
+            return self.terms.get(ONE, sp.S.Zero) + log + Requires(self._meant(inside))
+        if self.discrete and not any(map(is_infinity, self.bounds)):
+            whole = self._masses()
+        else:
+            u = sp.Dummy(self.x.name, real=True)
+            shape = substitute(self.shape, {self.x: u})
+            whole = unevaluated(sp.Sum if self.discrete else sp.Integral, shape, (u, *self.bounds))
+        return self._as_written[0] + sp.log(whole, evaluate=False)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the kernel's integral is a formula that later steps can use."""
+        return self._update is not None and not isinstance(self._update.law, Unnamed)
+
+    def _gaussian_log_mass(self) -> Expr:
+        """The value at the peak, times the width. One square is set apart if it can be, so that variances add."""
+        x, plates = self.x, self.plates
+        varying = [term for term in sp.Add.make_args(self.log) if depends(term, x)]
+        sought = [term for term in varying if not plates.unknowns.isdisjoint(symbols_of(term))]
+        for term in sought if len(varying) > 2 else [*sought, *varying]:
+            if (square := self._square(term)) is None:
+                continue
+            others = self.separation.terms(self.log - term)
+            if plates.knowledge.of(others.get(x**2, sp.S.Zero)) == NEGATIVE:
+                precision, offset, slope = square
+                centre, log = self._peak(self.log - term, others)
+                variance = simplest(1 / precision + slope**2 / (-2 * others[x**2]), plates)
+                width = build(sp.log, variance) + build(sp.log, precision)
+                return log - width / 2 - (offset + slope * centre) ** 2 / variance / 2
+        return self._peak(self.log, self.terms)[1]
+
+    def _peak(self, log: Expr, terms: Terms) -> tuple[Expr, Expr]:
+        """Where a quadratic is greatest, and the log of the integral of its exponential."""
+        centre, precision = vertex(terms, self.x, self.plates), simplest(-2 * terms[self.x**2], self.plates)
+        height = self.separation.at(log, centre)
+        return centre, height + (sp.log(2 * sp.pi) - build(sp.log, precision)) / 2
+
+    def _square(self, term: Expr) -> tuple[Expr, Expr, Expr] | None:
+        """The precision, offset and slope of -precision * (offset + slope * x)**2 / 2."""
+        weight, square = term.as_independent(self.x, as_Add=False)
+        if not (square.is_Pow and square.exp == 2) or self.plates.knowledge.of(weight) != NEGATIVE:
+            return None
+        line = self.separation.terms(square.base)
+        return (
+            (-2 * weight, line.get(ONE, sp.S.Zero), line[self.x]) if line.keys() - {ONE} == {self.x} else None
+        )
+
+
+def _awkwardness(value: Expr) -> int:
+    return length(value) + (value.is_Pow and value.exp == -1)
+
+
+def vector_of(entry: Any, size: Expr) -> Expr:
+    """The vector with an entry for each k from zero."""
+    if size.is_Integer and size <= MOST_LISTED:
+        return sp.ImmutableMatrix([entry(sp.Integer(k)) for k in range(size)])
+    k, column = sp.Dummy("k", integer=True), sp.Dummy("j", integer=True)
+    return sp.FunctionMatrix(size, 1, sp.Lambda((k, column), entry(k)))
