@@ -128,7 +128,11 @@ def condition(claim: Condition, role: str) -> Condition:
     if type(claim) in SIGNS_OF and all(isinstance(side, sp.Expr) for side in claim.args):
         return relation(rewritten(claim.lhs, role), SIGNS_OF[type(claim)], rewritten(claim.rhs, role))
     if isinstance(claim, sp.Contains):
-        return condition(found, role) if (found := _member(*claim.args, role)) != claim else claim
+        return (
+            condition(found, role)
+            if (found := _member(claim.args[0], claim.args[1], role)) != claim
+            else claim
+        )
     if isinstance(claim, sp.Not):
         return negation(condition(claim.args[0], role))
     if isinstance(claim, sp.And | sp.Or):

@@ -102,10 +102,11 @@ class Summaries:
             # Its distribution function may be level, or is not worth the search.
             return None
         mirrored = -self.bounds[0] == self.bounds[1] == sp.oo
-        centre: Any = attempt(lambda: self.mode) if mirrored else sp.Add(*self.bounds) / 2
-        is_point = centre is not None and not centre.has(sp.oo, -sp.oo, sp.Float, sp.Piecewise)
-        if is_point and is_zero(substitute(kernel, {x: 2 * centre - x}) - kernel, inside):
-            return centre
+        centre = attempt(lambda: self.mode) if mirrored else sp.Add(*self.bounds) / 2
+        if centre is not None and not centre.has(sp.oo, -sp.oo, sp.Float, sp.Piecewise):
+            mirror_image = substitute(kernel, {x: 2 * centre - x})
+            if is_zero(mirror_image - kernel, inside):
+                return centre
         t = sp.Dummy(real=True)
         below = self.probability(t <= x, t, sp.And(*inside.conditions))
         found = cases(partial(preimages, below, sp.S.Half, x, self.bounds), facts)
