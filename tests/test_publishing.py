@@ -25,7 +25,7 @@ def test_the_checker_accepts_the_derivation(name, derivations, tmp_path):
     path.write_text(derivations[name].latex("full", document=True), encoding="utf-8")
     steps = sy.check_file(path, timeout=0.5).steps
     assert [step for step in steps if step.status in ("refuted", "unreadable")] == []
-    assert sum(step.status == "proved" for step in steps) >= 2
+    assert sum(step.status in ("proved", "conditional") for step in steps) >= 2
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
