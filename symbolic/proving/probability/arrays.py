@@ -7,7 +7,7 @@ from symbolic.proving.matrix import prover as matrix_prover
 from symbolic.proving.probability.keys import is_array, key, transposed
 from symbolic.proving.probability.scope import Scope
 from symbolic.terms.binding import depends, free_in, substitute
-from symbolic.terms.building import ZERO, apply, difference, is_a, operands, times
+from symbolic.terms.building import ZERO, apply, is_a
 from symbolic.terms.claims import EQUAL, Claim, Proof
 from symbolic.terms.functions import COMPARISONS
 from symbolic.terms.nodes import Bind, Call, Density, Term, Variable
@@ -15,7 +15,7 @@ from symbolic.terms.shapes import array, is_proposition, shape_of
 
 
 class _ArrayLetters:
-    """An atom and its transpose share a letter. Second moments and covariances are semidefinite."""
+    """An atom and its transpose share a letter."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -36,15 +36,8 @@ class _ArrayLetters:
         return self._letters[key(term)]
 
     def _evident(self, atom: Term) -> Sequence[Term]:
-        if not is_array(atom) or key(transposed(atom)) != key(atom):
-            return self.scope.evident(atom)
-        word = operands(atom.args[0], "*") if is_a(atom, "E") else ()
-        if len(word) != 2 or not all(map(is_array, word)):
-            return [apply("=", atom, apply("transpose", atom))]
-        mean = self.scope.simplified(atom.with_parts([word[0], *atom.parts[1:]]))
-        return [
-            apply("semidefinite", m) for m in (atom, difference(atom, times(mean, apply("transpose", mean))))
-        ]
+        is_symmetric = is_array(atom) and key(transposed(atom)) == key(atom)
+        return [apply("=", atom, apply("transpose", atom))] if is_symmetric else self.scope.evident(atom)
 
     def claim(self, left: Term, relation: str, right: Term, lemmas: Sequence[Term] = ()) -> Claim:
         stated = [*lemmas, *self.scope.local, *self.scope.stated(apply("tuple", left, right), equations=True)]

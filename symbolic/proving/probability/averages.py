@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from symbolic.proving.probability.expectations import is_known, mean
+from symbolic.proving.probability.conditioning import is_known, mean
 from symbolic.proving.probability.keys import is_explicit, is_total, key, plain_name, size_of
 from symbolic.proving.probability.occurrences import densities, outcomes_at, randoms
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
@@ -13,18 +13,14 @@ from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import Limit, bound
 from symbolic.terms.binding import depends, substitute
 from symbolic.terms.building import (
-    INFINITY,
-    MINUS_INFINITY,
     ONE,
     SUPPORT,
-    apply,
     is_a,
     number,
     over,
     plus,
     times,
 )
-from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Density, Term
 
 # A constant, the variables that it is a total over, and the function of them.
@@ -59,16 +55,6 @@ def under_limits(
         return over(total, bound(limits, weight)) if is_mean else total
 
     return Average(inside, body, of, lambda f: any(depends(f, x.variable) for x in limits), is_mean)
-
-
-def is_ordered(scope: Scope, limit: Limit) -> bool:
-    """Whether a domain is not empty, and not reversed, which would turn an inequality round."""
-    if is_a(limit.domain, *INTERVALS):
-        lower, upper = limit.domain.args
-        return scope.at_most(lower, upper) and (
-            upper == INFINITY or lower == MINUS_INFINITY or scope.proves(apply("<", lower, upper))
-        )
-    return not is_a(limit.domain, "range") or scope.at_most(*limit.domain.args)
 
 
 def _main(monomial: Monomial, test: Callable[[Term], bool]) -> Term | None:
@@ -141,7 +127,7 @@ def _under_one_sign(scope: Scope, value: Polynomial) -> tuple[list[Limit], list[
 
 def _totals(scope: Scope, value: Polynomial) -> Iterator[Average]:
     limits, shares = _under_one_sign(scope, value)
-    if not limits or not all(is_ordered(scope, limit) for limit in limits):
+    if not limits or not all(scope.is_filled(limit.domain) for limit in limits):
         return
 
     def per(weight: Term) -> Term:

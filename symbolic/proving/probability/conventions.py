@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symbolic.proving.probability.conditioning import events_of, mean
 from symbolic.proving.probability.densities import values_of
-from symbolic.proving.probability.expectations import events_of, mean
 from symbolic.proving.probability.laws import is_named
 from symbolic.proving.probability.normal_form import scope_of
 from symbolic.proving.probability.occurrences import densities, mentioned

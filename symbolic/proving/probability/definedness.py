@@ -13,10 +13,11 @@ from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.normal_form import scope_of
 from symbolic.proving.probability.occurrences import outcomes_at
 from symbolic.proving.probability.scope import Scope
-from symbolic.proving.probability.theory import Limit, bound
-from symbolic.terms.binding import depends, fresh, substitute
+from symbolic.proving.probability.theory import Fact, Limit, bound, is_bound
+from symbolic.terms.binding import depends, free_in, fresh, substitute
 from symbolic.terms.building import (
     INTEGERS,
+    REALS,
     SUPPORT,
     TRUE,
     ZERO,
@@ -29,7 +30,8 @@ from symbolic.terms.building import (
 )
 from symbolic.terms.claims import Claim
 from symbolic.terms.functions import FUNCTIONS
-from symbolic.terms.nodes import Bind, Call, Derivative, Term, Variable
+from symbolic.terms.nodes import Apply, Bind, Call, Derivative, Term, Variable
+from symbolic.terms.shapes import array, shape_of
 from symbolic.terms.text import text
 
 MOST_CONDITIONS = 12
@@ -157,23 +159,25 @@ def _require(scope: Scope, condition: Term, path: Path) -> Iterator[tuple[Term, 
         return
     if scope.proves(apply("not", simple)):
         raise Undecided(f"the claim needs {text(condition)}, which is false")
-    is_proved = False
-    if is_a(condition, ">", ">=", "!="):
-        gap = scope.normal(difference(*condition.args))
-        is_proved = (
-            is_nonnegative(scope, gap, condition.args, ">=" if condition.head == ">=" else ">")
-            if _is_worth_a_search(gap.term)
-            else False
-        )
+    is_proved = is_a(condition, ">", ">=", "!=") and Fact(simple).has_means and _is_signed(scope, condition)
     yield _general(scope, condition, path, is_proved), is_proved
 
 
-def _is_worth_a_search(gap: Term) -> bool:
-    return not isinstance(gap, Variable | Call)
+def _is_signed(scope: Scope, condition: Apply) -> bool:
+    """Whether an inequality shows the sign, as it does that of a variance."""
+    gap = scope.normal(difference(*condition.args))
+    return is_nonnegative(scope, gap, condition.args, ">=" if condition.head == ">=" else ">", thorough=False)
 
 
 def _general(scope: Scope, condition: Term, path: Path, is_proved: bool) -> Term:
     """A condition on bound variables, for all of their values."""
+    call = condition.parts[0]
+    if isinstance(call, Call) and condition.parts[1:] == (ZERO,) and not is_proved:
+        # The sign of an unknown function is a condition on the function, wherever it is taken.
+        inner = [a for a in call.args if not isinstance(a, Variable) and any(map(is_bound, free_in([a])))]
+        names = {a: Variable(f"u{k}", type=array(*shape_of(a))) for k, a in enumerate(inner, 1)}
+        general = condition.with_parts([call.with_parts([names.get(a, a) for a in call.args]), ZERO])
+        condition = bound([Limit("all", u, REALS) for u in names.values()], general)
     for limit, body in reversed(path):
         x = limit.variable
         if not depends(condition, x):

@@ -10,7 +10,7 @@ from symbolic.proving.probability.occurrences import densities, outcomes_at, wei
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.ranges import solution
 from symbolic.proving.probability.scope import Scope
-from symbolic.proving.probability.theory import Limit, bound
+from symbolic.proving.probability.theory import Limit, bound, measure_on
 from symbolic.terms.binding import depends
 from symbolic.terms.building import INFINITY, INTEGERS, MINUS_INFINITY, REALS, SUPPORT, apply, is_a, times
 from symbolic.terms.functions import INTERVALS
@@ -30,7 +30,7 @@ def with_domain(scope: Scope, limit: Limit, body: Term) -> Limit:
     members = _values(scope, limit, body) if domain == SUPPORT else None
     if members is None:
         return replace(limit, domain=domain)
-    return Limit("sum" if is_a(members, "range", "set", "integers") else "integral", x, members)
+    return Limit(measure_on(members), x, members)
 
 
 def _values(scope: Scope, limit: Limit, body: Term) -> Term | None:

@@ -12,7 +12,7 @@ from symbolic.proving.probability.elementary import multiplied_out
 from symbolic.proving.probability.equations import stated_value
 from symbolic.proving.probability.keys import is_array, is_explicit, is_partial, is_total
 from symbolic.proving.probability.letters import Letters
-from symbolic.proving.probability.linearity import letters, linearly
+from symbolic.proving.probability.linearity import letters, linearly, varying_part
 from symbolic.proving.probability.occurrences import randoms
 from symbolic.proving.probability.polynomials import UNIT, Monomial, Polynomial
 from symbolic.proving.probability.scope import Scope, remembered
@@ -106,9 +106,7 @@ def _of_kernel(scope: Scope, kernel: Monomial, limits: Limits) -> Polynomial:
             return _of_each(scope, value, others)
     linked = _linked(kernel, limits)
     if others := tuple(limit for limit in limits if limit not in linked):
-        parts: list[Monomial] = []
-        linearly(kernel, lambda atom: _varies(atom, linked), lambda part: parts.append(part) or Polynomial())
-        if not _varies(parts[0].term, others):
+        if not _varies(varying_part(kernel, lambda atom: _varies(atom, linked)).term, others):
             return _of_each(scope, _of_monomial(scope, kernel, linked), others)
     atom = bound(limits, kernel.term)
     if len(limits) > 1 and (value := stated_value(scope, atom)) is not None:

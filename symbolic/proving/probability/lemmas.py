@@ -6,16 +6,15 @@ from functools import partial
 from itertools import combinations
 
 from symbolic.deadline import attempt
-from symbolic.proving.probability.averages import Average, is_ordered, under_expectation, under_limits
-from symbolic.proving.probability.expectations import events_of, mean
-from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key
+from symbolic.proving.probability.averages import Average, under_expectation, under_limits
+from symbolic.proving.probability.conditioning import events_of, mean
+from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key, transposed
 from symbolic.proving.probability.letters import Letters
 from symbolic.proving.probability.occurrences import randoms
-from symbolic.proving.probability.polynomials import Polynomial
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.tails import bounds_on, by_hoeffding, rates_in, tail_bounds, tightest
 from symbolic.proving.probability.theory import Limit, bound
-from symbolic.terms.binding import depends, substitute
+from symbolic.terms.binding import depends, free, substitute
 from symbolic.terms.building import (
     HALF,
     ONE,
@@ -64,7 +63,7 @@ def _as_a_mean(scope: Scope, term: Term) -> tuple[str, Average] | None:
     while is_total(term):
         limit, term = inside.opened(term)
         limits, inside = [*limits, limit], inside.inside(limit, term)
-    if not limits or not all(is_ordered(scope, limit) for limit in limits):
+    if not limits or not all(scope.is_filled(limit.domain) for limit in limits):
         return None
     factors = operands(term, "*")
     weight = [f for f in factors if isinstance(f, Density)] or [
@@ -79,6 +78,7 @@ def _as_a_mean(scope: Scope, term: Term) -> tuple[str, Average] | None:
 
 
 def lemmas(scope: Scope, terms: Sequence[Term]) -> Iterator[Lemma]:
+    """The last of the terms is the gap, in normal form."""
     found = all_distinct(part for term in terms for part in _outermost(term))
     means = [pair for term in found if (pair := _as_a_mean(scope, term))]
     for _, average in means:
@@ -91,6 +91,7 @@ def lemmas(scope: Scope, terms: Sequence[Term]) -> Iterator[Lemma]:
             yield from tail_bounds(scope, term, terms)
             if above := by_hoeffding(scope, term):
                 yield "Hoeffding's lemma", difference(above, term)
+    yield from _of_quadratic_forms(scope, terms[-1])
     for name in dict(means):
         yield from _cauchy_schwarz([average for other, average in means if other == name])
 
@@ -175,14 +176,28 @@ def _root(average: Average) -> Term | None:
     if is_a(body, "*") and len(body.args) == 2 and body.args[0] == body.args[1]:
         return body.args[0]
     value = average.inside.normal(body)
-    if len(value) != 1 or value.leading[0].word:
+    if len(value) != 1:
         return None
     monomial = value.leading[0]
     is_square = all(
         e % 2 == 0 or is_a(atom, "indicator") or average.inside.is_positive(atom)
         for atom, e in monomial.powers
     )
-    return Polynomial.of(monomial**HALF.value).term if is_square else None
+    return (monomial**HALF.value).term if is_square else None
+
+
+def _of_quadratic_forms(scope: Scope, term: Term) -> Iterator[Lemma]:
+    """A covariance matrix is semidefinite, so the trace of w' Cov(x) w is not negative."""
+    for word in (operands(p.args[0], "*") for p in term.walk() if is_a(p, "trace") and free(p) <= free(term)):
+        for k, moment in enumerate(word):
+            inner = operands(moment.args[0], "*") if is_a(moment, "E") else ()
+            if len(inner) == 2 and is_array(inner[0]) and key(transposed(inner[0])) == key(inner[1]):
+                x, given, others = inner[0], moment.parts[1:], word[k + 1 :] + word[:k]
+                form = apply("trace", times(*others, x, transposed(x)))
+                if not randoms(*others) and scope.proves(apply(">=", scope.simplified(form), ZERO)):
+                    centre = mean(x, given)
+                    spread = difference(moment, times(centre, apply("transpose", centre)))
+                    yield "the Cauchy–Schwarz inequality", apply("trace", times(*others, spread))
 
 
 def _cauchy_schwarz(means: Sequence[Average]) -> Iterator[Lemma]:
@@ -205,7 +220,7 @@ def _hoelder(scope: Scope, term: Term) -> Iterator[Lemma]:
     limit, body = scope.opened(term)
     inside = scope.inside(limit, body)
     kernel = inside.normal(body)
-    powers = kernel.leading[0].powers if len(kernel) == 1 and is_ordered(scope, limit) else ()
+    powers = kernel.leading[0].powers if len(kernel) == 1 and scope.is_filled(limit.domain) else ()
     if len(powers) == 2 and sum(e for _, e in powers) == 1 and all(inside.is_positive(f) for f, _ in powers):
         whole = times(*(power(bound([limit], f), number(e)) for f, e in powers))
         way = 1 if all(e > 0 for _, e in powers) else -1

@@ -83,3 +83,10 @@ def linearly(monomial: Monomial, varies: Varies, operation: Callable[[Monomial],
 
 def _orientation(word: Word) -> tuple[bool, int, tuple[str, str]]:
     return is_row(word[0]), sum(is_a(letter, "transpose") for letter in word), rank(times(*word))
+
+
+def varying_part(monomial: Monomial, varies: Varies) -> Monomial:
+    """What a linear operation would be applied to."""
+    parts: list[Monomial] = []
+    linearly(monomial, varies, lambda part: parts.append(part) or Polynomial())
+    return parts[0]

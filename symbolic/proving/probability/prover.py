@@ -1,6 +1,6 @@
 """Proves claims about expectations and densities, and says which unstated conditions a proof needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbolic.deadline import attempt, checkpoint
@@ -15,7 +15,7 @@ from symbolic.proving.probability.repairs import repaired, under_fewest
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.theory import is_bound
 from symbolic.terms.binding import free_in
-from symbolic.terms.building import is_a
+from symbolic.terms.building import apply, is_a
 from symbolic.terms.claims import Claim, Proof
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import Derivative, Term
@@ -37,7 +37,12 @@ def prove(claim: Claim) -> Proof | None:
     proof = proof or repaired(claim, lambda assuming_more: _Attempt(assuming_more).proof)
     if proof is None and first.obstacles:
         raise first.obstacles[0]
-    return proof and replace(proof, conditions=(*conditions, *proof.conditions))
+    return proof and replace(proof, conditions=_strongest([*conditions, *proof.conditions]))
+
+
+def _strongest(conditions: Sequence[Term]) -> tuple[Term, ...]:
+    """The conditions, without Z != 0 or Z >= 0 beside Z > 0."""
+    return tuple(c for c in conditions if not (is_a(c, "!=", ">=") and apply(">", *c.args) in conditions))
 
 
 class _Attempt:

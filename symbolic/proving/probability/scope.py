@@ -192,8 +192,7 @@ class Scope:
 
     def known(self, term: Term, letters: Letters, equations: bool = False) -> list[Term]:
         """What is known of a term and of its atoms, in the given letters."""
-        conditions = [*self.local, *self.stated(term, equations)]
-        found = [letters.abstracted(condition) for condition in conditions]
+        found = [letters.abstracted(condition) for condition in (*self.local, *self.stated(term, equations))]
         for atom in list(letters.meanings.values()):
             found += map(letters.abstracted, (*self.evident(atom), *self._attained(atom, term)))
         return found
@@ -216,28 +215,38 @@ class Scope:
             return (apply(">", atom, ZERO),)
         if isinstance(atom, Variable | Call):
             return (apply("in", atom, INTEGERS),) * (atom.type == "integer")
-        if is_a(atom, "E"):
-            # What holds only at this place says nothing of the other values that are averaged.
-            scope, body = replace(self, local=tuple(c for c in self.local if not randoms(c))), atom.args[0]
-            events = all(is_a(factor, "indicator") for factor in operands(body, "*"))
-            return (*scope._signed(atom, body, True), *[apply("<=", atom, ONE)] * events)
-        if isinstance(atom, Bind) and (is_total(atom) or atom.binder == "product"):
-            limit, body = self.opened(atom)
-            ends = limit.domain.parts if is_a(limit.domain, "range", *INTERVALS) else ()
-            if ends and atom.binder == "integral" and not self.at_most(*ends):
-                return ()
-            filled = not ends or (
-                self.proves(apply("<", *ends)) if atom.binder == "integral" else self.at_most(*ends)
+        if not (is_a(atom, "E") or is_total(atom) or isinstance(atom, Bind) and atom.binder == "product"):
+            return (
+                signs_of_form(atom, [*self.local, *self.stated(atom)]) if is_a(atom, "det", "trace") else ()
             )
-            return self.inside(limit, body)._signed(atom, body, filled or atom.binder == "product")
-        return signs_of_form(atom, [*self.local, *self.stated(atom)])
+        # What is known of this atom and its like would lead back here. What holds of a random variable
+        # only at this place says nothing of its other values, which are averaged.
+        local = tuple(c for c in self.local if not Fact(c).has_means and not randoms(c))
+        scope = replace(self, local=local).without(*(f for f in self.facts if f.has_means))
+        return scope._of_total(atom) if isinstance(atom, Bind) else scope._of_expectation(atom)
 
-    def _signed(self, atom: Term, body: Term, filled: bool) -> tuple[Term, ...]:
-        # The atom itself may be among the stated facts, whose signs are being asked for.
-        scope = self.without(*(fact for fact in self.facts if fact.has_means))
-        if filled and scope.is_positive(body):
+    def _of_expectation(self, atom: Term) -> tuple[Term, ...]:
+        is_a_probability = all(is_a(factor, "indicator") for factor in operands(atom.parts[0], "*"))
+        return *self._signed(atom, atom.parts[0], True), *[apply("<=", atom, ONE)] * is_a_probability
+
+    def _of_total(self, atom: Bind) -> tuple[Term, ...]:
+        limit, body = self.opened(atom)
+        is_filled = atom.binder == "product" or self.is_filled(limit.domain)
+        if not is_filled and is_a(limit.domain, *INTERVALS) and not self.at_most(*limit.domain.args):
+            return ()
+        return self.inside(limit, body)._signed(atom, body, is_filled)
+
+    def _signed(self, atom: Term, body: Term, is_filled: bool) -> tuple[Term, ...]:
+        if is_filled and self.is_positive(body):
             return (apply(">", atom, ZERO),)
-        return (apply(">=", atom, ZERO),) * scope.proves(apply(">=", body, ZERO))
+        return (apply(">=", atom, ZERO),) * self.proves(apply(">=", body, ZERO))
+
+    def is_filled(self, domain: Term) -> bool:
+        """Whether a domain is neither empty, nor a point, nor reversed."""
+        if not is_a(domain, "range", *INTERVALS):
+            return True
+        is_wide = domain.head == "range" or not {INFINITY, MINUS_INFINITY}.isdisjoint(domain.args)
+        return self.at_most(*domain.args) and (is_wide or self.proves(apply("<", *domain.args)))
 
     @property
     def is_contradictory(self) -> bool:

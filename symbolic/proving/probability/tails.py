@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import product
 
 from symbolic.deadline import attempt
+from symbolic.proving.probability.conditioning import mean
 from symbolic.proving.probability.elementary import logarithm
 from symbolic.proving.probability.equations import coefficient
-from symbolic.proving.probability.expectations import mean
 from symbolic.proving.probability.keys import is_array, is_total, key
 from symbolic.proving.probability.occurrences import is_random, randoms
 from symbolic.proving.probability.polynomials import Monomial, Polynomial

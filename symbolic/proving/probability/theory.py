@@ -126,3 +126,7 @@ class Theory:
 def is_bound(x: Variable) -> bool:
     """Whether the variable is one of ours, which stands for a bound one."""
     return "#" in x.name
+
+
+def measure_on(members: Term) -> Binder:
+    return "sum" if is_a(members, "range", "set", "integers") else "integral"
