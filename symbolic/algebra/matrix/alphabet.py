@@ -49,6 +49,9 @@ class Alphabet:
             self._atoms[self.meanings[symbol]] = symbol
         return self._atoms[Meaning(head, args)]
 
+    def meaning_of(self, symbol: Letter | Symbol) -> Meaning:
+        return symbol.meaning if isinstance(symbol, Letter) else self.meanings[symbol]
+
     def atoms(self, expr: Expr) -> list[Symbol]:
         """The atoms of a scalar, oldest first."""
         return sorted(symbols_of(expr) & self.meanings.keys(), key=lambda atom: atom.dummy_index)

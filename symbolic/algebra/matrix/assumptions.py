@@ -17,14 +17,15 @@ def assume_equal(ring: Ring, left: Matrix, right: Matrix) -> None:
     if left.letter is not None and right.letter == left.letter.T:
         ring.make_symmetric(left.letter)
     elif gap.terms:
-        sides = [side for side in (left, right) if len(side.terms) == 1 and side.rows == side.columns]
+        products = [side for side in (left, right) if len(side.terms) == 1 and side.rows == side.columns]
         # What is rewritten no longer shows its factors, so their determinants are taken first.
-        equation = [determinant(ring, side) for side in sides] if len(sides) == 2 else None
+        values = [determinant(ring, side) for side in products] if len(products) == 2 else []
         ring.relate(gap)
-        if equation:
-            ring.learn(equation[0] - equation[1], ZERO)
-            for side in sides:
-                for piece in pieces(*side.terms, side.rows) if any(map(ring.facts.nonzero, equation)) else ():
+        if values:
+            ring.learn(values[0] - values[1], ZERO)
+        if any(map(ring.facts.nonzero, values)):
+            for word in (*left.terms, *right.terms):
+                for piece in pieces(word, left.rows):
                     assume_invertible(ring, ring.word(piece))
 
 

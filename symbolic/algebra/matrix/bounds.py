@@ -2,8 +2,6 @@
 
 from itertools import combinations, permutations
 
-import sympy as sp
-
 from symbolic.algebra.building import NONNEGATIVE, POSITIVE, relation
 from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed, of_square
 from symbolic.algebra.matrix.determinants import determinant
@@ -11,15 +9,19 @@ from symbolic.algebra.matrix.differentials import indices_of
 from symbolic.algebra.matrix.inverses import inverse
 from symbolic.algebra.matrix.kernels import quadratic
 from symbolic.algebra.matrix.ring import Ring, named, trace
-from symbolic.algebra.matrix.squares import Square, as_square, completed_squares
+from symbolic.algebra.matrix.squares import (
+    Square,
+    as_square,
+    completed_squares,
+    linear_in_traces,
+    symmetrised,
+)
 from symbolic.algebra.matrix.words import (
     ONE,
     Letter,
     Matrix,
     Value,
-    gathered,
     identity,
-    reversal,
     scaled,
     shape,
     subtracted,
@@ -72,17 +74,15 @@ def _by_least_value(ring: Ring, gap: Expr) -> None:
     )
     for letter in (x for x in letters[:MOST_COMPARED] if not indices_of(x)):
         form = quadratic(ring, gap, Matrix({(letter,): ONE}, letter.rows, ONE))
-        for sign in (ONE, -ONE) if form else ():
-            if definiteness(ring, precision := scaled(form.precision, sign)) == DEFINITE:
-                peak = expanded(
-                    sign * form.rest + _inner(ring, form.linear, inverse(ring, precision), form.linear) / 2
-                )
-                informed(ring, peak)
+        for sign in (ONE, -ONE):
+            if form and definiteness(ring, precision := scaled(form.precision, sign)) == DEFINITE:
+                rise = _inner(ring, form.linear, inverse(ring, precision), form.linear) / 2
+                informed(ring, peak := expanded(sign * form.rest + rise))
                 ring.assume(relation(peak, NONNEGATIVE, expanded(sign * gap)))
 
 
 def _by_eigenvalues(ring: Ring, gap: Expr) -> None:
-    """A definite matrix has positive eigenvalues, as a product of two has: compare their product and their sum."""
+    """The sum of positive eigenvalues bounds their product. A product of two definite matrices has such."""
     atoms = set(ring.atoms(gap))
     for matrix, product in list(ring.determinants.items()):
         if not ring.atoms(product) or not atoms.issuperset(ring.atoms(product)):
@@ -106,17 +106,8 @@ def _by_eigenvalues(ring: Ring, gap: Expr) -> None:
 
 def _by_squares(ring: Ring, gap: Expr) -> None:
     """The part of the gap that is linear in products such as x'Ay may be a sum of squares."""
-    terms = []
-    for term in sp.Add.make_args(expanded(gap)):
-        atoms = ring.atoms(term)
-        if (
-            len(atoms) == 1
-            and (word := ring.as_cycle(atoms[0]))
-            and word[0].rows == 1
-            and not ring.atoms(term / atoms[0])
-        ):
-            terms += [(w, term / atoms[0] / 2) for w in (word, reversal(word))]
-    for square in completed_squares(ring, gathered(terms), ONE)[0]:
+    products = {word: c for word, c in linear_in_traces(ring, gap)[0].items() if word[0].rows == 1}
+    for square in completed_squares(ring, symmetrised(products), ONE)[0]:
         if of_square(ring, square._replace(weight=ONE)):
             ring.assume(relation(expanded(_value(ring, square)), NONNEGATIVE))
 

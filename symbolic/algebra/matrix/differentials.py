@@ -1,4 +1,4 @@
-"""Derivatives, from differentials: d(AB) = dA B + A dB, d(A^-1) = -A^-1 dA A^-1, d det A = det A tr(A^-1 dA)."""
+"""Derivatives, from differentials such as d(A^-1) = -A^-1 dA A^-1 and d det A = det A tr(A^-1 dA)."""
 
 from collections.abc import Callable
 from typing import Any

@@ -5,6 +5,8 @@ import sympy as sp
 from symbolic.algebra.building import build, indicator, subexpressions, substitute
 from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.differentials import gradient, key_of, label_of
+from symbolic.algebra.matrix.equality import is_zero_value
+from symbolic.algebra.matrix.integrals import kernels_of
 from symbolic.algebra.matrix.kernels import normal_scalar
 from symbolic.algebra.matrix.ring import Ring, named, unit
 from symbolic.algebra.matrix.sums import entry, ones, total
@@ -16,19 +18,12 @@ from symbolic.errors import Undecided
 
 def dirichlet_integral(ring: Ring, expr: Expr, x: Matrix) -> Expr:
     """Of powers of the entries, times what is linear in their logs."""
-    over, label = ring.range(ONE, x.rows, ring.free(expr)), label_of(x)
-    parts = []
-    for term in sp.Add.make_args(expanded(normal_scalar(ring, expr))):
-        logs, others = [], []
-        for factor in sp.Mul.make_args(term):
-            base, exponent = factor.as_base_exp()
-            if label in ring.free(factor) and (base is sp.E or _is_entry(ring, base, x)):
-                logs.append(exponent * (ONE if base is sp.E else sp.log(base, evaluate=False)))
-            else:
-                others.append(factor)
-        (powers, constant), (weights, mean) = (
-            _in_logs(ring, e, x, over) for e in (sp.Add(*logs), sp.Mul(*others))
-        )
+    over, parts = ring.range(ONE, x.rows, ring.free(expr)), []
+    terms = sp.Add.make_args(expanded(normal_scalar(ring, expr)))
+    for kernel in (
+        k for term in terms for k in kernels_of(ring, term, x, lambda base: _is_entry(ring, base, x))
+    ):
+        (powers, constant), (weights, mean) = (_in_logs(ring, part, x, over) for part in kernel)
         counts = expanded(powers + 1)
         if not informed(ring, counts).positive(counts):
             raise Undecided("it was not shown that a Dirichlet integral converges")
@@ -51,7 +46,7 @@ def _is_entry(ring: Ring, expr: Expr, x: Matrix) -> bool:
 
 
 def _in_logs(ring: Ring, expr: Expr, x: Matrix, over: Range) -> tuple[Expr, Expr]:
-    """The a_k and the c of a smooth scalar that is c + the sum of a_k log x_k."""
+    """The a_k and the c of a scalar that is c + the sum of a_k log x_k."""
     k = over.variable
     weight = expanded(entry(ring, x, k, ONE) * entry(ring, gradient(ring, expr, x), k, ONE))
     for part in subexpressions(weight):
@@ -59,9 +54,13 @@ def _in_logs(ring: Ring, expr: Expr, x: Matrix, over: Range) -> tuple[Expr, Expr
         if part.is_Piecewise and isinstance(test := part.args[0].cond, sp.Eq) and k in test.args:
             on, off = (substitute(weight, {part: value}) for value in (ONE, ZERO))
             weight = expanded(off + part * ring.substituted(on - off, {k: test.lhs + test.rhs - k}))
-    if label_of(x) in ring.free(weight):
-        raise Undecided("an integrand is no Dirichlet kernel")
-    return weight, ring.substituted(expr, {key_of(x): ones(ring, x.rows, ONE)})
+    if label_of(x) not in ring.free(weight):
+        constant = ring.substituted(expr, {key_of(x): ones(ring, x.rows, ONE)})
+        logs = total(ring, weight * sp.log(entry(ring, x, k, ONE), evaluate=False), over)
+        # A derivative does not see jumps.
+        if is_zero_value(ring, expr - constant - logs):
+            return weight, constant
+    raise Undecided("an integrand is no Dirichlet kernel")
 
 
 def _total(ring: Ring, body: Expr, over: Range) -> Expr:

@@ -9,6 +9,7 @@ from symbolic.algebra.matrix.ring import Ring, trace, unit
 from symbolic.algebra.matrix.sums import entry, total
 from symbolic.algebra.matrix.words import (
     ONE,
+    Letter,
     Matrix,
     Range,
     Value,
@@ -34,7 +35,7 @@ def is_zero_value(ring: Ring, value: Value, depth: int = 0) -> bool:
     if isinstance(value, Matrix):
         if grid := as_blocks(ring, value, square=() in value.terms):
             return all(is_zero_value(ring, block) for row in grid for block in row)
-        if any(isinstance(part, int) and part.meaning.head is unit for part in ring.free(value)):
+        if any(isinstance(part, Letter) and part.meaning.head is unit for part in ring.free(value)):
             row = ring.range(ONE, value.rows, ring.free(value)).variable
             column = ring.range(ONE, value.columns, ring.free(value) | {row}).variable
             if is_zero_value(ring, entry(ring, value, row, column), depth):
@@ -90,7 +91,7 @@ def _opened(ring: Ring, c: Expr, word: Word, whole: Value) -> tuple[Value, Range
     if not found:
         return None
     letter, atom = max(found, key=lambda pair: pair[0])
-    holder = word if atom is None else ring.as_cycle(atom)
+    holder = ring.as_cycle(atom) or word
     place, (body, over) = holder.index(letter), ring.opened(letter, whole)
     value = ring.times(
         ring.word(holder[:place], letter.rows), body, ring.word(holder[place + 1 :], letter.columns)

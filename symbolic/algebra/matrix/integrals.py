@@ -10,7 +10,7 @@ from math import factorial
 import sympy as sp
 
 from symbolic.algebra.building import build, less, positive
-from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
+from symbolic.algebra.matrix.definiteness import informed
 from symbolic.algebra.matrix.determinants import determinant
 from symbolic.algebra.matrix.differentials import coefficient, fresh, gradient, key_of, label_of
 from symbolic.algebra.matrix.inverses import inverse
@@ -39,7 +39,7 @@ def gaussian_integral(ring: Ring, value: Value, x: Value, require: Require) -> V
     if isinstance(value, Matrix):
         return _by_entries(ring, value, lambda number: gaussian_integral(ring, number, x, require))
     parts = []
-    for log_kernel, polynomial in _kernels(ring, value, x):
+    for log_kernel, polynomial in kernels_of(ring, value, x):
         if (form := quadratic(ring, log_kernel, x)) is None:
             raise Undecided("an exponent is not quadratic")
         require(form.precision)
@@ -68,7 +68,7 @@ def wishart_integral(ring: Ring, value: Value, s: Value, require: Require) -> Va
     if isinstance(value, Matrix):
         return _by_entries(ring, value, lambda number: wishart_integral(ring, number, s, require))
     parts = []
-    for log_kernel, factor in _kernels(ring, value, s):
+    for log_kernel, factor in kernels_of(ring, value, s, lambda base: base == determinant(ring, s)):
         kernel, linear = in_definite(ring, log_kernel, s), in_definite(ring, factor, s)
         if kernel is None or linear is None or (law := Wishart.of(kernel)) is None:
             raise Undecided("an integrand is no Wishart kernel")
@@ -90,15 +90,16 @@ def _mean_log_det(ring: Ring, law: Wishart) -> Expr:
     return digammas + over.upper * sp.log(2) - build(sp.log, determinant(ring, law.rate))
 
 
-def _kernels(ring: Ring, expr: Expr, x: Value) -> Iterator[tuple[Expr, Expr]]:
-    """The scalar as a sum of factor * exp(log-kernel). Powers of det x go to the kernel."""
+def kernels_of(
+    ring: Ring, expr: Expr, x: Value, is_base: Callable[[Expr], bool] = lambda _: False
+) -> Iterator[tuple[Expr, Expr]]:
+    """The log-kernels and factors of a sum of factor * exp(log-kernel). Powers of a base go to the kernel."""
     label, found = label_of(x), {}
-    size = determinant(ring, x) if shape(x)[0] == shape(x)[1] and definiteness(ring, x) == DEFINITE else None
     for term in _terms(normal_scalar(ring, expr), lambda part: label in ring.free(part)):
         logs, others = [], []
         for factor in sp.Mul.make_args(term):
             base, exponent = factor.as_base_exp()
-            if label in ring.free(factor) and (base is sp.E or base == size):
+            if label in ring.free(factor) and (base is sp.E or is_base(base)):
                 logs.append(exponent * (ONE if base is sp.E else sp.log(base, evaluate=False)))
             else:
                 others.append(factor)

@@ -4,13 +4,12 @@ import sympy as sp
 
 from symbolic.algebra.matrix.blocks import Grid, as_blocks, embedding, from_blocks, split_at
 from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
-from symbolic.algebra.matrix.ring import Ring, unit
-from symbolic.algebra.matrix.sums import as_diagonal, total
+from symbolic.algebra.matrix.ring import Ring
+from symbolic.algebra.matrix.sums import as_diagonal, with_diagonal
 from symbolic.algebra.matrix.words import (
     ONE,
     ZERO,
     Matrix,
-    Range,
     Value,
     Word,
     added,
@@ -79,7 +78,7 @@ def without_scale(ring: Ring, value: Value) -> Value:
 
 def _inverse(ring: Ring, matrix: Matrix) -> Matrix:
     if diagonal := as_diagonal(ring, matrix):
-        return _diagonal(ring, 1 / diagonal[0], diagonal[1])
+        return with_diagonal(ring, 1 / diagonal[0], diagonal[1])
     if len(matrix.terms) == 1:
         ((word, c),) = matrix.terms.items()
         parts = pieces(word, matrix.rows)
@@ -148,11 +147,8 @@ def capacitance(ring: Ring, base: Matrix, left: Value, right: Value) -> Value:
 
 
 def cofactor_determinant(grid: Grid) -> Expr:
-    return expanded(sp.Matrix(grid).det(method="berkowitz")) if len(grid) > 2 else _small(grid)
-
-
-def _small(grid: Grid) -> Expr:
-    return grid[0][0] if len(grid) == 1 else grid[0][0] * grid[1][1] - grid[0][1] * grid[1][0]
+    """Of a table of numbers. Berkowitz's method never divides."""
+    return expanded(sp.Matrix(grid).det(method="berkowitz"))
 
 
 def _of_blocks(ring: Ring, grid: Grid) -> Matrix | None:
@@ -182,17 +178,12 @@ def _of_blocks(ring: Ring, grid: Grid) -> Matrix | None:
     return None
 
 
-def _diagonal(ring: Ring, entry: Expr, over: Range) -> Matrix:
-    e = unit(ring, over.upper, over.variable)
-    return total(ring, ring.times(entry, e, ring.transposed(e)), over)
-
-
 def square_root(ring: Ring, value: Value) -> Value:
     """The definite root of a definite matrix."""
     if not isinstance(value, Matrix):
         return sp.sqrt(value)
     if diagonal := as_diagonal(ring, value):
-        return _diagonal(ring, sp.sqrt(diagonal[0]), diagonal[1])
+        return with_diagonal(ring, sp.sqrt(diagonal[0]), diagonal[1])
     if value == identity(value.rows):
         return value
     if (factor := positive_factor(ring, value)) != 1:

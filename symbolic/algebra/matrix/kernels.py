@@ -1,6 +1,6 @@
 """Log-densities as functions of one vector or of one definite matrix, and their integrals."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -76,7 +76,7 @@ def _may_hold(ring: Ring, value: object, x: Value) -> bool:
     )
 
 
-def _is_member(part: object, label: Symbol) -> bool:
+def _is_member(part: Any, label: Symbol) -> bool:
     if isinstance(part, Letter):
         return part.meaning.args[0] == label
     return isinstance(part, sp.Indexed) and part.base.label == label
@@ -90,8 +90,8 @@ def is_polynomial(ring: Ring, value: Value, label: object) -> bool:
         return all(is_polynomial(ring, part, label) for term in value.terms.items() for part in term)
     if isinstance(value, tuple):
         return all(is_polynomial(ring, letter, label) for letter in value)
-    meaning = value.meaning if isinstance(value, int) else ring.meanings.get(value)
-    if meaning:
+    if isinstance(value, Letter) or value in ring.meanings:
+        meaning = ring.meaning_of(value)
         return meaning.head in (trace, total) and is_polynomial(ring, meaning.args[0], label)
     is_product = value.is_Add or value.is_Mul or value.is_Pow and is_whole_power(value)
     return is_product and all(is_polynomial(ring, arg, label) for arg in value.args)

@@ -27,10 +27,10 @@ from symbolic.deadline import limited
 
 
 class Matrices:
-    """What is assumed of some matrices and scalars. An answer is about the points where its question is defined.
+    """What is assumed of some matrices. An answer is about the points where its question is defined.
 
-    A condition is a scalar one, or `Q.positive_definite`, `Q.symmetric` or `Q.invertible` of a matrix. One about
-    a member of a sequence holds for every index. A 1 by 1 product is a number under `Trace`.
+    A condition is a scalar one, or `Q.positive_definite`, `Q.symmetric` or `Q.invertible` of a matrix.
+    One about a member of a sequence holds for every index. A 1 by 1 product is a number under `Trace`.
     """
 
     def __init__(self, *conditions: Condition) -> None:
@@ -84,7 +84,7 @@ class Matrices:
 
     @limited
     def gradient(self, expr: Expr, x: Expr) -> Expr:
-        """Of a number in an array, with the array's shape; of a vector in a vector; or of anything in a number."""
+        """Of a number in an array, which gives that shape; of a vector in a vector; or in a number."""
         work = self._calculation(expr, x)
         ring, variable = work.ring, work.read(x)
         found = gradient(ring, work.read(expr), variable)
@@ -97,15 +97,17 @@ class Matrices:
         """The log-kernel as a quadratic in the vector x."""
         work = self._calculation(log_kernel, x)
         form = kernels.quadratic(work.ring, work.read(log_kernel), work.read(x))
-        return form and Quadratic(*map(work.writer.array, form[:2]), work.scalar(form.rest))
+        array = work.writer.array
+        return form and Quadratic(array(form.precision), array(form.linear), work.scalar(form.rest))
 
     @limited
     def in_definite(self, log_kernel: Expr, s: Expr) -> DefiniteKernel | None:
         """The log-kernel in terms of the determinant of the definite matrix S, of S and of its inverse."""
         work = self.assuming(definite(s))._calculation(log_kernel)
         form = kernels.in_definite(work.ring, work.read(log_kernel), work.read(s))
+        array = work.writer.array
         return form and DefiniteKernel(
-            work.scalar(form.power), *map(work.writer.array, form[1:3]), work.scalar(form.rest)
+            work.scalar(form.power), array(form.direct), array(form.inverse), work.scalar(form.rest)
         )
 
     @limited

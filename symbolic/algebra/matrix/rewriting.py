@@ -16,7 +16,7 @@ MOST_TERMS = 4_000
 
 
 class Rewriting:
-    """`shortcut` rewrites a word by what is no rule, or gives None. Rules divide only by what is `nonzero`."""
+    """`shortcut` may rewrite a word before any rule does. Rules divide only by what is `nonzero`."""
 
     def __init__(
         self, shortcut: Callable[[Word], Polynomial | None], nonzero: Callable[[Expr], bool]

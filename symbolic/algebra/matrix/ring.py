@@ -149,7 +149,7 @@ class Ring(Alphabet):
 
     def opened(self, bound: Letter | Symbol, beside: Any = ()) -> tuple[Value, Range]:
         """The body and the range of a sum, with an index that is not free in what stands beside it."""
-        body, old = (bound.meaning if isinstance(bound, Letter) else self.meanings[bound]).args
+        body, old = self.meaning_of(bound).args
         over = self.range(old.lower, old.upper, self.free((bound, beside)))
         body = self.substituted(body, {old.variable: over.variable})
         return self.transposed(body) if isinstance(bound, Letter) and bound.is_transposed else body, over
@@ -157,8 +157,7 @@ class Ring(Alphabet):
     def inside(self, total: Letter | Symbol, linear: Callable[[Value], Value], beside: Any = ()) -> Value:
         """A linear map of a sum, term by term."""
         body, over = self.opened(total, beside)
-        meaning = total.meaning if isinstance(total, Letter) else self.meanings[total]
-        return meaning.head(self, linear(body), over)
+        return self.meaning_of(total).head(self, linear(body), over)
 
     def cycle(self, word: Word) -> Expr:
         """The trace of a word that is not empty, which is the same for its rotations and its reversal."""
@@ -226,9 +225,13 @@ def _begins_with_unit(letter: Letter) -> bool:
         return letter.meaning.head is unit and not letter.is_transposed
     body, over = letter.meaning.args
     (word,) = body.terms
-    first = word[-1].T if letter.is_transposed else word[0]
-    is_unit = first.meaning.head is unit and not first.is_transposed
-    return is_unit and (first.meaning.args[1], ONE, first.rows) == over
+    return runs_over_units(word[-1].T if letter.is_transposed else word[0], over)
+
+
+def runs_over_units(letter: Letter, over: Range) -> bool:
+    """Whether the letter is each unit vector in turn as the index runs over its range."""
+    is_unit = letter.meaning.head is unit and not letter.is_transposed
+    return is_unit and (letter.meaning.args[1], ONE, letter.rows) == over
 
 
 def trace(ring: Ring, value: Value) -> Expr:

@@ -25,7 +25,7 @@ from symbolic.algebra.matrix.words import (
     shape,
     subtracted,
 )
-from symbolic.algebra.polynomials import cancelled
+from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.types import Expr
 
 
@@ -89,6 +89,24 @@ def scatters(ring: Ring, matrix: Matrix) -> Iterator[Scatter]:
             if word not in (rest := subtracted(matrix, taken)).terms:
                 yield Scatter(weight, g, gap, over, rest)
         return
+
+
+def linear_in_traces(ring: Ring, expr: Expr) -> tuple[Polynomial, list[Expr]]:
+    """The terms of a scalar that are a multiple of one trace, by its word, and the other terms."""
+    cycles, others = [], []
+    for term in sp.Add.make_args(expanded(expr)):
+        traces, factors = sp.sift(
+            sp.Mul.make_args(term), lambda f: any(map(ring.as_cycle, ring.atoms(f))), binary=True
+        )
+        if len(traces) == 1 and (word := ring.as_cycle(traces[0])):
+            cycles.append((word, cancelled(sp.Mul(*factors))))
+        else:
+            others.append(term)
+    return gathered(cycles), others
+
+
+def symmetrised(terms: Polynomial) -> Polynomial:
+    return gathered((w, c / 2) for word, c in terms.items() for w in (word, reversal(word)))
 
 
 def completed_squares(ring: Ring, terms: Polynomial, size: Expr) -> tuple[list[Square], Polynomial]:

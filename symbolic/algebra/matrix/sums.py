@@ -6,7 +6,7 @@ from itertools import permutations, product as choices
 import sympy as sp
 
 from symbolic.algebra.building import build, indicator
-from symbolic.algebra.matrix.ring import Ring, is_whole_power, trace, unit
+from symbolic.algebra.matrix.ring import Ring, is_whole_power, runs_over_units, trace, unit
 from symbolic.algebra.matrix.words import (
     ONE,
     ZERO,
@@ -64,8 +64,13 @@ def product_over(ring: Ring, body: Expr, over: Range) -> Expr:
 
 def diagonal_matrix(ring: Ring, vector: Value) -> Value:
     over = ring.range(ONE, shape(vector)[0], ring.free(vector))
+    return with_diagonal(ring, entry(ring, vector, over.variable, ONE), over)
+
+
+def with_diagonal(ring: Ring, value: Expr, over: Range) -> Value:
+    """The diagonal matrix with this entry at each index."""
     e = unit(ring, over.upper, over.variable)
-    return total(ring, ring.times(entry(ring, vector, over.variable, ONE), e, ring.transposed(e)), over)
+    return total(ring, ring.times(value, e, ring.transposed(e)), over)
 
 
 def ones(ring: Ring, rows: Expr, columns: Expr) -> Value:
@@ -91,10 +96,8 @@ def as_diagonal(ring: Ring, matrix: Matrix) -> tuple[Expr, Range] | None:
     """The entry of a diagonal matrix at an index, with the range of the index."""
     over = ring.range(ONE, matrix.rows, ring.free(matrix))
     letters = [letter for word in matrix.terms for letter in word]
-    for letter in letters:
-        if not letter.meaning.binds or not _is_resolution(
-            *letter.meaning.args[0].terms, letter.meaning.args[1]
-        ):
+    for meaning in (letter.meaning for letter in letters):
+        if not meaning.binds or not _is_resolution(next(iter(meaning.args[0].terms)), meaning.args[1]):
             return None
     return (entry(ring, matrix, over.variable, over.variable), over) if letters else None
 
@@ -198,9 +201,7 @@ def _around(ring: Ring, word: Word, i: Symbol, *, cyclic: bool) -> tuple[Word, W
 
 def _is_resolution(word: Word, over: Range) -> bool:
     """Whether it is e_i e_i', whose sum over this range is the identity."""
-    first = word[0]
-    is_unit = first.meaning.head is unit and not first.is_transposed and word == (first, first.T)
-    return is_unit and (first.meaning.args[1], ONE, first.rows) == over
+    return word == (word[0], word[0].T) and runs_over_units(word[0], over)
 
 
 def _statistic(ring: Ring, weight: Expr, span: Word, over: Range) -> Value:

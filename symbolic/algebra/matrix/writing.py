@@ -10,7 +10,7 @@ from symbolic.algebra.matrix.determinants import determinant
 from symbolic.algebra.matrix.expressions import MatrixSum, Member, Unit
 from symbolic.algebra.matrix.inverses import inverse, square_root
 from symbolic.algebra.matrix.ring import Ring, named, trace, unit
-from symbolic.algebra.matrix.squares import Square, completed_squares, scatters
+from symbolic.algebra.matrix.squares import Square, completed_squares, linear_in_traces, scatters, symmetrised
 from symbolic.algebra.matrix.sums import total
 from symbolic.algebra.matrix.words import (
     ONE,
@@ -29,7 +29,6 @@ from symbolic.algebra.matrix.words import (
     scaled,
     shape,
 )
-from symbolic.algebra.polynomials import cancelled, expanded
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided
 
@@ -142,14 +141,8 @@ class Writer:
 
     def _by_traces(self, expr: Expr) -> Expr:
         """With the quadratic forms completed to squares, and the traces that share a matrix as one."""
-        ring, cycles, others = self.ring, [], []
-        for term in sp.Add.make_args(expanded(expr)):
-            atoms = [atom for atom in ring.atoms(term) if ring.as_cycle(atom)]
-            if len(atoms) == 1 and atoms[0] in sp.Mul.make_args(term) and not (term / atoms[0]).has(*atoms):
-                cycles.append((ring.as_cycle(atoms[0]), term / atoms[0]))
-            else:
-                others.append(term)
-        terms = {word: cancelled(c) for word, c in gathered(cycles).items()}
+        ring = self.ring
+        terms, others = linear_in_traces(ring, expr)
         found = [self._by_parts(term) if term.args else self._symbol(term) for term in others]
         while (shared := self._shared(terms)) is not None:
             against = {word: _after(word, shared) for word in terms if word.count(shared) == 1}
@@ -166,8 +159,7 @@ class Writer:
             ).as_coeff_mmul()
             found.append(number * factor * sp.Trace(rest))
         found += [self.scalar(terms.pop(w)) * sp.Trace(self._word(w)) for w in list(terms) if w[0].rows != 1]
-        halves = gathered((w, c / 2) for word, c in terms.items() for w in (word, reversal(word)))
-        squares, rest = completed_squares(ring, halves, ONE)
+        squares, rest = completed_squares(ring, symmetrised(terms), ONE)
         parts = [self._square(square).as_coeff_mmul() for square in squares]
         parts += [
             (self.scalar(c), self._word(w))

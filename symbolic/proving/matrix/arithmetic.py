@@ -75,7 +75,7 @@ class Arithmetic(Premises):
         if indices:
             self.meet(term, indices)
         rows, columns = self.shape(term, scope)
-        if rows == 1 and columns == 1:
+        if (rows, columns) == (1, 1):
             return sp.Indexed(sp.IndexedBase(label), *indices) if indices else label
         value = named(self.ring, label, rows, columns, *indices)
         if self.by_entries and all(n.is_Integer and n <= LARGEST_WRITTEN_OUT for n in (rows, columns)):
@@ -119,7 +119,7 @@ class Arithmetic(Premises):
             case "*":
                 return ring.product(args)
             case "^":
-                return self._power(term, *args, scope)
+                return self._power(term, args[0], args[1], scope)
             case "transpose":
                 return ring.transposed(args[0])
             case "trace":
@@ -148,11 +148,11 @@ class Arithmetic(Premises):
                             raise Undecided(f"{text(term)} may be out of range")
                         self.require(apply("in", place, apply("range", ONE, end)), scope)
                 self.meet(term, tuple(args[1:]))
-                value = sums.entry(ring, *args)
+                value = sums.entry(ring, args[0], args[1], args[2])
                 ring.assume(*[value > 0] * (args[0] in self.shares))
                 return value
             case "multigamma":
-                return self._multigamma(term, *args, scope)
+                return self._multigamma(term, args[0], args[1], scope)
         return self._function(term, args, scope)
 
     def _meet_entries(self, vector: Term, value: Value) -> None:
@@ -253,7 +253,7 @@ class Arithmetic(Premises):
         raise Undecided(f"it is not known which case of {text(term)} applies")
 
     def _case(self, term: Apply, scope: Scope) -> int:
-        """The case that applies, or -1. A density's support is assumed, as the validity of its parameters is."""
+        """The case that applies, or -1. A density's support is assumed, like its parameters' validity."""
         values, tests = term.args[::2], term.args[1::2]
         for place, test in enumerate(tests):
             is_support = scope.place == "claim" and term.args[2 * place + 2 :] == (ZERO, TRUE)

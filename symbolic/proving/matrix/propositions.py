@@ -112,11 +112,13 @@ class Propositions(ABC):
         if is_a(term, "!=") and is_a(term.args[0], "det") and term.args[1] == ZERO:
             return is_invertible(ring, self.value(term.args[0].args[0], scope))
         if isinstance(term, Bind) and term.binder == "all" and is_a(term.domain, "range"):
-            over = ring.range(
-                *(self.value(end, scope) for end in term.domain.args), ring.free(tuple(scope.values.values()))
-            )
-            return self.holds(term.body, scope.binding(term, over.variable))
+            return self.holds(term.body, self._at_any_index(term, scope))
         return not isinstance(term, Bind) and self.proves(self.condition(term, scope))
+
+    def _at_any_index(self, binder: Bind, scope: Scope) -> Scope:
+        lower, upper = (self.value(end, scope) for end in binder.domain.parts)
+        taken = self.ring.free(tuple(scope.values.values()))
+        return scope.binding(binder, self.ring.range(lower, upper, taken).variable)
 
     def require(self, condition: Term, scope: Scope) -> None:
         """Prove what a term needs, or else assume it and list it, if it can be true."""
@@ -128,10 +130,8 @@ class Propositions(ABC):
                 if not self.is_possible(part, scope):
                     raise Undecided(f"the claim needs {text(part)}, which does not hold in general")
                 self.conditions.append(outside)
-            if isinstance(part, Bind) and is_a(part.domain, "range"):
-                ends = (self.value(end, scope) for end in part.domain.args)
-                over = self.ring.range(*ends, self.ring.free(tuple(scope.values.values())))
-                self.assume(part.body, scope.binding(part, over.variable))
+            if isinstance(part, Bind) and part.binder == "all" and is_a(part.domain, "range"):
+                self.assume(part.body, self._at_any_index(part, scope))
             else:
                 self.assume(part, scope)
 

@@ -28,7 +28,7 @@ METHOD = "matrix algebra"
 
 
 def prove(claim: Claim) -> Proof | None:
-    """A proof, with the conditions that it needs and that are not given. `Undecided` says what stood in the way."""
+    """A proof, with the conditions that it needs beyond those given. `Undecided` says what was in the way."""
     proof = _direct(claim) or _by_induction(claim) or _with_natural_conditions(claim)
     return proof and replace(proof, conditions=_fewest(claim, proof.conditions))
 

@@ -58,10 +58,13 @@ def scalar_proof(work: Translation, left: Expr, right: Expr, moving: frozenset[S
     ring, spelling = work.ring, _Hiding(work)
     sides = spelling.term(left), spelling.term(right)
     shown = [*spelling.hidden, *(s for s in spelling.variables if s in work.variables)]
-    wrt = [
-        spelling.hidden.get(s) or spelling.variable(s) for s in shown if not moving.isdisjoint(ring.free(s))
+    varying = [
+        spelling.term(s) if s not in spelling.hidden else spelling.hidden[s]
+        for s in shown
+        if not moving.isdisjoint(ring.free(s))
     ]
-    if not all(isinstance(x, Variable) for x in wrt):
+    wrt = [x for x in varying if isinstance(x, Variable)]
+    if wrt != varying:
         return False
     facts = informed(ring, *(atom for atom in spelling.hidden if atom.is_Symbol))
     given = [

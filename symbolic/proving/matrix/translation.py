@@ -75,9 +75,9 @@ class Translation(Calculus):
             case Bind(binder="at"):
                 return self._at(term, scope)
             case Bind(binder="sum" | "product") if is_a(term.domain, "range"):
-                ends = [self.value(end, scope) for end in term.domain.args]
-                if not any(map(is_infinity, ends)):
-                    return self._accumulated(term, *ends, scope)
+                lower, upper = (self.value(end, scope) for end in term.domain.args)
+                if not is_infinity(lower) and not is_infinity(upper):
+                    return self._accumulated(term, lower, upper, scope)
             case Bind():
                 if (found := attempt(lambda: self.over_all(term, scope))) is not None:
                     return found
@@ -88,9 +88,8 @@ class Translation(Calculus):
         return value if isinstance(value, Matrix) else cancelled(value)
 
     def _opaque(self, term: Term, scope: Scope) -> Value:
-        bound = list(
-            dict.fromkeys(part for part in term.walk() if part in scope.values and part in free(term))
-        )
+        variables = dict.fromkeys(part for part in term.walk() if isinstance(part, Variable))
+        bound = [v for v in variables if v in scope.values and v in free(term)]
         name = substitute(term, {v: replace(v, name=f"#{k}") for k, v in enumerate(bound)})
         others = (self.label(v, scope) for v in free_in([term]) if v not in bound)
         value = opaque(self.ring, name, *self.shape(term, scope), *(scope.values[v] for v in bound), *others)
