@@ -291,7 +291,7 @@ class ModelMeanings(Meanings):
                     mend = (
                         "in R^d" if depth == 1 else "in R^(d, d), positive definite, or multiply it by I(d)"
                     )
-                    why = f"`{names[place]}` of {kind.__name__} is not a number; declare {text(term.args[place])} {mend}"
+                    why = f"`{names[place]}` is an array here; declare {text(term.args[place])} {mend}"
                     raise Mistake(why, term.args[place])
                 values[place] = value * sp.OneMatrix(size, 1) if value != 0 else sp.ZeroMatrix(size, 1)
         return values

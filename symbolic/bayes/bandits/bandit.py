@@ -9,8 +9,9 @@ from typing import Any
 
 from symbolic.algebra.types import Expr
 from symbolic.bayes.data import columns
-from symbolic.bayes.models.model import Setting
 from symbolic.bayes.models.posterior import Posterior
+from symbolic.bayes.models.prediction import predictive
+from symbolic.bayes.models.setting import Setting
 from symbolic.deadline import derived, limited, time_limit
 from symbolic.errors import SymbolicError
 from symbolic.printing.derivation import Derivation, Step
@@ -147,8 +148,6 @@ class BanditPosterior(Posterior):
     @derived
     def predictive(self) -> Any:
         """The law of each arm's next reward, by arm."""
-        from symbolic.bayes.models.prediction import predictive
-
         return {
             label: predictive(self, lik)
             for label, lik in zip(self.setting.arms, self.setting.likelihoods, strict=True)

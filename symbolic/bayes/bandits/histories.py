@@ -93,17 +93,7 @@ def check_cancellation(bandit: Any, policy: Any) -> Verdict:
     rounds = Rounds(bandit.symbols, len(bandit.arms), None)
     thetas = [x for block in bandit.blocks for x in block.xs]
     chance = substitute(rounds.chance(policy, bandit.arms), bandit.aliases)
-    inside = sp.And(
-        *(
-            sp.Or(
-                *(
-                    piece.support & sp.And(*(relation(x, ZERO, at) for x, at in piece.atoms.items()))
-                    for piece in block.pieces
-                )
-            )
-            for block in bandit.blocks
-        )
-    )
+    inside = sp.And(*(block.support for block in bandit.blocks))
     return _cancellation(rounds, chance, thetas, bandit.given & inside)
 
 

@@ -195,6 +195,9 @@ class Data:
     def total(self, statistic: Expr) -> Expr:
         """The exact sum of a statistic over the observations. It may mention other symbols too."""
         domain = [c for c in conjuncts(defined_when(statistic)) if symbols_of(c) & set(self.xs)]
+        if len(self.counts) > MOST_WRITTEN:
+            # What also mentions a parameter could be refuted only by a proof for each observation.
+            domain = [c for c in domain if symbols_of(c) <= set(self.xs)]
         self.require(sp.And(*domain), f"the domain of {text(statistic)}" if domain else "")
         return sp.Add(*(weight * self._sum(term) for term, weight in separated(statistic, self.xs).items()))
 

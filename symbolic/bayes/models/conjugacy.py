@@ -12,8 +12,8 @@ import sympy as sp
 from symbolic.algebra.building import conjuncts
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.bayes.models.model import Model
 from symbolic.bayes.models.non_conjugacy import refutation
+from symbolic.bayes.models.setting import Sampling
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, SymbolicError, UndecidedInTime
 from symbolic.printing.derivation import Derivation
@@ -81,20 +81,20 @@ class Namer:
         return sp.Symbol(name, positive=True) if is_positive else sp.Symbol(name, real=True)
 
 
-def check_conjugacy(model: Model, n: Any) -> Conjugacy:
+def check_conjugacy(model: Sampling, n: Any) -> Conjugacy:
     try:
         return _check(model, n)
     except UndecidedInTime as error:
         return Conjugacy("undecided", str(error))
 
 
-def _check(model: Model, n: Any) -> Conjugacy:
+def _check(model: Sampling, n: Any) -> Conjugacy:
     laws = dict(model.prior)
     if not all(
         isinstance(law, NamedLaw) and law.free_symbols.isdisjoint(model.parameters) for law in laws.values()
     ):
         try:
-            laws = model.posterior([]).laws
+            laws = model.after([]).laws
         except Divergent:
             return Conjugacy("undecided", "the prior is improper, so it is in no named family")
     if all(isinstance(law, NamedLaw) for law in laws.values()):
@@ -119,7 +119,7 @@ def _is_point(law: Any) -> bool:
     return isinstance(law, Atom) or isinstance(law, Independent) and all(map(_is_point, law.laws))
 
 
-def _of_named(model: Model, laws: dict[Any, Any], n: Any) -> Conjugacy:
+def _of_named(model: Sampling, laws: dict[Any, Any], n: Any) -> Conjugacy:
     (likelihood,) = model.likelihoods
     own = likelihood.law.free_symbols | set(model.parameters)
     namer = Namer(model.symbols | sp.Tuple(n or 1).free_symbols)
@@ -142,12 +142,12 @@ def _of_named(model: Model, laws: dict[Any, Any], n: Any) -> Conjugacy:
     constants = sp.And(*(part for part in conjuncts(model.given) if part.free_symbols <= own))
     candidates = [laws]
     try:
-        widest = Model(likelihood.law, generic, given=constants)
+        widest = Sampling(likelihood.law, generic, given=constants)
         candidates.insert(0, generic)
-        if found := _closed(widest, widest.posterior([xs]), one=True):
+        if found := _closed(widest, widest.after([xs]), one=True):
             if n is not None:
                 found = _closed(
-                    widest, widest.posterior([sp.IndexedBase(x.name, real=True) for x in xs], n), one=False
+                    widest, widest.after([sp.IndexedBase(x.name, real=True) for x in xs], n), one=False
                 )
             if found is not None:
                 return found
@@ -162,7 +162,7 @@ def _of_named(model: Model, laws: dict[Any, Any], n: Any) -> Conjugacy:
     )
 
 
-def _closed(model: Model, posterior: Any, one: bool) -> Conjugacy | None:
+def _closed(model: Sampling, posterior: Any, one: bool) -> Conjugacy | None:
     before, after = model.prior, {}
     for (key, prior), block in zip(before.items(), model.blocks, strict=True):
         law: Any = next((group.law for group in posterior.groups if group.xs == block.xs), None)

@@ -14,7 +14,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.data.exact_numbers import readable, shielded
 from symbolic.bayes.models.likelihood import Information
-from symbolic.bayes.models.prior_components import Block, mass_of, products
+from symbolic.bayes.models.prior_components import Block, products
 from symbolic.bayes.models.updating import Update
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, Undecided
@@ -61,14 +61,8 @@ class Group:
     @cached_property
     def prior_mass(self) -> Expr:
         """What the prior must be divided by; an improper one is left as it was written."""
-        masses = sp.Mul(*(block.mass for block in self.blocks if block.mass is not None))
-        if symbols_of(masses).isdisjoint(self.xs):
-            return masses
-        pieces, given = products(block.pieces for block in self.blocks), sp.And(*self.facts.conditions)
-        try:
-            return sp.Add(*(mass_of(piece.density, piece.ranges, given) for piece in pieces))
-        except Divergent:
-            return sp.S.One
+        masses = (block.mass for block in self.blocks)
+        return sp.Mul(*(mass for mass in masses if mass is not None and symbols_of(mass).isdisjoint(self.xs)))
 
     @cached_property
     def law(self) -> Any:

@@ -11,6 +11,7 @@ from symbolic.algebra.building import (
     ZERO,
     between,
     build,
+    conjuncts,
     relation,
     substitute,
     symbols_of,
@@ -22,12 +23,13 @@ from symbolic.algebra.scalar.normal_form import logarithm, normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.data.observations import Data, separated
+from symbolic.bayes.data.samples import SummaryData, read_sample
 from symbolic.bayes.models.measure_likelihood import as_law
 from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Measure
 from symbolic.printing.text import text
 from symbolic.probability.laws.law import Law, coordinates, interior, quotient
-from symbolic.probability.laws.mixture import Atom, Mixture
+from symbolic.probability.laws.mixture import Atom, Mixture, weighted_laws
 from symbolic.probability.laws.named_law import NamedLaw
 from symbolic.probability.laws.shares import Shares
 
@@ -74,6 +76,19 @@ class Likelihood:
             )
         self.law = source if isinstance(source, Law) else as_law(source, x, parameters, given)
         self.law = self.law.subs(aliases) if not self.law.free_symbols.isdisjoint(aliases) else self.law
+        atoms = [law.at for _, law in weighted_laws(self.law) if isinstance(law, Atom)]
+        if not self.law.discrete and not symbols_of(sp.Tuple(*atoms)).isdisjoint(parameters):
+            raise SymbolicError(
+                f"{text(self.law)} has a density and an atom that moves with the parameters, so no one measure "
+                "gives it a likelihood; give the atom a small spread"
+            )
+        # Those of covariates, such as w[i].
+        elements = (s for s in self.law.free_symbols if isinstance(s, sp.Indexed))
+        self.indices = sorted(
+            {i for s in elements for i in symbols_of(sp.Tuple(*s.indices)) if type(i) is sp.Symbol}
+            - parameters,
+            key=str,
+        )
         self.xs: Any = coordinates(self.law.dimension + isinstance(self.law, Shares))
         self.names = [s.name for s in (listed(x) if x is not None else self.xs)]
 
@@ -120,14 +135,38 @@ class Likelihood:
         terms = _log_terms(*self._template, self.xs, self.law.discrete)
         return terms and {self._own(term): self._own(weight) for term, weight in terms.items()}
 
-    def read(self, data: Any, place: Any = None) -> Data:
-        return Data(data, self.xs, place, self.names)
+    def read(self, data: Any, place: Any = None) -> Any:
+        return read_sample(data, self.xs, place, self.names)
+
+    def _censored(self, data: Any) -> tuple[Expr, ...]:
+        """The probability of each event that was observed in place of a value."""
+        factors = []
+        for event, count in getattr(data, "events", {}).items():
+            own = list(symbols_of(event) - self.law.free_symbols - self.parameters)
+            own = [s for s in own if s.name in self.names] or own
+            if len(own) != 1 or not symbols_of(event).isdisjoint(self.parameters):
+                raise SymbolicError(
+                    f"a censored observation is a condition on x alone, such as x >= 100, not {event}"
+                )
+            chance = self.law.probability(event, own[0], interior(self.law.valid))
+            factors += [build(sp.Pow, factor, sp.Integer(count)) for factor in sp.Mul.make_args(chance)]
+        return tuple(factors)
 
     def information(self, data: Any, facts: Facts) -> Information:
         """The part of the likelihood that mentions the parameters, and the condition that it is not zero."""
-        condition = data.require(self.support, facts=facts)
+        if self.indices:
+            raise SymbolicError(
+                f"{text(self.law)} differs with {self.indices[0]}; for covariates, use Model.parse"
+            )
+        if isinstance(data, SummaryData) and any(
+            symbols_of(c) & {*self.xs} and symbols_of(c) & self.parameters for c in conjuncts(self.support)
+        ):
+            raise SymbolicError(
+                "the support moves with the parameters, so a summary will not do; give the observations"
+            )
+        condition, censored = data.require(self.support, facts=facts), self._censored(data)
         if self._terms is None:
-            return Information((), self._factors(data), condition)
+            return Information((), self._factors(data) + censored, condition)
         terms = []
         for term, weight in self._terms.items():
             if not isinstance(self.law, NamedLaw) and symbols_of(term).isdisjoint(self.parameters):
@@ -138,7 +177,7 @@ class Likelihood:
                 w for w in sp.Add.make_args(weight) if not symbols_of(w).isdisjoint(self.parameters)
             ]:
                 terms.append((sp.Add(*varying), data.total(term)))
-        return Information(tuple(term for term in terms if term[1] != 0), (), condition)
+        return Information(tuple(term for term in terms if term[1] != 0), censored, condition)
 
     def _factors(self, data: Any) -> tuple[Expr, ...]:
         if not isinstance(data, Data):

@@ -20,7 +20,7 @@ from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.bayes.data.observations import separated
-from symbolic.bayes.models.model import Model
+from symbolic.bayes.models.setting import Sampling
 from symbolic.deadline import checkpoint
 from symbolic.errors import SymbolicError
 from symbolic.printing.text import text
@@ -54,8 +54,8 @@ def refutation(
     for found in sorted(by_observation.values(), key=points.index)[:MOST_TRIALS]:
         point = {symbol: value for symbol, value in found.items() if symbol not in thetas}
         try:
-            model = Model(likelihood.law.subs(point), {key: law.subs(point) for key, law in prior.items()})
-            reason = _why_outside(model.posterior([[point[x] for x in xs]]), family)
+            model = Sampling(likelihood.law.subs(point), {key: law.subs(point) for key, law in prior.items()})
+            reason = _why_outside(model.after([[point[x] for x in xs]]), family)
         except SymbolicError:
             checkpoint()
             continue

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.building import build, conjuncts, indicator, substitute, symbols_of
-from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names
+from symbolic.algebra.inputs import as_event, assumptions, exact, listed, require_distinct_names
 from symbolic.algebra.scalar.kernel import written_out
 from symbolic.algebra.scalar.tidying import tidy_log
 from symbolic.algebra.signs.facts import Facts
@@ -19,6 +19,8 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.data.exact_numbers import is_huge, readable, shielded
 from symbolic.bayes.models.groups import Group
 from symbolic.bayes.models.likelihood import Information
+from symbolic.bayes.models.marginals import marginal_of
+from symbolic.bayes.models.prediction import predictive
 from symbolic.bayes.models.prior_components import MOST_PIECES, grouped
 from symbolic.deadline import checkpoint, derived, limited
 from symbolic.errors import Divergent, SymbolicError
@@ -45,7 +47,7 @@ class Posterior(Shown):
         found = [
             lik.information(sample, facts)
             for lik, sample in zip(setting.likelihoods, data, strict=True)
-            if sample.size != 0
+            if sample.size != 0 or hasattr(sample, "events")
         ]
         terms = [
             (part, value) for told in found for weight, value in told.terms for part in _apart(weight, own)
@@ -126,9 +128,7 @@ class Posterior(Shown):
         parts = []
         for group in groups:
             own = [x for x in group.xs if x in xs]
-            if own != group.xs and len(own) != 1:
-                raise SymbolicError(f"ask for one of {text(tuple(group.xs))}, or for all of them together")
-            parts.append((group.law if own == group.xs else self[own[0]], [xs.index(x) for x in own]))
+            parts.append((marginal_of(group.law, list(map(group.xs.index, own))), list(map(xs.index, own))))
         (law, places), *others = parts
         if not others and places == sorted(places):
             return law
@@ -225,8 +225,6 @@ class Posterior(Shown):
     @derived
     def predictive(self) -> Any:
         """The law of the next observation."""
-        from symbolic.bayes.models.prediction import predictive
-
         return predictive(self, self.setting.likelihoods[0])
 
     def joint_of(self, expr: Any) -> tuple[Any, list[Symbol]]:
@@ -256,9 +254,7 @@ class Posterior(Shown):
 
     def probability(self, event: Any, given: Any = True) -> Expr:
         """The posterior probability of a condition on the parameters, such as `p > q`."""
-        if not isinstance(event, bool | sp.logic.boolalg.Boolean) or isinstance(event, sp.Symbol):
-            raise SymbolicError(f"an event is a condition such as p > 1/2, not {event!r}")
-        return self.expectation(indicator(assumptions(event)), given)
+        return self.expectation(indicator(as_event(event)), given)
 
     def _only(self, parameter: Any) -> Any:
         if parameter is None and len(self.parameters) > 1:

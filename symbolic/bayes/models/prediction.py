@@ -65,7 +65,9 @@ def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: 
     inside = sp.And(*bounds) if law.discrete else interior(fixed)
     whole = [sp.Contains(x, sp.S.Integers) for x in xs if law.discrete]
     # The name is found with symbols in place of large or intricate parameters.
-    belief, meanings = belief.generic(keep=is_plain)
+    belief, meanings = belief.generic(
+        keep=is_plain if law.dimension == 1 or not law.discrete else lambda _: False
+    )
     density, _ = belief.average(
         restricted(weight * law.formula(xs), moving), thetas, sp.And(given, inside, *whole)
     )

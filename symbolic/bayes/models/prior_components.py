@@ -12,6 +12,7 @@ import sympy as sp
 
 from symbolic.algebra.building import (
     NONNEGATIVE,
+    ZERO,
     between,
     build,
     conjuncts,
@@ -161,6 +162,32 @@ class Block:
         raise SymbolicError(
             f"the prior's weight {text(piece.density)} must not be negative, and this could not be shown"
         )
+
+    def normalise_given(self, earlier: Sequence[Block], given: Condition) -> None:
+        """A measure of finite mass that mentions other parameters is their conditional law, so it is scaled."""
+        parents = [block for block in earlier if not self.symbols.isdisjoint(block.xs)]
+        if not parents or isinstance(self.measure, Law):
+            return
+        known = sp.And(given, self.valid, *(block.valid & block.support for block in parents))
+        masses = []
+        for piece in self.pieces:
+            whole = piece.ranges and integrate(
+                piece.density, list(piece.ranges.values()), list(piece.ranges), known
+            )
+            if whole and (finite := decided(whole.finite_when, Facts(known))) is not sp.true:
+                if finite is sp.false:
+                    return
+                raise SymbolicError(
+                    f"the prior of {text(self.xs[0])} has a finite mass only where {text(finite)}"
+                )
+            masses.append(whole.value if whole else piece.density)
+        self.pieces = [piece * Piece(1 / sp.Add(*masses)) for piece in self.pieces]
+        self.mass = sp.S.One
+
+    @property
+    def support(self) -> Condition:
+        atoms = (sp.And(*(relation(x, ZERO, at) for x, at in piece.atoms.items())) for piece in self.pieces)
+        return sp.Or(*(piece.support & fixed for piece, fixed in zip(self.pieces, atoms, strict=True)))
 
     @cached_property
     def mass(self) -> Expr | None:

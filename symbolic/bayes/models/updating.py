@@ -12,7 +12,16 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import between, build, conjuncts, less, substitute, symbols_of
+from symbolic.algebra.building import (
+    LONGEST_SUM,
+    between,
+    build,
+    conjuncts,
+    is_long,
+    less,
+    substitute,
+    symbols_of,
+)
 from symbolic.algebra.scalar.kernel import written_out
 from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
 from symbolic.algebra.scalar.regions import solved_for
@@ -130,14 +139,25 @@ class Update:
         if self.condition is not sp.true and self.facts.assuming(self.support).contradictory:
             self.is_possible = False
             return
+        if is_long(self.log) or len(self.density.args) > LONGEST_SUM:
+            # With a factor for each observation there is no name to find, and nothing to collect.
+            self.back, self.product = {}, Product(sp.S.Zero, self.log, None)
+            self.shape = build(
+                sp.Mul, self.density, sp.exp(substitute(self.log, self.values), evaluate=False)
+            )
+            self.law = self._unnamed()
+            return
         self.prefer = tuple(type(getattr(law, "law", law)) for law in self.piece.laws)
         renaming = stand_ins(self.xs)
         self.back = {new: old for old, new in renaming.items()} | self.values
         density, log, support = (
             substitute(part, renaming) for part in (self.density, self.log, self.support)
         )
+        # A normal law in several variables is far quicker to name once its matrix has numbers.
+        waits = len(self.xs) > 2 and self.values and self.log.is_polynomial(*self.xs)
+        kind = None if waits else self.discrete
         self.product = _product(
-            density, log, tuple(renaming.values()), support, self.facts, self.discrete, self.prefer
+            density, log, tuple(renaming.values()), support, self.facts, kind, self.prefer
         )
         self.is_possible = not self.product.log_constant.has(sp.zoo, sp.nan)
         self.law = self._specific() or self._recognised() or self._unnamed()

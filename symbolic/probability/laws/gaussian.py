@@ -130,6 +130,8 @@ class MultivariateNormal(_OnVectors):
 
     @classmethod
     def guess(cls, seen: Any) -> Guess:
+        if not seen.log.is_polynomial(*seen.xs):
+            return None
         zero = dict.fromkeys(seen.xs, sp.S.Zero)
         slopes = [seen.slope(x) for x in seen.xs]
         precision = sp.ImmutableMatrix([[-sp.cancel(slope.diff(x)) for x in seen.xs] for slope in slopes])

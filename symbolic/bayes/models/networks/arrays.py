@@ -155,26 +155,7 @@ class ArrayKernel:
                     self._outer.assuming(definite(symbol)),
                     substitute(part, {inverse: symbol.inverse()}),
                 )
-        return rewritten(part, self._with_rank_one_out)
-
-    def _with_rank_one_out(self, part: Expr) -> Expr:
-        """det(A + c (x - h)(x - h)') is det(A) (1 + c (x - h)' A^-1 (x - h))."""
-        x, matrices = self.x, self._outer.matrices
-        if not isinstance(part, sp.Determinant) or not part.has(x) or part.arg.rows != x.rows:
-            return part
-        if (form := matrices.quadratic(-sp.Trace(part.arg) / 2, x)) is None:
-            return part
-        weight, identity = _scaled(form.precision)
-        centre = matrices.simplified(form.linear / weight)
-        least = matrices.simplified(substitute(part.arg, {x: centre}))
-        if not identity.is_Identity or not matrices.equal(
-            part.arg, least + weight * (x - centre) * (x - centre).T
-        ):
-            return part
-        offset, least = x - self._standing_for(centre), self._standing_for(least)
-        # The determinant came from a Wishart integral, which is finite at the centre too.
-        self._outer = self._outer.assuming(definite(least))
-        return sp.Determinant(least) * (1 + weight * sp.Trace(offset.T * least.inverse() * offset))
+        return part
 
     def _convolved(self) -> Expr | None:
         """A Gaussian integral with one square set apart, so that covariances add, as in a prediction."""

@@ -81,7 +81,7 @@ class Conditioning:
         return barren, [name for name in reversed(graph.order) if name in without and name not in barren]
 
     def _bearing(self) -> list[Node | Statement]:
-        """The lines that reach the wanted variables, at once or through hidden ones; all, if none is wanted."""
+        """The lines that reach the wanted variables, perhaps through hidden ones; all, if none is wanted."""
         lines = [*(node for node in self.graph.nodes if node.name not in self.barren), *self.graph.events]
         reached, size = set(self.asked), -1
         while self.wanted and size != len(reached):

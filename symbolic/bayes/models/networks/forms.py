@@ -33,7 +33,7 @@ def length(expr: Expr) -> int:
 
 
 def _pulled(expr: Expr) -> list[Expr]:
-    """Factors of the expression, with those that all the terms of a sum share taken out, so that they cancel."""
+    """Its factors, with those that all the terms of a sum share taken out, so that they cancel."""
     if expr.is_Mul:
         return [factor for arg in expr.args for factor in _pulled(arg)]
     if expr.is_Pow and expr.exp.is_Integer:

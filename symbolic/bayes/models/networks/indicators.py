@@ -121,7 +121,7 @@ def with_indicators(expr: Expr) -> Expr:
 
 
 def published(expr: Expr) -> Expr:
-    """The expression with cases for its indicators, so that what one guards is worked out only if it holds."""
+    """The expression with cases for indicators, so that what one guards is worked out only if it holds."""
 
     def cases(part: Expr) -> Expr:
         if isinstance(part, Indicator):

@@ -102,8 +102,13 @@ class Network(Shown):
         return conditional_law(Conditioning(self._graph, wanted, hidden), self._reader)
 
     def posterior(self, data: Any = None, **more: Any) -> "NetworkPosterior":
-        """The laws of what is not in the data, which is a dict by name or a DataFrame, and may hold constants."""
-        return NetworkPosterior(self, self._known(data, more))
+        """The laws of what is not in the data: a dict by name or a DataFrame, which may hold constants."""
+        values = self._known(data, more)
+        return self.observing(list(values), values)
+
+    def observing(self, names: list[Any], values: dict[Any, Any]) -> "NetworkPosterior":
+        """The posterior given some variables, of which those with no values stay symbols."""
+        return NetworkPosterior(self, [name for name in self._graph.nodes_of if name not in names], values)
 
     def _known(self, data: Any, more: Mapping[str, Any]) -> dict[Any, Any]:
         values = by_name({} if data is None else data, more)
@@ -118,7 +123,7 @@ class Network(Shown):
     def gibbs(self, data: Any, start: Any, draws: int = 1000, seed: Any = None) -> dict[str, Any]:
         """A Markov chain that draws from each full conditional in turn: an array of draws for each variable.
 
-        `start` has a value for each random variable that is not in the data; a number serves for a whole plate.
+        `start` has a value for each random variable that is not in the data; a number serves for a plate.
         """
         from symbolic.bayes.models.networks.gibbs import gibbs
 
@@ -142,11 +147,11 @@ class Network(Shown):
 
 
 class NetworkPosterior:
-    """`post["mu"]` is the law of mu given the data, with all else integrated out; `post["mu", "v"]` is joint."""
+    """`post["mu"]` is the law of mu given the data alone, and `post["mu", "v"]` a joint law."""
 
-    def __init__(self, network: Network, values: dict[Any, Any]) -> None:
+    def __init__(self, network: Network, parameters: list[str], values: dict[Any, Any]) -> None:
         self.network, self.values, self.timeout = network, values, network.timeout
-        self.parameters = [name for name in network._graph.nodes_of if name not in values]
+        self.parameters = parameters
 
     @limited
     def __getitem__(self, key: Any) -> Any:

@@ -277,7 +277,7 @@ class ScalarKernel:
         return self._update is not None and not isinstance(self._update.law, Unnamed)
 
     def _gaussian_log_mass(self) -> Expr:
-        """The value at the peak, times the width. One square is set apart if it can be, so that variances add."""
+        """The height of the peak, times its width. One square is set apart, so that variances add."""
         x, plates = self.x, self.plates
         varying = [term for term in sp.Add.make_args(self.log) if depends(term, x)]
         sought = [term for term in varying if not plates.unknowns.isdisjoint(symbols_of(term))]

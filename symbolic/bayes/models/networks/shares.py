@@ -19,7 +19,7 @@ from symbolic.probability.laws.shares import Dirichlet, Multinomial
 
 
 class SharesKernel:
-    """The product over a limit of exp(log), where x stands for `entry`. With a `count`, the entries are whole."""
+    """The product over a limit of exp(log), where x stands for `entry`. A `count` makes entries whole."""
 
     condition, is_shares = sp.true, True
 

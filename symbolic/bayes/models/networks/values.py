@@ -85,7 +85,7 @@ class Reader:
         return [*graph.assumed, *graph.ranges.checks, *found, *graph.events]
 
     def checked(self, values: dict[Any, Any], needed: Expr) -> dict[Any, Any]:
-        """The values with the sizes that their lists show. Only those that an expression needs can be wrong."""
+        """The values, with the sizes that their lists show. Only those that are needed can be wrong."""
         names = names_in(needed)
         values = self._with_sizes(dict(values), names)
         self._check({key: value for key, value in values.items() if not isinstance(value, Mapping)}, names)
