@@ -61,10 +61,8 @@ class _Builder:
             for local in instances(point, given.quantifiers, given.statement, met):
                 with point.having(local=local):
                     self._state(given.statement, met)
-        # A density written without the subscript does not depend on it.
-        plain = {slot(o) for d in self.densities if not d.parameters for o in (*d.of, *d.given)}
-        if SUBSCRIPT in self.nodes:
-            self._separate([node for node in self.nodes if node[0] in plain], [SUBSCRIPT], [])
+        for parameter in self.parameters:
+            self._separate(self._free_of(parameter), [parameter], [])
         if len(self.nodes) > MOST_NODES:
             raise Unsuitable("a joint density has too many variables")
         nodes = tuple(sorted(self.nodes, key=lambda node: (node not in self.parameters, node[1])))
@@ -74,6 +72,16 @@ class _Builder:
             if parents := densest(nodes, tuple(fixed.items()), tuple(self.independences), point.level % 3):
                 return Network(parents, tuple(self.parameters), self.alike)
         raise Unknown("no table was found with the stated independences")
+
+    def _free_of(self, parameter: Node) -> list[Node]:
+        """The variables of the densities that are written without a parameter, and so do not depend on it."""
+        supports, slots = self.point.setting.supports, set()
+        for density in self.densities:
+            if not (
+                density.parameters if parameter == SUBSCRIPT else parameter[0] in map(slot, density.given)
+            ):
+                slots |= {supports.node(slot(outcome)) for outcome in supports.tabled(density)}
+        return [node for node in self.nodes if node[0] in slots]
 
     def _separate(self, first: list[Node], second: list[Node], given: list[Node]) -> None:
         sides = frozenset(first).intersection(self.nodes), frozenset(second).intersection(self.nodes)
