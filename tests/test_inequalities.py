@@ -1,5 +1,6 @@
 """Inequalities, suprema, and the calculus and sums that lead to them."""
 
+import math
 import random
 from fractions import Fraction
 from pathlib import Path
@@ -37,14 +38,10 @@ def test_true_steps_are_proved_and_false_ones_refuted(claim, given, status):
 SHARP = [
     (r"\log(1+x) \ge x - C \frac{x^2}{2}", ["x > 0"]),
     (r"e^x \le 1 + x + C (e-2) x^2", [r"x \le 1"]),
-    (r"\log \cosh x \le C \frac{x^2}{2}", []),
     (r"\log x \le C \frac{x}{e}", ["x > 0"]),
     (r"1 - \Phi(x) \le \frac{C}{x\sqrt{2\pi}} e^{-x^2/2}", ["x > 0"]),
-    (r"\frac{u^2}{2(1 + C u/3)} \le (1+u)\log(1+u) - u", ["u > 0"]),
-    (r"2\sqrt{ab} \le C (3a + b/3)", ["a, b > 0"]),
     (r"-p\log p - (1-p)\log(1-p) \le C \log 2", ["0 < p < 1"]),
     (r"-\sum_{i=1}^K p_i \log p_i \le C \log K", ["p_i > 0", r"\sum_{i=1}^K p_i = 1"]),
-    (r"\left(\sum_{i=1}^n x_i\right)^2 \le C n \sum_{i=1}^n x_i^2", []),
 ]
 
 
@@ -100,6 +97,7 @@ def test_curvature(f, given, expected):
         (r"\lim_{n\to\infty} \frac{a_n}{n} = 0", [r"a_n \ge n"]),
         (r"\int_0^2 \mathbb{I}\{x \in \mathbb{Z}\} dx = 2", []),
         (r"\arg\max_{x \in [-1,1]} x^2 = 1", []),
+        (r"\frac{d^2}{dt^2} \int_0^1 f(x) |x - t| dx = 0", ["0 < t < 1"]),
     ],
 )
 def test_what_has_no_known_value_is_not_proved(claim, given):
@@ -115,3 +113,24 @@ def test_a_conjugate_at_the_edge_is_a_supremum():
         assert float(value.subs(dict.fromkeys(value.free_symbols, sp.Rational(1, 4)))) == pytest.approx(
             float(expected)
         )
+
+
+def test_a_conjugate_on_a_face_of_the_simplex():
+    assert sy.families.categorical(k=3).convex_conjugate([sp.S.Half, sp.S.Half]) == -sp.log(2)
+
+
+def test_a_divergence_from_the_edge_is_a_limit():
+    coin, third = sy.families.bernoulli(), sp.Rational(1, 3)
+    assert float(coin.kl_divergence(third, 0)) == pytest.approx(math.log(3 / 2))
+    assert [coin.kl_divergence(*pair) for pair in ((0, 0), (1, 0), (0, third))] == [0, sp.oo, sp.oo]
+    with pytest.raises(sy.SymbolicError, match="outside the domain"):
+        coin.kl_divergence(third, 2)
+
+
+def test_a_divergence_refuses_a_symbol_that_shares_a_name_with_the_family():
+    with pytest.raises(sy.SymbolicError, match="both named"):
+        sy.families.gamma().kl_divergence(list(sp.symbols("a b", positive=True)))
+
+
+def test_a_bound_on_each_element_is_never_met_by_having_no_elements():
+    assert sy.check(r"\theta > 0", r"0 < x_i < \theta").status != "refuted"

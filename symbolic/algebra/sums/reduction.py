@@ -30,6 +30,7 @@ from symbolic.algebra.building import (
 from symbolic.algebra.polynomials import coefficients, collected, expanded, factored, in_order
 from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
 from symbolic.algebra.signs.facts import Facts
+from symbolic.algebra.sums.reindexing import reindexed
 from symbolic.algebra.sums.statistics import Largest, Limit, Statistics, elements, in_range, outermost
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
@@ -120,8 +121,9 @@ class Sums(Statistics):
             return upper - lower + 1
         if (picked := self._contracted(g, limit, facts)) is not None:
             return picked
-        if (moved := self._reindexed(g, limit, facts)) is not None:
-            return moved
+        if change := reindexed(self.unknowns(g), limit, facts):
+            value, moved = change
+            return self.total(self.at(g, i, value, in_range(facts, [moved])), moved, facts)
         shift, top = upper.as_coeff_Add()
         written = self.restored(g)
         plain = i not in symbols_of(substitute(written, dict.fromkeys(self.unknowns(written), _MARK)))
@@ -144,34 +146,6 @@ class Sums(Statistics):
                 before = self._of_monomial(g, (i, sp.S.One, lower - 1), facts)
             return self._of_monomial(g, (i, sp.S.One, upper), facts) - before
         return self._nested(g, limit, facts)
-
-    def _reindexed(self, g: Expr, limit: Limit, facts: Facts) -> Expr | None:
-        """The sum over an index that rises, and is not offset, in the first sequence that has it."""
-        i, lower, upper = limit
-        terms = [(term, arg) for term in self.unknowns(g) for arg in term.args if i in symbols_of(arg)]
-        lines = [
-            (str(term.args[0] if term.is_Indexed else term.func), coefficients(arg, i, 1))
-            for term, arg in terms
-        ]
-        if not lines or not all(
-            line and line[1].is_Integer and facts.is_integer(line[0]) for _, line in lines
-        ):
-            return None
-        first = [line for name, line in lines if line and name == min(name for name, _ in lines)]
-        offset, stride = min(first, key=lambda line: (-line[1], line[0].as_coeff_Add()[0], in_order(line[0])))
-        if len(first) > 1 and not all((line[0] - offset).is_Integer for line in first):
-            return None
-        if stride == -1:
-            value, ends = offset - i, (offset - upper, offset - lower)
-        elif (
-            stride > 0
-            and (by := offset if stride == 1 else sp.ceiling(offset.as_coeff_Add()[0] / stride)) != 0
-        ):
-            value, ends = i - by, (lower + by, upper + by)
-        else:
-            return None
-        moved = (i, *map(expanded, ends))
-        return self.total(self.at(g, i, value, in_range(facts, [moved])), moved, facts)
 
     def _contracted(self, g: Expr, limit: Limit, facts: Facts) -> Expr | None:
         """The one term that an indicator of i = e picks out."""

@@ -78,7 +78,7 @@ class Settler(Obligations):
                     facts = self.sums.informed(facts.assuming(part, *consequences(part, facts)), part)
                 else:
                     self.sums.general.append(General(fresh, where, part))
-            if parts and is_definition(general):
+            if parts and isinstance(parts[0], sp.Eq) and is_definition(general):
                 self._definitions.append(General(fresh, where, parts[0]))
         return facts
 

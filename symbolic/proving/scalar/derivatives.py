@@ -25,6 +25,7 @@ from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Condition, Expr
 from symbolic.errors import Undecided
 from symbolic.printing.text import text
+from symbolic.proving.inequalities.spans import KINKS
 from symbolic.proving.scalar.claims import replaced
 from symbolic.proving.scalar.unevaluated import (
     Extremum,
@@ -122,6 +123,8 @@ class _Mover:
         variable, *ends = expr.limits[0]
         if not isinstance(expr, sp.Integral) and any(map(self._varies, ends)):
             raise Undecided(f"{text(expr)} has no derivative in {text(self.x)}")
+        if isinstance(expr, sp.Integral) and any(map(self._varies, expr.function.atoms(*KINKS))):
+            raise Undecided(f"{text(expr)} has a kink or a jump that moves with {text(self.x)}")
         u = sp.Dummy(variable.name, real=True)
         body = replaced(expr.function, {variable: u})
         if isinstance(expr, sp.Product):

@@ -21,25 +21,10 @@ from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime, Undefined
 from symbolic.proving.scalar.claims import Claim, separate, variables_of
 from symbolic.proving.scalar.numbers import DATA, Evaluator
+from symbolic.proving.scalar.styles import STYLES
 from symbolic.proving.scalar.unevaluated import ForAll, free_in, quantified, worked_out
 
 Place = tuple[Any, tuple[int, ...]]
-
-
-def _numbers(text: str) -> list[fmpq]:
-    return [fmpq(*map(int, number.split("/"))) for number in text.split()]
-
-
-# Values for real and for whole variables. A "plain" point is generic: nothing holds there by coincidence.
-STYLES = {
-    "small": (_numbers("1 2 3 1/2 1/3 1/4 2/3"), _numbers("1 2 2 3")),
-    "plain": (
-        _numbers("2/7 3/7 5/11 7/11 4/13 9/13 1/17 2/19 13/7 17/7 23/11 37/11 19/13 43/13"),
-        _numbers("2 3 4 5 6 9"),
-    ),
-    "edge": (_numbers("0 0 1 1 -1 -1 2 -2 1/2 -1/2 3 -3"), _numbers("0 0 1 1 2 3 -1 -2")),
-    "wide": (_numbers("-7/3 -10 -2/5 1/100 99/100 3/5 4/3 7/2 12 60 1/10"), _numbers("0 1 3 4 5 6 8 13 -3")),
-}
 
 
 class _DeadEnd(Undecided):
@@ -217,10 +202,20 @@ class Point:
                 return False
             if len({e.base for e in own}) < len(own):
                 return False
+            if not self._has_an_instance(general, own):
+                return False
             for place in list(self.data):
                 if not all(self.satisfies(general.holds, at) for at in self._reaching(general, place)):
                     return False
         return True
+
+    def _has_an_instance(self, general: General, patterns: list[Expr]) -> bool:
+        """Given 0 < x[i] < a, some x[i] must be possible, even where the claim speaks only of a."""
+        if any(pattern.base == sequence for pattern in patterns for sequence, _ in self.data):
+            return True
+        tries = (self.values | dict.fromkeys(general.variables, fmpq(k)) for k in (1, 0, 1000, -1000))
+        at = next((at for at in tries if all(self.satisfies(c, at) for c in general.where)), None)
+        return at is not None and self.satisfies(general.holds, at)
 
     def is_valid(self) -> bool:
         conditions = [*(condition for condition, _ in self.space.scalar), *self.space.on_data]
