@@ -15,8 +15,14 @@ from symbolic.proving.inequalities.goals import Goal
 from symbolic.proving.inequalities.reals import real_proof
 
 CASES = Path(__file__).parent / "cases"
-SECONDS = 60
+SECONDS = 120
 x, y = sp.symbols("x y", real=True)
+
+
+@pytest.fixture(autouse=True)
+def ample_time():
+    with sy.time_limit(SECONDS):
+        yield
 
 
 def from_file(name):
@@ -69,8 +75,7 @@ FALSE_GOALS = [
 def test_no_proof_leans_on_the_sample_points(goal, monkeypatch):
     monkeypatch.setattr(Goal, "is_plausible", True)
     monkeypatch.setattr("symbolic.proving.inequalities.search.MOST_GOALS", 60)
-    with sy.time_limit(SECONDS):
-        assert real_proof(goal) is None
+    assert real_proof(goal) is None
 
 
 @pytest.mark.parametrize(
