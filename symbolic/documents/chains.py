@@ -59,6 +59,10 @@ class Chain:
         return self.sides[0].node
 
     @property
+    def is_a_definition(self) -> bool:
+        return any(token.text in (":=", "=:") for token in self.relations)
+
+    @property
     def is_assignment(self) -> bool:
         """Whether it gives a name a numerical value, which is a special case more often than a definition."""
         equal = {token.text for token in self.relations} <= {"=", ":="}

@@ -12,6 +12,7 @@ _AFTER = re.compile(rf"{_NAMES} (?:is|are|be|denotes?|being) (?P<phrase>(?:[^ ,;
 _PHRASE_ENDS = re.compile(
     r"\b(of|with|in|for|on|that|which|whose|such|by|to|from|where|when|if|not|no)\b|and \$"
 )
+_ARBITRARY = r"(any|arbitrary|all|every) (two )?(real|number|random|matri)"
 _PROPERTIES = {
     "matrix": r"matri(x|ces)|(linear )?operators?|covariance$",
     "vector": r"vectors?",
@@ -21,6 +22,7 @@ _PROPERTIES = {
     "invertible": r"invertible|non-?singular",
     "iid": r"i\.?i\.?d\b|independent,? (and )?identically",
     "constant": r"constants?|scalars?",
+    "arbitrary": _ARBITRARY,
 }
 _FUNCTION_OF = re.compile(rf"{_NAMES} (?:is|are|be) (?:an? )?(?:\w+ )?functions? of \$(?P<argument>\d+)")
 _LAW = re.compile(
@@ -28,6 +30,7 @@ _LAW = re.compile(
     re.IGNORECASE,
 )
 SUPPOSES = re.compile(r"\b(if|for|when|whenever|unless|case|either|otherwise|iff|at|as)\b", re.IGNORECASE)
+FOR_ALL = re.compile(rf"\b{_ARBITRARY}[^$]*$")
 ASSUMES = re.compile(r"\b(let|assum\w+|suppos\w+|where|with|given|throughout)\b", re.IGNORECASE)
 
 
@@ -49,7 +52,7 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         )
     for match in _BEFORE.finditer(sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[-1].strip()
-        is_of_a_kind = re.search(r"(matri(x|ces)|vectors?|variables?|constants?|scalars?)$", phrase)
+        is_of_a_kind = re.search(r"(matri(x|ces)|vectors?|variables?|numbers?|constants?|scalars?)$", phrase)
         words = [
             word
             for word, pattern in _PROPERTIES.items()

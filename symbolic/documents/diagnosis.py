@@ -8,6 +8,7 @@ from typing import Literal
 
 from symbolic.deadline import attempt
 from symbolic.documents.chains import Chain, is_number
+from symbolic.documents.declarations import FOR_ALL
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.near_misses import NearMiss, Search
 from symbolic.documents.repairs import repair
@@ -84,6 +85,9 @@ class Diagnosis:
         held = readings.proof()
         if held.verdict.status not in HOLDS and held.verdict.code != "veto":
             held = self._with_more(readings) or held
+        if held.verdict.code == "needs-conditions" and self._is_claimed_for_all(held.reading):
+            reason = f"the text claims it in general, but it is proved only {held.verdict.reason[6:]}"
+            return Finding(replace(held.verdict, status="undecided", reason=reason))
         if held.verdict.status in HOLDS:
             return Finding(
                 held.verdict, {fork: held.reading.choices.ways.get(fork, 0) for fork in held.reading.forks}
@@ -102,6 +106,11 @@ class Diagnosis:
             )
         failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
         return self._blamed(readings, failing) if blaming else Finding(failing)
+
+    def _is_claimed_for_all(self, reading: Reading) -> bool:
+        """Whether the text calls all the step's variables arbitrary, so that no condition goes without saying."""
+        names = {v.name for side in reading.claim.terms[:2] for v in free(unfolded(side))}
+        return bool(FOR_ALL.search(self.chain.words)) or set() < names <= self.view.scope.with_property("arbitrary")
 
     def _unproved(self, held: Held) -> Verdict:
         is_inequality = held.reading.claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
@@ -214,9 +223,11 @@ class Diagnosis:
         return Finding(refuted if refuted.status == "refuted" else failing)
 
     def _by_an_equation(self, readings: Readings) -> str:
+        # A value for a name holds for a special case, and is put in only where a side has lost the name.
         for equation in self._equations(readings):
             with suppress(Unreadable, Misfit):
-                if _may_follow(readings.levels[-1], equation, self.view):
+                is_a_value = name_and_power(equation.items[0]) and is_number(equation.items[1])
+                if not is_a_value and _may_follow(readings.levels[-1], equation, self.view):
                     return f"it may follow from the equation {equation}"
         return ""
 

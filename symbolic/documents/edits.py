@@ -74,7 +74,7 @@ def latex(tokens: Sequence[Token]) -> str:
         )
 
     words = [spelling(token) for token in tokens]
-    after = [*words[1:], ""]
+    after = [*words, ""][1:]
     return "".join(
         w + " " * (w[:1] == "\\" and w[-1:].isalpha() and n[:1].isalnum())
         for w, n in zip(words, after, strict=True)

@@ -227,7 +227,7 @@ class _Clauses:
         is_simple = all(side.node.core.is_name or side.node.kind == "number" for side in clause.sides)
         is_aside = bool(self.run) or not clause.starts_row or bool(_QUALIFIES.search(clause.lead))
         is_a_declaration = bool(marks & {r"\in", r"\notin", r"\perp", r"\succ", r"\succeq"})
-        is_a_bound = self.inline and all(len(side.tokens) < 8 for side in clause.sides)
+        is_a_bound = self.inline and all(len(side.tokens) < 12 for side in clause.sides)
         return bool(clause.node) and (is_a_bound or is_simple or is_aside or is_a_declaration)
 
     def _chain(self, clause: Clause) -> Chain | None:

@@ -77,8 +77,9 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         v.name: v for v in free_in(sides) if v.name not in {x.name for x in claim.wrt} and v not in moved
     }
     is_plain = not any(part.label in ("derivative",) and free(part) for side in sides for part in side.walk())
+    counts = {v.name for side in sides for part in side.walk() if is_a(part, "range") for v in free(part)}
     for name, variable in variables.items():
-        if name not in stems[1] and not name.startswith("c(") and variable.type != "proposition" and is_plain:
+        if name not in stems[1] | counts and not name.startswith("c(") and variable.type != "proposition" and is_plain:
             yield from (
                 (f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE)
             )

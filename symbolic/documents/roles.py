@@ -129,6 +129,33 @@ def likelihoods(chain: Chain, view: View) -> Iterator[Definition]:
             return
 
 
+def posterior(head: Node, view: View) -> Definition | None:
+    """Bayes' rule for p(theta | data), where the text has formulas for the prior and the likelihood."""
+    call = call_of(without_log(head))
+    of, given = split_at_bar(call[1]) if call and view.scope.glossary.is_density(call[0]) else ([], [])
+    if not call or not given or not all(map(name_and_power, of)):
+        return None
+
+    def known(first: list[Node], second: list[Node]) -> Node | None:
+        """The density, by the letter that the text gives it, if it has a formula."""
+        bar = (Node("mark", "|"), *listed(second).args) if second else ()
+        for letter in dict.fromkeys([call[0].text, "p", "f", r"\pi"]):
+            density = term([Node("name", letter), Node("group", "( )", (*listed(first).args, *bar))])
+            value = value_of(density, view)
+            if value is not None and not any(isinstance(part, Density | Call) for part in value.walk()):
+                return density
+        return None
+
+    for cut in range(len(given), 0, -1):
+        data, rest = given[:cut], given[cut:]
+        prior = known(of, rest) or known(of, [])
+        if prior and (likelihood := known(data, [*of, *rest]) or known(data, of)):
+            body = term([*prior.factors, *likelihood.factors])
+            found = definition_of(view.scope.glossary, term(call), body, exact=False)
+            return found and replace(found, keys=found.keys[:1], parameters=())
+    return None
+
+
 def solution(
     chain: Chain, sides: list[Node], later: Iterator[Chain], view: View
 ) -> tuple[Chain, list[Definition]] | None:

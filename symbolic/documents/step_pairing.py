@@ -10,7 +10,7 @@ from symbolic.documents.diagnosis import NO_IDENTITY, Diagnosis, Finding, Link
 from symbolic.documents.judging import HOLDS
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Binding, Context, View
-from symbolic.elaboration.definitions import Definition, definition_of, is_a_list
+from symbolic.elaboration.definitions import Definition, definition_of, is_a_list, without_constant
 from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.reader import Fork
@@ -146,6 +146,8 @@ class Walk:
         if own and roles.is_unknown(value) and (model := next(roles.likelihoods(chain, view), None)):
             finding = self._found(link, view.defining(model))
             return link, finding if finding.verdict.status in SETTLED else definition
+        if own and not self._has_densities(link.right) and (found := self._by_bayes(link)):
+            return found
         is_of_densities = (
             isinstance(value, Density) or is_a(value, "log") and isinstance(value.args[0], Density)
             if value
@@ -187,6 +189,17 @@ class Walk:
             and not view.scope.laws
         )
         return link, definition if is_its_own or gives_a_value else finding
+
+    def _by_bayes(self, link: Link) -> tuple[Link, Finding] | None:
+        """A posterior is checked against the prior times the likelihood. The model may be another one."""
+        if without_constant(link.right.node) or not (model := roles.posterior(link.left.node, self.view)):
+            return None
+        is_a_log = roles.without_log(link.left.node) != link.left.node
+        loose = replace(link, relation=link.relation._replace(text=r"\propto"), role="restatement")
+        finding = None if is_a_log else self._found(loose, self.view.defining(model))
+        # A ∝ says nothing of the normaliser that an equation claims.
+        is_whole = link.relation.text == r"\propto" or finding and finding.verdict.status == "refuted"
+        return (loose, finding) if finding and is_whole and finding.verdict.status in SETTLED else None
 
     def _earlier(self, own: Definition | None) -> list[Binding]:
         """The expressions that the head has been given before, newest first."""
@@ -336,6 +349,10 @@ class Walk:
             link = Link(earlier.side, relation._replace(text=r"\propto"), law, "restatement", wrt)
             if (verdict := self._found(link).verdict).status in SETTLED:
                 yield link, verdict
+        elif own:
+            self.variables, self.view = [wrt], self.view.without([*own.keys])
+            if found := self._by_bayes(Link(density, relation._replace(text=r"\propto"), law, "restatement", wrt)):
+                yield found[0], found[1].verdict
 
 
 def _is_circular(finding: Finding, chain: Chain) -> bool:

@@ -288,7 +288,7 @@ def _scope(
     for node in stated:
         found = definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
         call = found and call_of(found.head)
-        is_a_density = call and call[0].letter in plain.with_property("density")
+        is_a_density = call and plain.is_a_density(call[0])
         is_ranged = (
             found
             and not call

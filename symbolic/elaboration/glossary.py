@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
+from symbolic.elaboration.notation.vocabulary import ORDERS
 from symbolic.syntax.statements import run_of
 from symbolic.syntax.tree import NOTHING, UPPER, Node, bare
 
@@ -142,7 +143,7 @@ class Glossary:
         self._from_zero = {
             element.key
             for name in names
-            if (element := self._split(name)) and any("-" in str(index) for index in element.indices)
+            if (element := self._split(name)) and any(index.kind == "add" for index in element.indices)
         }
         self.ranges: dict[str, list[Ends]] = defaultdict(list)
         for node in [Node("add", "", tuple(formulas)), *nodes]:
@@ -307,7 +308,7 @@ class Glossary:
     def could_be_call(self, name: Node, brackets: Node) -> bool:
         """`f(x)` could; `n(1-p)` could not, unless n is a function elsewhere and never a number."""
         is_variable = str(name) in self.variables
-        if brackets.marks or name.kind == "word" or name.text in ("E", "P") and not is_variable:
+        if brackets.marks or name.kind == "word" or name.text in ("E", "P", *ORDERS) and not is_variable:
             return True
         inside, usual = brackets.args[0], _FUNCTION_LETTER.match(name.letter) or str(name) in self.functions
         if inside.kind == "number" or name_and_power(inside):

@@ -21,7 +21,7 @@ from symbolic.syntax.tree import NOTHING, Node
 from symbolic.terms.binding import free_in, unfolded
 from symbolic.terms.building import ONE, TRUE, ZERO, apply, difference, is_a, operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Array, Bind, Call, Term, Variable
+from symbolic.terms.nodes import Array, Bind, Call, Outcome, Term, Variable
 from symbolic.terms.shapes import SCALAR, ShapeError, has_arrays
 from symbolic.terms.text import shape_text, text
 
@@ -241,6 +241,9 @@ class _Reading:
         _name_sizes(attempt.sizes, terms, chosen)
         if self.relation == EQUAL and not all(definition.exact for definition in reader.used):
             reader.doubts.append("a factor is known only up to a constant")
+        outcomes = [{p.name for p in unfolded(side).walk() if isinstance(p, Outcome)} for side in terms[:2]]
+        if all(outcomes) and not outcomes[0] & outcomes[1]:
+            reader.doubts.append("its densities may be one function, with the variable renamed")
         left, right, *given = map(attempt.sizes.sized, terms) if attempt.sizes.solved else terms
         claim = Claim(left, self.relation, right, tuple(given))
         taken = unspoken(claim.mapped(unfolded))

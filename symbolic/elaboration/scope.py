@@ -82,6 +82,10 @@ class Scope:
         stated = (fact.items for fact in self._stated("is") if fact.items[1].text in words)
         return {self.key(name) for subject, _ in stated for name in split_at_bar(subject)[0]}
 
+    def is_a_density(self, name: Node) -> bool:
+        """Whether the name's letter is declared to be one."""
+        return str(Node("name", name.letter)) in self.with_property("density")
+
     @cached_property
     def random(self) -> set[str]:
         return self.with_property("random", "iid", "independent") | {

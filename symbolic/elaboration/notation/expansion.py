@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature
-from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.reader import Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import UPPER, Node, term
@@ -93,10 +93,12 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
         raise Unreadable(f"definitions nest more than {DEEPEST} deep", definition.head.at)
     values = _values(reader, pairs)
     captured = [k for k, v in reader.bound.items() if k not in values and _uses(reader, definition, v.name)]
-    if not (captured or _moves(reader, definition) or reader.writes_out(key)):
+    is_hidden = any(not mentions(definition.head, reader.bound[k].name) for k in captured)
+    is_forced = (is_hidden or _moves(reader, definition)) and not _is_an_outcome(reader, definition.head)
+    if not (is_forced or reader.writes_out(key)):
         return None
     # A variable that is bound here may be the one that the definition speaks of, or only share its letter.
-    if captured and reader.either(definition.body, [True, False]):
+    if captured and (not is_hidden or reader.either(definition.body, [True, False])):
         values = {k: reader.bound[k] for k in captured} | values
     value = _body(reader, definition, values)
     if value is None or definition.exact:
@@ -154,10 +156,16 @@ def _uses(reader: Reader, definition: Definition, name: Node) -> bool:
     return any(mentions(d.body, name) and name not in d.parameters for d in _reached(reader, definition))
 
 
+def _is_an_outcome(reader: Reader, name: Node) -> bool:
+    """An equation for what a density is of, or is given, states a model and gives no value to put in."""
+    calls = (call for formula in reader.step for call in calls_in(formula))
+    return any(name in brackets.items and reader.glossary.is_density(own) for own, brackets in calls)
+
+
 def _moves(reader: Reader, definition: Definition) -> bool:
     """A name that varies with a variable of the step cannot be left as a constant."""
     if not reader.moving:
         return False
-    own = {name.core.letter for name in definition.parameters if call_of(definition.head)}
+    own = {name.letter for name in names_in(definition.head) if call_of(definition.head)}
     inside = (n for d in _reached(reader, definition) for n in names_in(d.body) if mentions(d.body, n))
     return any(reader.scope.key(name) in reader.moving and name.letter not in own for name in inside)

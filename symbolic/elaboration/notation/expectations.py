@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.definitions import variable_of
-from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power
+from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.ranges import natural_range
 from symbolic.elaboration.notation.unknowns import opaque
@@ -49,6 +49,10 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
     below = term(name.args) if len(name.args) == 2 and name.args[1].is_bracket else below
     law = below.items[1] if below.marks == (r"\sim",) else below
     variables = split_at_bar(below.items[0])[0] if below.marks == (r"\sim",) else []
+    if not given and (found := _against_each(reader, law, body)):
+        return found
+    if given and not name.args and (found := _given_as_stated(reader, given, body)):
+        return found
     if call_of(law) or variables or law.is_name and _is_a_density(reader, law):
         if found := not given and _against(reader, law, variables, body):
             return found
@@ -78,6 +82,35 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
     return lambda f: densities.mean(reader, f(), conditions)
 
 
+def _against_each(reader: Reader, law: Node, body: Node) -> Mean | None:
+    """The mean against a product of densities, such as q(x) q(y)."""
+    weights = [term(law.factors[n : n + 2]) for n in range(0, len(law.factors), 2)]
+    if len(weights) < 2 or not all((call := call_of(w)) and _is_a_density(reader, call[0]) for w in weights):
+        return None
+    means = [mean for weight in weights if (mean := _against(reader, weight, (), body))]
+    # The variable that another is given is bound first.
+    means = means[::-1] if mentions(weights[0], weights[-1].factors[1].items[0]) else means
+
+    def nested(f: Callable[[], Term], rest: Sequence[Mean]) -> Term:
+        return rest[0](lambda: nested(f, rest[1:])) if rest else f()
+
+    return (lambda f: nested(f, means)) if len(means) == len(weights) else None
+
+
+def _given_as_stated(reader: Reader, given: Sequence[Node], body: Node) -> Mean | None:
+    """E[f(theta) | y] after `theta | y ~ law`, where nothing else in it is random."""
+    key, quantity = reader.scope.key, split_at_bar(body)[0]
+    fixed = set(map(key, given))
+    random = [n for n in names_in(*quantity) if key(n) in reader.scope.random - fixed or n.letter.isupper()]
+    for stated in reader.scope.laws if len(random) == 1 else ():
+        is_it = reader.scope.is_about(stated.variable, random[0]) and tuple(given) == stated.given
+        others = {key(name) for name in laws.parameters_of(stated)} & reader.scope.random - fixed
+        if is_it and not others and reader.writes_out(f"~{stated.variable}"):
+            x, law = reader.value(random[0]), laws.stated_law(reader, stated, random[0])
+            return (lambda f: law.over(x, f())) if law and isinstance(x, Variable) else None  # noqa: B023
+    return None
+
+
 def _outside(reader: Reader, name: Node) -> list[Node]:
     return [formula for formula in reader.step if not mentions(formula, name)]
 
@@ -90,7 +123,7 @@ def _is_a_parameter(reader: Reader, x: Node, body: Node) -> bool:
 
 
 def _is_a_density(reader: Reader, name: Node) -> bool:
-    is_declared = name.letter in reader.scope.with_property("density")
+    is_declared = reader.scope.is_a_density(name)
     return name.letter in ("p", "q") or is_declared or reader.glossary.is_density(name) and name.letter != "P"
 
 

@@ -26,11 +26,14 @@ def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
         return raised(bound.term, exponent / bound.power)
     if name.text in (INDICATOR, r"\mathbf{1}", "I", r"\chi") and any(p.is_condition for p in name.walk()):
         return raised(apply("indicator", reader.condition(name.args[0])), exponent)
+    withheld = len(reader.withheld)
     if (value := defined_name(reader, name, exponent)) is not None:
         return value
     if name.text in _OPERATORS:
         raise Unreadable(f"cannot read `{name.text}` here", name.at)
-    for rule in (_constant, _primed, _superscript_as_power, _special_array, sequences.statistic):
+    # A name with a definition of its own has no usual meaning, even where that is not written out.
+    usual = (_constant, _primed, _superscript_as_power, _special_array, sequences.statistic)
+    for rule in usual if len(reader.withheld) == withheld else ():
         if (value := rule(reader, name)) is not None:
             return raised(value, exponent)
     return raised(_with_hidden_arguments(reader, name, variable(reader, name)), exponent)

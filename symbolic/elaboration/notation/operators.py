@@ -9,7 +9,7 @@ from symbolic.elaboration.notation.laws import stated_support
 from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import OF_MATRICES, WORDS
-from symbolic.elaboration.reader import Fork, Reader
+from symbolic.elaboration.reader import Fork, Reader, rough_shape
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, listed, related, term
 from symbolic.terms import building
@@ -25,7 +25,7 @@ from symbolic.terms.building import (
     is_a,
     over,
 )
-from symbolic.terms.nodes import Array, Binder, Notation, Term
+from symbolic.terms.nodes import Array, Bind, Binder, Notation, Term
 
 _BINDERS = {r"\sum": "sum", r"\prod": "product"}
 _BASE = Fork("guess", "log")
@@ -178,7 +178,17 @@ def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: li
             else apply("cases", whole, test, ZERO if binder == "sum" else building.ONE, TRUE)
         )
 
-    return reader.bind(binder, x, domain, value)
+    bound = reader.bind(binder, x, domain, value)
+    size = None if limits or above else _dimension_along(bound)
+    return replace(bound, domain=apply("range", building.ONE, size)) if size else bound
+
+
+def _dimension_along(bound: Bind) -> Term | None:
+    """The length of the side of an array that the variable picks entries along."""
+    for part in bound.body.walk():
+        if is_a(part, "entry") and bound.variable in part.args[1:] and (shape := rough_shape(part.args[0])):
+            return shape[part.args[1:].index(bound.variable)]
+    return None
 
 
 def _between(reader: Reader, x: Node, limits: Node, body: Node, counts: bool) -> Term:
