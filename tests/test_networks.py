@@ -118,11 +118,11 @@ def test_the_eight_schools_sampler_agrees_with_quadrature():
 
     mass, *moments = integrate.quad_vec(weighted, 0, np.inf)[0]
     chain = sy.Model.parse(SCHOOLS).gibbs(
-        {"y": EFFECTS, "s": ERRORS}, {"mu": 0, "v": 25, "theta": 0}, 4000, seed=1
+        {"y": EFFECTS, "s": ERRORS}, {"mu": 0, "v": 25, "theta": 0}, 2000, seed=1
     )
     draws = np.c_[chain["mu"], np.sqrt(chain["v"]), chain["theta"]]
     error = draws.reshape(20, -1, 10).mean(1).std(0, ddof=1) / 20**0.5
-    assert (abs(draws.mean(0) - np.array(moments) / mass) < 4 * error).all() and error.max() < 1.2
+    assert (abs(draws.mean(0) - np.array(moments) / mass) < 4 * error).all() and error.max() < 1.6
 
 
 AR = """

@@ -184,7 +184,11 @@ class _Putting:
     def _branch(self, expr: Expr, point: Point) -> Expr:
         branches = []
         for value, condition in expr.args:
-            if (condition := self.put(condition, point)) is not sp.false:
+            # An item at an index that is still a symbol is cases, which SymPy takes in no condition.
+            known = self.put(condition, point)
+            if (
+                condition := substitute(condition, point) if known.has(sp.Piecewise) else known
+            ) is not sp.false:
                 branches.append((self.put(value, point), condition))
             if condition is sp.true:
                 break

@@ -121,5 +121,5 @@ class FloatData(_Whole):
             if broken := self._floats.first_break(substitute(condition, self._each), [limit]):
                 row = broken[self._index]
                 raise SymbolicError(
-                    f"observation {row} is {self._values[row - 1]}, which is outside {what}: {text(condition)}"
+                    f"observation {row} is {self._values[row - 1]}, outside {what}: {text(condition)}"
                 )

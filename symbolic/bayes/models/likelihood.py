@@ -79,8 +79,8 @@ class Likelihood:
         atoms = [law.at for _, law in weighted_laws(self.law) if isinstance(law, Atom)]
         if not self.law.discrete and not symbols_of(sp.Tuple(*atoms)).isdisjoint(parameters):
             raise SymbolicError(
-                f"{text(self.law)} has a density and an atom that moves with the parameters, so no one measure "
-                "gives it a likelihood; give the atom a small spread"
+                f"{text(self.law)} has a density and an atom that moves with the parameters, so no one "
+                "measure gives it a likelihood; give the atom a small spread"
             )
         # Those of covariates, such as w[i].
         elements = (s for s in self.law.free_symbols if isinstance(s, sp.Indexed))

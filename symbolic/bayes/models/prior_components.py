@@ -164,7 +164,7 @@ class Block:
         )
 
     def normalise_given(self, earlier: Sequence[Block], given: Condition) -> None:
-        """A measure of finite mass that mentions other parameters is their conditional law, so it is scaled."""
+        """A measure of finite mass that mentions other parameters is a conditional law, so it is scaled."""
         parents = [block for block in earlier if not self.symbols.isdisjoint(block.xs)]
         if not parents or isinstance(self.measure, Law):
             return

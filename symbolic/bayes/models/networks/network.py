@@ -121,7 +121,7 @@ class Network(Shown):
         return values
 
     def gibbs(self, data: Any, start: Any, draws: int = 1000, seed: Any = None) -> dict[str, Any]:
-        """A Markov chain that draws from each full conditional in turn: an array of draws for each variable.
+        """A Markov chain that draws from each full conditional in turn: an array for each variable.
 
         `start` has a value for each random variable that is not in the data; a number serves for a plate.
         """

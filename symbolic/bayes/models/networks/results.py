@@ -7,18 +7,20 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import conjuncts, substitute, unevaluated
+from symbolic.algebra.building import between, conjuncts, substitute, unevaluated
 from symbolic.algebra.matrix.matrices import Matrices
+from symbolic.algebra.sums.statistics import Limit
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.models.networks.conditioning import Conditioning, Taken
 from symbolic.bayes.models.networks.derivations import Deferred
 from symbolic.bayes.models.networks.forms import as_written, simplest
 from symbolic.bayes.models.networks.nameless import Chain, UnnamedArray
-from symbolic.bayes.models.networks.references import name_of
+from symbolic.bayes.models.networks.ranges import shown
+from symbolic.bayes.models.networks.references import indices_of, name_of
 from symbolic.bayes.models.networks.separation import Separation
 from symbolic.bayes.models.networks.values import Reader, by_name
 from symbolic.deadline import time_limit
-from symbolic.errors import Divergent
+from symbolic.errors import Divergent, SymbolicError
 from symbolic.printing.text import text
 from symbolic.probability.laws.array_recognition import normal_with_spread
 from symbolic.probability.laws.continuous import Normal
@@ -67,6 +69,8 @@ class Substitution:
     # The law's own variables, and those that were integrated out.
     ignored: Sequence[Any]
     values: dict[Any, Any]
+    # The query's own indices, with their ranges.
+    limits: Sequence[Limit]
 
     def __call__(self, point: Any = None, **more: Any) -> Any:
         values = by_name({} if point is None else point, more) | self.values
@@ -76,6 +80,12 @@ class Substitution:
                 law = Chain(self.law.variables, [(x, link.subs(values)) for x, link in self.law.links])
             else:
                 put = self.reader.putting(values, sp.Tuple(*expressions_of(self.law), self.proper_when))
+                for i, lower, upper in self.limits:
+                    inside = sp.And(*between(i, lower, upper, closed=True))
+                    if i.name in values and self.reader.putting(values, inside)(inside) is sp.false:
+                        raise SymbolicError(
+                            f"{i} is {values[i.name]}, outside its range {shown((lower, upper))}"
+                        )
                 for part in conjuncts(self.proper_when):
                     if put(part) is sp.false:
                         raise Divergent(f"the law is improper at these values: it needs {text(part)}")
@@ -90,10 +100,13 @@ def conditional_law(conditioning: Conditioning, reader: Reader) -> Any:
     variables = [conditioning.placeholders[variable] for variable in conditioning.wanted]
     links = [(conditioning.placeholders[taken.variable], _law(taken, conditioning)) for taken in chain]
 
+    letters = {i for variable in conditioning.wanted for i in indices_of(variable)}
+    limits = [(i, *span) for i, span in conditioning.plates.ranges.items() if i in letters]
+
     def attach(law: Any, own: Sequence[Expr]) -> None:
         names = [x if isinstance(x, sp.Dummy) else str(x) for x in own]
         hidden = [name for name in conditioning.without if name not in conditioning.asked]
-        law.subs = Substitution(law, reader, proper_when, [*hidden, *names], {})
+        law.subs = Substitution(law, reader, proper_when, [*hidden, *names], {}, limits)
 
     law = links[0][1] if len(links) == 1 else _joint(variables, links, conditioning)
     for x, link in links if isinstance(law, Chain) else ():

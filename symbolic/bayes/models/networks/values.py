@@ -13,7 +13,8 @@ from symbolic.algebra.inputs import exact
 from symbolic.algebra.numeric import Floats, Unknown
 from symbolic.algebra.types import Expr
 from symbolic.algebra.values import with_values
-from symbolic.bayes.data.long_sums import shortened
+from symbolic.bayes.data.long_sums import MOST_EXACT, shortened
+from symbolic.bayes.data.observations import MOST_MIXED
 from symbolic.bayes.data.summaries import Summarised
 from symbolic.bayes.models.networks.graph import Graph
 from symbolic.bayes.models.networks.indicators import published, rewritten
@@ -104,7 +105,8 @@ class Reader:
             expr = rewritten(expr, lambda part: self._summed(part, summaries)) if summaries else expr
             if left := sorted(summaries.keys() & names_in(expr)):
                 raise SymbolicError(f"this law needs the values of {left[0]}, and not only their summary")
-            return with_values(shortened(published(expr), floats), values, self.firsts)
+            expr = with_values(shortened(published(expr), floats), values, self.firsts)
+            return rewritten(expr, _counted) if expr.has(sp.Sum) else expr
 
         return put
 
@@ -169,6 +171,24 @@ class Reader:
         return {
             name for name, quantity in self.quantities.items() if quantity.is_Symbol and quantity.is_integer
         }
+
+
+def _counted(part: Expr) -> Expr:
+    """A finite sum that reads no list, such as the number of indices past a change point."""
+    if (
+        not isinstance(part, sp.Sum)
+        or not all(end.is_Integer for end in part.limits[0][1:])
+        or part.has(sp.Indexed)
+    ):
+        return part
+    ((i, lower, upper),) = part.limits
+    if symbols_of(part) or upper - lower < MOST_EXACT:
+        return (
+            sp.Add(*(substitute(part.function, {i: k}) for k in range(lower, upper + 1)))
+            if upper - lower < MOST_MIXED
+            else part
+        )
+    return Floats({}, {}).rounded(part)
 
 
 def _lengths(value: Any) -> Iterator[int]:
