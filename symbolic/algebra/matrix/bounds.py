@@ -85,7 +85,8 @@ def _by_eigenvalues(ring: Ring, gap: Expr) -> None:
     """The sum of positive eigenvalues bounds their product. A product of two definite matrices has such."""
     atoms = set(ring.atoms(gap))
     for matrix, product in list(ring.determinants.items()):
-        if not ring.atoms(product) or not atoms.issuperset(ring.atoms(product)):
+        compared = ring.atoms(product), ring.atoms(trace(ring, matrix))
+        if not all(own and atoms.issuperset(own) for own in compared):
             continue
         pairs = [
             parts[1:]
