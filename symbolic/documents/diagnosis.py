@@ -301,7 +301,8 @@ class Diagnosis:
 def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
     """Whether the step holds at points that meet an equation, or no such point is found."""
     other = read(Step(equation.items[0], "=", equation.items[1]), view.scope, reading.choices).claim
-    return tested(reading.claim.assuming(apply("=", other.left, other.right)), 2) != "differs"
+    assuming = reading.claim.assuming(apply("=", other.left, other.right))
+    return tested(other, 2) != "agrees" and tested(assuming, 2) != "differs"
 
 
 def _is_a_hypothesis(equation: Node) -> bool:

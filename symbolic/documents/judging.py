@@ -132,7 +132,7 @@ class Readings:
     def proof(self) -> Held:
         """The first proof of a reading that random points do not rule out, or else why there is none."""
         best = Held(Verdict("undecided", "no proof was found", code="no-proof"), self.plain)
-        tried, doubtful = 0, []
+        tried, has_agreed, doubtful = 0, False, []
         for reading in self._in_turn():
             outcome = tested(reading.claim)
             if outcome == "differs":
@@ -141,7 +141,8 @@ class Readings:
             held, tried = self._prove(reading, 0.8 if outcome == "agrees" else 0.2), tried + 1
             if held.verdict.status in HOLDS:
                 return self._improved(held)
-            best = held if tried == 1 or outcome == "agrees" else best
+            is_better = outcome == "agrees" and not has_agreed
+            best, has_agreed = held if tried == 1 or is_better else best, has_agreed or is_better
             if tried >= MOST_PROOFS - (outcome != "agrees"):
                 break
         # What fails may hold under an independence or a symmetry, which the proof then names.

@@ -12,6 +12,7 @@ from symbolic.algebra.polynomials import expanded
 from symbolic.deadline import attempt
 from symbolic.documents.edits import Edit, edits, name_spans, suspect_places
 from symbolic.documents.judging import HOLDS, is_testable
+from symbolic.documents.repairs import with_symmetry
 from symbolic.elaboration.inference import Attempt
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Reading, Step, read, rereader
@@ -76,7 +77,7 @@ class Search:
             if not side.node or side is self.sides[place] or not self._is_telling(place, edit, side):
                 continue
             quick = reread(step)
-            if quick and (quick == "fits" or tested(quick, 1) == "agrees") and self._holds(step):
+            if quick and (quick == "fits" or tested(with_symmetry(quick), 1) == "agrees") and self._holds(step):
                 return NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
         return None
 
@@ -132,11 +133,8 @@ class Search:
     def _holds(self, step: Step) -> bool:
         with suppress(Unreadable, Misfit):
             reading = read(step, self.scope, self.choices)
-            if (
-                is_testable(reading)
-                and tested(reading.claim, 1) == "agrees"
-                and tested(reading.claim) == "agrees"
-            ):
+            claim = with_symmetry(reading.claim)
+            if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
                 with suppress(SymbolicError):
                     verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
                     return verdict is not None and verdict.status in HOLDS

@@ -27,6 +27,13 @@ def repair(reading: Reading) -> str:
     )
 
 
+def with_symmetry(claim: Claim) -> Claim:
+    """The claim for symmetric matrices, which the square ones of this field mostly are."""
+    arrays = (v for v in free_in(claim.mapped(unfolded).terms[:2]) if isinstance(v.type, Array) and not v.indices)
+    squares = [v for v in arrays if isinstance(v.type, Array) and v.type.rows == v.type.columns]
+    return claim.assuming(*(apply("=", matrix, apply("transpose", matrix)) for matrix in squares))
+
+
 def _is_rounded(claim: Claim) -> bool:
     """Whether a decimal stands for a number that it is close to."""
     numbers = [
@@ -78,6 +85,9 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     }
     is_plain = not any(part.label in ("derivative",) and free(part) for side in sides for part in side.walk())
     counts = {v.name for side in sides for part in side.walk() if is_a(part, "range") for v in free(part)}
+    # A sequence whose values the text states is not taken to have others.
+    parts = (part for condition in claim.given for part in condition.walk())
+    stated = {v.name for part in parts if is_a(part, "in") for v in free(part.args[0]) if v.indices}
     for name, variable in variables.items():
         if name not in stems[1] | counts and not name.startswith("c(") and variable.type != "proposition" and is_plain:
             yield from (
@@ -87,7 +97,7 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         if (
             (variable.indices and variable.type == "real" or is_square)
             and is_plain
-            and not variable.random
+            and not variable.random and name not in stated
             and not _is_under_a_log(claim, name)
         ):
             words = f"{name} is a projection" if is_square else f"each {name} is 0 or 1"
@@ -98,8 +108,10 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
                 else [_binary(claim, variable)],
             )
     for total in dict.fromkeys(_totals(claim)):
-        for value in (ONE, ZERO):
+        for value in (ONE, ZERO) if not {v.name for v in free(total)} & stated else (ONE,):
             yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
+    if with_symmetry(claim) != claim:
+        yield "it holds for symmetric matrices", [with_symmetry(claim)]
     if claim.relation == PROPORTIONAL:
         yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
 

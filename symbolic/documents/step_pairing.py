@@ -279,6 +279,11 @@ class Walk:
         if link.relation.text == "=:" or link.relation.text == ":=" and call_of(link.right.node):
             return link, Finding(Verdict("definition", f"it defines {link.right.node}", code="definition"))
         is_a_demand = link.right.node.text in ("0", "1") or chain.sides[place - 1].node.text in ("0", "1")
+        if place > 1 and chain.sides[place - 1].node.text == "0" and names_in(link.right.node):
+            # In `a = 0 = b` it is a and b that are said to be the same.
+            around = replace(self._link(place - 2, place), role="lone")
+            if (finding := self._found(around)).verdict.status in SETTLED:
+                return around, finding
         is_after_a_slip = place - 1 in self.record.blamed
         is_unknown = (
             place == 2 and link.left.node and roles.is_unknown(roles.value_of(link.left.node, self.view))

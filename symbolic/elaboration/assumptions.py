@@ -9,9 +9,10 @@ from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node
+from symbolic.syntax.tree import Node, listed
 from symbolic.terms.binding import depends, free, free_in, unfolded
 from symbolic.terms.building import (
+    INFINITY,
     INTEGERS,
     ONE,
     REALS,
@@ -32,6 +33,11 @@ _FIRST_FEW = tuple(map(number, (1, 2, 3)))
 
 def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
     """The fact as a proposition. One about x_i holds for every i that the text gives it."""
+    if fact.marks in ((r"\sim",), (r"\simiid",)) and any(item.is_dots for item in fact.items[0].items):
+        variables, given = split_at_bar(fact.items[0])
+        bar = (Node("mark", "|"), *listed(given).args) if given else ()
+        subject = replace(fact.items[0], args=(*listed(variables).args, *bar))
+        fact = replace(fact, args=(subject if subject.marks else variables[0], *fact.args[1:]))
     for run in (name for name in names_in(fact) if any(map(is_run, name.args))):
         if fact.marks != (r"\perp",) and not any(
             mentions(given, run) for given in split_at_bar(fact.items[0])[1]
@@ -188,7 +194,7 @@ def unspoken(claim: Claim) -> list[Term]:
     bounded = {c.args[0] for c in stated if is_a(c, ">", ">=") and isinstance(c.args[1], Number)}
     bounded |= {c.args[1] for c in stated if is_a(c, "<", "<=") and isinstance(c.args[0], Number)}
     found = [
-        apply("in", size, apply("range", ONE, apply("infinity")))
+        apply("in", size, apply("range", ONE, INFINITY))
         for size in _sizes(claim)
         if size not in whole
     ]
@@ -198,6 +204,12 @@ def unspoken(claim: Claim) -> list[Term]:
             for end in (lower, upper)
             if set(free(end)) <= variables and not any(v.indices for v in free(end))
         ]
+        if isinstance(upper, Variable) and upper.indices and isinstance(lower, Number):
+            every = tuple(Variable(f"i{place}", type="integer") for place, _ in enumerate(upper.indices))
+            counted: Term = apply("in", replace(upper, indices=every), apply("range", lower, INFINITY))
+            for index in every:
+                counted = Bind("all", index, INTEGERS, counted)
+            found += [counted] * all(v.name != upper.name for v in free_in(stated))
         plain = [end for end in ends if not any(is_a(p, "floor", "ceiling", "infinity") for p in end.walk())]
         parts = [part for end in plain for part in operands(end, "+") if free(part)]
         counts = [next(iter(free(p))) if _is_a_multiple(p) else p for p in parts]

@@ -146,7 +146,7 @@ def call(reader: Reader, name: Node, brackets: Node) -> Term:
             return densities.probability(reader, name, brackets)
         return value or laws.named_density(reader, name, brackets) or _unknown(reader, name, brackets)
     rules = (_primed, laws.named_density, _moment, expectations.divergence, expectations.information)
-    for rule in (*rules, expectations.transform, _probability, _special_function):
+    for rule in (*rules, expectations.transform, densities.likelihood, _probability, _special_function):
         if (value := rule(reader, name, brackets)) is not None:
             return value
     if name.text in ORDERS or "^-1" in name.text or name.text == r"\delta":
@@ -168,7 +168,8 @@ def _moment(reader: Reader, name: Node, brackets: Node) -> Term | None:
         and str(name) in reader.glossary.variables
         and not capitals
     )
-    return expectations.moment(reader, name, brackets) if is_one and not is_energy else None
+    is_a_matrix = name.is_bold and brackets.text == "( )" and str(name) in reader.glossary.variables
+    return expectations.moment(reader, name, brackets) if is_one and not (is_energy or is_a_matrix) else None
 
 
 def _probability(reader: Reader, name: Node, brackets: Node) -> Term | None:

@@ -51,6 +51,19 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     return Density(own, tuple(outcomes[: len(of)]), tuple(outcomes[len(of) :]), parameters)
 
 
+def likelihood(reader: Reader, name: Node, brackets: Node) -> Term | None:
+    """Beside a posterior p(theta | x), an L(theta) that nothing else explains may be p(x | theta)."""
+    calls = (call for formula in reader.step for call in calls_in(formula) if is_probability(reader, *call))
+    for density, own in calls if name.letter in ("L", r"\mathcal{L}") else ():
+        of, given = split_at_bar(own)
+        if given and set(of) <= set(brackets.items):
+            if not reader.choose(_ONE_JOINT, [False, True], lambda _: f"{name} is the likelihood"):
+                return None
+            turned = Node("group", "( )", (*listed(given).args, Node("mark", "|"), *listed(of).args))
+            return probability(reader, density, turned)
+    return None
+
+
 def _without_lists(items: Sequence[Node]) -> list[Node]:
     """The items, with `A and B` as two, and `X_1 = x_1, ..., X_n = x_n` as one run."""
     flat = [part for item in items for part in (item.args if item.kind == "and" else [bare(item)])]

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symbolic.elaboration.definitions import Definition, signature
-from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.elaboration.definitions import Definition, signature, variable_of
+from symbolic.elaboration.glossary import call_of, calls_in, is_run, mentions, name_and_power, names_in
 from symbolic.elaboration.reader import Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
+from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, term
 from symbolic.terms.building import ZERO, apply, times
 from symbolic.terms.nodes import Term, Variable
@@ -166,6 +167,8 @@ def _moves(reader: Reader, definition: Definition) -> bool:
     """A name that varies with a variable of the step cannot be left as a constant."""
     if not reader.moving:
         return False
-    own = {name.letter for name in names_in(definition.head) if call_of(definition.head)}
+    call = call_of(definition.head)
+    shown = with_runs([variable_of(item) for item in call[1].items]) if call else []
+    own = {name.core.letter for name in shown if not any(map(is_run, name.args))}
     inside = (n for d in _reached(reader, definition) for n in names_in(d.body) if mentions(d.body, n))
     return any(reader.scope.key(name) in reader.moving and name.letter not in own for name in inside)

@@ -17,7 +17,7 @@ def takes_a_mean(unit: Node) -> bool:
         "E_q",
         "E_p",
     )
-    is_plain = len(unit.text) == 1 or unit.text == r"\mathcal{E}"
+    is_plain = len(unit.text) == 1 or unit.text == r"\mathcal{E}" or unit.is_bold
     return unit.is_name and unit.text in (*MEANS, *VARIANCES) and (not is_plain or is_under_a_law)
 
 
