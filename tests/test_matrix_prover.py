@@ -58,3 +58,15 @@ def test_a_true_claim_is_proved(line):
 @pytest.mark.parametrize("line", claims("false"))
 def test_a_false_claim_is_not_proved(line):
     assert checked(line).status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("line", "needs"),
+    [
+        (r"A^{-1} A = I", "det(A) != 0"),
+        (r"\nabla_x x^\top A x = 2 A x", "A = A'"),
+        (r"\int \exp(-x^\top A x) \, dx = \pi^{d/2} |A|^{-1/2} ;; \det A > 0", "A is positive definite"),
+    ],
+)
+def test_what_is_not_given_is_listed(line, needs):
+    assert checked(line).reason.endswith(f"only if {needs}")

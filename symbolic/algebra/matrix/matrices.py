@@ -7,7 +7,7 @@ from symbolic.algebra.matrix import kernels
 from symbolic.algebra.matrix.assumptions import assume_definite
 from symbolic.algebra.matrix.definiteness import DEFINITE, definiteness, informed
 from symbolic.algebra.matrix.determinants import is_invertible
-from symbolic.algebra.matrix.differentials import gradient, label_of
+from symbolic.algebra.matrix.differentials import gradient
 from symbolic.algebra.matrix.equality import is_zero_value
 from symbolic.algebra.matrix.expressions import definite
 from symbolic.algebra.matrix.inverses import without_scale
@@ -73,14 +73,6 @@ class Matrices:
         """An equivalent condition, less the parts that are proved."""
         work = self._calculation(condition)
         return all_of(*map(work.condition, conjuncts(condition)))
-
-    @limited
-    def depends(self, expr: Expr, x: Expr) -> bool:
-        """False only if the expression is free of x, and of the other members of its sequence."""
-        work = self._calculation(expr, x)
-        value = work.read(expr)
-        value = value if isinstance(value, Matrix) else expanded(value)
-        return label_of(work.read(x)) in work.ring.free(value)
 
     @limited
     def gradient(self, expr: Expr, x: Expr) -> Expr:

@@ -28,6 +28,7 @@ from symbolic.algebra.matrix.words import (
     reversal,
     scaled,
     shape,
+    terms_of,
 )
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided
@@ -82,6 +83,9 @@ class Writer:
         return [*map(self._square, squares), *([self._expansion(rest, size)] if rest else [])]
 
     def _square(self, square: Square) -> Expr:
+        if len(terms_of(square.side)) == 1:
+            parts = self.ring.transposed(square.side), square.middle, square.side
+            return _product(self.scalar(square.weight), *map(self.array, parts))
         if shape(square.side)[0] == 1:
             side = _transpose(self.array(self.ring.transposed(square.side)))
         else:
