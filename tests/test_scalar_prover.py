@@ -117,3 +117,11 @@ def test_a_generic_refutation_ignores_the_edge_of_the_domain():
 
 def test_agreeing_points_are_counted():
     assert refute(Claim(sp.atan(a) + sp.atan(1 / a), sp.pi / 2, "=", (a > 0,))).supports
+
+
+def test_a_generic_inequality_is_refuted_near_equality_but_not_at_the_first_n():
+    almost = Claim(sp.log(a), a * sp.Rational(3678, 10000), "<=", (a > 0,))
+    assert refute(almost, generic=True).refutation
+    eventually = Claim(1 + sp.log(n), 3 * sp.log(n), "<=", (whole(n), n >= 1))
+    assert refute(eventually).refutation
+    assert not refute(eventually, generic=True).refutation

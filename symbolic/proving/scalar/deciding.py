@@ -149,8 +149,9 @@ def refute(claim: Claim, *, generic: bool = False) -> Evidence:
 
 
 def _is_confined(claim: Claim) -> bool:
-    """Whether the assumptions speak of each variable, so that no range has gone without saying."""
-    return set(variables_of(claim.left, claim.right)) <= set(variables_of(*claim.given))
+    """Whether the assumptions bound each variable and sequence, so that no range has gone without saying."""
+    bounded = free_in(sp.Tuple(*(c for c in claim.given if quantified(c).holds.is_Relational)))
+    return all(x in bounded for x in free_in(sp.Tuple(claim.left, claim.right)) if x.is_Symbol)
 
 
 def _in_tails(side: Expr) -> Expr:

@@ -12,7 +12,15 @@ import sympy as sp
 from flint import arb, fmpq
 
 from symbolic.algebra.balls import Number
-from symbolic.algebra.building import SIGNS_OF, ZERO, negation, positive, relation, subexpressions
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    SIGNS_OF,
+    ZERO,
+    negation,
+    positive,
+    relation,
+    subexpressions,
+)
 from symbolic.algebra.precision import precision
 from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
@@ -114,7 +122,11 @@ class Refuter:
             found = attempt(lambda: [self._side(side, point) for side in (larger, smaller)])
             return None if not found or any(isinstance(v, Undefined) for v in found) else relative_gap(*found)
 
-        space = Space(self.claim, self.evaluator, *self._domain * defined)
+        space = Space(self.claim, self.evaluator)
+        if defined:
+            # A text may well mean a bound in n for all but the first n.
+            later = (relation(n, NONNEGATIVE, sp.Integer(3)) for n in space.variables if n in space.whole)
+            space = Space(self.claim, self.evaluator, *self._domain, *later)
         with precision(BITS):
             points = [point for style in ("plain", "wide") for point in space.points(style, 16)]
             margins = [
