@@ -83,12 +83,16 @@ class ArrayKernel:
         self.is_constrained = log.has(Requires) or hasattr(prior, "total")
         self._outer = ByMatrices(*_known(log, plates))
         self._meanings: dict[Expr, Expr] = {}
+        plates_as_vectors = sorted(self.log.atoms(sp.FunctionMatrix), key=str)
+        self._log = substitute(
+            self.log, {v: self._standing_for(v) for v in plates_as_vectors if not v.has(x)}
+        )
 
     @cached_property
     def _entry(self) -> Entry | None:
         if self.is_constrained:
             return None
-        log = rewritten(self.log, self._as_student) if self.is_vector else self.log
+        log = rewritten(self._log, self._as_student) if self.is_vector else self._log
         measure = Lebesgue() if self.is_vector else PositiveDefinite()
         inside = self._outer if self.is_vector else self._outer.assuming(definite(self.x))
         return next(filter(None, (rule(log, self.x, measure, inside) for rule in ENTRIES[ByMatrices])), None)
@@ -159,7 +163,7 @@ class ArrayKernel:
 
     def _convolved(self) -> Expr | None:
         """A Gaussian integral with one square set apart, so that covariances add, as in a prediction."""
-        x, matrices, terms = self.x, self._outer.matrices, sp.Add.make_args(self.log)
+        x, matrices, terms = self.x, self._outer.matrices, sp.Add.make_args(self._log)
         squares = {term: square for term in terms if (square := _square(term, x))} if self.is_vector else {}
         unknowns = self.plates.unknowns - {x}
         sought = [term for term, (offset, _) in squares.items() if offset.has(*unknowns)]
@@ -172,12 +176,12 @@ class ArrayKernel:
             ):
                 # This would invert a matrix as large as the data.
                 continue
-            slope, form = matrices.gradient(offset, x), matrices.quadratic(self.log - term, x)
+            slope, form = matrices.gradient(offset, x), matrices.quadratic(self._log - term, x)
             if slope.has(x) or form is None or not matrices.proves(definite(form.precision)):
                 continue
             spread = matrices.simplified(form.precision.inverse())
             mean = matrices.simplified(spread * form.linear)
-            log, _ = matrices.log_integral(self.log - term, x)  # pyright: ignore[reportGeneralTypeIssues]
+            log, _ = matrices.log_integral(self._log - term, x)  # pyright: ignore[reportGeneralTypeIssues]
             if not offset.is_Matrix:
                 whole = covariance + matrices.simplified(sp.Trace(slope.T * spread * slope))
                 width = build(sp.log, whole) - build(sp.log, covariance)

@@ -6,7 +6,15 @@ from graphlib import CycleError, TopologicalSorter
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from symbolic.algebra.building import NONNEGATIVE, POSITIVE, conjuncts, is_infinity, positive, substitute
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    POSITIVE,
+    conjuncts,
+    is_infinity,
+    positive,
+    relation,
+    substitute,
+)
 from symbolic.algebra.entries import ForAll
 from symbolic.algebra.matrix.expressions import definite
 from symbolic.algebra.sums.statistics import Limit
@@ -66,8 +74,12 @@ class Graph:
     def _learnt(self, node: Node) -> list[Condition]:
         knowledge, x, asked = self.knowledge, node.variable, []
         for part in _scalar_parts(node.valid, knowledge):
-            knowledge.learn(part, but=self.nodes_of)
+            bits = [r for r in references(part) if knowledge.spans.get(name_of(r)) == (0, 1)][:1]
+            for case in [substitute(part, {bit: sp.S(k)}) for bit in bits for k in (0, 1)] + [part]:
+                knowledge.learn(case, but=self.nodes_of)
             asked += [part] * (self.is_random(part) and not knowledge.proves(part))
+        for _, lower, upper in node.plates:
+            knowledge.learn(relation(upper, NONNEGATIVE, lower - 1))
         if node.is_array:
             knowledge.properties += [definite(x)] * (x.cols != 1)
             return asked

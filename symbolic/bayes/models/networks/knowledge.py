@@ -138,6 +138,11 @@ class Knowledge:
         for quantity in (*references(expr), *(s for s in symbols_of(expr) if isinstance(s, sp.Dummy))):
             name = name_of(quantity)
             known += [substitute(bound, {_ANY: quantity}) for bound in self.bounds.get(name, ())]
+            known += (
+                [relation(quantity, self.signs[name])]
+                if name in self.signs and not quantity.is_Matrix
+                else []
+            )
             known += [sp.Contains(quantity, sp.S.Integers, evaluate=False)] * (name in self.whole)
         return Facts().assuming(*known)
 
@@ -145,4 +150,4 @@ class Knowledge:
 def _is_typical(expr: Expr) -> bool:
     """Whether it is a number that stands for every member of its plate, if it has one."""
     is_number = isinstance(expr, sp.Symbol | sp.Indexed)
-    return is_number and all(index.is_Symbol and not index.is_positive for index in indices_of(expr))
+    return is_number and all(name_of(i) and not (i.is_Symbol and i.is_positive) for i in indices_of(expr))

@@ -1,6 +1,6 @@
 """One line of a model, and the log of its density."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -24,6 +24,8 @@ from symbolic.errors import SymbolicError
 from symbolic.integration.measures import Counting, Range
 from symbolic.printing.text import text
 from symbolic.probability.laws.array_law import ArrayLaw
+from symbolic.probability.laws.continuous import Normal
+from symbolic.probability.laws.gaussian import MultivariateNormal
 from symbolic.probability.laws.law import Law, coordinates, quotient
 from symbolic.probability.laws.mixture import Atom, Mixture, weighted_laws
 from symbolic.probability.laws.named_law import NamedLaw, leaves
@@ -122,6 +124,10 @@ class Node:
             log = _of_categorical(law, x)
         elif isinstance(law, Shares):
             log = _of_shares(law, x)
+        elif isinstance(law, MultivariateNormal) and (variances := _diagonal(law)) is not None:
+            k = sp.Dummy("k", integer=True)
+            one = Normal(entry(law.array("mean"), k - 1), variance=variances(k - 1), valid=sp.true)
+            log = unevaluated(sp.Sum, Node(x[k - 1, 0], (), one).log_density, (k, 1, x.rows))
         elif isinstance(law, ArrayLaw):
             log = rewritten(law.log_density(x), _as_square)
         elif isinstance(law, NamedLaw):
@@ -177,6 +183,19 @@ def log_of(product: Expr) -> Expr:
         )
         return sp.Add(*(sign * build(sp.loggamma, z) for z, sign in top))
     return build(sp.log, product)
+
+
+def _diagonal(law: MultivariateNormal) -> Callable[[Expr], Expr] | None:
+    """The variance of each entry, if the spread is a diagonal matrix of a plate's members."""
+    spread = law._given[law.spelling]
+    scale, factors = spread.as_coeff_matrices() if isinstance(spread, sp.MatrixExpr) else (1, [])
+    if (
+        len(factors) != 1
+        or not isinstance(factors[0], sp.DiagMatrix)
+        or not factors[0].has(sp.FunctionMatrix)
+    ):
+        return None
+    return lambda k: (scale * entry(factors[0].args[0], k)) ** (-1 if law.spelling == "precision" else 1)
 
 
 def _as_square(part: Expr) -> Expr:

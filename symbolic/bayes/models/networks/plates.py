@@ -224,6 +224,10 @@ class Plates:
             if name not in names_in(part) or name_of(part):
                 return part
             if not isinstance(part, sp.Sum):
+                if hasattr(part, "limits") or isinstance(part, sp.Lambda):
+                    raise Tangled(
+                        f"the members of {name} stand together in a vector or a product; use sum(...)"
+                    )
                 return substitute(part, {arg: inside(arg) for arg in part.args})
             body, limit = self.opened(part)
             own = [r for r in free(body) if any(depends(index, limit[0]) for index in indices_of(r))]

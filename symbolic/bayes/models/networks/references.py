@@ -42,7 +42,10 @@ def references_to(name: str | None, expr: Expr) -> list[Expr]:
 
 @sp.cacheit
 def _bound_in(expr: Expr) -> frozenset[Expr]:
-    return frozenset(limit[0] for limit in getattr(expr, "limits", ())).union(*map(_bound_in, expr.args))
+    own = (
+        expr.variables if isinstance(expr, sp.Lambda) else [limit[0] for limit in getattr(expr, "limits", ())]
+    )
+    return frozenset(own).union(*map(_bound_in, expr.args))
 
 
 def is_free(part: Expr, expr: Expr) -> bool:

@@ -23,7 +23,13 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.models.likelihood import Information, formula_and_support, stand_ins
 from symbolic.bayes.models.networks.bounds import narrowed
-from symbolic.bayes.models.networks.forms import exponential, length, simplest, with_gammas_aligned
+from symbolic.bayes.models.networks.forms import (
+    as_written,
+    exponential,
+    length,
+    simplest,
+    with_gammas_aligned,
+)
 from symbolic.bayes.models.networks.indicators import Requires, with_indicators
 from symbolic.bayes.models.networks.plates import Plates
 from symbolic.bayes.models.networks.separation import ONE, Separation, Terms
@@ -144,6 +150,8 @@ class ScalarKernel:
     @cached_property
     def _as_written(self) -> tuple[Expr, Expr]:
         """The log of the constant factor, and the rest, with no square multiplied out."""
+        if self.is_table and isinstance(self.prior, Bernoulli):
+            return sp.S.Zero, as_written(self.log, self.plates)
         separation = Separation(self.x, self.plates, highest_power=1)
         terms = separation.terms(self.log)
         return terms.pop(ONE, sp.S.Zero), exponential(terms, self.plates, separation.terms)
