@@ -110,7 +110,9 @@ class Diagnosis:
     def _is_claimed_for_all(self, reading: Reading) -> bool:
         """Whether the text calls all the step's variables arbitrary, so that no condition goes without saying."""
         names = {v.name for side in reading.claim.terms[:2] for v in free(unfolded(side))}
-        return bool(FOR_ALL.search(self.chain.words)) or set() < names <= self.view.scope.with_property("arbitrary")
+        return bool(FOR_ALL.search(self.chain.words)) or set() < names <= self.view.scope.with_property(
+            "arbitrary"
+        )
 
     def _unproved(self, held: Held) -> Verdict:
         is_inequality = held.reading.claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)

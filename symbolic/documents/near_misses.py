@@ -77,7 +77,11 @@ class Search:
             if not side.node or side is self.sides[place] or not self._is_telling(place, edit, side):
                 continue
             quick = reread(step)
-            if quick and (quick == "fits" or tested(with_symmetry(quick), 1) == "agrees") and self._holds(step):
+            if (
+                quick
+                and (quick == "fits" or tested(with_symmetry(quick), 1) == "agrees")
+                and self._holds(step)
+            ):
                 return NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
         return None
 

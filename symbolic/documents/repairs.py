@@ -29,7 +29,9 @@ def repair(reading: Reading) -> str:
 
 def with_symmetry(claim: Claim) -> Claim:
     """The claim for symmetric matrices, which the square ones of this field mostly are."""
-    arrays = (v for v in free_in(claim.mapped(unfolded).terms[:2]) if isinstance(v.type, Array) and not v.indices)
+    arrays = (
+        v for v in free_in(claim.mapped(unfolded).terms[:2]) if isinstance(v.type, Array) and not v.indices
+    )
     squares = [v for v in arrays if isinstance(v.type, Array) and v.type.rows == v.type.columns]
     return claim.assuming(*(apply("=", matrix, apply("transpose", matrix)) for matrix in squares))
 
@@ -89,7 +91,12 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     parts = (part for condition in claim.given for part in condition.walk())
     stated = {v.name for part in parts if is_a(part, "in") for v in free(part.args[0]) if v.indices}
     for name, variable in variables.items():
-        if name not in stems[1] | counts and not name.startswith("c(") and variable.type != "proposition" and is_plain:
+        if (
+            name not in stems[1] | counts
+            and not name.startswith("c(")
+            and variable.type != "proposition"
+            and is_plain
+        ):
             yield from (
                 (f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE)
             )
@@ -97,8 +104,9 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         if (
             (variable.indices and variable.type == "real" or is_square)
             and is_plain
-            and not variable.random and name not in stated
-            and not _is_under_a_log(claim, name)
+            and not variable.random
+            and name not in stated
+            and not _is_continuous(claim, name)
         ):
             words = f"{name} is a projection" if is_square else f"each {name} is 0 or 1"
             yield (
@@ -116,9 +124,17 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
 
 
-def _is_under_a_log(claim: Claim, name: str) -> bool:
-    logs = (part for side in (claim.left, claim.right) for part in side.walk() if is_a(part, "log"))
-    return any(isinstance(log.parts[0], Variable) and log.parts[0].name == name for log in logs)
+def _is_continuous(claim: Claim, name: str) -> bool:
+    """Nobody takes the log, the factorial or a root of what is 0 or 1."""
+    for part in (part for side in (claim.left, claim.right) for part in side.walk()):
+        if is_a(part, "log", "factorial") and getattr(part.args[0], "name", "") == name:
+            return True
+        is_a_root = (
+            is_a(part, "^") and isinstance(part.args[1], Number) and part.args[1].value.denominator > 1
+        )
+        if is_a_root and any(v.name == name for v in free(part)):
+            return True
+    return False
 
 
 def _binary(claim: Claim, element: Variable) -> Claim:

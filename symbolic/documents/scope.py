@@ -167,7 +167,8 @@ class Context:
             is_for_a_case = (
                 is_for_a_case
                 or other.position.sentence in cases - {here.sentence}
-                and not other.is_assignment and not other.is_a_definition
+                and not other.is_assignment
+                and not other.is_a_definition
             )
             for binding in self._definitions(other, glossary) if not is_for_a_case else ():
                 is_a_value = is_number(binding.definition.body) and not call_of(binding.definition.head)

@@ -356,7 +356,9 @@ class Walk:
                 yield link, verdict
         elif own:
             self.variables, self.view = [wrt], self.view.without([*own.keys])
-            if found := self._by_bayes(Link(density, relation._replace(text=r"\propto"), law, "restatement", wrt)):
+            if found := self._by_bayes(
+                Link(density, relation._replace(text=r"\propto"), law, "restatement", wrt)
+            ):
                 yield found[0], found[1].verdict
 
 

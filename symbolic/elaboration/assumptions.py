@@ -193,11 +193,7 @@ def unspoken(claim: Claim) -> list[Term]:
     whole |= {c.args[0] for c in stated if is_a(c, "=") and isinstance(c.args[1], Number)}
     bounded = {c.args[0] for c in stated if is_a(c, ">", ">=") and isinstance(c.args[1], Number)}
     bounded |= {c.args[1] for c in stated if is_a(c, "<", "<=") and isinstance(c.args[0], Number)}
-    found = [
-        apply("in", size, apply("range", ONE, INFINITY))
-        for size in _sizes(claim)
-        if size not in whole
-    ]
+    found = [apply("in", size, apply("range", ONE, INFINITY)) for size in _sizes(claim) if size not in whole]
     for lower, upper in dict.fromkeys(_ranges(claim)):
         ends = [
             end

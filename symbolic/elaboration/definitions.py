@@ -102,7 +102,11 @@ def definition_of(glossary: Glossary, head: Node, body: Node, *, exact: bool = T
     if not call or not glossary.could_be_call(*call) or is_expectation(*call) or is_reserved(call[0]):
         return None
     name, brackets = call
-    if any(call == other for other in map(call_of, body.walk())) or name.text in ORDERS and mentions(body, name):
+    if (
+        any(call == other for other in map(call_of, body.walk()))
+        or name.text in ORDERS
+        and mentions(body, name)
+    ):
         return None
     variables = [item.items[1] if item.marks == ("=",) else item for item in brackets.items]
     is_general = all(map(name_and_power, variables)) and len(set(variables)) == len(variables)

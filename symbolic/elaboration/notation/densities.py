@@ -24,9 +24,7 @@ _ONE_JOINT = Fork("guess", "densities")
 def is_probability(reader: Reader, name: Node, brackets: Node) -> bool:
     is_declared = reader.scope.is_a_density(name)
     is_of_variables = name.letter == "f" and bool(_subscripted_variables(name, brackets))
-    is_likelihood = (
-        name.letter in ("L", r"\ell", "l", r"\mathcal{L}", "Q", "H", "I") and not is_declared
-    )
+    is_likelihood = name.letter in ("L", r"\ell", "l", r"\mathcal{L}", "Q", "H", "I") and not is_declared
     named = reader.glossary.is_density(name) or is_declared or is_of_variables
     return (named and not is_likelihood or name.text in _OF_THE_JOINT) and r"\|" not in brackets.marks
 

@@ -78,7 +78,9 @@ def _constant(reader: Reader, name: Node) -> Term | None:
         is_index = any(name in other.args for other in names_in(*reader.step))
         reader.doubts += [IMAGINARY] * (not is_index)
         reader.hazards += [IMAGINARY] * (not is_index and _in_an_exponent(reader, name))
-    if name.text == r"\mathbf{E}" and not any(other.is_bold and other != name for other in names_in(*reader.step)):
+    if name.text == r"\mathbf{E}" and not any(
+        other.is_bold and other != name for other in names_in(*reader.step)
+    ):
         reader.hazards.append(f"{name} may be an expectation")
     if key == "gamma" and reader.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}:
         reader.doubts.append("gamma may be Euler's constant")

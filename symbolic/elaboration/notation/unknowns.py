@@ -18,7 +18,10 @@ def opaque(reader: Reader, node: Node) -> Term:
                 arguments.append(reader.value(name))
             except Unreadable:
                 arguments.append(Variable(str(name)))
-    if any(part.is_dots for part in node.walk()) and set(map(reader.scope.key, names_in(node))) & reader.moving:
+    if (
+        any(part.is_dots for part in node.walk())
+        and set(map(reader.scope.key, names_in(node))) & reader.moving
+    ):
         reader.hazards.append(f"the dots in {node} hide a variable that varies")
     spelling = str(node)
     reader.vague.append(f"nothing defines {spelling if len(spelling) < 60 else spelling[:57] + '...'}")
