@@ -33,7 +33,7 @@ OPERATIONS = {
 
 
 class Table:
-    """A positive joint law of a directed graph. Nodes are (name, *indices), with their parents before them."""
+    """A positive joint law of a directed graph. Nodes are (name, *indices), parents first."""
 
     def __init__(self, rng, parents, shared=lambda node: node):
         self.nodes, self.rows, self.marginals, weights = list(parents), {}, {}, {}

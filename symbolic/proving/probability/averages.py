@@ -1,4 +1,4 @@
-"""A number as the mean of one function, so that what holds of the function at each point holds of the number."""
+"""A number as the mean of one function, so that a bound at each point is a bound on the number."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -144,7 +144,7 @@ def _totals(scope: Scope, value: Polynomial) -> Iterator[Average]:
 
 
 def _weights(inside: Scope, limits: list[Limit], kernels: list[Term]) -> list[Term]:
-    """Positive functions of all the variables: the integrands' own weights, and their densities, joined or added."""
+    """Positive functions of all the variables: the integrands' own weights and their densities."""
     found, joints = [], {}
     for kernel in kernels:
         for monomial, _ in inside.normal(kernel):

@@ -40,9 +40,9 @@ def _is_zero(scope: Scope, gap: Polynomial, depth: int = 2) -> bool:
     has_kinks = any(is_a(part, "Abs", "Max", "Min") for part in gap.term.walk())
     for average in averages(scope, gap) if depth and not is_array(gap.term) else ():
         # A weight lets a constant join the integrands, which only helps where they have cases.
-        if has_kinks or not average.is_mean or is_a(average.of(ONE), "E"):
-            if attempt(lambda a=average: _is_zero(a.inside, a.inside.normal(a.body), depth - 1)):
-                return True
+        helps = has_kinks or not average.is_mean or is_a(average.of(ONE), "E")
+        if helps and attempt(lambda a=average: _is_zero(a.inside, a.inside.normal(a.body), depth - 1)):
+            return True
     return False
 
 

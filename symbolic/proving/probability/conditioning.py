@@ -72,6 +72,10 @@ def _finer_conditions(scope: Scope, atom: Term, given: Given) -> Given | None:
     return None
 
 
+def _stands_once(kernel: Monomial, atom: Term) -> bool:
+    return atom in kernel.factors and kernel.exponent(atom) <= 1
+
+
 def tower(scope: Scope, kernel: Monomial, given: Given) -> Term | None:
     """E[g E[f | Y]] is E[g f] if Y fixes g. Otherwise g is first replaced by its expectation given Y."""
     inner = {atom: finer for atom in kernel.atoms if (finer := _finer_conditions(scope, atom, given))}
@@ -80,10 +84,9 @@ def tower(scope: Scope, kernel: Monomial, given: Given) -> Term | None:
             if all(_is_finer(scope, finer, other) for other in inner.values()):
                 scope.uses("the tower rule")
                 return mean(mean(kernel.term, finer), given)
-        elif sum(_is_finer(scope, other, finer) for other in inner.values()) == 1:
-            if atom in kernel.factors and kernel.exponent(atom) <= 1:
-                scope.uses("the tower rule")
-                return mean(kernel.replacing(atom, atom.parts[0]), given)
+        elif _stands_once(kernel, atom) and sum(_is_finer(scope, c, finer) for c in inner.values()) == 1:
+            scope.uses("the tower rule")
+            return mean(kernel.replacing(atom, atom.parts[0]), given)
     return None
 
 
@@ -113,7 +116,7 @@ def with_fewer_conditions(scope: Scope, kernel: Monomial, given: Given) -> Term 
 
 
 def by_a_stated_condition(scope: Scope, kernel: Monomial, given: Given) -> Polynomial | None:
-    """Condition first on what a stated conditional moment conditions on, if that leaves no such moment unknown."""
+    """Condition first on what a stated moment conditions on, if that leaves no such moment unknown."""
     for rule in (r for r in rules(scope.outermost) if is_a(r.atom, "E") and len(r.atom.parts) > 1):
         for point in (
             rule.points(scope, rule.atom.parts[0], kernel.term)

@@ -41,7 +41,7 @@ def _is_compared(claim: Claim, x: Term) -> bool:
 
 
 def _of_ranges(claim: Claim) -> Iterator[Term]:
-    """The ends of a range are whole numbers. It may be empty, but no less, and a count such as n is at least 1."""
+    """The ends of a range are whole numbers. It is at worst empty, and a count such as n is at least 1."""
     for lower, upper in (span.parts for span in _ranges(claim)):
         ends = [
             e
@@ -76,9 +76,9 @@ def _of_outcomes(scope: Scope) -> Iterator[Term]:
     claim = scope.theory.claim
     loose = free_in([claim.left, claim.right])
     for outcome in (o for d in densities(claim.left, claim.right) for o in (*d.of, *d.given)):
-        if outcome.value in loose and set(free_in([outcome])) <= set(loose) and not is_run(outcome):
-            if members := values_of(scope, outcome):
-                yield apply("in", outcome.value, members)
+        is_free = outcome.value in loose and set(free_in([outcome])) <= set(loose)
+        if is_free and not is_run(outcome) and (members := values_of(scope, outcome)):
+            yield apply("in", outcome.value, members)
 
 
 def _of_laws(scope: Scope) -> Iterator[Term]:

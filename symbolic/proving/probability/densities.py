@@ -1,4 +1,4 @@
-"""A conditional density is a ratio of marginals, and a marginal is factored as far as the assumptions allow."""
+"""A conditional density is a ratio of marginals, which are factored as the assumptions allow."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -125,7 +125,7 @@ def _factored(scope: Scope, family: Family, outcomes: Outcomes) -> Term | None:
 
 
 def _of_plate(scope: Scope, family: Family, outcomes: Outcomes, plate: Plate) -> Polynomial | None:
-    """Members of a plate are a mixture over what they depend on, and identical ones are all like the first."""
+    """Members of a plate are a mixture over what they depend on. Identical ones are like the first."""
     members = [o for o in outcomes if plate.holds(scope, o)]
     others = [part(o) for o in outcomes if o not in members]
     if not members or not lie_in(scope, others, plate.given):
@@ -200,7 +200,7 @@ def _step(
 
 
 def summed_out(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
-    """The sum rule: the integral of factors that are all that a joint density holds of one of its variables."""
+    """The sum rule, for factors that are all that a joint density holds of one of its variables."""
     x, factors = limit.variable, [atom for atom in kernel.atoms if isinstance(atom, Density)]
     own = all_distinct(outcomes_at(kernel.term, x))
     families = {(f.name, tuple(map(key, f.parameters))) for f in factors}
@@ -242,7 +242,7 @@ def is_discrete(scope: Scope, outcome: Outcome) -> bool:
 
 
 def covers(scope: Scope, domain: Term, outcome: Outcome) -> bool:
-    """Whether a domain holds all the values of an outcome's variable, and measures them as its density does."""
+    """Whether a domain holds all the values of a variable, and measures them as its density does."""
     if domain == SUPPORT:
         return True
     variable = scope.variable_of(outcome)

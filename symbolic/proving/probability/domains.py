@@ -18,7 +18,7 @@ from symbolic.terms.nodes import Bind, Term, Variable
 
 
 def with_domain(scope: Scope, limit: Limit, body: Term) -> Limit:
-    """A variable's values are `support`, unless they are known to be whole numbers or those of a stated law."""
+    """A variable's values are `support`, unless they are stated whole numbers or those of a law."""
     x, domain = limit.variable, limit.domain
     if is_a(domain, *INTERVALS) and domain.args == (MINUS_INFINITY, INFINITY):
         domain = REALS
@@ -53,7 +53,7 @@ def _values(scope: Scope, limit: Limit, body: Term) -> Term | None:
 
 
 def _is_normalised(scope: Scope, formula: Term, x: Variable) -> bool:
-    """Whether a formula with no stated support integrates to 1 over all the reals, which are then its support."""
+    """Whether a formula integrates to 1 over all the reals, which are then its support."""
     guards = []
     while is_a(formula, "cases") and len(formula.args) == 2:
         formula, guard = formula.args
@@ -72,7 +72,7 @@ def over_all_values(scope: Scope, limit: Limit, body: Term) -> Term | None:
 
 
 def almost_everywhere(scope: Scope, limit: Limit, value: Polynomial) -> Polynomial:
-    """With x > a as x >= a, for a variable that the claim integrates between limits, so that no point counts."""
+    """With x > a as x >= a, for a variable that the claim integrates between limits."""
     x = limit.variable
     if not scope.bridged or scope.theory.continuous_names.isdisjoint(
         o.name for o in outcomes_at(value.term, x)

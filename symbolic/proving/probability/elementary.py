@@ -171,7 +171,7 @@ def comparable(scope: Scope, gap: Polynomial) -> Polynomial:
 
 
 def extreme(scope: Scope, term: Apply) -> Polynomial:
-    """The largest or the least of some numbers, in units of one that is positive: min(a, b) is a min(1, b/a)."""
+    """The largest or the least of positive numbers, in units of one: min(a, b) is a min(1, b/a)."""
     values = [scope.normal(arg) for arg in term.args]
     units = [v for v in values if len(v) == 1 and scope.is_positive(v.term)]
     if len(units) < len(values):

@@ -1,4 +1,4 @@
-"""Stated values of moments, sums and integrals, as rules. So is that a density with a formula integrates to 1."""
+"""Stated values of moments, sums and integrals as rules, and that a density's formula integrates to 1."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from symbolic.proving.probability.elementary import multiplied_out
 from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key, plain_name, size_of
 from symbolic.proving.probability.laws import laws
 from symbolic.proving.probability.linearity import letters
-from symbolic.proving.probability.occurrences import densities
+from symbolic.proving.probability.occurrences import densities, replaced
 from symbolic.proving.probability.polynomials import Monomial, Polynomial
 from symbolic.proving.probability.scope import Scope, remembered
 from symbolic.proving.probability.theory import Fact, Limit, bound
@@ -47,7 +47,7 @@ class Rule:
     divisor: Term
 
     def points(self, scope: Scope, pattern: Term, target: Term) -> Iterator[dict[Variable, Term]]:
-        """A variable that the rule has lost, as a moment of an iid sequence does its index, only needs a value."""
+        """A variable that the rule has lost, as an iid moment loses its index, only needs a value."""
         whole, limits = apply("tuple", self.atom, self.value, self.divisor), self.fact.limits
         lost = [x for x in limits if not depends(whole, x.variable)]
         if all(
@@ -111,10 +111,14 @@ def _with_derivatives(scope: Scope, rule: Rule, order: int) -> Iterator[Rule]:
             is_a(limit.domain, "reals", "interval()") and x.type != "integer" and depends(rule.atom, x)
         )
         slope = Derivative(difference(rule.atom, rule.value), x)
-        if is_smooth and (shape_of(rule.atom)[1] == ONE or not is_array(x)):
-            if found := _solved(scope.outermost.without(rule.fact), rule.fact, slope):
-                found = replace(found, divisor=times(rule.divisor, found.divisor))
-                yield from _with_derivatives(scope, found, order - 1)
+        has_a_shape = shape_of(rule.atom)[1] == ONE or not is_array(x)
+        if (
+            is_smooth
+            and has_a_shape
+            and (found := _solved(scope.outermost.without(rule.fact), rule.fact, slope))
+        ):
+            found = replace(found, divisor=times(rule.divisor, found.divisor))
+            yield from _with_derivatives(scope, found, order - 1)
 
 
 def _function_names(term: Term) -> set[str]:
@@ -122,7 +126,7 @@ def _function_names(term: Term) -> set[str]:
 
 
 def stated_value(scope: Scope, atom: Term) -> Polynomial | None:
-    """The value of an expectation, a sum or an integral that has no constant factor, if an equation gives it."""
+    """The value that an equation gives an expectation, a sum or an integral with no constant factor."""
     for stated in rules(scope.outermost):
         if type(stated.atom) is not type(atom) or not _function_names(stated.atom) <= _function_names(atom):
             continue
@@ -146,7 +150,7 @@ def _after(scope: Scope, rule: Rule) -> Scope:
 
 
 def _matches(scope: Scope, rule: Rule, atom: Term) -> Iterator[tuple[Point, Term]]:
-    """Values of the rule's variables that make its atom a constant multiple of this one, with the multiple."""
+    """Values of the rule's variables that make its atom a multiple of this one, with the factor."""
     if is_total(atom) and is_total(rule.atom) and not is_total(atom.body) and not is_total(rule.atom.body):
         yield from _matching_kernels(scope.without(rule.fact), rule, rule.atom, atom)
         return
@@ -193,29 +197,21 @@ def _exponent(value: Polynomial) -> list[tuple[Term, Term]]:
 def coefficient(scope: Scope, pattern: Term, v: Variable, target: Term, x: Variable) -> Term | None:
     """A guess at v, where the pattern has exp(v T(x)): what multiplies T(x) in the target's exponent."""
     exponent = _exponent(scope.normal(target))
-    for term, weight in _exponent(scope.normal(pattern)):
-        factors = letters(scope.normal(term).leading[0])
-        if not (depends(term, v) and depends(term, x)):
-            continue
-        if is_array(v):
-            statistic = next(f.args[0] if is_a(f, "transpose") else f for f in factors if depends(f, x))
-            z = scope.variable_like(v)
-            linear = plus(
-                *(times(w, _replaced(t, statistic, z)) for t, w in exponent if key(statistic) in key(t))
-            )
-            return (
-                attempt(
-                    lambda: scope.within(Limit("at", z, SUPPORT)).simplified(
-                        over(Derivative(linear, z), weight)
-                    )
-                )
-                if depends(linear, z)
-                else None
-            )  # noqa: B023
+    holders = [
+        pair for pair in _exponent(scope.normal(pattern)) if depends(pair[0], v) and depends(pair[0], x)
+    ]
+    if not holders:
+        return None
+    term, weight = holders[0]
+    if not is_array(v):
         shares = (scope.simplified(over(times(w, t, v), times(weight, term))) for t, w in exponent)
         return scope.simplified(plus(*(share for share in shares if not depends(share, x))))
-    return None
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return new if term == old else term.with_parts([_replaced(part, old, new) for part in term.parts])
+    letter = next(f for f in letters(scope.normal(term).leading[0]) if depends(f, x))
+    statistic, z = letter.args[0] if is_a(letter, "transpose") else letter, scope.variable_like(v)
+    if shape_of(statistic) != shape_of(v):
+        return None
+    linear = plus(*(times(w, replaced(t, statistic, z)) for t, w in exponent))
+    guess = attempt(
+        lambda: scope.within(Limit("at", z, SUPPORT)).simplified(over(Derivative(linear, z), weight))
+    )
+    return guess if guess and not depends(guess, z) and not depends(guess, x) else None

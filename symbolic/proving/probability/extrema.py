@@ -1,4 +1,4 @@
-"""Maxima and their places, without the constants and the increasing functions that make no difference to them."""
+"""Maxima and their places, without the constants and the logs that make no difference to them."""
 
 from dataclasses import replace
 
@@ -37,7 +37,7 @@ def _scaled(scope: Scope, value: Polynomial, x: Variable) -> tuple[Polynomial, P
 
 
 def _objective(scope: Scope, value: Polynomial, x: Variable) -> Polynomial:
-    """One form for the functions that have their maxima at the same places: a positive product goes by its log."""
+    """One form for functions with maxima at the same places: a positive product goes by its log."""
     value = _scaled(scope, value, x)[1]
     if (
         is_a(value.term, "log")

@@ -1,4 +1,4 @@
-"""The unstated assumptions that the form of a step suggests: the model that its densities are the factors of."""
+"""The unstated assumptions that the form of a step suggests."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
@@ -142,7 +142,7 @@ def _random(outcome: Outcome) -> Variable:
 
 
 def _may_be_whole(domain: Term) -> bool:
-    """All of a variable's values are 1..K, [0, 1], the positive numbers or the like. Other sets are parts of those."""
+    """All of a variable's values are 1..K, [0, 1] or the like. Other sets are parts of those."""
     if is_a(domain, "range"):
         return domain.args[0] in (ZERO, ONE) and (
             domain.args[1] == INFINITY or isinstance(domain.args[1], Number | Variable)

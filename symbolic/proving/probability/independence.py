@@ -95,7 +95,7 @@ def local_statements(joint: Density, factors: Sequence[Density]) -> list[Stateme
 
 @lru_cache(maxsize=1 << 10)
 def factorisation(fact: Fact) -> tuple[Density, list[Statement]] | None:
-    """The independences that a fact states, if it equates a density, at all values, to a product of conditionals."""
+    """The independences of a fact that equates a density, at all values, to a product of conditionals."""
     for joint, product in (
         (fact.condition.parts, fact.condition.parts[::-1]) if is_a(fact.condition, "=") else ()
     ):
@@ -205,7 +205,7 @@ def _bits(mask: int) -> list[int]:
 def _implied(known: frozenset[tuple[int, int, int]], a: int, b: int, c: int) -> bool:
     if a & b:
         return False
-    for x, y, z in (way for x, y, z in known for way in ((x, y, z), (y, x, z))):
+    for x, y, z in known | {(second, first, given) for first, second, given in known}:
         if not (a & ~x or b & ~y or z & ~c or c & ~(x | y | z)):
             return True
     if len(known) < 2 or max(x | y | z for x, y, z in known).bit_length() > MOST_CELLS:

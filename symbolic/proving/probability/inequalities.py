@@ -133,11 +133,13 @@ def _at_every_point(scope: Scope, gap: Polynomial) -> Iterator[tuple[Scope, Poly
     for monomial, weight in gap:
         for atom in (f for f in monomial.factors if isinstance(f, Bind) and monomial.exponent(f) == 1):
             rest = gap - Polynomial.of(monomial) * weight
-            if atom.binder in (("inf", "min") if weight > 0 else ("sup", "max")) and key(atom) not in key(
-                rest.term
+            is_the_worst = atom.binder in (("inf", "min") if weight > 0 else ("sup", "max"))
+            if (
+                is_the_worst
+                and key(atom) not in key(rest.term)
+                and scope.is_positive(monomial.replacing(atom, ONE))
             ):
-                if scope.is_positive(monomial.replacing(atom, ONE)):
-                    limit, body = scope.opened(atom)
-                    inside = scope.inside(limit, body)
-                    yield inside, rest + inside.normal(monomial.replacing(atom, body)) * weight
-                    return
+                limit, body = scope.opened(atom)
+                inside = scope.inside(limit, body)
+                yield inside, rest + inside.normal(monomial.replacing(atom, body)) * weight
+                return

@@ -57,15 +57,18 @@ def total(scope: Scope, term: Bind) -> Polynomial:
 def _as_a_whole(scope: Scope, value: Polynomial, limit: Limit) -> Polynomial | None:
     """A total whose terms may diverge one by one: of a known function, or of its mean, as of P(X > t)."""
     means = [atom for atom in value.atoms if is_a(atom, "E") and depends(atom, limit.variable)]
-    if len(means) == 1 and len(means[0].args) == 1 and not randoms(value.term, limit.domain):
-        if all(monomial.exponent(means[0]) in (0, 1) for monomial, _ in value):
-            terms = (
-                times(number(w), m.replacing(means[0], means[0].args[0]) if m.exponent(means[0]) else m.term)
-                for m, w in value
-            )
-            inner = _closed(scope, plus(*terms), limit)
-            return inner and scope.normal(apply("E", inner.term))
-    return _closed(scope, value.term, limit) if len(value) > 1 else None
+    if len(means) != 1:
+        return _closed(scope, value.term, limit) if len(value) > 1 else None
+    (mean,) = means
+    if len(mean.args) > 1 or is_array(mean) or randoms(value.term, limit.domain):
+        return None
+    if any(monomial.exponent(mean) not in (0, 1) for monomial, _ in value):
+        return None
+    terms = (
+        times(number(w), m.replacing(mean, mean.args[0]) if m.exponent(mean) else m.term) for m, w in value
+    )
+    inner = _closed(scope, plus(*terms), limit)
+    return inner and scope.normal(apply("E", inner.term))
 
 
 def _varies(term: Term, limits: Sequence[Limit]) -> bool:
@@ -105,9 +108,9 @@ def _of_kernel(scope: Scope, kernel: Monomial, limits: Limits) -> Polynomial:
         if (value := _without(_within(scope, others, kernel.term), kernel, limit, bool(others))) is not None:
             return _of_each(scope, value, others)
     linked = _linked(kernel, limits)
-    if others := tuple(limit for limit in limits if limit not in linked):
-        if not _varies(varying_part(kernel, lambda atom: _varies(atom, linked)).term, others):
-            return _of_each(scope, _of_monomial(scope, kernel, linked), others)
+    others = tuple(limit for limit in limits if limit not in linked)
+    if others and not _varies(varying_part(kernel, lambda atom: _varies(atom, linked)).term, others):
+        return _of_each(scope, _of_monomial(scope, kernel, linked), others)
     atom = bound(limits, kernel.term)
     if len(limits) > 1 and (value := stated_value(scope, atom)) is not None:
         return value

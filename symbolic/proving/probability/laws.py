@@ -16,7 +16,7 @@ from symbolic.terms.nodes import JOINT, Bind, Density, Outcome, Term, Variable
 
 @dataclass(frozen=True)
 class Law:
-    """`density` equals `formula` for all values of the fact's variables. It is positive on `members`, if known."""
+    """`density` is `formula` at all values of the fact's variables, and is positive on `members`."""
 
     fact: Fact
     density: Density
@@ -39,7 +39,7 @@ class Law:
 
 
 def parents(scope: Scope, statement: Term) -> list[Variable]:
-    """What the law in `X ~ law` is conditional on: what is written so, and what is random among its parameters."""
+    """What the law in `X ~ law` is conditional on: what is written so, and its random parameters."""
     _, law, *given = statement.parts
     parameters = [x for x in free_in([law]) if is_random(x) or x.name in scope.theory.outcome_names]
     return all_distinct([*(x for x in given if isinstance(x, Variable)), *parameters])
@@ -79,7 +79,7 @@ def _support(formula: Term, x: Term) -> Term | None:
 
 
 def _for_each_member(scope: Scope, law: Law) -> list[Law]:
-    """A formula for p(x) is also that of each p(x_i), where the claim has no x but the members of a sample."""
+    """A formula for p(x) is that of each p(x_i), where the claim has no x but members of a sample."""
     (own, *others), claim = law.density.of, scope.theory.claim
     shown = {
         len(o.indices)
@@ -122,7 +122,7 @@ def laws(scope: Scope) -> list[Law]:
 
 
 def laws_at(scope: Scope, family: Family, outcomes: Sequence[Outcome]) -> Iterator[Law]:
-    """The laws of a family, at the indices and the values of some outcomes. Other outcomes keep their variables."""
+    """The laws of a family at the indices and values of some outcomes. Others keep their variables."""
     target = Density(family[0], tuple(outcomes), (), family[1])
     names = {outcome.name for outcome in outcomes}
     for law in laws(scope):

@@ -10,7 +10,7 @@ from symbolic.proving.probability.averages import Average, under_expectation, un
 from symbolic.proving.probability.conditioning import events_of, mean
 from symbolic.proving.probability.keys import is_array, is_explicit, is_total, key, transposed
 from symbolic.proving.probability.letters import Letters
-from symbolic.proving.probability.occurrences import randoms
+from symbolic.proving.probability.occurrences import randoms, replaced
 from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.proving.probability.tails import bounds_on, by_hoeffding, rates_in, tail_bounds, tightest
 from symbolic.proving.probability.theory import Limit, bound
@@ -107,22 +107,12 @@ def _at_each_point(average: Average) -> Iterator[Lemma]:
     return (("monotonicity of the mean", average.of(gap)) for gap in gaps)
 
 
-def _abstracted(term: Term, inner: Term, y: Term) -> Term:
-    if term == inner:
-        return y
-    return (
-        term
-        if isinstance(term, Bind) or is_a(term, "E")
-        else term.with_parts([_abstracted(part, inner, y) for part in term.parts])
-    )
-
-
 def _by_convexity(average: Average) -> Iterator[Lemma]:
-    """A convex function of Y lies above its tangent at the mean of Y, and below its chord between Y's bounds."""
+    """A convex function lies above its tangent at the mean, and below its chord between the bounds."""
     inside, body = average.inside, average.body
     y = inside.variable_like(Variable("y"))
     for inner in all_distinct(p for p in body.walk() if _is_a_number(p) and average.varies(p)):
-        function = _abstracted(body, inner, y)
+        function = replaced(body, inner, y)
         if average.varies(function):
             continue
         # The mean lies in any interval that holds the values.
@@ -136,7 +126,7 @@ def _by_convexity(average: Average) -> Iterator[Lemma]:
         there = inside.within(Limit("at", y, SUPPORT)).assuming(*(apply(head, y, b) for head, b in known))
         way = inner != body and attempt(partial(_curvature, there, function, y))
         if way:
-            at_the_mean = _abstracted(body, inner, average.of(inner))
+            at_the_mean = replaced(body, inner, average.of(inner))
             yield "Jensen's inequality", times(number(way), difference(average.of(body), at_the_mean))
         if way and lower and upper and not any(head in ("<", ">") for head, _ in known):
             low, high = (substitute(function, {y: end}) for end in (lower, upper))
@@ -214,7 +204,7 @@ def _cauchy_schwarz(means: Sequence[Average]) -> Iterator[Lemma]:
 
 
 def _hoelder(scope: Scope, term: Term) -> Iterator[Lemma]:
-    """The total of f^a g^(1-a) is at most that product of the totals if 0 < a < 1, and otherwise at least that."""
+    """The total of f^a g^(1-a) is at most that product of totals if 0 < a < 1, and else at least that."""
     if not is_total(term) or is_array(term):
         return
     limit, body = scope.opened(term)
@@ -231,7 +221,7 @@ def _hoelder(scope: Scope, term: Term) -> Iterator[Lemma]:
 
 
 def _of_maxima(scope: Scope, term: Term, context: Sequence[Term]) -> Iterator[Lemma]:
-    """A maximum is at least each term, and at most their sum if none is negative, as their exponentials are not."""
+    """A maximum is at least each term, and at most the sum of positive terms or of exponentials."""
     extreme = term.args[0] if is_a(term, "E") else None
     if (
         not isinstance(extreme, Bind)

@@ -30,10 +30,9 @@ from symbolic.terms.functions import COMPARISONS, FUNCTIONS, INTERVALS
 from symbolic.terms.nodes import Apply, Bind, Number, Term, Variable
 from symbolic.terms.shapes import is_proposition
 
-_SCALAR = {
-    *FUNCTIONS, *COMPARISONS, *INTERVALS, "range", "set", "reals", "integers", "in", "and", "or", "not", "true",
-    "false", "+", "*", "^", "cases", "indicator", "Max", "Min", "pi", "infinity", "EulerGamma", "hyper", "tuple",
-}  # fmt: skip
+_ARITHMETIC = "+", "*", "^", "cases", "indicator", "Max", "Min", "pi", "infinity", "EulerGamma", "hyper"
+_LOGIC = "in", "and", "or", "not", "true", "false", "tuple", "range", "set", "reals", "integers"
+_SCALAR = {*FUNCTIONS, *COMPARISONS, *INTERVALS, *_ARITHMETIC, *_LOGIC}
 
 
 def is_scalar_operation(term: Term) -> bool:
@@ -59,7 +58,7 @@ def _is_a_known_extremum(term: Term) -> TypeGuard[Bind]:
 
 
 class Letters:
-    """The same atom always gets the same letter. An event that is no comparison is its letter's being positive."""
+    """An atom always gets the same letter. An event that is no comparison is that its letter is > 0."""
 
     def __init__(self, *, with_extrema: bool = False) -> None:
         self._with_extrema = with_extrema

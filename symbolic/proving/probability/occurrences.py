@@ -133,3 +133,12 @@ def slots(term: Term) -> Iterator[tuple[Slot, Term]]:
 
 def _unmarked(argument: Term) -> Term:
     return argument.args[0] if is_mark(argument) else argument
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """The term with one subterm for another, outside its binders and its expectations."""
+    if term == old:
+        return new
+    if isinstance(term, Bind) or is_a(term, "E"):
+        return term
+    return term.with_parts([replaced(part, old, new) for part in term.parts])

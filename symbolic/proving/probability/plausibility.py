@@ -65,7 +65,7 @@ def _is_the_assumption(claim: Claim) -> bool:
 def _is_dropped(
     claim: Claim, density: Density, idle: Outcomes, own: Sequence[Density], background: Outcomes
 ) -> bool:
-    """Nobody conditions on what makes no difference, unless the step drops it and keeps what screens it off."""
+    """Nobody conditions on what makes no difference, but to drop it and keep what screens it off."""
     kept = set(density.given) - set(idle)
     totals = (p for side in (claim.left, claim.right) for p in side.walk() if is_total(p))
     averaged = {part(o) for total in totals for o in outcomes_at(total.body, total.variable)}
@@ -101,7 +101,7 @@ def _forms(claim: Claim, conditions: Sequence[Term] = ()) -> list[Polynomial | N
 def is_used_one_way(claim: Claim, conditions: Sequence[Term]) -> bool:
     """A step that uses an independence ends, or starts, where none is left to use.
 
-    Var(X + Y) = Var X + Var Y + Cov(X, Y) holds for independent variables, but its author did not assume that.
+    Var(X + Y) = Var X + Var Y + Cov(X, Y) holds by an independence that its author did not assume.
     """
     weakest = [replace(c, binder="independent") if isinstance(c, Bind) else c for c in conditions]
     return any(
@@ -110,7 +110,7 @@ def is_used_one_way(claim: Claim, conditions: Sequence[Term]) -> bool:
 
 
 def is_degenerate(claim: Claim, conditions: Sequence[Term]) -> bool:
-    """Whether the conditions make both sides zero, or are a case of equality, where a reversed bound holds too."""
+    """Whether both sides become zero, or a bound becomes an equality, as its reverse would too."""
     old, new = _forms(claim), _forms(claim, conditions)
     emptied = [bool(a) and b == Polynomial() for a, b in zip(old, new, strict=True)]
     if claim.relation in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT):

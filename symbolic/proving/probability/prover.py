@@ -81,7 +81,7 @@ class _Attempt:
 
 
 def _scopes(claim: Claim) -> Iterator[Scope]:
-    """Densities first stay unknown, then take their formulas. Expectations first stay so, then are integrals."""
+    """Densities first stay unknown, then take their formulas. Means first stay, then are integrals."""
     parts = [part for term in claim.terms for part in term.walk()]
     has_densities = bool(densities(*claim.terms))
     known = laws(scope_of(claim, formulas=True)) if has_densities else []

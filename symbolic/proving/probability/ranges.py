@@ -100,7 +100,7 @@ def picked(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomial | None:
 
 
 def _is_formal(term: Term, i: Variable) -> bool:
-    """Whether the term means something at any i: an index or an argument is i plus a constant, and the rest is entire."""
+    """Whether the term has a meaning at any i, and not only in its range."""
     if not depends(term, i) or term == i or isinstance(term, Variable | Call | Outcome):
         return True
     if (

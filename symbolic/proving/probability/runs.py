@@ -96,7 +96,7 @@ def _halves(scope: Scope, index: Term, stop: Term) -> list[Term]:
 
 
 def is_natural(outcome: Outcome) -> bool:
-    """Whether the value is a sequence's element or run at the outcome's own indices, so that it can be cut."""
+    """Whether the value is an element or a run at the outcome's own indices, so that it can be cut."""
     value = outcome.value
     return bool(outcome.indices) and isinstance(value, Variable) and value.indices == outcome.indices
 

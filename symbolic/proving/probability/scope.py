@@ -58,7 +58,7 @@ def remembered(function: Callable[Concatenate[Scope, P], R]) -> Callable[Concate
 
 @dataclass(frozen=True)
 class Scope:
-    """Bound variables are numbered below `depth`. A rule that is `suspended` is not used, as within itself."""
+    """Bound variables are numbered below `depth`. A `suspended` rule is not used, as within itself."""
 
     theory: Theory
     local: tuple[Term, ...] = ()
@@ -173,7 +173,7 @@ class Scope:
         return members in (REALS, INTEGERS, SUPPORT) or self.proves(apply("in", x, members))
 
     def stated(self, term: Term, equations: bool = False) -> list[Term]:
-        """The stated conditions that may bear on a term. The rules of rewriting come only with `equations`."""
+        """The stated conditions that may bear on a term. Rules of rewriting come only with `equations`."""
         found = []
         usable = [
             f for f in self.facts if is_a(f.condition, *_CONDITIONS) or isinstance(f.condition, Variable)

@@ -63,9 +63,14 @@ def _bounds(
     def probability(part: Term) -> Term:
         return mean(apply("indicator", part), given)
 
-    if is_a(event, "not") and isinstance(every := event.args[0], Bind) and every.binder == "all":
-        if is_a(every.domain, "range") and not randoms(every.domain):
-            yield "the union bound", replace(every, binder="sum", body=probability(_negated(every.body)))
+    every = event.args[0] if is_a(event, "not") else None
+    if (
+        isinstance(every, Bind)
+        and every.binder == "all"
+        and is_a(every.domain, "range")
+        and not randoms(every.domain)
+    ):
+        yield "the union bound", replace(every, binder="sum", body=probability(_negated(every.body)))
     if is_a(event, "or"):
         yield "the union bound", plus(*map(probability, event.args))
     if not is_a(event, "<", "<=", ">", ">=") or any(map(is_array, event.args)):
@@ -171,7 +176,7 @@ def _at_the_best_rate(scope: Scope, gap: Term, given: Sequence[Term]) -> Term | 
 
 
 def raised_to_bounds(scope: Scope, value: Polynomial) -> Polynomial:
-    """A value that is at least this one: each log of an expectation with a stated upper bound has the bound."""
+    """A value at least this one, with each log of an expectation raised to its upper bound."""
 
     def raised(monomial: Monomial, weight: Number) -> Term:
         for atom in (f for f in monomial.factors if monomial.exponent(f) == 1):
