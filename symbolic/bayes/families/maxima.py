@@ -83,8 +83,8 @@ def _on_the_edge(moments: Moments, mean: list[Expr], objective: Expr) -> Expr:
         raise SymbolicError(_no_maximum(moments, mean) + ", nor was that shown to be a limit of means")
 
     def in_a_case(here: Facts) -> Expr:
-        (ends,) = intervals(partition.domain, theta, here, declared_range(theta))
-        return supremum(_generic(objective, theta), theta, *map(End, ends), here).value
+        ((lower, upper),) = intervals(partition.domain, theta, here, declared_range(theta))
+        return supremum(_generic(objective, theta), theta, End(lower), End(upper), here).value
 
     return joined(cases(in_a_case, partition.constants))
 

@@ -117,7 +117,7 @@ def of_single_terms(sums: Sums, goal: Goal) -> list[Condition]:
             if isinstance(meaning, Largest)
             else sums.signs_inside(body, meaning.limits, goal.facts)
         )
-        i, *ends = meaning.limits[0]
+        ((i, *ends),) = sums.meanings[total].limits
         for place in places if not signs >= NONZERO else ():
             if all(map(goal.facts.proves, between(place, *ends, closed=True))):
                 found.append(relation(total, signs | {0}, sums.at(body, i, place, goal.facts)))

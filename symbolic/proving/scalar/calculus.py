@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -260,9 +259,11 @@ def _is_regular(integral: Expr, x: Symbol, around: Scope) -> bool:
         ranges = [between(u, a, b, closed=True) for a, b in ((lower, upper), (upper, lower))]
     else:
         ranges = [[relation(u, ZERO, end)] for end in (lower, upper) if depends(end, near)]
-    needs = [analytic_when(f, y) for y in (u, near)]
+    in_u, in_x = analytic_when(f, u), analytic_when(f, near)
+    if in_u is None or in_x is None:
+        return False
     regions = (around.facts.assuming(*bounds) for bounds in ranges)
-    return None not in needs and all(r.contradictory or all(map(r.proves, chain(*needs))) for r in regions)
+    return all(region.contradictory or all(map(region.proves, in_u + in_x)) for region in regions)
 
 
 RULES = {sp.Integral: integral, sp.Limit: limit, Slope: slope, Extremum: extremum}

@@ -194,8 +194,10 @@ def _general_definition(condition: Condition) -> tuple[dict[Expr, Expr], Conditi
 
 def is_definition(general: General) -> bool:
     """Whether it gives each element of a sequence, or each value of a function, in other terms."""
-    head, body = general.holds.args if isinstance(general.holds, sp.Eq) else (None, None)
-    if not isinstance(head, sp.Indexed | AppliedUndef) or not general.variables:
+    if type(general.holds) is not sp.Eq or not general.variables:
+        return False
+    head, body = map(sp.S, general.holds.args)
+    if not isinstance(head, sp.Indexed | AppliedUndef):
         return False
     places = [arg for arg in head.args if not free_in(arg).isdisjoint(general.variables)]
     name = head.base if isinstance(head, sp.Indexed) else head.func

@@ -151,7 +151,7 @@ class Settler(Obligations):
                 raise Undecided(f"nothing is known of the function {expr.func.__name__}")
             self.require(own_domain(operation), scope, natural_domain(operation))
             if isinstance(expr, sp.binomial) and args[0].is_Integer and args[0] < 0 and not args[1].is_number:
-                return self._negated_binomial(*args, scope)
+                return self._negated_binomial(args[0], args[1], scope)
         return build(expr.func, *args)
 
     def _negated_binomial(self, n: Expr, k: Expr, scope: Scope) -> Expr:

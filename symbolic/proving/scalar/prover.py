@@ -120,6 +120,13 @@ class Prover:
         if self.claim.relation == EQUAL:
             return self.vanishes(left - right, facts)
         if self.claim.relation in INEQUALITIES:
+            if not self.sums.among(left - right) and not elements(left - right):
+                # Given 0 < x[i] < a, any one element shows that a is positive.
+                firsts = (
+                    self.sums.renamed(g.holds, dict.fromkeys(g.variables, sp.S.One))
+                    for g in self.sums.general
+                )
+                facts = self.known(left, right, *firsts)
             inequality = INEQUALITIES[self.claim.relation](left, right, evaluate=False)
             methods = attempt(lambda: condition_proof(inequality, facts, self.sums))
             self.settler.methods += methods or []

@@ -89,8 +89,9 @@ def by_bounding(claim: Claim) -> Proof | None:
                 *((value, other) if side is smaller else (other, value)), "<=", (*claim.given, *inside)
             )
             proof = _proof(each) or by_bounding(each)
-            is_free = proof and not any(x in free_in(condition) for condition in proof.conditions)
-            return _of_extremum(proof, claim, side, str(side.args[5]) in ("max", "min")) if is_free else None
+            if proof is None or any(x in free_in(condition) for condition in proof.conditions):
+                return None
+            return _of_extremum(proof, claim, side, str(side.args[5]) in ("max", "min"))
     for side, other, kinds in ((larger, smaller, _UPPER), (smaller, larger, _LOWER)):
         if isinstance(side, Extremum) and str(side.args[5]) in kinds:
             for point in (*variables_of(other), sp.S.Zero, sp.S.One):

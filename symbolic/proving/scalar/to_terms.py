@@ -103,7 +103,9 @@ class Importer:
     def _declarations(self, symbol: Expr, ours: Variable) -> list[Term]:
         require_real(symbol)
         signs = declared_signs(symbol)
-        found = [apply(_NAMES[type(relation(sp.Dummy(), signs))], ours, ZERO)] if signs != ANY_SIGN else []
+        found: list[Term] = (
+            [apply(_NAMES[type(relation(sp.Dummy(), signs))], ours, ZERO)] if signs != ANY_SIGN else []
+        )
         found += [apply("in", ours, INTEGERS)] * bool(symbol.is_integer)
         found += [apply("not", apply("in", ours, INTEGERS))] * (symbol.is_integer is False)
         if symbol.is_even or symbol.is_odd:
