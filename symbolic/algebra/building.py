@@ -174,6 +174,8 @@ def _is_settled(factor: Expr) -> bool:
 
 def _is_plain_exponent(exponent: Expr) -> bool:
     """Whether exp has nothing to evaluate in it, as it would in a term that is a number times a log."""
+    if exponent.is_Add and len(exponent.args) > LONGEST_SUM and symbols_of(exponent):
+        return True
     for term in sp.Add.make_args(exponent):
         varying = [part for part in sp.Mul.make_args(term) if symbols_of(part)]
         if not (len(varying) > 1 or (varying or term.is_Rational) and not term.has(sp.log)):
@@ -190,7 +192,7 @@ def _product(args: tuple[Expr, ...]) -> Expr:
     if not settled or len(shapes) < len(settled):
         return sp.Mul(*args)
     # The place holder keeps a number from being spread over a sum.
-    number, rest = sp.Mul(*(f for f in factors if f not in settled), _PLACE).as_coeff_Mul()
+    number, rest = sp.Mul(*(f for f in factors if not _is_settled(f)), _PLACE).as_coeff_Mul()
     kept, bases = sp.Mul.make_args(rest), {base for base, _ in shapes}
     if _PLACE not in kept or not number.is_Rational or any(f.as_base_exp()[0] in bases for f in kept):
         return sp.Mul(*args)

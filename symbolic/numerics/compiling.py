@@ -37,6 +37,15 @@ class Numerical(Compiler):
 
     def __init__(self, bits: int) -> None:
         self.bits, self.depth = bits, 0
+        self._sums: dict[tuple[Expr, int], Program] = {}
+
+    def compile(self, expr: Expr) -> Program:
+        """A sum that stands in many places, as a weighted mean does, is worked out once at each point."""
+        if not expr.is_Add:
+            return super().compile(expr)
+        if (key := (expr, self.depth)) not in self._sums:
+            self._sums[key] = _remembering(super().compile(expr))
+        return self._sums[key]
 
     def binder(self, expr: Expr) -> Program:
         *inner, (x, *ends) = expr.limits
@@ -83,6 +92,17 @@ class Integrand:
         hints = [place for hint in self._hints if (place := value_or_none(hint, values)) is not None]
         signals = [_along(signal, self.x, values) for signal in self._signals]
         return Survey(self._reach, hints, signals, None if self._has_binder else self.at(values))
+
+
+def _remembering(program: Program) -> Program:
+    last: list[Any] = [None, None]
+
+    def run(values: Values) -> Any:
+        if last[0] is not values:
+            last[:] = values, program(values)
+        return last[1]
+
+    return run
 
 
 def _along(program: Program, x: Symbol, values: Values) -> Function:

@@ -24,23 +24,21 @@ from symbolic.algebra.inputs import (
 )
 from symbolic.algebra.polynomials import cancelled
 from symbolic.algebra.scalar.normal_form import decided
-from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.bayes.families.naming import named_law, unnamed_law
+from symbolic.bayes.families.naming import unnamed_law
 from symbolic.bayes.families.prior_density import PriorDensity
+from symbolic.bayes.models.posterior import Posterior
+from symbolic.bayes.models.setting import Sampling
 from symbolic.deadline import attempt, derived, limited, time_limit
 from symbolic.errors import SymbolicError, Undecided, Undefined
-from symbolic.integration.integral import axes_of, on_support
+from symbolic.integration.integral import axes_of
 from symbolic.integration.regions import measures_on, restricted
 from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
 
 if TYPE_CHECKING:
     from symbolic.proving.verdict import Verdict
-
-# The evidence of more observations than this is left as the exponential of its log.
-MOST_WORKED_OUT = 500
 
 
 class ConjugatePrior(PriorDensity, Shown):
@@ -106,34 +104,24 @@ class ConjugatePrior(PriorDensity, Shown):
         totals = [old + observed.total(T) for old, T in zip(self.totals, self.family.statistics, strict=True)]
         return type(self)(self.family, self.n0 + observed.size, totals, self.timeout)
 
-    def _log_evidence(self, observed: Any) -> Expr:
-        weights = observed.total(self._partition.log_weight)
-        return weights + self._after(observed).log_normalizer - self.log_normalizer
+    def _posterior(self, data: Any) -> Posterior:
+        family, given = self.family, sp.And(*self.facts.conditions)
+        return Sampling(family, {tuple(family.thetas): self}, given=given, timeout=self.timeout).after(data)
 
     @limited
     def log_evidence(self, data: Any) -> Expr:
         """The log of `evidence`."""
-        return self._log_evidence(self.family.observed(data))
+        return self._posterior(data).log_evidence
 
     @limited
     def evidence(self, data: Any) -> Expr:
         """The marginal probability of the observations in their order, or their density if continuous."""
-        from symbolic.bayes.data.exact_numbers import shielded
-
-        observed = self.family.observed(data)
-        value = sp.exp(self._log_evidence(observed), evaluate=False)
-        plain = attempt(lambda: tidy(value, self.facts)) if observed.size <= MOST_WORKED_OUT else None
-        return shielded(value if plain is None else plain)
+        return self._posterior(data).evidence
 
     @derived
     def predictive(self) -> Any:
         """The law of the next observation."""
-        family = self.family
-        totals = [a + b for a, b in zip(self.totals, family.statistics, strict=True)]
-        after = ConjugatePrior(family, self.n0 + 1, totals, self.timeout, on_support(family.axes, self.facts))
-        density = tidy(after.normalizer / self.normalizer, after.facts)
-        named = None if density.has(sp.Integral, sp.Sum) else named_law(density, family.axes, self.facts)
-        return named or unnamed_law(density, family.axes, self.facts, sp.S.One)
+        return self._posterior([]).predictive
 
     @cached_property
     def law(self) -> Any:

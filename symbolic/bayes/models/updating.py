@@ -33,6 +33,7 @@ from symbolic.bayes.models.likelihood import Information, formula_and_support, s
 from symbolic.bayes.models.prior_components import Piece, mass_of
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Divergent, SymbolicError
+from symbolic.integration.integral import as_written
 from symbolic.integration.measures import Counting
 from symbolic.integration.regions import axes_over, restricted
 from symbolic.printing.text import text
@@ -139,7 +140,7 @@ class Update:
         if self.condition is not sp.true and self.facts.assuming(self.support).contradictory:
             self.is_possible = False
             return
-        if is_long(self.log) or len(self.density.args) > LONGEST_SUM:
+        if self._is_long:
             # With a factor for each observation there is no name to find, and nothing to collect.
             self.back, self.product = {}, Product(sp.S.Zero, self.log, None)
             self.shape = build(
@@ -164,6 +165,10 @@ class Update:
         if isinstance(self.law, Unnamed):
             self.law.valid &= self.possible_when
             self.is_possible &= self.law.shape != 0
+
+    @property
+    def _is_long(self) -> bool:
+        return is_long(self.log) or len(self.density.args) > LONGEST_SUM
 
     def _specific(self) -> Any:
         try:
@@ -254,6 +259,10 @@ class Update:
         ):
             return
         whole = self.law.integral(sp.S.One, self.xs)
+        if self._is_long:
+            # `evaluate` finds out whether it diverges.
+            self.law.normalizer = as_written(whole.f, whole.axes)
+            return
         finite = sp.true if is_finite else attempt(lambda: whole.finite_when)
         if finite is sp.false:
             raise Divergent(

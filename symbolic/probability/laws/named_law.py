@@ -62,7 +62,7 @@ class NamedLaw(Law):
         require_distinct_names(*leaves(tuple(self._given.values())))
         found = {name: sp.S(value) for name, value in self.defaults.items()}
         for name, (spelling, value) in zip(usual, self._given.items(), strict=True):
-            if name != spelling:
+            if name != spelling and valid is None:
                 self._require([positive(value)])
             found[name] = value if name == spelling else self.spellings[spelling][1](value)
         self.parameters: dict[str, Any] = {name: found[name] for name in names}

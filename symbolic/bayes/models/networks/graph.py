@@ -52,7 +52,7 @@ class Graph:
         return not self.nodes_of.keys().isdisjoint(names_in(expr))
 
     def _sorted(self) -> list[str]:
-        """Parents first, and else the last line first. A variable may depend on what came at an earlier index."""
+        """Parents first, else the last line first. A variable may depend on an earlier index."""
         parents: dict[str, list[str]] = {name: [] for name in self.nodes_of}
         for node in self.nodes:
             if self.is_random(sp.Tuple(*node.plates)):
@@ -67,7 +67,7 @@ class Graph:
         except CycleError as error:
             circle = error.args[1]
             raise BadLine(
-                f"this is a cycle: {' depends on '.join(reversed(circle))}. Take one out of the other's law",
+                f"this is a cycle: {' depends on '.join(reversed(circle))}. Take one out",
                 self.nodes_of[circle[-1]][0],
             ) from None
 

@@ -115,9 +115,8 @@ class Network(Shown):
         if not hasattr(data, "columns") and (
             unknown := [key for key in values if isinstance(key, str) and key not in self._reader.quantities]
         ):
-            raise SymbolicError(
-                f"the model has no {unknown[0]}; it has {', '.join(sorted(map(str, self._reader.quantities)))}"
-            )
+            names = sorted(map(str, self._reader.quantities))
+            raise SymbolicError(f"the model has no {unknown[0]}; it has {', '.join(names)}")
         return values
 
     def gibbs(self, data: Any, start: Any, draws: int = 1000, seed: Any = None) -> dict[str, Any]:

@@ -188,7 +188,7 @@ def log_of(product: Expr) -> Expr:
 def _diagonal(law: MultivariateNormal) -> Callable[[Expr], Expr] | None:
     """The variance of each entry, if the spread is a diagonal matrix of a plate's members."""
     spread = law._given[law.spelling]
-    scale, factors = spread.as_coeff_matrices() if isinstance(spread, sp.MatrixExpr) else (1, [])
+    scale, factors = spread.as_coeff_matrices() if isinstance(spread, sp.MatMul) else (1, [spread])
     if (
         len(factors) != 1
         or not isinstance(factors[0], sp.DiagMatrix)

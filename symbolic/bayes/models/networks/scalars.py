@@ -24,7 +24,6 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.models.likelihood import Information, formula_and_support, stand_ins
 from symbolic.bayes.models.networks.bounds import narrowed
 from symbolic.bayes.models.networks.forms import (
-    as_written,
     exponential,
     length,
     simplest,
@@ -150,8 +149,6 @@ class ScalarKernel:
     @cached_property
     def _as_written(self) -> tuple[Expr, Expr]:
         """The log of the constant factor, and the rest, with no square multiplied out."""
-        if self.is_table and isinstance(self.prior, Bernoulli):
-            return sp.S.Zero, as_written(self.log, self.plates)
         separation = Separation(self.x, self.plates, highest_power=1)
         terms = separation.terms(self.log)
         return terms.pop(ONE, sp.S.Zero), exponential(terms, self.plates, separation.terms)
@@ -257,7 +254,11 @@ class ScalarKernel:
             return simplest(with_gammas_aligned(substitute(self.shape, {self.x: k}) / whole), self.plates)
 
         if isinstance(self.prior, Bernoulli):
-            return Bernoulli(chance(sp.S.One), valid=sp.true)
+            no, yes = (substitute(self.shape, {self.x: sp.S(k)}) for k in (0, 1))
+            # Odds such as p/(1 - p) are two masses.
+            below = sp.Mul(*(f for f in sp.Mul.make_args(yes) if f.is_Pow and f.exp == -1 and f.base.is_Add))
+            no, yes = no / below, yes / below
+            return Bernoulli(simplest(with_gammas_aligned(yes / (yes + no)), self.plates), valid=sp.true)
         return Categorical(vector_of(chance, size), valid=sp.true)
 
     @cached_property
