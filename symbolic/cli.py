@@ -8,12 +8,13 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from symbolic.commands import check, derive, listing, table
+from symbolic.commands import check, derive, listing, model, table
 from symbolic.errors import SymbolicError
 from symbolic.reports.escaping import printable
 
 COMMANDS = {
     "derive": (derive, "derive a family's log-partition and conjugate prior, and prove closure"),
+    "model": (model, "derive the full conditionals of a model written as text"),
     "check": (check, "prove or refute a claim, or every step of some documents"),
     "list": (listing, "list the families of the catalogue"),
     "table": (table, "print the table of conjugate priors"),

@@ -173,6 +173,34 @@ def test_probit_regression_has_truncated_normal_utilities():
     assert log_density(law.subs(i=2), -1) == pytest.approx(stats.truncnorm(-np.inf, 0.5, -0.5).logpdf(-1))
 
 
+def test_the_bayesian_lasso_has_a_plate_of_variances():
+    model = sy.Model.parse("""
+        X in R^(n, p)
+        s[j] ~ Exponential(rate=2) for j in 1..p
+        beta ~ MultivariateNormal(0, covariance=diag(s))
+        y ~ MultivariateNormal(X*beta, covariance=I(n))
+    """)
+    X, y, s = np.array([[1, 2], [0, 1], [3, 1]]), np.array([1, 0, 2]), np.array([0.5, 2])
+    mean = model.conditional("beta").subs(X=X, y=y, s=s).mean
+    assert list(map(float, mean)) == pytest.approx(np.linalg.solve(X.T @ X + np.diag(1 / s), X.T @ y))
+    assert model.conditional("s[j]").subs(beta=[1, 3], j=2) == sy.GeneralizedInverseGaussian(0.5, 4, 9)
+
+
+def test_a_hidden_markov_state_at_each_end():
+    model = sy.Model.parse("""
+        A[k] in R^K for k in 0..K-1
+        z[1] ~ Categorical(ones(K)/K)
+        z[t] ~ Categorical(A[z[t-1]]) for t in 2..T
+        y[t] ~ Poisson(rate[z[t]]) for t in 1..T
+    """)
+    A, rate, z, y = np.array([[0.9, 0.1], [0.3, 0.7]]), np.array([1, 4]), [0, 1, 1], [2, 0, 5]
+    law = model.conditional("z[t]").subs(A=A, rate=rate, z=z, y=y)
+    for t, masses in ((1, A[:, 1] * stats.poisson.pmf(2, rate)), (3, A[1] * stats.poisson.pmf(5, rate))):
+        assert log_density(law.subs(t=t), 0) == pytest.approx(np.log(masses[0] / masses.sum()))
+    with pytest.raises(sy.SymbolicError, match="outside its range"):
+        law.subs(t=4)
+
+
 def test_censored_times_add_to_the_exposure():
     model = sy.Model.parse("""
         lam ~ Gamma(2, rate=1)

@@ -11,10 +11,11 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.data.exact_numbers import shielded
 from symbolic.bayes.models.likelihood import Likelihood
 from symbolic.errors import Undecided
+from symbolic.integration.integral import as_written
 from symbolic.integration.regions import restricted
 from symbolic.probability.laws.continuous import Lomax
 from symbolic.probability.laws.discrete import Bernoulli
-from symbolic.probability.laws.law import interior, is_plain
+from symbolic.probability.laws.law import interior, is_plain, quotient
 from symbolic.probability.laws.mixture import Atom, mixed, weighted_laws
 from symbolic.probability.laws.recognition import recognise
 from symbolic.probability.laws.shares import Categorical
@@ -68,9 +69,13 @@ def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: 
     belief, meanings = belief.generic(
         keep=is_plain if law.dimension == 1 or not law.discrete else lambda _: False
     )
-    density, _ = belief.average(
-        restricted(weight * law.formula(xs), moving), thetas, sp.And(given, inside, *whole)
-    )
+    likelihood, known = restricted(weight * law.formula(xs), moving), sp.And(given, inside, *whole)
+    if isinstance(belief, Unnamed) and belief.normalizer.has(sp.Integral):
+        # The posterior has no closed integral, and one observation more will not give it one.
+        joint = belief.integral(likelihood, thetas, known)
+        density = quotient(as_written(joint.f, joint.axes), belief.normalizer)
+    else:
+        density, _ = belief.average(likelihood, thetas, known)
     facts = Facts(given, belief.valid)
     closed = not density.has(sp.Integral, sp.Piecewise) and not any(
         symbols_of(s) & set(xs) for s in density.atoms(sp.Sum)

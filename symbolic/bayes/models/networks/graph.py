@@ -197,7 +197,9 @@ def _scalar_parts(valid: Condition, knowledge: Knowledge) -> list[Condition]:
     for part in conjuncts(valid):
         if isinstance(part, sp.AppliedPredicate):
             scale, matrix = part.arguments[0].as_coeff_mmul()
-            knowledge.properties.append(part.function(matrix.doit(deep=False)))
+            knowledge.properties += [part.function(matrix.doit(deep=False))] * (
+                not matrix.has(sp.FunctionMatrix)
+            )
             found += [positive(scale)] * (not scale.is_number)
         elif not isinstance(part, ForAll) and not (
             isinstance(part, sp.Eq) and part.has(sp.MatrixExpr, sp.Sum)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbolic.algebra.building import between, conjuncts, substitute, unevaluated
 from symbolic.algebra.matrix.matrices import Matrices
@@ -119,7 +120,15 @@ def conditional_law(conditioning: Conditioning, reader: Reader) -> Any:
 
 def _law(taken: Taken, conditioning: Conditioning) -> Any:
     if (law := taken.kernel.law) is not None:
-        return law
+        whole = sp.Tuple(*expressions_of(law))
+        entries = {
+            e: sp.IndexedBase(e.parent.name, real=True)[e.i + 1]
+            for e in whole.atoms(MatrixElement)
+            if e.parent.is_symbol and e.parent.cols == 1
+        }
+        # SymPy counts entries from 0, and the text from 1.
+        is_by_entries = entries and not substitute(whole, entries).has(*(e.parent for e in entries))
+        return _remade(law, lambda expr: substitute(expr, entries)) if is_by_entries else law
     return UnnamedArray(taken.kernel.shape, conditioning.placeholders[taken.variable], taken.kernel.is_shares)
 
 

@@ -297,7 +297,7 @@ class ScalarKernel:
             if plates.knowledge.of(others.get(x**2, sp.S.Zero)) == NEGATIVE:
                 precision, offset, slope = square
                 centre, log = self._peak(self.log - term, others)
-                variance = simplest(1 / precision + slope**2 / (-2 * others[x**2]), plates)
+                variance = simplest(1 / precision + slope**2 / simplest(-2 * others[x**2], plates), plates)
                 width = build(sp.log, variance) + build(sp.log, precision)
                 return log - width / 2 - (offset + slope * centre) ** 2 / variance / 2
         return self._peak(self.log, self.terms)[1]

@@ -69,6 +69,7 @@ class Reader:
                 : None if name in self.graph.first_entries else len(indices_of(self.quantities[name]))
             ]
             for name, spans in self.spans.items()
+            if name in self.graph.first_entries or indices_of(self.quantities[name])
         }
 
     @cached_property
