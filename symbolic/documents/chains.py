@@ -7,6 +7,8 @@ from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token
 from symbolic.syntax.tree import Node
 
+LAWS = (r"\sim", r"\simiid")
+
 
 @dataclass(frozen=True)
 class Region:

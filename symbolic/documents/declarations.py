@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symbolic.syntax.tree import Node, related
+from symbolic.syntax.tree import Node, listed, related
 
 # In a sentence, formula number k stands as `$k`. These words are mathematics, though they are not symbols.
 _NAMES = r"(?P<names>\$\d+(?:(?:,| and|, and) \$\d+)*)"
@@ -29,9 +29,23 @@ _LAW = re.compile(
     r"\b(normal|gaussian|exponential|poisson|binomial|bernoulli|gamma|beta|uniform|geometric|cauchy|laplace)",
     re.IGNORECASE,
 )
+_INTRODUCES = re.compile(r"\d (be|denotes?|(is|are) (an?|the|any|some)) ")
+_UNDER_A_CONDITION = re.compile(r"\b(conditional\w*|given|pairwise|independent of|not)\b")
 SUPPOSES = re.compile(r"\b(if|for|when|whenever|unless|case|either|otherwise|iff|at|as)\b", re.IGNORECASE)
 FOR_ALL = re.compile(rf"\b{_ARBITRARY}[^$]*$")
 ASSUMES = re.compile(r"\b(let|assum\w+|suppos\w+|where|with|given|throughout)\b", re.IGNORECASE)
+
+
+def is_independence(node: Node) -> bool:
+    return node.marks == (r"\perp",) or node.items[-1].text == "independent"
+
+
+def _independent(names: Sequence[Node]) -> Iterator[Node]:
+    """Each of several variables is independent of those after it, and so are the elements of a sequence."""
+    if len(names) == 1 and names[0].args:
+        yield related(names[0], "is", Node("word", "independent"))
+    for place, name in enumerate(names[:-1], 1):
+        yield related(name, r"\perp", listed(names[place:]) if names[place + 1 :] else names[place])
 
 
 def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node]:
@@ -47,9 +61,10 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         ]
         if phrase.endswith("covariance") and "$" not in phrase:
             words.remove("matrix")
-        yield from (
-            related(name, "is", Node("word", word)) for name in names(match) for word in ["anew", *words]
-        )
+        words += ["anew"] * bool(_INTRODUCES.search(match[0]))
+        yield from (related(name, "is", Node("word", word)) for name in names(match) for word in words)
+        if re.search(r"(?<![\w-])independent$", phrase) and not _UNDER_A_CONDITION.search(sentence):
+            yield from _independent(names(match))
     for match in _BEFORE.finditer(sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[-1].strip()
         is_of_a_kind = re.search(r"(matri(x|ces)|vectors?|variables?|numbers?|constants?|scalars?)$", phrase)

@@ -2,65 +2,36 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from symbolic.deadline import attempt
+from symbolic.documents.blame import has_operation, is_close, is_plainly_false, vocabularies
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.declarations import FOR_ALL
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
-from symbolic.documents.near_misses import NearMiss, Search
+from symbolic.documents.links import NO_IDENTITY, Finding, Link
+from symbolic.documents.near_misses import Search
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.glossary import call_of, name_and_power, names_in
 from symbolic.elaboration.reader import Choices, Fork
-from symbolic.elaboration.readings import Misfit, Reading, Step, read
+from symbolic.elaboration.readings import Misfit, Reading, read
+from symbolic.elaboration.steps import Step
 from symbolic.elaboration.verdicts import about, refutation_of, undefined_functions
-from symbolic.proving.decide import tested, theory_of
+from symbolic.proving.decide import tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node
-from symbolic.terms.binding import depends, free, unfolded
-from symbolic.terms.building import apply, is_a, operands
+from symbolic.terms.binding import free, unfolded
+from symbolic.terms.building import apply
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
-from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term
 from symbolic.terms.shapes import has_arrays
 
-NO_IDENTITY = "not-an-identity"
 
-
-@dataclass(frozen=True)
-class Link:
-    """Two sides, and how surely their relation is claimed.
-
-    A later link of a chain is an `assertion`. A first link may be a premise or an equation to solve, so it is
-    `lone`. A `restatement` sets a new expression for a head against an earlier one. A row that is
-    `solving` stands in one display with its solution, and a head that is defined `twice` is so in one display.
-    """
-
-    left: Side
-    relation: Token
-    right: Side
-    role: Literal["assertion", "lone", "restatement", "solving", "twice"]
-    wrt: tuple[Node, ...] = ()
-    # Whether the chain has had a ∝ before, after which authors often go on with =.
-    is_loose: bool = False
-    # Whether the left side is proved from the one before it, and so holds no slip.
-    is_anchored: bool = False
-
-    @property
-    def step(self) -> Step:
-        return Step(self.left.node, self.relation.text, self.right.node, self.wrt)
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
-    # The choices of notation that a proof took, and the side that a near miss blames.
-    ways: Mapping[Fork, int] = field(default_factory=dict)
-    miss: NearMiss | None = None
+def unreadable(error: Unreadable) -> Finding:
+    return Finding(Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1)))
 
 
 class Diagnosis:
@@ -74,9 +45,7 @@ class Diagnosis:
         try:
             readings = Readings(self.link.step, self.view, self.ways)
         except Unreadable as error:
-            return Finding(
-                Verdict("unreadable", str(error), code="unreadable", span=(error.at, error.at + 1))
-            )
+            return unreadable(error)
         except Misfit as error:
             return self._of_shapes(error, blaming)
         if not is_testable(readings.plain) and not readings.all:
@@ -84,106 +53,89 @@ class Diagnosis:
             return Finding(about(readings.plain, Verdict("undecided", reason, code="unclear-variables")))
         held = readings.proof()
         if held.verdict.status not in HOLDS and held.verdict.code != "veto":
-            held = self._with_more(readings) or held
-        if held.verdict.code == "needs-conditions" and self._is_claimed_for_all(held.reading):
-            reason = f"the text claims it in general, but it is proved only {held.verdict.reason[6:]}"
-            return Finding(replace(held.verdict, status="undecided", reason=reason))
+            held = self._as_proportional() or self._under_hypotheses(readings) or held
         if held.verdict.status in HOLDS:
-            return Finding(
-                held.verdict, {fork: held.reading.choices.ways.get(fork, 0) for fork in held.reading.forks}
-            )
+            return self._holding(held)
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
-            return Finding(self._unproved(held))
+            return Finding(_unproved(held))
         full = readings.levels[-1]
         if tested(full.claim) == "unknown":
             # A side that is nowhere defined gives no point to compare at, but the exact refuter can tell.
-            is_sure = blaming and self._is_plainly_false(full) and _has_operation(unfolded(full.claim.right))
-            refuted = (
-                attempt(lambda: refutation_of(full, held.verdict, generic=True), 0.3) if is_sure else None
+            is_sure = (
+                blaming and is_plainly_false(self.link, self.chain, full) and has_operation(full.claim.right)
             )
-            return Finding(
-                refuted if refuted is not None and refuted.status == "refuted" else self._unproved(held)
-            )
+            found = attempt(lambda: refutation_of(full, held.verdict, generic=True), 0.3) if is_sure else None
+            return Finding(found if found is not None and found.status == "refuted" else _unproved(held))
         failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
-        return self._blamed(readings, failing) if blaming else Finding(failing)
+        return self._blamed(readings, failing) if blaming and not self.chain.ragged else Finding(failing)
 
-    def _is_claimed_for_all(self, reading: Reading) -> bool:
-        """Whether the text calls all the step's variables arbitrary, so that no condition goes without saying."""
+    def _holding(self, held: Held) -> Finding:
+        """Where the text calls all of a step's variables arbitrary, no condition goes without saying."""
+        verdict, reading = held.verdict, held.reading
         names = {v.name for side in reading.claim.terms[:2] for v in free(unfolded(side))}
-        return bool(FOR_ALL.search(self.chain.words)) or set() < names <= self.view.scope.with_property(
+        is_general = FOR_ALL.search(self.chain.words) or set() < names <= self.view.scope.with_property(
             "arbitrary"
         )
+        if verdict.code == "needs-conditions" and is_general:
+            reason = f"the text claims it in general, but it is proved only {verdict.reason.removeprefix('holds ')}"
+            return Finding(replace(verdict, status="undecided", reason=reason))
+        return Finding(verdict, {fork: reading.choices.ways.get(fork, 0) for fork in reading.forks})
 
-    def _unproved(self, held: Held) -> Verdict:
-        is_inequality = held.reading.claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
-        if held.verdict.code != "no-proof" or is_inequality or tested(held.reading.claim, 6) != "agrees":
-            unknown = held.verdict.code == "no-proof" and next(
-                iter(held.reading.vague), undefined_functions(held.reading)
-            )
-            return replace(held.verdict, reason=unknown, code="undefined-name") if unknown else held.verdict
-        return replace(
-            held.verdict,
-            status="supported",
-            reason=f"it holds at random points, but {held.verdict.reason}",
-            code="supported",
-        )
-
-    def _with_more(self, readings: Readings) -> Held | None:
-        """The step under a hypothesis of the text, or as a ∝ where its chain has been one."""
-        link, view = self.link, self.view
-        if link.is_loose and link.relation.text == "=":
-            with suppress(Unreadable, Misfit):
-                held = Readings(replace(link.step, relation=r"\propto"), view, self.ways).proof()
-                if held.verdict.status in HOLDS:
-                    return replace(
-                        held,
-                        verdict=replace(
-                            held.verdict,
-                            status="conditional",
-                            reason="holds if = is read as ∝",
-                            code="loose-equality",
-                        ),
-                    )
-        hypotheses = [equation for equation in self._equations(readings) if _is_a_hypothesis(equation)]
-        for chosen in [hypotheses, *[hypotheses[:1]] * (len(hypotheses) > 1)] if hypotheses else ():
-            with suppress(Unreadable, Misfit):
-                held = Readings(link.step, view.assuming(*chosen), self.ways).proof()
-                if held.verdict.status in HOLDS:
-                    return held
+    def _proof(self, step: Step, view: View) -> Held | None:
+        with suppress(Unreadable, Misfit):
+            held = Readings(step, view, self.ways).proof()
+            return held if held.verdict.status in HOLDS else None
         return None
 
-    def _equations(self, readings: Readings) -> list[Node]:
-        """The earlier equations whose left sides are about the names of this step."""
-        scope, link = self.view.scope, self.link
-        formulas = [link.left.node, link.right.node, *(d.body for d in readings.levels[-1].definitions)]
-        own = (
-            {scope.key(name) for name in names_in(*formulas)} | scope.glossary.indices | scope.glossary.counts
+    def _as_proportional(self) -> Held | None:
+        is_loose = self.link.is_loose and self.link.relation.text == "="
+        held = self._proof(replace(self.link.step, relation=r"\propto"), self.view) if is_loose else None
+        if held is None:
+            return None
+        reason = "holds if = is read as ∝"
+        return replace(
+            held, verdict=replace(held.verdict, status="conditional", reason=reason, code="loose-equality")
         )
-        sides = {link.left.node, link.right.node}
-        found = [e for e in self.view.equations if set(e.items) != sides]
-        return [
-            e
-            for e in found
-            if any(names_in(s) and {scope.key(n) for n in names_in(s)} <= own for s in e.items)
-        ][:4]
 
-    def _search(self, choices: Choices, arrays: bool) -> Search:
-        link, uses = self.link, self.context.uses
+    def _under_hypotheses(self, readings: Readings) -> Held | None:
+        """The step under all the equations of the text that bear on it, or under the newest."""
+        hypotheses = tuple(filter(_is_a_hypothesis, self._equations(readings)))
+        choices = filter(None, dict.fromkeys([hypotheses, hypotheses[:1]]))
+        return next(
+            filter(None, (self._proof(self.link.step, self.view.assuming(*c)) for c in choices)), None
+        )
+
+    def _equations(self, readings: Readings) -> list[Node]:
+        """The earlier equations of which one side is about the names of this step."""
+        scope, sides = self.view.scope, {self.link.left.node, self.link.right.node}
+        formulas = [*sides, *(d.body for d in readings.levels[-1].definitions)]
+        own = set(map(scope.key, names_in(*formulas))) | scope.glossary.indices | scope.glossary.counts
+
+        def bears(equation: Node) -> bool:
+            keys = (set(map(scope.key, names_in(side))) for side in equation.items)
+            return set(equation.items) != sides and any(set() < some <= own for some in keys)
+
+        return list(filter(bears, self.view.equations))[:4]
+
+    def _search(self, choices: Choices, has_arrays: bool) -> Search:
+        link, context = self.link, self.context
 
         def is_stray(tokens: list[Token]) -> bool:
             name = str(Side.of(tokens).node)
-            return len(uses[name]) <= 2 and name not in self.context.outline.mentioned
+            return len(context.uses[name]) <= 2 and name not in context.outline.mentioned
 
+        editable = (1,) if link.is_anchored or link.role == "bridged" else (1, 0)
+        sides, scope = (link.left, link.right), self.view.scope
         return Search(
-            (link.left, link.right),
+            sides,
             link.relation,
             link.step,
-            self.view.scope,
+            scope,
             choices,
-            arrays,
-            link.role != "assertion",
+            has_arrays,
+            not link.is_asserted,
             is_stray,
-            (1,) if link.is_anchored else (1, 0),
+            editable,
         )
 
     def _of_shapes(self, error: Misfit, blaming: bool) -> Finding:
@@ -196,33 +148,37 @@ class Diagnosis:
 
     def _blamed(self, readings: Readings, failing: Verdict) -> Finding:
         full = readings.levels[-1]
-        is_plain = self._is_plainly_false(full)
-        levels = [level for level in (readings.plain, full) if self._is_close(level)][
-            : 1 + (full is not readings.plain)
-        ]
-        if not (is_plain or levels) or self.chain.ragged:
+        is_plain = is_plainly_false(self.link, self.chain, full)
+        levels = [full, readings.plain][: 1 + (full is not readings.plain)]
+        levels = [level for level in levels if is_close(self.link, level)]
+        if not (is_plain or levels):
             return Finding(failing)
-        if excuse := repair(full) or repair(readings.plain) or self._by_an_equation(readings):
+        is_solved = self.link.role == "solution"
+        if (
+            excuse := ""
+            if is_solved
+            else repair(full) or repair(readings.plain) or self._by_an_equation(readings)
+        ):
             return Finding(replace(failing, reason=f"{failing.reason}, but {excuse}"))
-        for level in levels[::-1]:
-            arrays = any(map(has_arrays, level.claim.terms[:2]))
-            choices = replace(level.choices, kinds={}) if not arrays else level.choices
-            left, right = _vocabularies(level)
-            search = partial(
-                replace(
-                    self._search(choices, arrays), strangers=bool(right - left), lost=bool(left - right)
-                ).near_miss,
-                level,
-                level.attempt,
-            )
-            if level.attempt and (miss := attempt(search, 0.5)):
-                refuted = refutation_of(level, failing, generic=True)
-                if refuted.status == "refuted":
-                    return Finding(
-                        replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss
-                    )
+        for level in levels:
+            if found := self._near_miss(level, failing):
+                return found
         refuted = refutation_of(full, failing, generic=True) if is_plain else failing
         return Finding(refuted if refuted.status == "refuted" else failing)
+
+    def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
+        arrays = any(map(has_arrays, reading.claim.terms[:2]))
+        left, right = vocabularies(reading)
+        search = self._search(reading.choices if arrays else replace(reading.choices, kinds={}), arrays)
+        search = (
+            replace(search, strangers=bool(right - left), lost=bool(left - right))
+            if self.link.role != "solution"
+            else search
+        )
+        miss = reading.attempt and attempt(partial(search.near_miss, reading, reading.attempt), 0.5)
+        if not miss or (refuted := refutation_of(reading, failing, generic=True)).status != "refuted":
+            return None
+        return Finding(replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss)
 
     def _by_an_equation(self, readings: Readings) -> str:
         # A value for a name holds for a special case, and is put in only where a side has lost the name.
@@ -233,71 +189,17 @@ class Diagnosis:
                     return f"it may follow from the equation {equation}"
         return ""
 
-    def _is_close(self, reading: Reading) -> bool:
-        """Whether one edit could give both sides the same names, and nothing puts the reading in doubt."""
-        left, right = _vocabularies(reading)
-        is_small = (
-            self.link.role != "assertion"
-            and min(len(s.tokens) for s in (self.link.left, self.link.right)) < 3
-        )
-        evaluates = _evaluates(reading) and not is_number(self.link.right.node)
 
-        unknowns = [
-            any(isinstance(p, Density | Call) or is_a(p, "E") for p in unfolded(s).walk())
-            for s in reading.claim.terms[:2]
-        ]
-        is_alike = (
-            len(right - left) <= 2
-            and (len(left - right) <= 2 or evaluates)
-            and (unknowns[0] == unknowns[1] or not any(reading.withheld) and len(self.link.right.tokens) > 6)
-        )
-        return is_alike and (evaluates or not is_small) and not reading.doubts and not reading.hazards
-
-    def _is_plainly_false(self, reading: Reading) -> bool:
-        """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""
-        link, claim = self.link, reading.claim.mapped(unfolded)
-        if (
-            reading.doubts
-            or reading.vague
-            or reading.hazards
-            or reading.guesses
-            or undefined_functions(reading)
-            or theory_of(claim) != "scalar"
-        ):
-            return False
-        if claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT):
-            return not free(claim.left) and not free(claim.right)
-        left, right = _vocabularies(reading)
-        if not left | right:
-            return link.role != "restatement" and not reading.definitions or link.role == "assertion"
-        if link.role == "twice":
-            return bool(left & right)
-        if link.role == "solving":
-            return len(left | right) > 0 and all(self._is_given(name, reading) for name in left | right)
-        if self.chain.inline or left != right and not (_evaluates(reading) and right and right < left):
-            return False
-        if _is_an_expansion(claim.left, claim.right):
-            return False
-        if link.role == "restatement":
-            return (
-                any(region.kind == "proof" for region in self.chain.position.regions)
-                and not self.chain.head.is_name
-            )
-        return (
-            link.role == "assertion" or _evaluates(reading) and self.chain.lead not in (r"\implies", r"\iff")
-        )
-
-    @staticmethod
-    def _is_given(name: str, reading: Reading) -> bool:
-        """Whether a solution speaks of the name. One that it does not may be a second unknown."""
-        return (
-            any(
-                name == str(n).partition("_")[0] or name == str(n)
-                for d in reading.definitions
-                for n in names_in(d.body)
-            )
-            or name in "nN"
-        )
+def _unproved(held: Held) -> Verdict:
+    verdict, reading = held.verdict, held.reading
+    if verdict.code != "no-proof":
+        return verdict
+    is_an_equation = reading.claim.relation in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
+    if is_an_equation and tested(reading.claim, 6) == "agrees":
+        reason = f"it holds at random points, but {verdict.reason}"
+        return replace(verdict, status="supported", reason=reason, code="supported")
+    unknown = next(iter(reading.vague), undefined_functions(reading))
+    return replace(verdict, reason=unknown, code="undefined-name") if unknown else verdict
 
 
 def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
@@ -309,40 +211,5 @@ def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
 
 def _is_a_hypothesis(equation: Node) -> bool:
     """A constraint or a given moment has a number or a name on one side. A failed identity has neither."""
-    return any(is_number(side) or name_and_power(side) for side in equation.items) or bool(
-        call_of(equation.items[0])
-    )
-
-
-def _vocabularies(reading: Reading) -> list[set[str]]:
-    """The names on each side. Factors that a ∝ lets go do not count."""
-    claim = reading.claim.mapped(unfolded)
-    found = []
-    for side in (claim.left, claim.right):
-        head = {PROPORTIONAL: "*", UP_TO_A_CONSTANT: "+"}.get(claim.relation, "")
-        parts = [
-            part for part in operands(side, head) if not head or any(depends(part, x) for x in claim.wrt)
-        ]
-        calls = {p.name for part in parts for p in part.walk() if isinstance(p, Call | Density)}
-        found.append({v.name for part in parts for v in free(part) if not v.name.startswith("c(")} | calls)
-    return found
-
-
-def _evaluates(reading: Reading) -> bool:
-    """Whether the left side is an operation to carry out: an integral, a series or a derivative."""
-    return _has_operation(unfolded(reading.claim.left)) and not _has_operation(unfolded(reading.claim.right))
-
-
-def _has_operation(term: Term) -> bool:
-    return any(
-        isinstance(p, Derivative) or isinstance(p, Bind) and not any(v.indices for v in free(p.body))
-        for p in term.walk()
-    )
-
-
-def _is_an_expansion(left: Term, right: Term) -> bool:
-    """A polynomial set equal to a log or an exponential is a series cut short."""
-    heads = [
-        {p.label for p in side.walk() if free(p)} & {"log", "exp", "sin", "cos"} for side in (left, right)
-    ]
-    return bool(heads[0]) and not heads[1] and not _has_operation(left)
+    has_a_plain_side = any(is_number(side) or name_and_power(side) for side in equation.items)
+    return has_a_plain_side or bool(call_of(equation.items[0]))

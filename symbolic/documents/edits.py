@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise, product
 
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.proving.verdict import Fix
 from symbolic.syntax.grammar import CLOSING, OPENING
 from symbolic.syntax.scanning import Token, scan, spelled
@@ -134,6 +135,7 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
     yield from _of_order(tokens, has_arrays)
     yield from _of_names(tokens, names)
     yield from _of_arguments(tokens, other)
+    yield from _of_calls(tokens, other)
     yield from _of_factors(tokens, list(names.values()))
 
 
@@ -214,6 +216,8 @@ def _of_numbers(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edi
     seen = {int(spelled(side[a:b])) for side in (tokens, other) for a, b in _number_spans(side)}
     for start, end in _number_spans(tokens):
         value = int(spelled(tokens[start:end]))
+        if spelled(tokens[start - 1 : start]) not in ("^", "_") and value > 1:
+            yield Edit("power", start, end, _typed(rf"\sqrt{{{value}}}"))
         is_bare_script = spelled(tokens[start - 1 : start]) in ("^", "_")
         for new in dict.fromkeys(
             [value + 1, value - 1, value * 2, value // 2, value + 2, value - 2, *sorted(seen)[:6]]
@@ -247,7 +251,7 @@ def _number_spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
         start = max(end, start + 1)
 
 
-def _items(tokens: Sequence[Token], opening: int) -> tuple[list[tuple[int, int]], list[str]]:
+def item_spans(tokens: Sequence[Token], opening: int) -> tuple[list[tuple[int, int]], list[str]]:
     """The stretches between the commas and bars of a bracket, and those signs."""
     end, place, start, spans, marks = _unit_end(tokens, opening) - 1, opening + 1, opening + 1, [], []
     while place < end:
@@ -268,14 +272,18 @@ def _of_conditioning(tokens: Sequence[Token], names: Sequence[Sequence[Token]]) 
         and tokens[n - 1].text not in ("log", "exp", "ln")
         and (tokens[n - 1].kind != "mark" or tokens[n - 1].text == "}")
     ]
-    inside = {spelled(tokens[a:b]) for n in calls for a, b in _items(tokens, n)[0]}
+    inside = {spelled(tokens[a:b]) for n in calls for a, b in item_spans(tokens, n)[0]}
     for opening in calls:
-        spans, marks = _items(tokens, opening)
+        spans, marks = item_spans(tokens, opening)
         for ((a, b), (c, d)), mark in zip(zip(spans, spans[1:], strict=False), marks, strict=True):
             yield Edit("order", a, d, (*tokens[c:d], tokens[b], *tokens[a:b]))
             yield from [Edit("conditioning", b, c, _typed("," if mark in _BARS else "|"))] * (mark != r"\|")
             yield Edit("conditioning", b, d, ())
             yield from [Edit("conditioning", a, c, ())] * (mark == ",")
+        for place, mark in enumerate(marks[:-1]):
+            if (mark in _BARS) != (marks[place + 1] in _BARS):
+                (_, b), (c, d) = spans[place : place + 2]
+                yield Edit("conditioning", b, d + 1, (tokens[d], *tokens[c:d], tokens[b]))
         if tokens[opening - 1].text in ("p", "P", "q", "Pr", "}", r"\pi", "f", r"\mathbb{P}") or marks:
             sign, end = _typed("," if set(marks) & set(_BARS) else "|"), spans[-1][1]
             for name in [name for name in names if spelled(name) in inside or len(names) < 8]:
@@ -333,6 +341,28 @@ def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[E
         yield from [Edit("arguments", start, end, tuple(t._replace(end=0) for t in other[a:b]))] * (
             name == theirs
         )
+
+
+def _of_calls(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:
+    """An argument of a density for another, and a density lost after a sum or an integral."""
+
+    def calls(side: Sequence[Token]) -> list[int]:
+        return [n for n, t in enumerate(side) if t.text == "(" and n and side[n - 1].text in PROBABILITIES]
+
+    def copied(run: Sequence[Token]) -> tuple[Token, ...]:
+        return tuple(token._replace(at=0, end=0) for token in run)
+
+    both = [(side, n) for side in (other, tokens) for n in calls(side)]
+    arguments = dict.fromkeys(copied(side[a:b]) for side, n in both for a, b in item_spans(side, n)[0])
+    for a, b in (span for n in calls(tokens) for span in item_spans(tokens, n)[0]):
+        yield from (
+            Edit("name", a, b, new) for new in arguments if len(new) > 1 and new != copied(tokens[a:b])
+        )
+    for place in (n + 1 for n, token in enumerate(tokens) if token.text in (r"\sum", r"\int")):
+        while spelled(tokens[place : place + 1]) in ("_", "^"):
+            place = _unit_end(tokens, place + 1)
+        for call in dict.fromkeys(copied(side[n - 1 : _unit_end(side, n)]) for side, n in both):
+            yield Edit("factor", place, place, call)
 
 
 def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]]) -> Iterator[Edit]:

@@ -17,9 +17,8 @@ from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
 from symbolic.terms.binding import unfolded
-from symbolic.terms.nodes import Bind, Outcome, Term
-
 from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.nodes import Bind, Outcome, Term
 
 HOLDS = ("proved", "conditional")
 MOST_PROOFS = 3

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from symbolic.documents.chains import Chain, Position, Region, Statement
-from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared
+from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
+from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_independence
 from symbolic.documents.formats.pieces import Piece
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses
@@ -15,7 +15,7 @@ from symbolic.syntax.statements import listed_conditions, statements, with_runs
 from symbolic.syntax.tree import Node, related
 
 EQUALITIES = ("=", ":=", "=:", r"\propto")
-_LAWS = (r"\sim", r"\simiid")
+
 _FULL_STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b(?:cf|Eq|eq))[.?!](?=\s|$)|。|\n\s*\n(?=\s*[A-Z])")
 _QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|given|forall|unless)\b")
 
@@ -59,7 +59,10 @@ class Outline:
 
     def _end_sentence(self) -> None:
         found = declared(" ".join(self._words.split()), self._names)
-        self.entries += [Statement(node, self._position) for node in found]
+        is_supposed = bool(SUPPOSES.match(self._words.strip()))
+        self.entries += [
+            Statement(node, self._position, is_supposed and is_independence(node)) for node in found
+        ]
         self._words, self._names = "", []
         self._position = replace(self._position, sentence=next(self._numbers))
 
@@ -126,7 +129,7 @@ class Outline:
             self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
         _Clauses(self, found, piece, skipped).file()
         subjects = [
-            c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in _LAWS)
+            c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in LAWS)
         ]
         names = [
             name
@@ -164,7 +167,7 @@ class _Clauses:
         for place, clause in enumerate(self.found):
             if clause.lead != ",":
                 self._flush()
-            if any(token.text in _LAWS for token in clause.relations) and not clause.continues:
+            if any(token.text in LAWS for token in clause.relations) and not clause.continues:
                 self._law(place)
             elif self._is_condition(place):
                 is_beside = self.owner and not clause.relations and not self.run and not clause.starts_row
@@ -195,14 +198,12 @@ class _Clauses:
     def _law(self, place: int) -> None:
         clause = self.found[place]
         self._flush()
-        cut = next(n for n, token in enumerate(clause.relations) if token.text in _LAWS)
+        cut = next(n for n, token in enumerate(clause.relations) if token.text in LAWS)
         variable, law = clause.sides[0].node, clause.sides[-1].node
         if variable and law:
             implies = any(later.lead.endswith(r"\implies") for later in self.found[place + 1 :])
-            if not self.inline or cut:
-                self._chain(
-                    replace(clause, sides=clause.sides[: cut + 2], relations=clause.relations[: cut + 1])
-                )
+            if not self.inline or len(clause.relations) > 1:
+                self._chain(clause)
             # `P: X ~ law` names a law, which is one of several that X may have.
             label = self.found[place - 1].node if clause.lead == ":" and place else variable
             subject = label if label.kind == "name" else variable

@@ -15,12 +15,13 @@ from symbolic.terms.text import text
 def repair(reading: Reading) -> str:
     """What the author may have had in mind, if some usual assumption makes the step hold at random points."""
     claim = reading.claim.mapped(unfolded)
+    has_a_law = bool(reading.attempt and reading.attempt.reader.used_facts)
     if _is_rounded(claim):
         return "its decimals may be rounded"
     return next(
         (
             words
-            for words, claims in _repairs(claim)
+            for words, claims in _repairs(claim, has_a_law)
             if all(tested(c, 1) == tested(c) == "agrees" for c in claims)
         ),
         "",
@@ -78,7 +79,7 @@ def _with_value(claim: Claim, name: Variable, value: Term) -> Claim:
     return replace(claim, left=rewritten(claim.left, put), right=rewritten(claim.right, put), given=kept)
 
 
-def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
+def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]:
     sides = claim.left, claim.right
     stems = [{v.name for v in free(side)} for side in sides]
     moved = {part.parts[1] for side in sides for part in side.walk() if part.label == "derivative"}
@@ -90,6 +91,10 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     # A sequence whose values the text states is not taken to have others.
     parts = (part for condition in claim.given for part in condition.walk())
     stated = {v.name for part in parts if is_a(part, "in") for v in free(part.args[0]) if v.indices}
+    # A law shows what values its parameters have, and what stands in an exponent does not add up to zero.
+    counts |= stems[0] if has_a_law else set()
+    exponents = (part.args[1] for side in sides for part in side.walk() if is_a(part, "^"))
+    uncentred = stated | {v.name for exponent in exponents for v in free(exponent)}
     for name, variable in variables.items():
         if (
             name not in stems[1] | counts
@@ -116,7 +121,7 @@ def _repairs(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
                 else [_binary(claim, variable)],
             )
     for total in dict.fromkeys(_totals(claim)):
-        for value in (ONE, ZERO) if not {v.name for v in free(total)} & stated else (ONE,):
+        for value in (ONE, ZERO) if not {v.name for v in free(total)} & uncentred else (ONE,):
             yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
     if with_symmetry(claim) != claim:
         yield "it holds for symmetric matrices", [with_symmetry(claim)]

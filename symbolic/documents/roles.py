@@ -1,11 +1,11 @@
 """What a relation is for, from its form: the variables of a ∝, and what a head or a law speaks of."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.documents.chains import Chain
+from symbolic.documents.edits import item_spans
 from symbolic.documents.scope import View
 from symbolic.elaboration.definitions import Definition, definition_of, variable_of, without_constant
 from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
@@ -59,8 +59,41 @@ def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
     if lone := [call for call in lone if call[0].text not in (*MEANS, "exp")]:
         return [tuple(filter(name_and_power, split_at_bar(lone[0][1])[0]))]
     # What the last side has kept is what varies.
-    kept = names_in(chain.sides[-1].node) if without_constant(chain.sides[-1].node) else []
-    return [tuple(name for name in kept if name.kind == "name" and name.text not in ("e", r"\pi", "i", "j"))]
+    return [_kept(chain.sides[-1].node) if without_constant(chain.sides[-1].node) else ()]
+
+
+def present(variables: tuple[Node, ...], left: Node, right: Node) -> tuple[Node, ...]:
+    """The variables of a `+ const`. Once those of its chain are gone, what the right side keeps varies."""
+    letters = {name.letter for name in names_in(left, right)}
+    if not without_constant(right) or any(x.core.letter in letters for x in variables):
+        return variables
+    return _kept(right)
+
+
+def _kept(side: Node) -> tuple[Node, ...]:
+    return tuple(n for n in names_in(side) if n.kind == "name" and n.text not in ("e", r"\pi", "i", "j"))
+
+
+def parameter_pairs(first: Side, second: Side) -> list[tuple[Side, Side]]:
+    """The parameters of two laws of one name, place by place."""
+    calls = call_of(first.node), call_of(second.node)
+    if not (calls[0] and calls[1]) or calls[0][0] != calls[1][0] or calls[0][1].marks != calls[1][1].marks:
+        return []
+    own, other = (
+        [Side.of(side.tokens[a:b]) for a, b in item_spans(side.tokens, _opening(side))[0]]
+        for side in (first, second)
+    )
+    return list(zip(own, other, strict=False))
+
+
+def _opening(call: Side) -> int:
+    return next(n for n, token in enumerate(call.tokens) if token.text in ("(", "["))
+
+
+def names_its_right_side(left: Node, right: Node, view: View) -> bool:
+    """Whether the right side is a name that has no meaning yet, as in `... = N_k`."""
+    is_a_name = bool(right) and definition_of(view.scope.glossary, right, left) is not None
+    return is_a_name and is_unknown(value_of(right, view))
 
 
 def value_of(node: Node, view: View) -> Term | None:
@@ -81,15 +114,15 @@ def is_unknown(value: Term | None) -> bool:
     return value is None or isinstance(value, Variable | Call | Density)
 
 
-def law_as_step(chain: Chain) -> tuple[Side, Side, tuple[Node, ...]] | None:
+def law_as_step(variable: Side, law: Side) -> tuple[Side, Side, tuple[Node, ...]] | None:
     """`x | y ~ Law(a)` as the sides p(x | y) and Law(x; a), and its variable."""
-    variable, law = chain.sides[0], chain.sides[-1]
+
     (x, *others), _ = split_at_bar(variable.node)
     call = call_of(law.node)
     if others or not name_and_power(x) or not call or not is_a_law(call[0]) or set(call[1].marks) - {","}:
         return None
     own = [token for token in variable.tokens if x.at <= token.at < x.end]
-    cut = next(n for n, token in enumerate(law.tokens) if token.text in ("(", "[")) + 1
+    cut = _opening(law) + 1
     at, end = law.tokens[cut - 1].at, law.tokens[cut - 1].end
     point = [token._replace(at=at, end=end) for token in [*own, Token(";", at)]]
     start = variable.tokens[0]
@@ -102,14 +135,14 @@ def law_as_step(chain: Chain) -> tuple[Side, Side, tuple[Node, ...]] | None:
     return Side.of(closed), Side.of([*law.tokens[:cut], *point, *law.tokens[cut:]]), (x,)
 
 
-def likelihoods(chain: Chain, view: View) -> Iterator[Definition]:
+def likelihood(chain: Chain, view: View) -> Definition | None:
     """The likelihood of a stated sample, where the text calls the head one."""
     call, called = (
         call_of(without_log(chain.head)),
         re.findall(r"(log[ -]?)?likelihood", chain.words, re.IGNORECASE),
     )
     if not call or not called or view.scope.glossary.is_density(call[0]) and call[0].letter in "pPf":
-        return
+        return None
     for law in view.scope.laws:
         element = view.scope.glossary.element(law.variable) if law.variable.is_name else None
         parameters = [name for name in parameters_of(law) if name.kind == "name"]
@@ -124,9 +157,9 @@ def likelihoods(chain: Chain, view: View) -> Iterator[Definition]:
             density = term([Node("name", "p"), Node("group", "( )", (sample, Node("mark", "|"), *given))])
             is_log = bool(called[-1]) and chain.head == term(call)
             body = term([Node("word", "log"), density]) if is_log else density
-            if found := definition_of(view.scope.glossary, term(call), body):
-                yield replace(found, keys=found.keys[:1], parameters=())
-            return
+            found = definition_of(view.scope.glossary, term(call), body)
+            return found and replace(found, keys=found.keys[:1], parameters=())
+    return None
 
 
 def posterior(head: Node, view: View) -> Definition | None:
@@ -153,28 +186,4 @@ def posterior(head: Node, view: View) -> Definition | None:
             body = term([*prior.factors, *likelihood.factors])
             found = definition_of(view.scope.glossary, term(call), body, exact=False)
             return found and replace(found, keys=found.keys[:1], parameters=())
-    return None
-
-
-def solution(
-    chain: Chain, sides: list[Node], later: Iterator[Chain], view: View
-) -> tuple[Chain, list[Definition]] | None:
-    """The row that soon gives the value of an unknown in an equation, with or without a hat on it."""
-    for row in later:
-        found = name_and_power(row.head)
-        if (
-            row.position.paragraph != chain.position.paragraph
-            and row.position.formula > chain.position.formula + 12
-        ):
-            return None
-        if found and row.relations and row.relations[0].text == "=" and row.sides[1].node:
-            name, power = found
-            plain = replace(name, text=re.sub(r"\\hat\{(.*)\}|\^\*", r"\1", name.text))
-            present = [x for x in dict.fromkeys([name, plain]) if any(mentions(side, x) for side in sides)][
-                :1
-            ]
-            body = next(side.node for side in reversed(row.sides[1:2]) if side.node)
-            definitions = [definition_of(view.scope.glossary, x, body) for x in present]
-            if present and all(definitions):
-                return row, [replace(d, power=power) for d in definitions if d]
     return None

@@ -59,6 +59,8 @@ class Record:
     defines: bool = True
     equations: list[Node] = field(default_factory=list)
     blamed: set[int] = field(default_factory=set)
+    # Whether an equation in it has been judged by its solution.
+    is_solved: bool = False
 
 
 class Context:
@@ -91,6 +93,12 @@ class Context:
         later = self.outline.entries[self.order[chain] + 1 :][:AHEAD]
         yield from (e for e in later if isinstance(e, Chain) and _frame(e.position) == _frame(chain.position))
 
+    def preceding(self, chain: Chain) -> Chain | None:
+        """The display just before a chain, if it is in the same region."""
+        earlier = self.outline.entries[max(self.order[chain] - AHEAD, 0) : self.order[chain]]
+        last = next((e for e in reversed(earlier) if isinstance(e, Chain) and not e.inline), None)
+        return last if last and _frame(last.position) == _frame(chain.position) else None
+
     def view(self, chain: Chain) -> View:
         order, here = self.order[chain], chain.position
         glossary, kinds = self._survey(here.sections)
@@ -109,7 +117,8 @@ class Context:
             b.definition.keys[0]
             for b in bindings
             if b.chain and is_number(b.definition.body) and b.chain.position.sentence != here.sentence
-            if name_and_power(b.definition.head) and definitions[b.definition.keys[0]][0] is b.definition
+            if (name_and_power(b.definition.head) or b.chain.inline)
+            and definitions[b.definition.keys[0]][0] is b.definition
         }
         statements = [
             entry for entry in [*trailing, *before] if isinstance(entry, Statement) and not entry.hinted

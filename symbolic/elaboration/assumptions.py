@@ -9,7 +9,7 @@ from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node, listed
+from symbolic.syntax.tree import Node, listed, replaced
 from symbolic.terms.binding import depends, free, free_in, unfolded
 from symbolic.terms.building import (
     INFINITY,
@@ -47,17 +47,13 @@ def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
                 next(n for n, piece in enumerate(run.args) if is_run(piece)),
             )
             one = replace(run, args=(*run.args[:place], index, *run.args[place + 1 :]))
-            return _for_every(reader, _replaced(fact, run, one), [index], sides, run.args[place].items)
+            return _for_every(reader, replaced(fact, run, one), [index], sides, run.args[place].items)
     glossary = reader.glossary
     indices = [i for e in glossary.elements_in([fact]) for i in names_in(*e.indices) if mentions(fact, i)]
     general = [
         i for i in dict.fromkeys(indices) if str(i) in glossary.indices - glossary.counts | glossary.running
     ]
     return _for_every(reader, fact, general, sides)
-
-
-def _replaced(node: Node, old: Node, new: Node) -> Node:
-    return new if node == old else replace(node, args=tuple(_replaced(arg, old, new) for arg in node.args))
 
 
 def _for_every(

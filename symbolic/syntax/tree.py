@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -189,6 +189,10 @@ def added(terms: Sequence[Node]) -> Node:
 
 def listed(items: Sequence[Node], brackets: str = "( )") -> Node:
     return spanning("group", brackets, [part for item in items for part in (item, Node("mark", ","))][:-1])
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else replace(node, args=tuple(replaced(arg, old, new) for arg in node.args))
 
 
 def related(left: Node, sign: str, right: Node) -> Node:

@@ -1,0 +1,99 @@
+"""When a step that fails is a slip, and not a premise or an equation to solve."""
+
+from symbolic.documents.chains import Chain, is_number
+from symbolic.documents.links import Link
+from symbolic.elaboration.glossary import names_in
+from symbolic.elaboration.readings import Reading
+from symbolic.elaboration.verdicts import undefined_functions
+from symbolic.proving.decide import theory_of
+from symbolic.terms.binding import depends, free, unfolded
+from symbolic.terms.building import is_a, operands
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term
+
+
+def is_close(link: Link, reading: Reading) -> bool:
+    """Whether one edit could give both sides the same names, and nothing puts the reading in doubt."""
+    left, right = vocabularies(reading)
+    evaluates = _evaluates(reading) and not is_number(link.right.node)
+    if link.role == "solution":
+        return not (reading.doubts or reading.hazards)
+    is_small = not link.is_asserted and min(len(link.left.tokens), len(link.right.tokens)) < 3
+    if reading.doubts or reading.hazards or len(right - left) > 2:
+        return False
+    if not evaluates and (is_small or len(left - right) > 2):
+        return False
+    is_of_one_sort = len({_has_unknowns(side) for side in reading.claim.terms[:2]}) == 1
+    return is_of_one_sort or not any(reading.withheld) and len(link.right.tokens) > 6
+
+
+def is_plainly_false(link: Link, chain: Chain, reading: Reading) -> bool:
+    """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""
+    claim = reading.claim.mapped(unfolded)
+    if reading.doubts or reading.vague or reading.hazards or reading.guesses:
+        return False
+    left, right = vocabularies(reading)
+    if link.role in ("bridged", "solution"):
+        return link.role == "bridged" and right <= left
+    if undefined_functions(reading) or theory_of(claim) != "scalar":
+        return False
+    if claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT):
+        return not free(claim.left) and not free(claim.right)
+    if not left | right:
+        return link.role == "assertion" or link.role != "restatement" and not reading.definitions
+    if link.role == "twice":
+        return bool(left & right)
+    if link.role == "solving":
+        return left | right <= _solved_in(reading)
+    is_alike = left == right or _evaluates(reading) and set() < right < left
+    if chain.inline or not is_alike or _is_an_expansion(claim.left, claim.right):
+        return False
+    if link.role == "restatement":
+        return not chain.head.is_name and any(region.kind == "proof" for region in chain.position.regions)
+    return link.role == "assertion" or _evaluates(reading) and chain.lead not in (r"\implies", r"\iff")
+
+
+def vocabularies(reading: Reading) -> list[set[str]]:
+    """The names on each side. Factors that a ∝ lets go do not count."""
+    claim = reading.claim.mapped(unfolded)
+    head = {PROPORTIONAL: "*", UP_TO_A_CONSTANT: "+"}.get(claim.relation, "")
+    found = []
+    for side in (claim.left, claim.right):
+        parts = [p for p in operands(side, head) if not head or any(depends(p, x) for x in claim.wrt)]
+        calls = {p.name for part in parts for p in part.walk() if isinstance(p, Call | Density)}
+        found.append({v.name for part in parts for v in free(part) if not v.name.startswith("c(")} | calls)
+    return found
+
+
+def has_operation(term: Term) -> bool:
+    """Whether there is something to carry out: an integral, a series or a derivative."""
+    return any(
+        isinstance(part, Derivative) or isinstance(part, Bind) and not any(v.indices for v in free(part.body))
+        for part in unfolded(term).walk()
+    )
+
+
+def _evaluates(reading: Reading) -> bool:
+    return has_operation(reading.claim.left) and not has_operation(reading.claim.right)
+
+
+def _has_unknowns(term: Term) -> bool:
+    return any(isinstance(part, Density | Call) or is_a(part, "E") for part in unfolded(term).walk())
+
+
+def _solved_in(reading: Reading) -> set[str]:
+    """The names that a solution speaks of, and counts. Any other name may be a second unknown."""
+    names = [str(name) for definition in reading.definitions for name in names_in(definition.body)]
+    ranges = (
+        part for side in reading.claim.terms[:2] for part in unfolded(side).walk() if is_a(part, "range")
+    )
+    return {*names, *(name.partition("_")[0] for name in names), *(v.name for r in ranges for v in free(r))}
+
+
+def _is_an_expansion(left: Term, right: Term) -> bool:
+    """A polynomial set equal to a log or an exponential is a series cut short."""
+    heads = [
+        {part.label for part in side.walk() if free(part)} & {"log", "exp", "sin", "cos"}
+        for side in (left, right)
+    ]
+    return bool(heads[0]) and not heads[1] and not has_operation(left)

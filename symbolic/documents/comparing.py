@@ -1,0 +1,66 @@
+"""Compares sides of one chain, each within its time limit, and keeps the chain's reading the same."""
+
+from dataclasses import replace
+
+from symbolic.deadline import time_limit
+from symbolic.documents import roles
+from symbolic.documents.chains import Chain
+from symbolic.documents.diagnosis import Diagnosis, unreadable
+from symbolic.documents.links import Finding, Link
+from symbolic.documents.scope import Context, View
+from symbolic.elaboration.reader import Fork
+from symbolic.elaboration.steps import RELATIONS
+from symbolic.errors import SymbolicError, UndecidedInTime
+from symbolic.proving.verdict import Verdict
+
+
+class Comparer:
+    def __init__(self, chain: Chain, context: Context, seconds: float) -> None:
+        self.chain, self.context, self.seconds = chain, context, seconds
+        self.view = context.view(chain)
+        self.record = context.records[chain]
+        # The choices for the variables of a ∝, until a proof settles on one.
+        self.variables = roles.variables_of(chain)
+        # How the notation of each side has been read, so that the next link reads it the same way.
+        self.ways: dict[Fork, int] = {}
+        # The places of the sides that are proved from the one before.
+        self.anchored: set[int] = set()
+
+    def link(self, start: int, end: int) -> Link:
+        sides, relations = self.chain.sides, self.chain.relations
+        weaker = (token for token in relations[start:end] if token.text not in ("=", ":=", "=:"))
+        return Link(
+            sides[start],
+            next(weaker, relations[end - 1]),
+            sides[end],
+            "assertion" if end > 1 else "lone",
+            roles.present(self.variables[0], sides[start].node, sides[end].node),
+            any(token.text == r"\propto" for token in relations[:start]),
+            start in self.anchored,
+        )
+
+    def found(self, link: Link, view: View | None = None, *, blaming: bool = True) -> Finding:
+        if error := link.left.error or link.right.error:
+            return unreadable(error)
+        if link.relation.text not in RELATIONS:
+            reason = f"`{link.relation.text}` is not checked"
+            return Finding(Verdict("undecided", reason, code="approximation"))
+        try:
+            with time_limit(self.seconds):
+                return self._in_any_variables(link, view or self.view, blaming)
+        except SymbolicError as error:
+            code = "time-limit" if isinstance(error, UndecidedInTime) else "no-proof"
+            return Finding(Verdict("undecided", str(error), code=code))
+        except Exception as error:  # A fault of ours costs this step, and no other.
+            reason = f"an internal error, which is our fault and not the document's: {error!r}"
+            return Finding(Verdict("undecided", reason, code="internal-error"))
+
+    def _in_any_variables(self, link: Link, view: View, blaming: bool) -> Finding:
+        """A ∝ is blamed only where it fails for each choice of its variables."""
+        for other in self.variables[1:] if link.relation.text == r"\propto" or link.is_loose else ():
+            diagnosis = Diagnosis(replace(link, wrt=other), self.chain, view, self.context, self.ways)
+            if (finding := diagnosis.finding(blaming=False)).holds:
+                self.variables = [other]
+                return finding
+            blaming = blaming and finding.fails
+        return Diagnosis(link, self.chain, view, self.context, self.ways).finding(blaming=blaming)

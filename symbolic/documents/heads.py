@@ -1,0 +1,183 @@
+"""The first link of a chain: it defines its head, or says again what the text has given of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symbolic.documents import roles
+from symbolic.documents.chains import is_number
+from symbolic.documents.comparing import Comparer
+from symbolic.documents.links import Finding, Judged, Link, defining
+from symbolic.documents.outline import EQUALITIES
+from symbolic.documents.scope import Binding, View
+from symbolic.documents.solving import as_a_solution
+from symbolic.elaboration.definitions import Definition, definition_of, is_a_list, without_constant
+from symbolic.elaboration.glossary import call_of, names_in
+from symbolic.elaboration.notation.laws import is_a_law
+from symbolic.syntax.clauses import Side
+from symbolic.syntax.scanning import Token
+from symbolic.syntax.tree import related
+from symbolic.terms.building import is_a
+from symbolic.terms.nodes import Density, Term
+
+
+def first_link(comparer: Comparer) -> Judged:
+    chain, link = comparer.chain, comparer.link(0, 1)
+    if link.relation.text not in EQUALITIES or not (link.left.node and link.right.node):
+        return link, comparer.found(link)
+    own = definition_of(comparer.view.scope.glossary, chain.head, link.right.node)
+    if link.relation.text in (":=", "=:") and (own or link.right.node.is_name):
+        return link, defining(chain.head)
+    for number, binding in enumerate(_earlier(comparer, own)[:2]):
+        if found := _restated(comparer, link, binding, blaming=not number):
+            return found
+    # What the head means of itself, as a moment of a stated law or a density with no formula does.
+    comparer.view = comparer.view.without(own.keys) if own else comparer.view
+    value = roles.value_of(chain.head, comparer.view)
+    is_of_densities = _is_a_density(value) and _has_densities(link.right, comparer.view)
+    if own and roles.is_unknown(value) and not is_of_densities:
+        found = _by_the_model(comparer, link) or as_a_solution(comparer, link, own)
+        if found or value is not None:
+            return found or (link, defining(chain.head))
+    is_words = all(name.kind == "word" for name in names_in(chain.head))
+    is_a_label = is_words or not chain.head.core.is_name or is_a_list(link.right.node)
+    if value is not None and roles.is_unknown(value) and not is_of_densities and is_a_label:
+        return link, defining(chain.head)
+    return link, _checked(comparer, link, own, value)
+
+
+def _checked(comparer: Comparer, link: Link, own: Definition | None, value: Term | None) -> Finding:
+    """A head that means something of itself. The author may still be giving it a meaning or a value."""
+    chain, view, finding = comparer.chain, comparer.view, comparer.found(link)
+    call = call_of(chain.head)
+    is_a_named_law = bool(call and is_a_law(call[0]))
+    if (
+        finding.verdict.status == "proved"
+        and not finding.verdict.used
+        or is_a_named_law
+        and finding.is_settled
+    ):
+        comparer.record.defines = len(chain.sides) > 2 or isinstance(value, Density)
+    is_told = (
+        finding.verdict.status in ("unreadable", "supported") or finding.verdict.code == "internal-error"
+    )
+    if finding.is_settled or is_told:
+        return finding
+    if roles.names_its_right_side(link.left.node, link.right.node, view):
+        return defining(link.right.node)
+    if call and value is not None and is_a(value, "E") and not _has_means(link.right, view):
+        comparer.record.equations.append(related(chain.head, "=", chain.sides[-1].node))
+        return defining(chain.head)
+    is_its_own = _is_a_density(value) or is_a_named_law or not finding.fails and not view.scope.laws
+    return defining(chain.head) if own and is_its_own else finding
+
+
+def _is_a_density(value: Term | None) -> bool:
+    return value is not None and isinstance(value.parts[0] if is_a(value, "log") else value, Density)
+
+
+def _has_densities(side: Side, view: View) -> bool:
+    value = roles.value_of(side.node, replace(view, scope=replace(view.scope, definitions={}, facts=())))
+    return value is not None and any(isinstance(part, Density) for part in value.walk())
+
+
+def _has_means(side: Side, view: View) -> bool:
+    value = roles.value_of(side.node, view)
+    return value is None or any(is_a(part, "E") for part in value.walk())
+
+
+def _by_the_model(comparer: Comparer, link: Link) -> Judged | None:
+    """A likelihood is checked against the law of the sample, and a posterior by Bayes' rule."""
+    view = comparer.view
+    if model := roles.likelihood(comparer.chain, view):
+        finding = comparer.found(link, view.defining(model))
+        return (link, finding) if finding.is_settled else None
+    is_a_log = roles.without_log(link.left.node) != link.left.node
+    if is_a_log or without_constant(link.right.node) or not (model := roles.posterior(link.left.node, view)):
+        return None
+    loose = replace(link, relation=link.relation._replace(text=r"\propto"), role="restatement")
+    finding = comparer.found(loose, view.defining(model))
+    # A ∝ that holds says nothing of the normaliser that an equation claims.
+    return (
+        (loose, finding) if finding.is_refuted or finding.holds and link.relation.text == r"\propto" else None
+    )
+
+
+def _earlier(comparer: Comparer, own: Definition | None) -> list[Binding]:
+    """The expressions that the head has been given before, newest first."""
+    view, order = comparer.view, comparer.context.order
+    found = (view.bindings.get(d) for d in (view.scope.definitions.get(own.keys[0], ()) if own else ()))
+    return [b for b in found if b and b.side and b.chain and order[b.chain] < order[comparer.chain]]
+
+
+def _restated(comparer: Comparer, link: Link, earlier: Binding, *, blaming: bool = True) -> Judged | None:
+    """A second expression for a head either agrees with the first, slips, or is a new definition."""
+    chain, view, other = comparer.chain, comparer.view, earlier.chain
+    assert earlier.side and other
+    if call_of(roles.without_log(chain.head)) and _has_densities(link.right, view):
+        finding = comparer.found(link, replace(view, scope=replace(view.scope, definitions={})))
+        if finding.is_settled:
+            return link, finding
+    is_of_logs = earlier.definition.is_of_log or roles.without_log(chain.head) != chain.head
+    is_twice = other.position.formula == chain.position.formula and not chain.lead
+    joined = replace(
+        link,
+        left=earlier.side if other.head == chain.head else link.left,
+        relation=link.relation
+        if earlier.definition.exact or is_of_logs
+        else link.relation._replace(text=r"\propto"),
+        role="twice" if is_twice and chain.head.is_name and chain.head.args else "restatement",
+    )
+    is_a_case = earlier.carried or chain.inline or other.inline or chain.conditions != other.conditions
+    is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
+    blaming = blaming and not (is_a_case or is_a_value)
+    finding = comparer.found(joined, view.defining(earlier.definition), blaming=blaming)
+    comparer.context.compared |= {earlier.side} if finding.is_settled else set()
+    return (joined, finding) if finding.is_settled or finding.verdict.code == "internal-error" else None
+
+
+def against_the_theorem(comparer: Comparer) -> Iterator[Judged]:
+    """The last expression for a head in a proof is compared with its theorem's, if none before it was."""
+    chain, context = comparer.chain, comparer.context
+    if chain.inline or not any(region.kind == "proof" for region in chain.position.regions):
+        return
+    comparer.view, link = context.view(chain), comparer.link(0, len(chain.sides) - 1)
+    is_last = all(other.head != chain.head for other in context.following(chain))
+    if not is_last or not link.right.node or link.relation.text not in EQUALITIES:
+        return
+    for binding in _earlier(
+        comparer, definition_of(comparer.view.scope.glossary, chain.head, link.right.node)
+    ):
+        is_stated = binding.chain and binding.chain.position.regions[-1:] != chain.position.regions[-1:]
+        if (
+            is_stated
+            and binding.side not in context.compared
+            and (found := _restated(comparer, link, binding))
+        ):
+            yield found
+            return
+
+
+def of_a_law(comparer: Comparer, relation: Token) -> Iterator[Judged]:
+    """A law is checked against the expression that its density has been given, or else as a posterior."""
+    chain, view = comparer.chain, comparer.view
+    found = roles.law_as_step(chain.sides[0], chain.sides[1]) if all(s.node for s in chain.sides) else None
+    own = (
+        found
+        and all(s.node for s in found[:2])
+        and definition_of(view.scope.glossary, found[0].node, found[1].node)
+    )
+    if not (found and own):
+        return
+    density, law, wrt = found
+    comparer.variables, link = (
+        [wrt],
+        Link(density, relation._replace(text=r"\propto"), law, "restatement", wrt),
+    )
+    earlier = next(map(view.bindings.get, view.scope.definitions.get(own.keys[0], ())), None)
+    if earlier and earlier.side and not earlier.carried and not earlier.definition.is_of_log:
+        link = replace(link, left=earlier.side)
+        if (finding := comparer.found(link)).is_settled:
+            yield link, finding
+    else:
+        comparer.view = view.without(own.keys)
+        yield from filter(None, [_by_the_model(comparer, link)])

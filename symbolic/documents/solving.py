@@ -1,0 +1,84 @@
+"""An equation that is being solved, and the row that gives its solution."""
+
+import re
+from dataclasses import replace
+
+from symbolic.documents.chains import Chain, is_number
+from symbolic.documents.comparing import Comparer
+from symbolic.documents.links import Judged, Link
+from symbolic.documents.scope import View
+from symbolic.elaboration.definitions import Definition, definition_of
+from symbolic.elaboration.glossary import mentions, name_and_power
+from symbolic.syntax.tree import Node, replaced
+
+# How many formulas a solution may stand after its equation, in another paragraph.
+_REACH = 12
+
+
+def solved(comparer: Comparer, link: Link) -> Judged | None:
+    """An equation is checked against its solution. Of the rows that fail, the last is blamed."""
+    later = list(comparer.context.following(comparer.chain))
+    found = _solution(comparer.chain, link, later, comparer.view)
+    if found is None or link.role == "restatement":
+        return None
+    row, definition = found
+    view = comparer.view.defining(definition)
+    view = replace(view, special=view.special - set(definition.keys))
+    finding = comparer.found(replace(link, role="lone"), view, blaming=False)
+    if finding.holds:
+        comparer.record.is_solved = True
+        return link, finding
+    between = [chain for chain in later[: later.index(row)] if not chain.inline]
+    # A side that is proved from the one before it holds no slip, so the solution does.
+    if link.is_anchored or not finding.fails or any(_fails(comparer, other, view) for other in between):
+        return None
+    is_adjacent = row.position.formula == comparer.chain.position.formula
+    blamed = comparer.found(replace(link, role="solving" if is_adjacent else "lone"), view)
+    comparer.record.is_solved = blamed.is_refuted
+    return (link, blamed) if blamed.is_refuted else None
+
+
+def as_a_solution(comparer: Comparer, link: Link, own: Definition) -> Judged | None:
+    """A value for a name, just after an equation in that name which it does not meet, may hold a slip."""
+    before = comparer.context.preceding(comparer.chain)
+    record = comparer.context.records.get(before) if before else None
+    if (
+        not record
+        or not record.equations
+        or record.is_solved
+        or not own.head.is_name
+        or comparer.chain.inline
+    ):
+        return None
+    equation = record.equations[-1]
+    unknown = _unknown(own.head, *equation.items)
+    if unknown is None or is_number(link.right.node):
+        return None
+    view = comparer.view.assuming(replaced(equation, unknown, own.head))
+    finding = comparer.found(replace(link, role="solution", is_anchored=True), view)
+    return (link, finding) if finding.is_refuted else None
+
+
+def _unknown(name: Node, *sides: Node) -> Node | None:
+    """The name as an equation has it, with or without the hat or the star of a solution."""
+    plain = replace(name, text=re.sub(r"\\hat\{(.*)\}|\^\*", r"\1", name.text))
+    return next((x for x in (name, plain) if any(mentions(side, x) for side in sides)), None)
+
+
+def _solution(chain: Chain, link: Link, later: list[Chain], view: View) -> tuple[Chain, Definition] | None:
+    """The row that soon gives the value of an unknown in an equation."""
+    here = chain.position
+    for row in later:
+        if row.position.paragraph != here.paragraph and row.position.formula > here.formula + _REACH:
+            break
+        found = name_and_power(row.head)
+        if found and row.relations and row.relations[0].text == "=" and row.sides[1].node:
+            unknown = _unknown(found[0], link.left.node, link.right.node)
+            if definition := unknown and definition_of(view.scope.glossary, unknown, row.sides[1].node):
+                return row, replace(definition, power=found[1])
+    return None
+
+
+def _fails(comparer: Comparer, row: Chain, view: View) -> bool:
+    link = Link(row.sides[0], row.relations[0], row.sides[1], "lone") if row.relations else None
+    return link is not None and not comparer.found(link, view, blaming=False).holds
