@@ -19,6 +19,7 @@ def is_close(link: Link, reading: Reading) -> bool:
     if link.role == "solution":
         return not (reading.doubts or reading.hazards)
     is_small = not link.is_asserted and min(len(link.left.tokens), len(link.right.tokens)) < 3
+    is_small = is_small and not (link.role == "restatement" and len(link.right.tokens) > 6)
     if reading.doubts or reading.hazards or len(right - left) > 2:
         return False
     if not evaluates and (is_small or len(left - right) > 2):

@@ -14,7 +14,7 @@ from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
-from symbolic.elaboration.glossary import call_of, name_and_power, names_in
+from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.steps import Step
@@ -112,7 +112,7 @@ class Diagnosis:
         own = set(map(scope.key, names_in(*formulas))) | scope.glossary.indices | scope.glossary.counts
 
         def bears(equation: Node) -> bool:
-            keys = (set(map(scope.key, names_in(side))) for side in equation.items)
+            keys = ({scope.key(n) for n in names_in(side) if mentions(side, n)} for side in equation.items)
             return set(equation.items) != sides and any(set() < some <= own for some in keys)
 
         return list(filter(bears, self.view.equations))[:4]

@@ -222,7 +222,7 @@ def _of_numbers(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edi
         for new in dict.fromkeys(
             [value + 1, value - 1, value * 2, value // 2, value + 2, value - 2, *sorted(seen)[:6]]
         ):
-            if new >= 0 and new != value:
+            if new != value and new >= (spelled(tokens[start - 1 : start]) in ("+", "-")):
                 yield Edit(
                     "number", start, end, _typed(f"{{{new}}}" if is_bare_script and new > 9 else str(new))
                 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.elaboration.glossary import is_run, mentions, names_in
+from symbolic.elaboration.glossary import calls_in, is_run, mentions, names_in
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.reader import Reader, is_array
@@ -38,7 +38,8 @@ def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
         bar = (Node("mark", "|"), *listed(given).args) if given else ()
         subject = replace(fact.items[0], args=(*listed(variables).args, *bar))
         fact = replace(fact, args=(subject if subject.marks else variables[0], *fact.args[1:]))
-    for run in (name for name in names_in(fact) if any(map(is_run, name.args))):
+    in_calls = names_in(*(brackets for _, brackets in calls_in(fact)))
+    for run in (name for name in names_in(fact) if any(map(is_run, name.args)) and name not in in_calls):
         if fact.marks != (r"\perp",) and not any(
             mentions(given, run) for given in split_at_bar(fact.items[0])[1]
         ):

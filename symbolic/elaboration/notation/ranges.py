@@ -43,7 +43,9 @@ def natural_range(reader: Reader, integral: Bind, name: Node) -> Term:
         needs = [c for whole in _scalar(lambda: body) for c in requirements(whole)]
         ends = _interval([part for c in needs for part in disjuncts(c) if not part.has(sp.sin)], symbol)
         lower, upper = (text(to_term(end)) for end in ends)
-        reader.doubts.append(f"an integral has no limits, and was read as running from {lower} to {upper}")
+        is_kept = all(any(part.kind == "integral" for part in side.walk()) for side in reader.step)
+        notes = reader.vague if is_kept else reader.doubts
+        notes.append(f"an integral has no limits, and was read as running from {lower} to {upper}")
     return apply("interval", *map(to_term, ends))
 
 
