@@ -192,7 +192,7 @@ def _at(array: Any, places: list[Any]) -> Any:
         raise Unknown
     items = array[tuple(np.where(ok, k, 0).astype(int) for ok, k in zip(inside, places, strict=True))]
     present = reduce(np.logical_and, inside)
-    return np.where(present.reshape(*present.shape, *[1] * (array.ndim - len(places))), items, np.nan)
+    return np.where(np.reshape(present, np.shape(present) + (1,) * (array.ndim - len(places))), items, np.nan)
 
 
 def _chained(matrices: list[Any]) -> Any:

@@ -8,6 +8,7 @@ from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
     depends,
+    disjuncts,
     flipped,
     piecewise,
     relation,
@@ -48,10 +49,12 @@ def _bound(
         body, limit = plates.opened(inner)
         found = _bound(weight * body, separation, discrete, widest)
         return found and (found[0], plates.closed(Largest, found[1], limit))
-    signs = SIGNS_OF.get(type(inner.args[0])) if isinstance(inner, Requires) else None
+    options = disjuncts(inner.args[0]) if isinstance(inner, Requires) else ()
+    tests, excuses = sp.sift(options, lambda option: depends(option, x), binary=True)
+    signs = SIGNS_OF.get(type(tests[0])) if len(tests) == 1 else None
     if signs in (None, ZERO, NONZERO):
         return None
-    line = separation.terms(inner.args[0].lhs - inner.args[0].rhs)
+    line = separation.terms(tests[0].lhs - tests[0].rhs)
     if line.keys() - {ONE} != {x} or (slope := plates.knowledge.of(line[x])) not in (
         POSITIVE,
         flipped(POSITIVE),
@@ -62,9 +65,8 @@ def _bound(
     if discrete:
         whole = plates.is_whole(end)
         end = (end if whole else sp.ceiling(end)) if 0 in signs else (end if whole else sp.floor(end)) + 1
-    if 0 in plates.knowledge.of(weight):
-        end = piecewise([(end, relation(weight, NONZERO)), (widest[way], sp.true)])
-    return way, end
+    excuses += [relation(weight, ZERO)] * (0 in plates.knowledge.of(weight))
+    return way, piecewise([(widest[way], sp.Or(*excuses)), (end, sp.true)])
 
 
 def _greatest(ends: list[Expr], separation: Separation) -> Expr:

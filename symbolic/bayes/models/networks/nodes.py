@@ -8,10 +8,12 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.building import (
+    ZERO,
     between,
     build,
     conjuncts,
     negation,
+    relation,
     substitute,
     unevaluated,
 )
@@ -207,7 +209,12 @@ def _as_square(part: Expr) -> Expr:
 
 
 def _required(part: Expr) -> Expr:
-    """The log of a probability that is 0 or 1, as in Bernoulli(indicator(z > 0))."""
+    """The log of a probability that is 0 or 1, as in Bernoulli(indicator(z > 0)).
+
+    Its weight goes into the condition, since 1 - y would not stay in one piece outside it.
+    """
+    if part.is_Mul and (inner := next((f for f in part.args if isinstance(f, Requires)), None)) is not None:
+        return Requires(inner.args[0] | relation(part / inner, ZERO))
     if isinstance(part, sp.log):
         for inner, opposite in ((part.args[0], False), (1 - part.args[0], True)):
             if isinstance(inner, Indicator):
