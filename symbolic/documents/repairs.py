@@ -121,7 +121,8 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 else [_binary(claim, variable)],
             )
     for total in dict.fromkeys(_totals(claim)):
-        for value in (ONE, ZERO) if not {v.name for v in free(total)} & uncentred else (ONE,):
+        names = {v.name for v in free(total)}
+        for value in () if has_a_law and names & stated else (ONE,) if names & uncentred else (ONE, ZERO):
             yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
     if with_symmetry(claim) != claim:
         yield "it holds for symmetric matrices", [with_symmetry(claim)]

@@ -93,7 +93,8 @@ def _opening(call: Side) -> int:
 def names_its_right_side(left: Node, right: Node, view: View) -> bool:
     """Whether the right side is a name that has no meaning yet, as in `... = N_k`."""
     is_a_name = bool(right) and definition_of(view.scope.glossary, right, left) is not None
-    return is_a_name and is_unknown(value_of(right, view))
+    value = value_of(right, view) if is_a_name else None
+    return is_a_name and is_unknown(value) and not isinstance(value, Density)
 
 
 def value_of(node: Node, view: View) -> Term | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations, product
 from typing import Literal
 
@@ -18,7 +19,7 @@ from symbolic.elaboration.steps import DEFINITE, Form, Step, form_of
 from symbolic.errors import SymbolicError
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node
-from symbolic.terms.binding import free_in, unfolded
+from symbolic.terms.binding import free, free_in, rewritten, unfolded
 from symbolic.terms.building import ONE, TRUE, ZERO, apply, difference, is_a, operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Array, Bind, Call, Outcome, Term, Variable
@@ -102,7 +103,9 @@ def rereader(attempt: Attempt, claim: Claim | None) -> Callable[[Step], Claim | 
                 sizes.shape(apply("=", *sides))
                 return None if sizes.errors or reader.misfits else "fits"
             sides = list(map(sizes.sized, sides))
-        return None if reader.misfits else replace(claim, left=sides[0], right=sides[1]) if claim else "fits"
+        if reader.misfits or not claim:
+            return None if reader.misfits else "fits"
+        return _with_whole_outcomes(replace(claim, left=sides[0], right=sides[1]))
 
     return reread
 
@@ -245,7 +248,7 @@ class _Reading:
         if all(outcomes) and not outcomes[0] & outcomes[1]:
             reader.doubts.append("its densities may be one function, with the variable renamed")
         left, right, *given = map(attempt.sizes.sized, terms) if attempt.sizes.solved else terms
-        claim = Claim(left, self.relation, right, tuple(given))
+        claim = _with_whole_outcomes(Claim(left, self.relation, right, tuple(given)))
         taken = unspoken(claim.mapped(unfolded))
         claim = replace(claim.assuming(*taken), wrt=_variables(claim, self.wrt, self.scope))
         fixed = [f"{', '.join(sorted(constants))} not random"] * bool(constants)
@@ -293,6 +296,17 @@ class _Reading:
                     found[fact] = value
             reader.used = reader.used if fact in found else used
         return list(found), list(found.values())
+
+
+def _with_whole_outcomes(claim: Claim) -> Claim:
+    """In p(mu, sigma^2) the square is a variable of its own, if sigma stands nowhere else."""
+    outcomes = [part for side in claim.terms[:2] for part in side.walk() if isinstance(part, Outcome)]
+    for old, name in {o.value: o.name for o in outcomes if is_a(o.value, "^") and len(free(o.value)) == 1}.items():
+        new = Variable(name)
+        other = claim.mapped(partial(rewritten, rule=lambda term: new if term == old else term))  # noqa: B023
+        if not set(free(old)) & set(free_in(other.terms)) and set(free(old)) <= set(free_in(claim.terms)):
+            claim = other
+    return claim
 
 
 def _is_called(name: Node, fact: Node) -> bool:
@@ -350,6 +364,7 @@ def _variables(claim: Claim, wrt: Sequence[Node], scope: Scope) -> tuple[Variabl
             if element
             else {str(name), str(replace(name, text=name.letter if name.is_bold else name.text))}
         )
+        stems.add(str(node))
         same = [v for v in present if v.name in stems and (v.indices or not element)]
         if element and all(index.kind == "number" for index in element.indices):
             same = [v for v in same if list(map(text, v.indices)) == list(map(str, element.indices))] or same
