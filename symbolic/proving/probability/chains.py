@@ -7,6 +7,7 @@ from itertools import combinations
 from symbolic.proving.probability.densities import written
 from symbolic.proving.probability.guesses import family_of, for_all_values, in_general, outside_plates, sample
 from symbolic.proving.probability.independence import Family, local_statements
+from symbolic.proving.probability.keys import key
 from symbolic.proving.probability.occurrences import densities
 from symbolic.proving.probability.runs import (
     are_disjoint,
@@ -18,7 +19,7 @@ from symbolic.proving.probability.runs import (
     part,
     pieces,
 )
-from symbolic.proving.probability.scope import Scope
+from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.terms.binding import depends, free_in, substitute
 from symbolic.terms.building import ZERO, apply, difference, is_a, times
 from symbolic.terms.nodes import JOINT, Bind, Density, Outcome, Term, Variable
@@ -29,23 +30,28 @@ Repeated = tuple[Bind, list[Density]]
 
 def chains(scope: Scope, side: Term) -> Iterator[tuple[Term, Density]]:
     """For each family, the condition under which its factors are a joint density, and that density."""
-    families: dict[Family, list[Repeated]] = {}
+    families: dict[Family, dict[str, Repeated]] = {}
     for term in side.walk():
         if isinstance(term, Bind) and term.binder in ("product", "sum") and is_a(term.domain, "range"):
-            own = [d for d in densities(term.body) if _is_at(d, term.variable)]
-            for family in dict.fromkeys(map(family_of, own)):
-                families.setdefault(family, []).append(
-                    (term, [in_general(d) for d in own if family_of(d) == family])
-                )
-    for family, repeated in families.items():
+            present = [d for d in densities(term.body) if _is_at(d, term.variable)]
+            for family in dict.fromkeys(map(family_of, present)):
+                own = [in_general(d) for d in present if family_of(d) == family]
+                # Bayes' rule has the same product above and below the line.
+                families.setdefault(family, {})[key(_product((term, own)))] = term, own
+    for family, found in families.items():
+        repeated = list(found.values())
         names = {o.name for _, own in repeated for d in own for o in d.of}
-        first = [
+        first = all_distinct(
             in_general(d, keeping=names)
             for d in outside_plates(side)
             if family_of(d) == family and all(o.name in names and not free_in(o.indices) for o in d.of)
-        ]
+        )
         if _run_forward(scope, repeated, first) and (joint := _joint(scope, repeated, first)):
             yield _condition(joint, repeated, first), joint
+
+
+def _product(repeated: Repeated) -> Term:
+    return replace(repeated[0], binder="product", body=times(*repeated[1]))
 
 
 def _is_at(density: Density, i: Variable) -> bool:
@@ -105,5 +111,5 @@ def _condition(joint: Density, repeated: Sequence[Repeated], first: Sequence[Den
     factor, *others = (density for _, own in repeated for density in own)
     if not others and not first and joint.name == JOINT and not any(o.indices for o in factor.given):
         return sample("independent", list(map(part, factor.of)), list(map(part, factor.given)))
-    product = times(*first, *(replace(term, binder="product", body=times(*own)) for term, own in repeated))
+    product = times(*first, *map(_product, repeated))
     return for_all_values(apply("=", joint, product), also=joint.parameters)

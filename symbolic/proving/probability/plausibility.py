@@ -10,10 +10,10 @@ from symbolic.proving.probability.guesses import family_of, in_cells
 from symbolic.proving.probability.independence import Family, are_independent, local_statements
 from symbolic.proving.probability.keys import is_total
 from symbolic.proving.probability.normal_form import scope_of
-from symbolic.proving.probability.occurrences import outcomes_at
+from symbolic.proving.probability.occurrences import densities, outcomes_at
 from symbolic.proving.probability.polynomials import Polynomial
 from symbolic.proving.probability.runs import part
-from symbolic.proving.probability.scope import all_distinct
+from symbolic.proving.probability.scope import Scope, all_distinct
 from symbolic.terms.building import operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import JOINT, Bind, Density, Outcome, Term
@@ -39,7 +39,7 @@ def is_plausible(
 
     for density in own:
         idle = [o for o in density.given if is_new(density.of, [o], [g for g in density.given if g != o])]
-        if idle and not _is_dropped(claim, density, idle, own, background):
+        if idle and not _is_dropped(before, density, idle, own, background):
             return False
     for x in (x for x in variables if x not in background):
         others = [y for y in variables if y != x and y not in background]
@@ -63,17 +63,24 @@ def _is_the_assumption(claim: Claim) -> bool:
 
 
 def _is_dropped(
-    claim: Claim, density: Density, idle: Outcomes, own: Sequence[Density], background: Outcomes
+    scope: Scope, density: Density, idle: Outcomes, own: Sequence[Density], background: Outcomes
 ) -> bool:
-    """Nobody conditions on what makes no difference, but to drop it and keep what screens it off."""
-    kept = set(density.given) - set(idle)
+    """Nobody conditions on what makes no difference, but to drop it and keep what screens it off.
+
+    The longer factor is then on one side, and the shorter on the other. A posterior never forgets its data so.
+    """
+    claim, kept = scope.theory.claim, set(density.given) - set(idle)
     totals = (p for side in (claim.left, claim.right) for p in side.walk() if is_total(p))
     averaged = {part(o) for total in totals for o in outcomes_at(total.body, total.variable)}
-    if any(part(o) in averaged for o in idle) and not any(part(o) in averaged for o in kept):
+    if kept <= set(background) or {*map(part, idle)} & averaged and not {*map(part, kept)} & averaged:
         return False
-    return not kept <= set(background) and any(
-        (set(d.of), set(d.given)) == (set(density.of), kept) for d in own
-    )
+    for here, there in ((claim.left, claim.right), (claim.right, claim.left)):
+        near, far = (in_cells(scope, densities(side), own) for side in (here, there))
+        shorter = [d for d in own if (set(d.of), set(d.given)) == (set(density.of), kept)]
+        is_a_posterior = len(near) == 1 and any(set(idle) & set(d.of) for d in far)
+        if density in near and not is_a_posterior and any(d in far and d not in near for d in shorter):
+            return True
+    return False
 
 
 def _kind(outcome: Outcome) -> str:
