@@ -1,14 +1,12 @@
-"""`check_file` and `symbolic check`, on documents as people write them."""
+"""How the steps of a document are judged. The labels are model-labelled."""
 
 import json
 import pickle
 from pathlib import Path
 
-import nbformat
 import pytest
 
 import symbolic as sy
-from symbolic.cli import main
 
 LECTURE = Path(__file__).parent / "documents" / "lecture.tex"
 
@@ -126,8 +124,12 @@ def test_the_row_that_its_own_solution_fails_is_the_one_refuted(checked):
         r"To second order, \[ L = \log(1 + x) = x - x^2/2 \]",
         r"\[ g(t) = t^2 - 2t \] At the minimum, \[ g(\hat t) = \hat t^2 - 2 \hat t = -1 \]",
         r"\[ g(t) = t^2 - 2t \] At the minimum, \[ g(\hat t) = -\hat t \]",
+        r"With a flat prior, \[ p(m \mid y) \propto p(y \mid m) p(m) \propto p(y \mid m) \]",
+        r"\[ \mathbf{W}\mathbf{C} = \mathbf{V} \mathbf{E} \mathbf{D} = \mathbf{V} (\mathbf{E} \mathbf{D}) \]",
+        r"\[ L(y \mid r) = r e^{-ry} \] so that \[ p(r \mid y) \propto L(y \mid r) p(r) \]",
+        r"The loss is \[ \Omega(n / 2 \cdot n) = \Omega(n^2) \]",
     ],
-    ids=range(20),
+    ids=range(24),
 )
 def test_what_the_context_can_explain_raises_no_alarm(checked, text):
     report = checked(text)
@@ -159,101 +161,79 @@ def test_the_typography_of_papers_is_read(checked):
     assert statuses(report) == ["proved"] * 4
 
 
-def test_code_is_skipped(checked):
-    tex = (
-        "\\begin{verbatim}\n\\[ 1 = 2 \\]\n\\end{verbatim} \\verb|$$1=2$$| % \\[ 1 = 2 \\]\n\\[ 1 + 1 = 2 \\]"
-    )
-    markdown = "$$\n1 + 1 = 2\n$$ {#eq-a}\n\n```{r}\n$$1=2$$\n```\n\n"
-    markdown += "    $$1=2$$\n\n`$$1=2$$` <!-- $$1=2$$ --> for $5."
-    assert statuses(checked(tex)) == statuses(checked(markdown, "notes.qmd")) == ["proved"]
-
-
-def test_a_notebook_step_has_its_cell_and_line(checked):
-    cells = [
-        nbformat.v4.new_code_cell("s = '$$1=2$$'"),
-        nbformat.v4.new_markdown_cell("So\n\n$$ 2 + 2 = 5 $$"),
-    ]
-    (step,) = checked(nbformat.writes(nbformat.v4.new_notebook(cells=cells)), "notes.ipynb").steps
-    assert (step.status, step.cell, step.line) == ("refuted", 2, 3)
-
-
-def test_line_ends_a_bom_and_accents_change_nothing(checked, tmp_path):
-    text = "Voilà, d'après Poincaré:\n"
-    text += "\\begin{align}\n(a+b)^2 &= (a+b)(a+b) % é\n\\\\ &= a^2 + b^2\n\\end{align}\n"
-    clean = checked(text).text(everything=True)
-    (tmp_path / "notes.tex").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert sy.check_file(tmp_path / "notes.tex").text(everything=True) == clean
-    (tmp_path / "notes.tex").write_bytes(text.encode("latin-1"))
-    with pytest.raises(sy.SymbolicError, match="not UTF-8"):
-        sy.check_file(tmp_path / "notes.tex")
-
-
-def test_input_is_followed_only_inside_the_folder_unless_allowed(checked, tmp_path):
-    (tmp_path / "book").mkdir()
-    (tmp_path / "macros.tex").write_text(r"\newcommand{\sq}[2][1]{(#1 + #2)^2}", encoding="utf-8")
-    (tmp_path / "book" / "part.tex").write_text("\n\\[ \\sq{x} = 1 + 2x + x^2 \\]", encoding="utf-8")
-    (tmp_path / "book" / "link.tex").symlink_to(tmp_path / "macros.tex")
-    for name in ("../macros", "link"):
-        with pytest.raises(sy.SymbolicError, match="outside the document's folder"):
-            checked(rf"\input{{{name}}} \input{{part}}", "book/main.tex")
-    (step,) = checked(r"\input{../macros} \input{part}", "book/main.tex", allow_input=[tmp_path]).steps
-    assert (step.status, Path(step.file).name, step.line) == ("proved", "part.tex", 2)
-
-
-@pytest.mark.parametrize(
-    ("text", "name", "words"),
-    [
-        (r"\def\a{\b x}\def\b{\a}\[ \a = 1 \]", "notes.tex", "never ends"),
-        (r"\input{notes} $x$", "notes.tex", "includes itself"),
-        ("x" * 5_000_001, "notes.md", "limit of 5 MB"),
-        ("{" * 10_000, "notes.tex", "too deeply"),
-        ("Only words.", "notes.md", "no mathematics"),
-        ("[1, 2]", "notes.ipynb", "not a Jupyter notebook"),
-        ("$$1=1$$", "notes.docx", "not a .tex"),
-    ],
-    ids=range(7),
-)
-def test_unusable_input_is_refused_with_its_cause(checked, text, name, words):
-    with pytest.raises(sy.SymbolicError, match=words):
-        checked(text, name)
-
-
-def test_the_html_report_renders_steps_and_keeps_text_as_text(checked):
-    page = checked(
-        r"\[ \frac{1}{2} = \frac{1}{3} \] \[ x_{\text{<script>}} = <img> \text{<b>} \]", "<i>.tex"
-    ).html()
-    assert 'class="step refuted' in page
-    assert not any(tag in page for tag in ("<script", "<img", "<i>", "src=", "href="))
-
-
-def test_the_command_reports_as_a_compiler_does(tmp_path, capsys):
-    good, bad, unsure = (tmp_path / name for name in ("good.md", "bad.tex", "unsure.tex"))
-    good.write_text("$$ 1 + 1 = 2 $$", encoding="utf-8")
-    bad.write_text("\n\\[ (a+1)^2 = a^2 + 1 \\]", encoding="utf-8")
-    unsure.write_text(r"\[ \sqrt{s^2} \cdot 2 = 2s \]", encoding="utf-8")
-    assert [main(["check", str(good)]), main(["check", str(unsure)])] == [0, 0]
-    assert [main(["check", "--strict", str(good)]), main(["check", "--strict", str(unsure)])] == [0, 1]
-    capsys.readouterr()
-    assert main(["check", str(good), str(bad)]) == 1
-    lines = capsys.readouterr().out.splitlines()
-    assert lines[0] == f"{bad}:2: refuted: the sides differ; off by the term 2*a"
-    assert lines[-1] == "2 steps: 1 proved, 1 refuted; 0 not settled"
-    assert main(["check", "--format", "json", str(bad), str(tmp_path / "missing.tex")]) == 2
-    output = capsys.readouterr()
-    assert "missing.tex" in output.err
-    assert [(s["status"], s["line"]) for s in json.loads(output.out)["steps"]] == [("refuted", 2)]
-
-
-def test_the_command_checks_a_claim(capsys):
-    assert main(["check", "--claim", r"\sqrt{x^2} = x", "--given", "x > 0"]) == 0
-    assert main(["check", "--claim", r"2x \propto x^2", "--given", "x > 0", "--wrt", "x"]) == 1
-    assert [main(["check", "--claim", r"\foo = 1"]), main(["check"])] == [2, 2]
-    assert "counterexample: x = " in capsys.readouterr().out
-
-
 def test_what_is_said_of_some_elements_proves_nothing_of_the_others(checked):
     positive = r"Let $x_i > 0$ for $i = 1, \dots, n$. Then "
     assert statuses(checked(positive + r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]")) == ["proved"]
     beyond = positive + r"\[ |x_{n+1}| + \sum_{i=1}^n x_i = \sum_{i=1}^{n+1} x_i \]"
     before = r"Let $y_i > 0$ for $i \ge 2$. Then \[ \sum_{i=1}^n |y_i| = \sum_{i=1}^n y_i \]"
     assert statuses(checked(beyond)) == statuses(checked(before)) == ["undecided"]
+
+
+BINOMIAL = r"Let $t \sim \mathrm{Beta}(a, b)$ and $y \mid t \sim \mathrm{Bin}(n, t)$. Then "
+QUADRATIC = r"(\mathbf{x} - \mathbf{m})^\top \mathbf{S}^{-1} (\mathbf{x} - \mathbf{m})"
+# Each text holds where its first filling is, and has one slip where its second is.
+SLIPS = [
+    (BINOMIAL + r"\[ t \mid y \sim \mathrm{Beta}(a + y, b + n %s y) \]", "-", "+"),
+    (BINOMIAL + r"\[ p(t \mid y) \propto t^{a + y %s} (1 - t)^{b + n - y - 1} \]", "- 1", ""),
+    (r"If $t \mid y \sim \mathrm{Beta}(c, d)$, then \[ E[t \mid y] = \frac{%s}{c + d} \]", "c", "d"),
+    (r"\[ t \sim \mathrm{Beta}(1 + 3, 1 + 4) = \mathrm{Beta}(4, %s) \]", "5", "6"),
+    (
+        r"Let $Y_1, \dots, Y_m \sim \mathrm{Poisson}(r)$. The log-likelihood is "
+        r"\[ \ell(r) = \sum_{i=1}^m (Y_i \log r - r %s \log Y_i!) \]",
+        "-",
+        "+",
+    ),
+    (
+        rf"\[ {QUADRATIC} = \mathbf{{x}}^\top \mathbf{{S}}^{{-1}} \mathbf{{x}} "
+        r"- 2 \mathbf{x}^\top \mathbf{S}^{-1} \mathbf{m} + \mathbf{m}^\top %s \mathbf{m} \]",
+        r"\mathbf{S}^{-1}",
+        "",
+    ),
+    (r"\[ p(m, s^2) = p(m \mid s^2) p(%s) \]", "s^2", "m"),
+    (r"\[ \log p(x) = E_{p(z|x)}[\log p(x, z)] %s E_{p(z|x)}[\log p(z|x)] \]", "-", "+"),
+    (r"\[ c^2 = \frac{2 a^2}{a^2 + b^2} \] or \[ c = %s \sqrt{\frac{a^2}{a^2 + b^2}} \]", r"\sqrt{2}", "2"),
+    (r"\[ f(w) = w \log w - k w \] \[ \frac{d f(w)}{d w} = 0 = \log w %s - k \]", "+ 1", "- 1"),
+    (r"\[ g(x) (x + 1)^2 = g(x) (x + 1) (x + 1) = %s = x^2 g(x) + (2x + 1) g(x) \]", "g(x) (x + 1)^2", "x^3 g(x)"),
+]
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), SLIPS, ids=range(len(SLIPS)))
+def test_one_slip_gives_one_refutation_and_none_without_it(checked, text, right, wrong):
+    sound = statuses(checked(text % right, timeout=30))
+    assert "refuted" not in sound
+    assert {"proved", "conditional"} & set(sound)
+    assert len(checked(text % wrong, timeout=30).refuted) == 1
+
+
+def test_a_near_miss_points_at_its_token_and_its_edit_is_proved(checked):
+    text = r"\[ f = (a - b)^2 + c = a^2 + 2ab + b^2 + c \]"
+    (step,) = checked(text, timeout=30).refuted
+    start, end = step.verdict.fix.span
+    assert (text[start:end], step.verdict.fix.replacement, start) == ("+", "-", text.index("+ 2ab"))
+    assert statuses(checked(text[:start] + "-" + text[end:])) == ["definition", "proved"]
+
+
+def test_a_solution_is_blamed_where_its_equation_is_proved(checked):
+    text = "\\[ l(p) = y \\log p + (n - y) \\log(1 - p) \\]\n"
+    text += "\\[ \\frac{d l(p)}{d p} = \\frac{y}{p} - \\frac{n - y}{1 - p} = 0 \\]\n\\[ \\hat p = %s \\]"
+    assert not checked(text % r"\frac{y}{n}", timeout=30).refuted
+    assert [step.line for step in checked(text % r"\frac{y}{n - 1}", timeout=30).refuted] == [3]
+
+
+def test_no_condition_goes_without_saying_in_a_claim_about_anything(checked):
+    step = r"\[ \sqrt{x^2} = x \]"
+    assert statuses(checked(r"\[ 2 \sqrt{x^2} = 2 x \]")) == ["conditional"]
+    assert statuses(checked(f"Let $x$ be any real number. Then {step}")) == ["undecided"]
+
+
+def test_what_an_example_supposes_ends_with_it(checked):
+    step = r"\[ 2 (a + b)^2 = 2 a^2 + 2 b^2 + 4 \]"
+    example = r"\begin{example} Let $a = b = 1$. %s \end{example}"
+    assert statuses(checked(example % step))[-1] == "proved"
+    assert statuses(checked(example % "" + step))[-1] not in ("proved", "conditional")
+
+
+def test_a_verdict_lists_the_definition_and_the_assumption_that_it_used(checked):
+    report = checked("Let $s > 0$.\n\\[ v = s^2 \\]\n\\[ 2 \\sqrt{v} = 2 s \\]")
+    used = json.loads(report.json())["steps"][-1]["used"]
+    assert {(premise["kind"], premise["line"]) for premise in used} == {("assumption", 1), ("definition", 2)}

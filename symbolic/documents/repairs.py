@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from symbolic.elaboration.readings import Reading
 from symbolic.proving.decide import tested
 from symbolic.terms.binding import free, free_in, rewritten, unfolded
 from symbolic.terms.building import ONE, ZERO, apply, is_a
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Array, Bind, Number, Term, Variable
+from symbolic.terms.nodes import Array, Bind, Density, Number, Term, Variable
 from symbolic.terms.text import text
 
 
@@ -126,8 +127,17 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
             yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
     if with_symmetry(claim) != claim:
         yield "it holds for symmetric matrices", [with_symmetry(claim)]
+    for prior in _priors(claim):
+        flat = claim.mapped(partial(rewritten, rule=lambda term: ONE if term == prior else term))  # noqa: B023
+        yield f"it holds if {text(prior)} is flat", [flat]
     if claim.relation == PROPORTIONAL:
         yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
+
+
+def _priors(claim: Claim) -> list[Term]:
+    """The marginal densities of a ∝'s own variables that its right side has lost."""
+    marginals = (p for p in claim.left.walk() if isinstance(p, Density) and not p.given)
+    return [p for p in marginals if set(free(p)) <= set(claim.wrt) and p not in claim.right.walk()]
 
 
 def _is_continuous(claim: Claim, name: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
-from symbolic.elaboration.glossary import call_of, calls_in, is_run, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import PROBABILITIES, call_of, calls_in, is_run, mentions, name_and_power, names_in
 from symbolic.elaboration.reader import Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
@@ -95,7 +95,9 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
     values = _values(reader, pairs)
     captured = [k for k, v in reader.bound.items() if k not in values and _uses(reader, definition, v.name)]
     is_hidden = any(not mentions(definition.head, reader.bound[k].name) for k in captured)
-    is_forced = (is_hidden or _moves(reader, definition)) and not _is_an_outcome(reader, definition.head)
+    is_a_density = (call := call_of(definition.head)) and call[0].letter in PROBABILITIES[:5]
+    is_forced = (is_hidden or _moves(reader, definition)) and not is_a_density
+    is_forced = is_forced and not _is_an_outcome(reader, definition.head)
     if not (is_forced or reader.writes_out(key)):
         return None
     # A variable that is bound here may be the one that the definition speaks of, or only share its letter.
