@@ -9,7 +9,8 @@ import sympy as sp
 from flint import acb, arb, fmpq
 
 from symbolic.algebra import special
-from symbolic.algebra.building import LARGEST_POWER_BITS, SIGNS_OF, opened, symbols_of
+from symbolic.algebra.arithmetic import LARGEST_POWER_BITS
+from symbolic.algebra.building import SIGNS_OF, opened, symbols_of
 from symbolic.algebra.domain import own_domain
 from symbolic.algebra.functions import known
 from symbolic.algebra.precision import precision

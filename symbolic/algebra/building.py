@@ -1,11 +1,18 @@
 """Building SymPy objects without the slow or unsafe evaluation that its constructors attempt."""
 
-from functools import cmp_to_key
-
 import sympy as sp
 from sympy.core.relational import Relational
 
-from symbolic.algebra.powers import power_bits
+from symbolic.algebra.arithmetic import (
+    LONGEST_SUM,
+    NOT_FINITE,
+    applied,
+    exp_of,
+    is_ordinary,
+    power_of,
+    product_of,
+    sum_of,
+)
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.errors import Undecided
 
@@ -24,28 +31,35 @@ _RELATIONS = {
 }
 SIGNS_OF = {kind: signs for signs, kind in _RELATIONS.items()}
 
-_NOT_FINITE = (sp.nan, sp.zoo, sp.oo, -sp.oo)
-_PLACE = sp.Dummy()
+_CONDITIONS = (Relational, sp.And, sp.Or)
 LARGEST_FACTORIAL = 2_000
-LONGEST_SUM = 64
-LARGEST_POWER_BITS = 40_000
 _FACTORIAL_LIKE = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.ff)
 # Given a symbol or a sum, these have nothing to evaluate, and SymPy is slow to find that out.
-_IDLE = (sp.gamma, sp.loggamma, sp.log, sp.Pow)
+_IDLE = (sp.gamma, sp.loggamma, sp.log)
 # SymPy expands these term by term at whole numbers, which is slow and hides the function.
 _KEPT = (sp.polygamma, sp.uppergamma, sp.lowergamma, sp.zeta, sp.expint, sp.polylog, sp.lerchphi)
 
 
 def relation(left: Expr, signs: Signs, right: Expr = sp.S.Zero) -> Condition:
     """The condition that left - right has one of these signs."""
-    left, right = sp.S(left), sp.S(right)
+    if not (isinstance(left, sp.Expr) and isinstance(right, sp.Expr)):
+        left, right = sp.S(left), sp.S(right)
     if _is_undefined(left) or _is_undefined(right):
         return sp.false
     if left.is_Number and right.is_Number:
-        return sp.S(bool(left > right) - bool(left < right) in signs)
+        is_exact = left.is_Rational and right.is_Rational
+        a, b = (left.p * right.q, right.p * left.q) if is_exact else (left, right)
+        return sp.true if bool(a > b) - bool(a < b) in signs else sp.false
     if signs not in _RELATIONS:
         return sp.S(bool(signs))
+    if is_ordinary(left) and is_ordinary(right):
+        return _compared(signs, left, right)
     return _RELATIONS[signs](left, right, evaluate=False)
+
+
+@sp.cacheit
+def _compared(signs: Signs, left: Expr, right: Expr) -> Condition:
+    return sp.Basic.__new__(_RELATIONS[signs], left, right)
 
 
 def _is_undefined(expr: Expr) -> bool:
@@ -61,19 +75,41 @@ def less(left: Expr, right: Expr) -> Condition:
 
 
 def all_of(*conditions: Condition) -> Condition:
-    """And(*conditions). SymPy's own is slow even where there is nothing to join."""
-    kept = [condition for condition in conditions if condition is not sp.true]
-    return kept[0] if len(kept) == 1 and isinstance(kept[0], Relational) else sp.And(*kept)
+    return _connected(sp.And, conditions)
 
 
 def any_of(*conditions: Condition) -> Condition:
-    kept = [condition for condition in conditions if condition is not sp.false]
-    return kept[0] if len(kept) == 1 and isinstance(kept[0], Relational) else sp.Or(*kept)
+    return _connected(sp.Or, conditions)
+
+
+def _connected(head: Expr, conditions: tuple[Condition, ...]) -> Condition:
+    """head(*conditions). SymPy's own is slow in its search for two relations between the same sides."""
+    parts = [part for c in conditions for part in (c.args if type(c) is head else (c,))]
+    parts = [part for part in dict.fromkeys(parts) if part is not head.identity]
+    if len(parts) < 2:
+        return head.identity if not parts else parts[0] if isinstance(parts[0], _CONDITIONS) else head(*parts)
+    return _of_parts(head, *parts)
+
+
+@sp.cacheit
+def _of_parts(head: Expr, *parts: Condition) -> Condition:
+    relations = [part for part in parts if isinstance(part, Relational)]
+    outlines = {frozenset(map(_outline, part.args)) for part in relations}
+    if len(outlines) < len(relations) or not all(isinstance(part, _CONDITIONS) for part in parts):
+        return head(*parts)
+    result = sp.Basic.__new__(head, *sp.ordered(parts))
+    result._argset = frozenset(parts)
+    return result
+
+
+def _outline(side: Expr) -> object:
+    """What a side of a relation shares with its negative."""
+    return abs(side) if side.is_Number else (symbols_of(side), len(sp.Add.make_args(side)))
 
 
 def conjuncts(*conditions: Condition) -> tuple[Condition, ...]:
     """The parts of each And. SymPy's `make_args` gives a set, whose order changes from run to run."""
-    return tuple(part for c in conditions for part in (c.args if isinstance(c, sp.And) else (sp.S(c),)))
+    return tuple(part for c in conditions for part in (c.args if type(c) is sp.And else (sp.S(c),)))
 
 
 def disjuncts(condition: Condition) -> tuple[Condition, ...]:
@@ -95,7 +131,7 @@ def negation(condition: Condition) -> Condition:
     if isinstance(condition, Relational):
         return relation(condition.lhs, ANY_SIGN - SIGNS_OF[type(condition)], condition.rhs)
     if isinstance(condition, sp.And | sp.Or):
-        return (sp.Or if isinstance(condition, sp.And) else sp.And)(*map(negation, condition.args))
+        return (any_of if isinstance(condition, sp.And) else all_of)(*map(negation, condition.args))
     return sp.Not(condition)
 
 
@@ -145,82 +181,16 @@ def indicator(condition: Condition) -> Expr:
     return piecewise([(sp.S.One, condition), (sp.S.Zero, sp.true)])
 
 
-def is_huge_power(base: Expr, exponent: Expr) -> bool:
-    if not exponent.is_Rational or not (base.is_Rational or base.is_Mul and base.args[0].is_Rational):
-        return False
-    return power_bits(base.as_coeff_Mul()[0], exponent) * exponent.q > LARGEST_POWER_BITS
-
-
-def _is_held(expr: Expr) -> bool:
-    """Whether SymPy would compute a huge number if this became a factor or a base."""
-    if expr.is_Pow:
-        return is_huge_power(*expr.args) or _is_held(expr.base)
-    return expr.is_Mul and any(map(_is_held, expr.args))
-
-
-def _is_settled(factor: Expr) -> bool:
-    """Whether it is a power that SymPy would leave as it is."""
-    if not (factor.is_Pow or isinstance(factor, sp.exp)) or not symbols_of(factor):
-        return False
-    if factor.is_Pow:
-        base, exponent = factor.args
-        is_plain = base.is_Symbol or base is sp.pi or base.is_Add and symbols_of(base)
-        is_plain = is_plain or base.is_Mul and symbols_of(base) and symbols_of(exponent)
-        if not is_plain or exponent in (0, 1) or exponent.has(sp.log):
-            return False
-        return not factor.has(sp.I, sp.Float, *_NOT_FINITE)
-    return _is_plain_exponent(factor.exp)
-
-
-def _is_plain_exponent(exponent: Expr) -> bool:
-    """Whether exp has nothing to evaluate in it, as it would in a term that is a number times a log."""
-    if exponent.is_Add and len(exponent.args) > LONGEST_SUM and symbols_of(exponent):
-        return True
-    for term in sp.Add.make_args(exponent):
-        varying = [part for part in sp.Mul.make_args(term) if symbols_of(part)]
-        if not (len(varying) > 1 or (varying or term.is_Rational) and not term.has(sp.log)):
-            return False
-    return bool(symbols_of(exponent)) and not exponent.has(sp.I, *_NOT_FINITE)
-
-
-@sp.cacheit
-def _product(args: tuple[Expr, ...]) -> Expr:
-    """Mul(*args). SymPy's own evaluates each power again, which is slow, so the settled ones go round it."""
-    factors = [factor for arg in args for factor in sp.Mul.make_args(arg)]
-    settled = [factor for factor in factors if _is_settled(factor)]
-    shapes = {(factor.base, factor.exp.as_coeff_Mul()[1]) for factor in settled}
-    if not settled or len(shapes) < len(settled):
-        return sp.Mul(*args)
-    # The place holder keeps a number from being spread over a sum.
-    number, rest = sp.Mul(*(f for f in factors if not _is_settled(f)), _PLACE).as_coeff_Mul()
-    kept, bases = sp.Mul.make_args(rest), {base for base, _ in shapes}
-    if _PLACE not in kept or not number.is_Rational or any(f.as_base_exp()[0] in bases for f in kept):
-        return sp.Mul(*args)
-    ordered = sorted([*(f for f in kept if f is not _PLACE), *settled], key=cmp_to_key(sp.Basic.compare))
-    return sp.Mul(*[number] * (number != 1), *ordered, evaluate=False)
-
-
 def build(head: Expr, *args: Expr) -> Expr:
     """head(*args), but a huge factorial or power stays unevaluated."""
-    args = tuple(sp.Integer(arg) if type(arg) is int else arg for arg in args)
+    args = tuple([sp.Integer(arg) if type(arg) is int else arg for arg in args])
     if any(map(_is_undefined, args)) and isinstance(head, type) and not issubclass(head, sp.Tuple):
         return sp.false if issubclass(head, sp.logic.boolalg.Boolean) else sp.nan
-    if head is sp.Pow and args[0] is sp.E:
-        return build(sp.exp, args[1])
-    if (
-        head in _IDLE
-        and all(arg.is_Symbol or (arg.is_Add and symbols_of(arg)) for arg in args[:1])
-        and not args[-1].is_number
-    ):
-        held = not any(arg.has(*_NOT_FINITE) for arg in args)
-    elif head is sp.Pow:
-        is_idle = (args[0] == 2 or args[0] is sp.pi) and symbols_of(args[1])
-        held = is_huge_power(*args) or _is_held(args[0]) or is_idle and not args[1].has(sp.log, *_NOT_FINITE)
-    elif head is sp.Mul or head is sp.Add:
-        held = any(map(_is_held, args))
-        if head is sp.Mul and not held:
-            return _product(args)
-    elif head in SIGNS_OF:
+    if head in _MAKERS:
+        return _MAKERS[head](*args)
+    if head in _IDLE and len(args) == 1 and _is_symbolic_sum(args[0]):
+        return applied(head, *args)
+    if head in SIGNS_OF:
         return relation(args[0], SIGNS_OF[head], args[1])
     elif head is sp.beta and all(arg.is_Rational and arg > 0 for arg in args):
         # A ratio of factorials, where they are small enough to be worked out.
@@ -239,18 +209,28 @@ def build(head: Expr, *args: Expr) -> Expr:
     elif head is sp.sin:
         # Only a whole or a negated multiple of pi has anything to evaluate.
         symbols = symbols_of(args[0])
-        plain = args[0].is_Mul and args[0].args[0] is sp.pi and not args[0].has(sp.I, *_NOT_FINITE)
+        plain = args[0].is_Mul and args[0].args[0] is sp.pi and not args[0].has(sp.I, *NOT_FINITE)
         held = plain and symbols and not any(symbol.is_integer for symbol in symbols)
-    elif head is sp.exp:
-        held = _is_plain_exponent(args[0]) or any(
-            abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in sp.Add.make_args(args[0])
-        )
     else:
         # SymPy takes a plain symbol under Abs for complex, and writes erfc(-z) as 2 - erfc(z), which cancels.
         held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (
             head is sp.erfc and args[0].could_extract_minus_sign() and args[0].is_finite is not False
         )
     return head(*args, evaluate=False) if held else head(*args)
+
+
+_MAKERS = {
+    sp.Add: sum_of,
+    sp.Mul: product_of,
+    sp.Pow: power_of,
+    sp.exp: exp_of,
+    sp.And: all_of,
+    sp.Or: any_of,
+}
+
+
+def _is_symbolic_sum(expr: Expr) -> bool:
+    return bool(expr.is_Symbol or expr.is_Add and symbols_of(expr) and not expr.has(*NOT_FINITE))
 
 
 def substitute(expr: Expr, point: Point) -> Expr:
@@ -330,4 +310,9 @@ def depends(expr: Expr, x: Symbol) -> bool:
 
 def subexpressions(expr: Expr) -> list[Expr]:
     """Each distinct subexpression, outer ones first, in an order that is the same on every run."""
-    return list(dict.fromkeys(sp.preorder_traversal(expr)))
+    found, waiting = {}, [expr]
+    while waiting:
+        if (part := waiting.pop()) not in found:
+            found[part] = None
+            waiting += part.args[::-1]
+    return list(found)

@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from symbolic.algebra.building import build, depends, piecewise, unevaluated
+from symbolic.algebra.arithmetic import power_of, product_of, sum_of
+from symbolic.algebra.building import depends, piecewise, unevaluated
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided
 
@@ -16,13 +17,17 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return sp.S.One
     args = expr.args
     if expr.is_Add:
-        return sp.Add(*(derivative(term, x) for term in args))
+        return sum_of(*(derivative(term, x) for term in args))
     if expr.is_Mul:
         varying = [i for i, factor in enumerate(args) if depends(factor, x)]
-        return sp.Add(*(build(sp.Mul, *args[:i], derivative(args[i], x), *args[i + 1 :]) for i in varying))
+        return sum_of(*(product_of(*args[:i], derivative(args[i], x), *args[i + 1 :]) for i in varying))
     if expr.is_Pow:
         base, exponent = args
-        through_base = exponent * base ** (exponent - 1) * derivative(base, x) if depends(base, x) else 0
+        through_base = (
+            product_of(exponent, power_of(base, sum_of(exponent, -1)), derivative(base, x))
+            if depends(base, x)
+            else 0
+        )
         return through_base + (expr * sp.log(base) * derivative(exponent, x) if depends(exponent, x) else 0)
     if isinstance(expr, sp.Piecewise):
         return piecewise([(derivative(value, x), condition) for value, condition in args])
@@ -31,8 +36,12 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
     if isinstance(expr, sp.Integral | sp.Sum) and not any(depends(limit, x) for limit in expr.limits):
         return unevaluated(expr.func, derivative(expr.function, x), *expr.limits)
     if isinstance(expr, sp.Function) and not expr.has(sp.I):
-        return sp.Add(
-            *(_partial(expr, i) * derivative(arg, x) for i, arg in enumerate(args) if depends(arg, x))
+        return sum_of(
+            *(
+                product_of(_partial(expr, i), derivative(arg, x))
+                for i, arg in enumerate(args)
+                if depends(arg, x)
+            )
         )
     return sp.diff(expr, x)
 

@@ -1,12 +1,18 @@
 """Expansion, cancellation and factoring, done by FLINT with each non-polynomial term as a variable."""
 
 import math
-from functools import cmp_to_key
+from functools import lru_cache
 
 import sympy as sp
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symbolic.algebra.building import build, depends
+from symbolic.algebra.arithmetic import (
+    in_order,
+    power_of,
+    product_of,
+    sum_of,
+)
+from symbolic.algebra.building import depends
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided
@@ -16,7 +22,6 @@ LARGEST_FACTORED_DEGREE = 48
 LARGEST_CANCELLED_DEGREE = 5_000
 
 Factors = tuple[Expr, tuple[tuple[Expr, int], ...]]
-in_order = cmp_to_key(sp.Basic.compare)
 
 
 def _as_power(expr: Expr) -> tuple[tuple[Expr, Expr], Expr]:
@@ -25,6 +30,12 @@ def _as_power(expr: Expr) -> tuple[tuple[Expr, Expr], Expr]:
         multiple, unit = expr.exp.as_coeff_Mul(rational=True)
         return (expr.base, unit), multiple
     return (expr, sp.S.One), sp.S.One
+
+
+@lru_cache(64)
+def _context(size: int) -> tuple[Expr, tuple[Expr, ...]]:
+    context = fmpq_mpoly_ctx.get(("g", size), "lex")
+    return context, context.gens()
 
 
 class _Ring:
@@ -36,8 +47,8 @@ class _Ring:
         self._scan(expr)
         # Radicals come first and outermost first, so that division by their relations lowers their degree.
         self.keys = sorted(self.roots, key=lambda key: (-self._rank(key), in_order(key[0]), in_order(key[1])))
-        self.context = fmpq_mpoly_ctx.get(("g", max(len(self.keys), 1)), "lex")
-        self.generators = dict(zip(self.keys, self.context.gens(), strict=False))
+        self.context, generators = _context(max(len(self.keys), 1))
+        self.generators = dict(zip(self.keys, generators, strict=False))
         self.one = self.context.constant(1)
         self.numerator, self.denominator = self._reduced(*self._fraction(expr))
 
@@ -123,13 +134,13 @@ class _Ring:
     def terms(self, polynomial: Expr) -> list[Expr]:
         checkpoint()
         return [
-            sp.Mul(_rational(coefficient), *(self._power(i, int(k)) for i, k in enumerate(degrees) if k))
+            product_of(_rational(coefficient), *(self._power(i, int(k)) for i, k in enumerate(degrees) if k))
             for degrees, coefficient in polynomial.terms()
         ]
 
     def _power(self, place: int, degree: int) -> Expr:
         base, unit = key = self.keys[place]
-        return build(sp.Pow, base, sp.Rational(degree, self.roots[key]) * unit)
+        return power_of(base, product_of(sp.Rational(degree, self.roots[key]), unit))
 
     def factors(self, polynomial: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
         monomial = polynomial.term_content()
@@ -140,10 +151,12 @@ class _Ring:
             pieces = [(rest / content, 1)]
         else:
             content, pieces = rest.factor()
-        return _rational(content), found + [(sp.Add(*self.terms(piece)), int(k)) for piece, k in pieces]
+        return _rational(content), found + [(sum_of(*self.terms(piece)), int(k)) for piece, k in pieces]
 
 
 def _gcd(first: Expr, second: Expr) -> Expr:
+    if second.is_one():
+        return second
     if min(len(first), len(second)) > 1 and (first * second).total_degree() > LARGEST_CANCELLED_DEGREE:
         return first.term_content().gcd(second.term_content())
     return first.gcd(second)
@@ -168,7 +181,7 @@ def _is_monomial(expr: Expr) -> bool:
 @sp.cacheit
 def vanishes(expr: Expr) -> bool:
     """Whether expr is zero as a rational function of its terms."""
-    return expr is sp.S.Zero or (not expr.is_Atom and _Ring(expr).numerator.is_zero())
+    return expr is sp.S.Zero or not (expr.is_Atom or _is_linear(expr)) and _Ring(expr).numerator.is_zero()
 
 
 @sp.cacheit
@@ -179,10 +192,10 @@ def expanded(expr: Expr) -> Expr:
     ring = _Ring(expr)
     whole, remainder = divmod(ring.numerator, ring.denominator)
     if remainder.is_zero():
-        return sp.Add(*ring.terms(whole))
+        return sum_of(*ring.terms(whole))
     content, below = ring.factors(ring.denominator)
-    inverse = sp.Mul(1 / content, *(factor**-power for factor, power in below))
-    return sp.Add(*ring.terms(whole), *(term * inverse for term in ring.terms(remainder)))
+    inverse = product_of(1 / content, *(power_of(factor, -power) for factor, power in below))
+    return sum_of(*ring.terms(whole), *(product_of(term, inverse) for term in ring.terms(remainder)))
 
 
 @sp.cacheit
@@ -215,12 +228,19 @@ def factored(expr: Expr) -> Factors:
     return sp.S.One, ((expr, 1),)
 
 
+def _is_linear(expr: Expr) -> bool:
+    """Whether it is a sum of multiples of distinct symbols, and perhaps a number."""
+    parts = [term.as_coeff_Mul(rational=True) for term in sp.Add.make_args(expr)]
+    distinct = len({rest for _, rest in parts}) == len(parts)
+    return distinct and all(number and (rest is sp.S.One or rest.is_Symbol) for number, rest in parts)
+
+
 def _is_primitive_linear(expr: Expr) -> bool:
     return len(expr.args) == 2 and expr.args[0].is_Integer and expr.args[1].is_Symbol
 
 
 def product(coefficient: Expr, factors: tuple[tuple[Expr, int], ...] | list[tuple[Expr, int]]) -> Expr:
-    return build(sp.Mul, coefficient, *(factor**power for factor, power in factors))
+    return product_of(coefficient, *(power_of(factor, power) for factor, power in factors))
 
 
 def cancelled(expr: Expr) -> Expr:
@@ -233,7 +253,7 @@ def collected(expr: Expr, x: Symbol) -> dict[Expr, Expr]:
     sums: dict[Expr, list[Expr]] = {}
     for g, coefficient in _distributed(expr, x):
         sums.setdefault(g, []).append(coefficient)
-    totals = {g: sp.Add(*terms) for g, terms in sums.items()}
+    totals = {g: sum_of(*terms) for g, terms in sums.items()}
     return {g: c for g, c in totals.items() if c != 0 and (len(sums[g]) == 1 or not vanishes(c))}
 
 
@@ -248,21 +268,21 @@ def _distributed(expr: Expr, x: Symbol) -> list[tuple[Expr, Expr]]:
         factors = [expr.base] * int(expr.exp)
     else:
         return [(expr, sp.S.One)]
-    terms = [(sp.S.One, sp.Mul(*(factor for factor in factors if not depends(factor, x))))]
+    terms = [(sp.S.One, product_of(*(factor for factor in factors if not depends(factor, x))))]
     for factor in factors:
         if depends(factor, x):
             checkpoint()
             sums: dict[Expr, list[Expr]] = {}
             for g, c in _distributed(factor, x):
                 for h, d in terms:
-                    sums.setdefault(g * h, []).append(c * d)
+                    sums.setdefault(product_of(g, h), []).append(product_of(c, d))
             _require_small(20 * len(sums))
-            terms = [(g, sp.Add(*parts)) for g, parts in sums.items()]
+            terms = [(g, sum_of(*parts)) for g, parts in sums.items()]
     return terms
 
 
 def coefficients(expr: Expr, x: Symbol, degree: int) -> list[Expr] | None:
     """The coefficients of 1, x, ..., x**degree, or None if expr is no such polynomial."""
     terms = collected(expr, x)
-    found = [terms.pop(x**k, sp.S.Zero) for k in range(degree + 1)]
+    found = [terms.pop(power_of(x, k), sp.S.Zero) for k in range(degree + 1)]
     return None if terms else found

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import power_of, product_of, quotient, sum_of
 from symbolic.algebra.building import POSITIVE, ZERO, is_infinity
 from symbolic.algebra.polynomials import cancelled, coefficients, expanded, vanishes
 from symbolic.algebra.scalar.cases import has_sign
@@ -33,7 +34,11 @@ class Shape:
     features: dict[str, Expr] = field(default_factory=dict)
 
     def add(self, name: str, amount: Expr) -> None:
-        self.features[name] = self.features.get(name, sp.S.One if name in ("a", "b") else 0) + amount
+        self.features[name] = sum_of(self.features.get(name, int(name in ("a", "b"))), amount)
+
+    def scale(self, power: Expr, log: Expr) -> None:
+        """Multiply by exp(power * log)."""
+        self.log_constant = sum_of(self.log_constant, product_of(power, log))
 
 
 def shape_of(kernel: Kernel, interval: Interval, facts: Facts) -> Shape | None:
@@ -50,14 +55,20 @@ def shape_of(kernel: Kernel, interval: Interval, facts: Facts) -> Shape | None:
         )
     else:
         support, origin, step = UNIT, lower, upper - lower
-    shape = Shape(support, kernel.log_constant + logarithm(step, facts))
+    shape = Shape(support, sum_of(kernel.log_constant, logarithm(step, facts)))
     moved = origin != 0 or step != 1
     for g, c in kernel.terms.items():
         if not _add_term(shape, g, c, kernel.x, origin, step):
             return None
     for base, power in kernel.powers.items():
         if (line := coefficients(base, kernel.x, 1)) is not None:
-            fits = _add_line(shape, cancelled(line[0] + line[1] * origin), line[1] * step, power, facts)
+            fits = _add_line(
+                shape,
+                cancelled(sum_of(line[0], product_of(line[1], origin))),
+                product_of(line[1], step),
+                power,
+                facts,
+            )
         else:
             fits = not moved and _add_curve(shape, base, power, kernel.x, facts)
         if not fits:
@@ -66,27 +77,27 @@ def shape_of(kernel: Kernel, interval: Interval, facts: Facts) -> Shape | None:
     shape.features = {
         name: value
         for name, value in tidy.items()
-        if name.startswith("order") or not vanishes(value - int(name in "ab"))
+        if name.startswith("order") or not vanishes(sum_of(value, -int(name in "ab")))
     }
     return shape
 
 
 def _add_term(shape: Shape, g: Expr, c: Expr, x: Expr, origin: Expr, step: Expr) -> bool:
     if g == x:
-        shape.log_constant += c * origin
-        shape.add("p", c * step)
-    elif g == x**2:
-        shape.log_constant += c * origin**2
-        shape.add("p", 2 * c * origin * step)
-        shape.add("q", c * step**2)
+        shape.scale(c, origin)
+        shape.add("p", product_of(c, step))
+    elif g == power_of(x, 2):
+        shape.scale(c, power_of(origin, 2))
+        shape.add("p", product_of(2, c, origin, step))
+        shape.add("q", product_of(c, step, step))
     elif (
         g.is_Pow
         and g.exp == -1
         and (line := coefficients(g.base, x, 1))
-        and vanishes(line[0] + line[1] * origin)
+        and vanishes(sum_of(line[0], product_of(line[1], origin)))
     ):
         shape.add("r", c / (line[1] * step))
-    elif g == sp.atan(x, evaluate=False) and shape.support == LINE:
+    elif isinstance(g, sp.atan) and g.args[0] == x and shape.support == LINE:
         shape.add("angle", c)
     else:
         return False
@@ -99,23 +110,23 @@ def _add_line(shape: Shape, start: Expr, slope: Expr, power: Expr, facts: Facts)
         return False
     if has_sign(start, ZERO, facts):
         shape.add("a", power)
-        shape.log_constant += power * logarithm(slope, facts)
+        shape.scale(power, logarithm(slope, facts))
         return True
-    if shape.support == UNIT and has_sign(start + slope, ZERO, facts):
+    if shape.support == UNIT and has_sign(sum_of(start, slope), ZERO, facts):
         shape.add("b", power)
     elif shape.support == UNIT or has_sign(slope, POSITIVE, facts):
         if "w" in shape.features:
             return False
         names = ("w", "d") if "z" in shape.features else ("z", "c")
-        shape.features.update(zip(names, (cancelled(slope / start), power), strict=True))
-    shape.log_constant += power * logarithm(start, facts)
+        shape.features.update(zip(names, (cancelled(quotient(slope, start)), power), strict=True))
+    shape.scale(power, logarithm(start, facts))
     return True
 
 
 def _add_curve(shape: Shape, base: Expr, power: Expr, x: Expr, facts: Facts) -> bool:
     found: dict[str, Expr] = {}
     shift, rest = base.as_coeff_Add()
-    if base == x**2 + 1:
+    if base == sum_of(power_of(x, 2), 1):
         found = {"circle": power}
     elif (
         isinstance(rest, sp.exp) and shift in (1, -1) and power == -1 and (rate := _slope(rest.exp, x, facts))

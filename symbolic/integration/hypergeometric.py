@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import power_of, product_of, sum_of
 from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.polynomials import expanded
@@ -14,13 +15,13 @@ MOST_TERMS = 24
 
 
 def rising(a: Expr, k: int) -> Expr:
-    return sp.Mul(*(a + j for j in range(k)))
+    return product_of(*(a + j for j in range(k)))
 
 
 def _term(top: list[Expr], bottom: list[Expr], z: Expr, k: int) -> Expr:
     return (
-        sp.Mul(*(rising(a, k) for a in top))
-        / sp.Mul(*(rising(b, k) for b in bottom))
+        product_of(*(rising(a, k) for a in top))
+        / product_of(*(rising(b, k) for b in bottom))
         * z**k
         / sp.factorial(k)
     )
@@ -40,10 +41,10 @@ def hypergeometric(top: list[Expr], bottom: list[Expr], z: Expr, facts: Facts) -
     if z == 0:
         return sp.S.One
     if not bottom and len(top) < 2:
-        return build(sp.Pow, 1 - z, -top[0]) if top else sp.exp(z)
+        return power_of(1 - z, -top[0]) if top else sp.exp(z)
     for a in top:
         if _small_whole(-a, 0):
-            return sp.Add(*(_term(top, bottom, z, k) for k in range(1 - a)))
+            return sum_of(*(_term(top, bottom, z, k) for k in range(1 - a)))
     reduce = {(0, 1): _bessel, (1, 1): _kummer, (2, 1): _gauss}.get((len(top), len(bottom)))
     value = reduce(*top, *bottom, z, facts) if reduce else None
     value = _from_earlier_start(top, bottom, z, facts) if value is None else value
@@ -66,7 +67,7 @@ def _from_earlier_start(top: list[Expr], bottom: list[Expr], z: Expr, facts: Fac
         return None
     if has_sign(z, ZERO, facts):
         return sp.S.One
-    head = sp.Add(*(_term(above, below, z, k) for k in range(shift)))
+    head = sum_of(*(_term(above, below, z, k) for k in range(shift)))
     return (hypergeometric(above, below, z, facts) - head) / _term(above, below, z, shift)
 
 

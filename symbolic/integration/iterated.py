@@ -6,12 +6,12 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import exp_of, minus, product_of
 from symbolic.algebra.building import (
     ZERO,
     all_of,
     any_of,
     between,
-    build,
     depends,
     is_infinity,
     piecewise,
@@ -118,7 +118,7 @@ def _serves(value: Expr, branch: Branch) -> bool:
     if value.has(sp.Integral, sp.Sum) or branch.value.has(sp.Integral, sp.Sum):
         return value == branch.value
     defined = all(decided(part, branch.facts) is sp.true for part in requirements(value))
-    return defined and is_zero(value - branch.value, branch.facts)
+    return defined and is_zero(minus(value, branch.value), branch.facts)
 
 
 def solve(f: Expr, axes: list[Axis], facts: Facts, variables: tuple[Symbol, ...] = ()) -> Solution:
@@ -151,7 +151,7 @@ def _product(found: list[Outcome], facts: Facts) -> Outcome:
     combined = total([replace(o, value=sp.S.One) for o in found])
     if combined.finite is sp.false:
         return INFINITE
-    return replace(combined, value=build(sp.Mul, *(o.value for o in found)))
+    return replace(combined, value=product_of(*(o.value for o in found)))
 
 
 def _mentioned(axis: Axis) -> set[Symbol]:
@@ -162,7 +162,7 @@ def _independent(f: Expr, axes: list[Axis]) -> list[tuple[Expr, list[Axis]]]:
     """The variables in groups that share no factor of f and no bound or weight."""
     xs = {x for x, _ in axes}
     factors = [
-        sp.exp(t) if isinstance(g, sp.exp) else g
+        exp_of(t) if isinstance(g, sp.exp) else g
         for g in sp.Mul.make_args(f)
         for t in (sp.Add.make_args(g.exp) if isinstance(g, sp.exp) else [g])
     ]
@@ -174,8 +174,8 @@ def _independent(f: Expr, axes: list[Axis]) -> list[tuple[Expr, list[Axis]]]:
     ordered = sorted(
         ([axis for axis in axes if axis[0] in group] for group in groups), key=lambda g: axes.index(g[0])
     )
-    shares = [sp.Mul(*(g for g in factors if symbols_of(g) & {x for x, _ in group})) for group in ordered]
-    shares[0] *= sp.Mul(*(g for g in factors if not symbols_of(g) & xs))
+    shares = [product_of(*(g for g in factors if symbols_of(g) & {x for x, _ in group})) for group in ordered]
+    shares[0] = product_of(shares[0], *(g for g in factors if not symbols_of(g) & xs))
     return list(zip(shares, ordered, strict=True))
 
 
@@ -208,7 +208,7 @@ def _weighted(f: Expr, x: Symbol, part: Any, facts: Facts) -> Expr:
     """f times the weight. Where an atom has no mass, f need have no value."""
     if part.weight is sp.S.One:
         return f
-    product = build(sp.Mul, f, part.weight)
+    product = product_of(f, part.weight)
     if isinstance(part, Lebesgue) or not (asks := [ask for ask in requirements(f) if depends(ask, x)]):
         return product
     ends = (part.lower, part.upper) if isinstance(part, Range) else (part.at, part.at)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import exp_of, product_of, sum_of
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -85,8 +86,8 @@ def split_constant(form: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, int]]]
     fixed, varying = [], []
     for factor in sp.Mul.make_args(form):
         (varying if depends(factor, x) else fixed).append(factor)
-    coefficient, factors = factored(build(sp.Mul, *varying))
-    constant = build(sp.Mul, *fixed, product(coefficient, [(f, k) for f, k in factors if not depends(f, x)]))
+    coefficient, factors = factored(product_of(*varying))
+    constant = product_of(*fixed, product(coefficient, [(f, k) for f, k in factors if not depends(f, x)]))
     return constant, [(f, k) for f, k in factors if depends(f, x)]
 
 
@@ -94,7 +95,8 @@ class _Search:
     def __init__(self, f: Expr, x: Symbol, interval: Interval, facts: Facts, path: _Path) -> None:
         self.x, self.interval, self.facts, self.path = x, interval, facts, path
         self.inside = facts.within(x, *interval)
-        f = substitute(f, {e: build(sp.erfc, -e.args[0]) - 1 for e in f.atoms(sp.erf) if depends(e, x)})
+        if f.has(sp.erf):
+            f = substitute(f, {e: build(sp.erfc, -e.args[0]) - 1 for e in f.atoms(sp.erf) if depends(e, x)})
         self.constant, factors = split_constant(normal(f, self.inside), x)
         self.factors, self.signed = [], False
         for factor, power in factors:
@@ -104,6 +106,7 @@ class _Search:
             self.signed |= not (signs <= NONPOSITIVE or signs <= NONNEGATIVE)
             self.factors.append((factor, power))
         self.f = product(sp.S.One, self.factors)
+        self.parts = subexpressions(self.f)
 
     @cached_property
     def kernel(self) -> Kernel:
@@ -115,8 +118,8 @@ class _Search:
 
     def _has_intricate_exponent(self) -> bool:
         """Whether an exponent has more poles than a change of variable can take away."""
-        exponent = sp.Add(*(e.exp for e in self.f.atoms(sp.exp)))
-        below = {p.base for p in exponent.atoms(sp.Pow) if p.exp.is_negative and p.base.is_Add}
+        exponent = sum_of(*(e.exp for e in self.parts if isinstance(e, sp.exp)))
+        below = {p.base for p in subexpressions(exponent) if p.is_Pow and p.base.is_Add and p.exp.is_negative}
         poles = sum(sp.degree(base, self.x) for base in below if base.is_polynomial(self.x))
         return (
             poles > 2
@@ -127,15 +130,15 @@ class _Search:
         )
 
     def methods(self) -> Iterator[Expr]:
-        if any(depends(part, self.x) for part in self.f.atoms(*_HOPELESS)):
+        if any(isinstance(part, _HOPELESS) and depends(part, self.x) for part in self.parts):
             return
         # No entry has so many bases, and no change of variable brings them together.
-        if sum(bool(f.is_polynomial(self.x)) and k < 0 for f, k in self.factors) > 6:
+        if sum(k < 0 and bool(f.is_polynomial(self.x)) for f, k in self.factors) > 6:
             return
         if self._has_intricate_exponent():
             return
         # An error function goes only against a Gaussian, or by becoming the variable itself.
-        if errors := [e for e in subexpressions(self.f) if isinstance(e, sp.erfc) and depends(e, self.x)]:
+        if errors := [e for e in self.parts if isinstance(e, sp.erfc) and depends(e, self.x)]:
             yield lambda: self._from_table(special=True)
             if self.path.depth == 0:
                 yield lambda: self._by_substitution(self.f, errors[0])
@@ -165,7 +168,7 @@ class _Search:
                 valid, value = formula
                 if any(map(self.facts.refutes, conjuncts(valid))) or valid is sp.false:
                     return Closed(sp.false, sp.oo, moves=(Move(entry.name),))
-                whole = build(sp.Mul, written_out(shape.log_constant), value())
+                whole = product_of(written_out(shape.log_constant), value())
                 return Closed(valid, whole, moves=(Move(entry.name),))
         return None
 
@@ -183,9 +186,11 @@ class _Search:
                 continue
             found = []
             for g, c in terms.items():
-                if (part := closed_form(g * rest, self.x, self.interval, self.facts, self.path)) is None:
+                if (
+                    part := closed_form(product_of(g, rest), self.x, self.interval, self.facts, self.path)
+                ) is None:
                     break
-                found.append((part, c, self.inside.signs(c * g)))
+                found.append((part, c, self.inside.signs(product_of(c, g))))
             else:
                 alike = len({signs for _, _, signs in found}) == 1 and len(found[0][2]) == 1
                 exact = alike and all(part.exact for part, _, _ in found)
@@ -194,7 +199,7 @@ class _Search:
                     reasons = dict.fromkeys(
                         m.reason for part, _, _ in found for m in part.moves if not m.variable
                     )
-                    value = sp.Add(*(c * part.value for part, c, _ in found))
+                    value = sum_of(*(product_of(c, part.value) for part, c, _ in found))
                     return Closed(valid, value, exact, tuple(map(Move, ["term by term", *reasons])))
         return None
 
@@ -216,7 +221,9 @@ class _Search:
                 epsilon = sp.Dummy("epsilon", real=True)
                 rest = product(sp.S.One, [item for item in self.factors if item[0] != m])
                 facts = self.facts.within(epsilon, -sp.oo, sp.oo)
-                found = closed_form(rest * sp.exp(epsilon * m), self.x, self.interval, facts, self.path)
+                found = closed_form(
+                    product_of(rest, exp_of(product_of(epsilon, m))), self.x, self.interval, facts, self.path
+                )
                 if found is None or found.valid is sp.false:
                     continue
                 if any(
@@ -238,8 +245,10 @@ class _Search:
         x, (lower, upper) = self.x, self.interval
         if self.signed or (degree := common_degree(self.kernel)) < 2:
             return None
-        f = written_out(self.kernel.log_constant) * sp.Mul(*(b**p for b, p in grouped(self.kernel).items()))
-        f *= sp.exp(sp.Add(*(c * g for g, c in self.kernel.terms.items())))
+        f = written_out(self.kernel.log_constant) * product_of(
+            *(b**p for b, p in grouped(self.kernel).items())
+        )
+        f *= sp.exp(sum_of(*(c * g for g, c in self.kernel.terms.items())))
         if lower != -upper:
             return self._by_substitution(f, x**degree)
         if (

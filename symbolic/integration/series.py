@@ -8,7 +8,8 @@ from functools import cmp_to_key
 
 import sympy as sp
 
-from symbolic.algebra.building import NONZERO, POSITIVE, build
+from symbolic.algebra.arithmetic import power_of, product_of, sum_of
+from symbolic.algebra.building import NONZERO, POSITIVE
 from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.scalar.cases import has_sign, sign_of
 from symbolic.algebra.scalar.normal_form import logarithm, normal
@@ -35,10 +36,12 @@ class Scale:
         return hash(self._identity)
 
     def __mul__(self, other: Scale) -> Scale:
-        return Scale({**self.powers, **{key: self.powers.get(key, 0) + p for key, p in other.powers.items()}})
+        return Scale(
+            {**self.powers, **{key: sum_of(self.powers.get(key, 0), p) for key, p in other.powers.items()}}
+        )
 
     def __pow__(self, exponent: Expr) -> Scale:
-        return Scale({key: expanded(power * exponent) for key, power in self.powers.items()})
+        return Scale({key: expanded(product_of(power, exponent)) for key, power in self.powers.items()})
 
     @property
     def depth(self) -> int:
@@ -97,7 +100,7 @@ class Arithmetic:
         error = max((scale for scale in errors if scale is not None), key=order, default=None)
         sums: dict[Scale, Expr] = {}
         for scale, coefficient in terms:
-            sums[scale] = sums.get(scale, 0) + coefficient
+            sums[scale] = sum_of(sums.get(scale, 0), coefficient)
         kept = [s for s, c in sums.items() if c != 0 and (error is None or self.compare(s, error) > 0)]
         merged: list[tuple[Scale, Expr]] = []
         for scale in sorted(kept, key=order, reverse=True):
@@ -116,7 +119,9 @@ class Arithmetic:
             for a, b in ((first, second), (second, first))
             if a.error is not None and (size := self.size(b)) is not None
         ]
-        return self.series(((s * r, c * d) for s, c in first.terms for r, d in second.terms), errors)
+        return self.series(
+            ((s * r, product_of(c, d)) for s, c in first.terms for r, d in second.terms), errors
+        )
 
     def size(self, series: Series) -> Scale | None:
         """A scale that bounds the series; None if it is zero."""
@@ -150,7 +155,9 @@ class Arithmetic:
         total, power = [Series((), size ** len(coefficients))], constant(sp.S.One)
         for place, coefficient in enumerate(coefficients):
             power = self.multiply(power, small) if place else power
-            total.append(Series(tuple((scale, c * coefficient) for scale, c in power.terms), power.error))
+            total.append(
+                Series(tuple((scale, product_of(c, coefficient)) for scale, c in power.terms), power.error)
+            )
         return self.add(*total)
 
     def _relative(self, series: Series) -> tuple[Scale, Expr, Series]:
@@ -164,8 +171,8 @@ class Arithmetic:
         if exponent.is_Integer and 0 < exponent <= 4:
             return series if exponent == 1 else self.multiply(series, self.power(series, exponent - 1))
         scale, coefficient, small = self._relative(series)
-        binomials = [sp.Mul(*((exponent - j) / (j + 1) for j in range(k))) for k in range(self.length)]
-        lead = Series(((scale**exponent, normal(build(sp.Pow, coefficient, exponent), self.facts)),))
+        binomials = [product_of(*((exponent - j) / (j + 1) for j in range(k))) for k in range(self.length)]
+        lead = Series(((scale**exponent, normal(power_of(coefficient, exponent), self.facts)),))
         return self.multiply(lead, self.compose(binomials, small))
 
     def log(self, series: Series) -> Series:

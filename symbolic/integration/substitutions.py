@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from symbolic.algebra.building import between, build, depends, subexpressions, substitute
+from symbolic.algebra.arithmetic import product_of
+from symbolic.algebra.building import between, depends, subexpressions, substitute
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import cancelled, coefficients, expanded
@@ -27,7 +28,7 @@ def grouped(kernel: Kernel) -> dict[Expr, Expr]:
     x, groups = kernel.x, {}
     for base, power in kernel.powers.items():
         groups.setdefault((power, base.is_Add and base.is_polynomial(x) or base), []).append(base)
-    return {expanded(sp.Mul(*bases)): power for (power, _), bases in groups.items()}
+    return {expanded(product_of(*bases)): power for (power, _), bases in groups.items()}
 
 
 def common_degree(kernel: Kernel) -> int:
@@ -114,7 +115,7 @@ def changed(
         if inverse is None:
             result = substitute(normal(f * way / slope, inside), {normal(g, inside): u, g: u})
         else:
-            result = build(sp.Mul, substitute(f, {g: u, x: inverse}), way, derivative(inverse, u))
+            result = product_of(substitute(f, {g: u, x: inverse}), way, derivative(inverse, u))
     except UndecidedInTime:
         raise
     except (Undecided, Split):

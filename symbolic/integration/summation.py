@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import sympy as sp
 from sympy.functions.combinatorial.numbers import stirling
 
+from symbolic.algebra.arithmetic import product_of, sum_of
 from symbolic.algebra.building import (
     NONZERO,
     POSITIVE,
@@ -57,7 +58,7 @@ def closed_sum(f: Expr, k: Symbol, n: Expr, facts: Facts) -> Closed | None:
     alternating = [(g, p) for g, p in factors if g.is_Pow and g.base == -1]
     rest = [item for item in factors if item not in polynomial + alternating]
     weights = coefficients(product(sp.S.One, polynomial), k, HIGHEST_DEGREE)
-    turns = coefficients(sp.Add(*(g.exp * p for g, p in alternating)), k, 1)
+    turns = coefficients(sum_of(*(g.exp * p for g, p in alternating)), k, 1)
     if (
         weights is None
         or turns is None
@@ -67,7 +68,7 @@ def closed_sum(f: Expr, k: Symbol, n: Expr, facts: Facts) -> Closed | None:
         return None
     while len(weights) > 1 and not has_sign(weights[-1], NONZERO, facts):
         weights.pop()
-    constant *= (-1) ** turns[0] * sp.Mul(*(sp.S.NegativeOne**p for g, p in rest if inside.negative(g)))
+    constant *= (-1) ** turns[0] * product_of(*(sp.S.NegativeOne**p for g, p in rest if inside.negative(g)))
     kernel = Kernel.of(product(sp.S.One, rest), k, inside)
     if (term := _term(kernel, (-1) ** turns[1], inside)) is None:
         found = _abel(kernel, inside) if len(weights) == 1 and n is sp.oo and not alternating else None
@@ -105,7 +106,7 @@ def _term(kernel: Kernel, sign: Expr, inside: Facts) -> Term | None:
 
 def _falling(weights: list[Expr]) -> list[Expr]:
     """A polynomial's coefficients in the basis 1, k, k(k - 1), ..."""
-    return [sp.Add(*(c * stirling(i, j) for i, c in enumerate(weights))) for j in range(len(weights))]
+    return [sum_of(*(c * stirling(i, j) for i, c in enumerate(weights))) for j in range(len(weights))]
 
 
 def _weighted(term: Term, weights: list[Expr], facts: Facts) -> Expr:
@@ -115,13 +116,13 @@ def _weighted(term: Term, weights: list[Expr], facts: Facts) -> Expr:
         lead = (
             weight
             * term.z**j
-            * sp.Mul(*(rising(a, j) for a in term.top))
-            / sp.Mul(*(rising(b, j) for b in term.bottom))
+            * product_of(*(rising(a, j) for a in term.top))
+            / product_of(*(rising(b, j) for b in term.bottom))
         )
         if lead != 0:
             top, bottom = [a + j for a in term.top], [b + j for b in term.bottom]
             parts.append(lead * hypergeometric(top, bottom, term.z, facts))
-    return sp.Add(*parts)
+    return sum_of(*parts)
 
 
 def _absorb_powers(term: Term) -> bool:
@@ -149,7 +150,7 @@ def _infinite(term: Term, weights: list[Expr], facts: Facts) -> Closed | None:
     if len(term.top) > len(term.bottom) + 1:
         return Closed(sp.false, sp.oo, moves=(Move("the ratio test"),))
     if len(term.top) == len(term.bottom) + 1:
-        excess = sp.Add(*term.bottom) - sp.Add(*term.top) - len(weights) + 1
+        excess = sum_of(*term.bottom) - sum_of(*term.top) - len(weights) + 1
         valid = positive(1 - size)
         if 1 in facts.signs(excess) and has_sign(size - 1, ZERO, facts):
             valid, term.z = positive(excess), term.z / size
@@ -180,14 +181,14 @@ def _dirichlet(term: Term, weights: list[Expr], size: Expr, facts: Facts) -> Clo
     ((a, power),) = term.powers.items()
     # The polynomial in powers of k + a.
     y = sp.Dummy()
-    shifted = collected(sp.Add(*(c * (y - a) ** i for i, c in enumerate(weights))), y)
+    shifted = collected(sum_of(*(c * (y - a) ** i for i, c in enumerate(weights))), y)
     orders = {-power - sp.degree(g, y): c for g, c in shifted.items()}
     excess = -power - len(weights)
     edge = 1 in facts.signs(excess) and has_sign(size - 1, ZERO, facts)
     valid, z = (positive(excess), z / size) if edge else (positive(1 - size), z)
     if valid is sp.false or facts.refutes(valid):
         return Closed(sp.false, sp.oo, moves=(Move("the series of a power"),))
-    value = sp.Add(*(c * _lerch(z, s, a) for s, c in orders.items()))
+    value = sum_of(*(c * _lerch(z, s, a) for s, c in orders.items()))
     return Closed(valid, value, moves=(Move("the zeta series" if z == 1 else "the polylogarithm's series"),))
 
 
@@ -203,7 +204,7 @@ def _lerch(z: Expr, s: Expr, a: Expr) -> Expr:
     if not (a.is_Integer and a <= HIGHEST_DEGREE):
         return build(sp.lerchphi, z, s, a)
     whole = -sp.log(1 - z) if s == 1 else build(sp.polylog, s, z)
-    return (whole - sp.Add(*(z**j / sp.S(j) ** s for j in range(1, a)))) / z**a
+    return (whole - sum_of(*(z**j / sp.S(j) ** s for j in range(1, a)))) / z**a
 
 
 def _abel(kernel: Kernel, inside: Facts) -> Closed | None:
@@ -247,7 +248,7 @@ def _finite(term: Term, weights: list[Expr], n: Expr, facts: Facts) -> Closed | 
             return Closed(sp.true, _weighted(term, weights, facts), moves=(Move(name),))
     if (term.top, term.bottom) == ([1], []):
         if has_sign(z - 1, ZERO, facts):
-            value = sp.Add(*(c * rising(n + 1 - j, j + 1) / (j + 1) for j, c in enumerate(_falling(weights))))
+            value = sum_of(*(c * rising(n + 1 - j, j + 1) / (j + 1) for j, c in enumerate(_falling(weights))))
             return Closed(sp.true, value, moves=(Move("sums of powers"),))
         w = sp.Dummy()
         value, total = (1 - w ** (n + 1)) / (1 - w), sp.S.Zero
@@ -277,5 +278,5 @@ def _vandermonde(b: Expr, c: Expr, weights: list[Expr], n: Expr, facts: Facts) -
         w * (-1) ** j * rising(-n, j) * rising(b, j) / divisors[j] for j, w in enumerate(_falling(weights))
     )
     return Closed(
-        sp.true, sp.powsimp(above / below) * sp.Add(*moments), moves=(Move("Vandermonde's identity"),)
+        sp.true, sp.powsimp(above / below) * sum_of(*moments), moves=(Move("Vandermonde's identity"),)
     )

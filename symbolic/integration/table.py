@@ -16,6 +16,7 @@ from typing import TypeVar
 import sympy as sp
 from sympy import S, exp, oo, pi, sqrt
 
+from symbolic.algebra.arithmetic import exp_of, minus, power_of, product_of, quotient, sum_of
 from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, all_of, build, positive
 from symbolic.algebra.functions import hyperu
 from symbolic.algebra.polynomials import cancelled, expanded, factored
@@ -65,7 +66,11 @@ def gamma(z: Expr) -> Expr:
 
 
 def beta(a: Expr, b: Expr) -> Expr:
-    return 1 / b if a == 1 else 1 / a if b == 1 else gamma(a) * gamma(b) / gamma(a + b)
+    return (
+        power_of(a if b == 1 else b, -1)
+        if 1 in (a, b)
+        else product_of(gamma(a), gamma(b), power_of(gamma(sum_of(a, b)), -1))
+    )
 
 
 def _all_positive(*amounts: Expr) -> Condition:
@@ -74,7 +79,7 @@ def _all_positive(*amounts: Expr) -> Condition:
 
 @entry("the Gamma integral", HALF_LINE)
 def gamma_integral(facts: Facts, a: Expr = S.One, p: Expr = S.Zero) -> Formula:
-    return _all_positive(a, -p), lambda: build(sp.Mul, gamma(a), build(sp.Pow, -p, -a))
+    return _all_positive(a, -p), lambda: product_of(gamma(a), power_of(-p, -a))
 
 
 @entry("the Beta integral", UNIT)
@@ -84,21 +89,23 @@ def beta_integral(facts: Facts, a: Expr = S.One, b: Expr = S.One) -> Formula:
 
 @entry("the Beta integral on the half-line", HALF_LINE)
 def beta_prime(facts: Facts, z: Expr, c: Expr, a: Expr = S.One) -> Formula:
-    return _all_positive(a, -a - c), lambda: build(sp.Pow, z, -a) * beta(a, -a - c)
+    b = minus(-a, c)
+    return _all_positive(a, b), lambda: product_of(power_of(z, -a), beta(a, b))
 
 
 @entry("the Gaussian integral", LINE)
 def gaussian(facts: Facts, p: Expr = S.Zero, q: Expr = S.Zero) -> Formula:
-    return positive(-q), lambda: sqrt(pi) / sqrt(-q) * exp(-(p**2) / (4 * q))
+    return positive(-q), lambda: product_of(
+        power_of(pi, HALF), power_of(-q, -HALF), exp_of(product_of(-HALF / 2, p, quotient(p, q)))
+    )
 
 
 @entry("the Gaussian integral on the half-line", HALF_LINE)
 def half_gaussian(facts: Facts, q: Expr, p: Expr = S.Zero) -> Formula | None:
     if p != 0 and has_sign(q, ZERO, facts):
         return gamma_integral(facts, p=p)
-    return positive(
-        -q
-    ), lambda: sqrt(pi) / (2 * sqrt(-q)) * exp(-(p**2) / (4 * q)) * build(sp.erfc, -p / (2 * sqrt(-q)))
+    valid, whole = gaussian(facts, p, q)
+    return valid, lambda: product_of(HALF, whole(), build(sp.erfc, product_of(-HALF, p, power_of(-q, -HALF))))
 
 
 @entry("the Gaussian integral on an interval", UNIT)
@@ -133,7 +140,7 @@ def bessel_k(facts: Facts, p: Expr, r: Expr, a: Expr = S.One) -> Formula | None:
         bessel = (
             sqrt(pi / (2 * z))
             * exp(-z)
-            * sp.Add(*(sp.ff(n + k, 2 * k) / sp.factorial(k) / (2 * z) ** k for k in range(n + 1)))
+            * sum_of(*(sp.ff(n + k, 2 * k) / sp.factorial(k) / (2 * z) ** k for k in range(n + 1)))
         )
     else:
         bessel = sp.besselk(a, z)
@@ -144,7 +151,7 @@ def bessel_k(facts: Facts, p: Expr, r: Expr, a: Expr = S.One) -> Formula | None:
 def von_mises(facts: Facts, cosine: Expr = S.Zero, sine: Expr = S.Zero) -> Formula:
     square = cancelled(cosine**2 + sine**2)
     # I0 is even, so a square's root needs no absolute value.
-    exact_root = sp.Mul(*(base ** (power // 2) for base, power in factored(square)[1]))
+    exact_root = product_of(*(base ** (power // 2) for base, power in factored(square)[1]))
     radius = exact_root if exact_root**2 == square else sqrt(square)
     return sp.true, lambda: 2 * pi * sp.besseli(0, radius)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import sum_of
 from symbolic.algebra.building import (
     NEGATIVE,
     NONNEGATIVE,
@@ -88,7 +89,7 @@ def completed(
     if closed is not None and facts.proves(closed.valid):
         return Outcome(sp.true, closed.value, closed.moves)
     # An integrand that is zero throughout converges, whatever its other factors do.
-    constant = attempt(lambda: split_constant(normal(whole.function, inside), whole.variables[0])[0])
+    constant = attempt(lambda: split_constant(normal(whole.function, inside), whole.limits[0][0])[0])
     if constant is not None and not has_sign(constant, NONZERO, facts):
         return NOTHING
     if closed is not None and closed.exact:
@@ -236,7 +237,7 @@ def _over_range(term: Expr, k: Symbol, n: Expr, whole: Expr, facts: Facts) -> Ou
         factors = [
             (g, p) for g, p in split_constant(normal(term, inside), k)[1] if not (g.is_Pow and g.base == -1)
         ]
-        return integrable_near(sp.Add(*(p * logarithm(g, inside) for g, p in factors)), k, sp.oo, -1, facts)
+        return integrable_near(sum_of(*(p * logarithm(g, inside) for g, p in factors)), k, sp.oo, -1, facts)
 
     found = completed(closed, unevaluated(sp.Sum, term, (k, 0, n)), tails, inside, facts)
     return (

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import minus
 from symbolic.algebra.building import (
     ANY_SIGN,
     NEGATIVE,
@@ -129,7 +130,7 @@ def compare(left: Expr, right: Expr, facts: Facts) -> int:
         return 0
     if is_infinity(left) or is_infinity(right):
         return 1 if left is sp.oo or right is -sp.oo else -1
-    return sign_of(left - right, facts)
+    return sign_of(minus(left, right), facts)
 
 
 def truth(condition: Condition, facts: Facts) -> bool:
@@ -144,7 +145,7 @@ def truth(condition: Condition, facts: Facts) -> bool:
     if type(condition) in SIGNS_OF:
         if any(map(is_infinity, condition.args)):
             return compare(condition.lhs, condition.rhs, facts) in SIGNS_OF[type(condition)]
-        return has_sign(condition.lhs - condition.rhs, SIGNS_OF[type(condition)], facts)
+        return has_sign(minus(condition.lhs, condition.rhs), SIGNS_OF[type(condition)], facts)
     if facts.proves(condition):
         return True
     raise Undecided(f"whether {condition} holds is not known")

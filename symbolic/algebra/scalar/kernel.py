@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symbolic.algebra.building import build
+from symbolic.algebra.arithmetic import applied, exp_of, power_of, product_of, sum_of
 from symbolic.algebra.polynomials import collected, expanded
 from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.signs.facts import Facts
@@ -41,14 +41,14 @@ class Kernel:
 
     @property
     def log_shape(self) -> Expr:
-        logs = (power * sp.log(base, evaluate=False) for base, power in self.powers.items())
-        return sp.Add(*logs, *(c * g for g, c in self.terms.items()))
+        logs = (product_of(power, applied(sp.log, base)) for base, power in self.powers.items())
+        return sum_of(*logs, *(product_of(c, g) for g, c in self.terms.items()))
 
     @property
     def shape(self) -> Expr:
         """The part that varies with x."""
-        powers = (base**power for base, power in self.powers.items())
-        return sp.Mul(*powers, written_out(sp.Add(*(c * g for g, c in self.terms.items()))))
+        powers = (power_of(base, power) for base, power in self.powers.items())
+        return product_of(*powers, written_out(sum_of(*(product_of(c, g) for g, c in self.terms.items()))))
 
 
 def log_terms(log: Expr) -> tuple[dict[Expr, Expr], Expr]:
@@ -63,13 +63,13 @@ def log_terms(log: Expr) -> tuple[dict[Expr, Expr], Expr]:
             for term in expr.args:
                 gather(term, weight)
         elif expr.is_Mul and len(logs := [f for f in expr.args if _is_linear_in_logs(f)]) == 1:
-            gather(logs[0], weight * sp.Mul(*(f for f in expr.args if f is not logs[0])))
+            gather(logs[0], product_of(weight, *(f for f in expr.args if f is not logs[0])))
         else:
-            rest.append(weight * expr)
+            rest.append(product_of(weight, expr))
 
     gather(log, sp.S.One)
-    totals = {base: sp.Add(*parts) for base, parts in powers.items()}
-    return {base: power for base, power in totals.items() if expanded(power) != 0}, sp.Add(*rest)
+    totals = {base: sum_of(*parts) for base, parts in powers.items()}
+    return {base: power for base, power in totals.items() if expanded(power) != 0}, sum_of(*rest)
 
 
 def _is_linear_in_logs(expr: Expr) -> bool:
@@ -81,4 +81,4 @@ def _is_linear_in_logs(expr: Expr) -> bool:
 def written_out(log: Expr) -> Expr:
     """exp(log) with each base once, as base ** exponent."""
     powers, rest = log_terms(log)
-    return build(sp.Mul, *(build(sp.Pow, base, power) for base, power in powers.items()), build(sp.exp, rest))
+    return product_of(*(power_of(base, power) for base, power in powers.items()), exp_of(rest))

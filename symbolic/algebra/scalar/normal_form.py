@@ -6,6 +6,14 @@ from collections.abc import Callable
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import (
+    applied,
+    exp_of,
+    is_ordinary,
+    power_of,
+    product_of,
+    sum_of,
+)
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -44,8 +52,8 @@ _DEFINITIONS: dict[Expr, Callable[..., Expr]] = {
     sp.cot: lambda z: sp.cos(z) / sp.sin(z),
     sp.sec: lambda z: 1 / sp.cos(z),
     sp.csc: lambda z: 1 / sp.sin(z),
-    sp.factorial: lambda n: build(sp.gamma, n + 1),
-    sp.loggamma: lambda z: sp.log(build(sp.gamma, z), evaluate=False),
+    sp.factorial: lambda n: build(sp.gamma, sum_of(n, 1)),
+    sp.loggamma: lambda z: applied(sp.log, build(sp.gamma, z)),
     sp.beta: lambda a, b: build(sp.gamma, a) * build(sp.gamma, b) / build(sp.gamma, a + b),
     sp.Heaviside: lambda z, at_zero: piecewise(
         [(1, relation(z, POSITIVE)), (at_zero, relation(z, ZERO)), (0, True)]
@@ -65,10 +73,10 @@ def remembered(function: Callable[[Expr, Facts], Expr]) -> Callable[[Expr, Facts
     @functools.wraps(function)
     def recall(expr: Expr, facts: Facts) -> Expr:
         key = (function, expr)
-        if key not in facts.memory:
+        if (found := facts.memory.get(key)) is None:
             checkpoint()
-            facts.memory[key] = function(sp.S(expr), facts)
-        return facts.memory[key]
+            found = facts.memory[key] = function(expr if isinstance(expr, sp.Basic) else sp.S(expr), facts)
+        return found
 
     return recall
 
@@ -95,10 +103,10 @@ def normal(expr: Expr, facts: Facts) -> Expr:
     if not expr.args:
         return normal(facts.solved[expr], facts) if expr in facts.solved else expr
     if expr.is_Add:
-        return build(sp.Add, *(normal(term, facts) for term in expr.args))
+        return sum_of(*(normal(term, facts) for term in expr.args))
     if expr.is_Mul or expr.is_Pow or isinstance(expr, sp.exp):
         return _normal_product(expr, facts)
-    if isinstance(expr, _OPAQUE) or expr.has(sp.I):
+    if isinstance(expr, _OPAQUE) or not is_ordinary(expr) and expr.has(sp.I):
         return substitute(expr, facts.solved) if facts.solved and not expr.has(sp.Derivative) else expr
     if isinstance(expr, sp.log):
         return logarithm(expr.args[0], facts)
@@ -108,7 +116,8 @@ def normal(expr: Expr, facts: Facts) -> Expr:
         above, below = _GAMMA_RATIOS[type(expr)](*expr.args)
         if all(map(facts.positive, above + below)):
             return normal(
-                sp.Mul(*(build(sp.gamma, z) for z in above), *(1 / build(sp.gamma, z) for z in below)), facts
+                product_of(*(build(sp.gamma, z) for z in above), *(1 / build(sp.gamma, z) for z in below)),
+                facts,
             )
     if isinstance(expr, sp.Piecewise):
         return _normal_piecewise(expr, facts)
@@ -158,7 +167,7 @@ def decided(condition: Condition, facts: Facts) -> Condition:
     """The condition, less the parts that the facts settle."""
     condition = opened(condition)
     if isinstance(condition, sp.And | sp.Or):
-        return condition.func(*(decided(part, facts) for part in condition.args))
+        return build(condition.func, *(decided(part, facts) for part in condition.args))
     if type(condition) in SIGNS_OF and facts.solved:
         condition = substitute(condition, facts.solved)
     if condition is sp.true or condition is sp.false:
@@ -177,22 +186,20 @@ def _normal_product(expr: Expr, facts: Facts) -> Expr:
             base, exponent = normal(factor.base, facts), normal(factor.exp, facts)
             if exponent.is_Integer or base == 0:
                 plain.append(
-                    sp.S.Zero if base == 0 and facts.positive(exponent) else build(sp.Pow, base, exponent)
+                    sp.S.Zero if base == 0 and facts.positive(exponent) else power_of(base, exponent)
                 )
             elif exponent.is_Rational and base.is_Rational:
                 plain.append(
-                    factor
-                    if base == factor.base and exponent == factor.exp
-                    else build(sp.Pow, base, exponent)
+                    factor if base == factor.base and exponent == factor.exp else power_of(base, exponent)
                 )
             elif _splits(base, exponent, facts):
-                logs.append(build(sp.Mul, exponent, logarithm(base, facts)))
+                logs.append(product_of(exponent, logarithm(base, facts)))
             elif facts.negative(base) and facts.is_integer(exponent):
                 plain.append(sp.Pow(-1, expanded(exponent)))
-                logs.append(build(sp.Mul, exponent, logarithm(base, facts)))
+                logs.append(product_of(exponent, logarithm(base, facts)))
             else:
                 plain.append(_unsplit_power(base, expanded(exponent), facts))
-    return build(sp.Mul, *plain, *([exponential(sp.Add(*logs))] if logs else []))
+    return product_of(*plain, *([exponential(sum_of(*logs))] if logs else []))
 
 
 def _splits(base: Expr, exponent: Expr, facts: Facts) -> bool:
@@ -208,7 +215,7 @@ def _unsplit_power(base: Expr, exponent: Expr, facts: Facts) -> Expr:
     base = product(*factored(base))
     terms = sp.Add.make_args(exponent)
     if facts.nonzero(base) and all(map(facts.is_integer, terms)):
-        return sp.Mul(*(sp.Pow(base, term) for term in terms))
+        return product_of(*(sp.Pow(base, term) for term in terms))
     return sp.Pow(base, exponent)
 
 
@@ -219,10 +226,10 @@ def exponential(exponent: Expr) -> Expr:
         parts = sp.Mul.make_args(term)
         logs = [part for part in parts if isinstance(part, sp.log)]
         if len(logs) == 1:
-            factors.append(build(sp.Pow, logs[0].args[0], sp.Mul(*(p for p in parts if p is not logs[0]))))
+            factors.append(power_of(logs[0].args[0], product_of(*(p for p in parts if p is not logs[0]))))
         else:
-            factors.append(build(sp.exp, term))
-    return factors[0] if len(factors) == 1 else build(sp.Mul, *factors)
+            factors.append(exp_of(term))
+    return factors[0] if len(factors) == 1 else product_of(*factors)
 
 
 @remembered
@@ -237,19 +244,19 @@ def logarithm(expr: Expr, facts: Facts) -> Expr:
     if isinstance(expr, sp.Abs) and not expr.has(sp.I):
         return logarithm(expr.args[0], facts)
     if expr.is_Mul:
-        return sp.Add(*(logarithm(factor, facts) for factor in expr.args))
+        return sum_of(*(logarithm(factor, facts) for factor in expr.args))
     if expr.is_Pow and (expr.exp.is_Rational or facts.nonzero(expr.base) or facts.nonzero(expr.exp)):
-        return build(sp.Mul, normal(expr.exp, facts), logarithm(expr.base, facts))
+        return product_of(normal(expr.exp, facts), logarithm(expr.base, facts))
     coefficient, factors = factored(normal(expr, facts))
     terms = [_log_rational(abs(coefficient))]
     for factor, power in factors:
         settled = factor.is_Add or factor == expr or not factor.args and factor is not sp.E
-        terms.append(power * (_log_irreducible(factor, facts) if settled else logarithm(factor, facts)))
-    return sp.Add(*terms)
+        terms.append(product_of(power, (_log_irreducible if settled else logarithm)(factor, facts)))
+    return sum_of(*terms)
 
 
 def _log_irreducible(factor: Expr, facts: Facts) -> Expr:
-    return sp.log(_magnitude(factor, facts), evaluate=False)
+    return applied(sp.log, _magnitude(factor, facts))
 
 
 def _magnitude(factor: Expr, facts: Facts) -> Expr:
@@ -269,7 +276,7 @@ def _log_rational(number: Expr) -> Expr:
         for prime in sp.primerange(2, min(math.isqrt(whole), 300) + 1):
             if power := sp.multiplicity(prime, whole):
                 whole //= prime**power
-                terms.append(sign * power * sp.log(prime, evaluate=False))
+                terms.append(product_of(sign * power, applied(sp.log, sp.Integer(prime))))
         if whole > 1:
-            terms.append(sign * sp.log(whole, evaluate=False))
-    return sp.Add(*terms)
+            terms.append(product_of(sign, applied(sp.log, sp.Integer(whole))))
+    return sum_of(*terms)

@@ -5,6 +5,11 @@ from itertools import product as choices
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import (
+    in_order,
+    minus,
+    product_of,
+)
 from symbolic.algebra.building import (
     ANY_SIGN,
     NONZERO,
@@ -23,7 +28,7 @@ from symbolic.algebra.building import (
     symbols_of,
 )
 from symbolic.algebra.domain import requirements
-from symbolic.algebra.polynomials import coefficients, in_order
+from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.scalar.cases import cases, sign_factors, truth
 from symbolic.algebra.scalar.roots import Interval, inner_point, pieces, zeros
 from symbolic.algebra.signs.facts import Facts
@@ -111,7 +116,7 @@ def _cut(
 ) -> list[Interval]:
     if not depends(part, x) or (guards and not _is_defined(part, {x: inner_point(*piece)}, facts)):
         return [piece]
-    return pieces(zeros(part.lhs - part.rhs, x, piece, facts), piece, facts)
+    return pieces(zeros(minus(part.lhs, part.rhs), x, piece, facts), piece, facts)
 
 
 def _is_defined(part: Condition, point: dict[Symbol, Expr], facts: Facts) -> bool:
@@ -175,7 +180,7 @@ def _cells(condition: Condition, facts: Facts) -> list[Cell]:
         return reduce(_conjoined, (_cells(part, facts) for part in condition.args))
     if type(condition) not in SIGNS_OF or any(map(is_infinity, condition.args)):
         return [{}] if facts.proves(condition) else [{condition: ANY_SIGN}]
-    sign, unknown = sign_factors(condition.lhs - condition.rhs, facts)
+    sign, unknown = sign_factors(minus(condition.lhs, condition.rhs), facts)
     signs = SIGNS_OF[type(condition)]
     if not unknown:
         return [{}] if sign in signs else []
@@ -185,7 +190,7 @@ def _cells(condition: Condition, facts: Facts) -> list[Cell]:
         and (len(unknown) > 3 or len(frozenset().union(*(symbols_of(f) for f, _ in unknown))) > 1)
         and not _is_splittable(unknown)
     ):
-        return [{sp.Mul(*(factor**power for factor, power in unknown)): signs}]
+        return [{product_of(*(factor**power for factor, power in unknown)): signs}]
     # Each pattern of signs of the factors that gives the product an allowed sign.
     options = [
         sorted(facts.signs(factor) - (ZERO if power < 0 else frozenset())) for factor, power in unknown
@@ -306,7 +311,7 @@ def _readable(expr: Expr, signs: Signs, variables: tuple[Symbol, ...]) -> Condit
     if constant < 0 and not any(term.could_extract_minus_sign() for term in sp.Add.make_args(rest)):
         return relation(rest, signs, -constant)
     if expr.is_Mul and 1 not in signs and signs != ZERO and (sums := [f for f in expr.args if f.is_Add]):
-        return relation(sp.Mul(-sums[0], *(f for f in expr.args if f is not sums[0])), flipped(signs))
+        return relation(product_of(-sums[0], *(f for f in expr.args if f is not sums[0])), flipped(signs))
     if 1 not in signs and signs != ZERO or (signs in (ZERO, NONZERO) and expr.could_extract_minus_sign()):
         return relation(-expr, flipped(signs))
     return relation(expr, signs)

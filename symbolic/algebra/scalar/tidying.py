@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import applied, exp_of, minus, power_of, product_of, quotient, sum_of
 from symbolic.algebra.building import (
     NEGATIVE,
     POSITIVE,
@@ -81,14 +82,16 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
         return expr
     result = _recombined(compact(form, facts), facts)
     # Splitting a log or a power of unknown sign brings in absolute values, which read worse.
-    worse = result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8
+    worse = (
+        result.has(sp.Abs) and result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8
+    )
     return _recombined(expr, facts) if worse else result
 
 
 def tidy_log(expr: Expr, facts: Facts) -> Expr:
     """A readable log(expr), for positive expr."""
     if is_long(expr):
-        return sp.log(expr, evaluate=False)
+        return applied(sp.log, expr)
     log = logarithm(expr, facts)
     if (closer := aligned(log)) != log:
         log = normal(closer, facts)
@@ -99,11 +102,11 @@ def tidy_log(expr: Expr, facts: Facts) -> Expr:
     terms = [_recombined(compact(rest, facts), facts)]
     for base, power in powers.items():
         if isinstance(base, sp.gamma) and facts.positive(base.args[0]):
-            terms.append(compact(power, facts) * build(sp.loggamma, *base.args))
+            terms.append(product_of(compact(power, facts), build(sp.loggamma, *base.args)))
         else:
             shared.setdefault(compact(power, facts), []).append(_recombined(base, facts))
-    return sp.Add(
-        *terms, *(power * sp.log(sp.Mul(*bases), evaluate=False) for power, bases in shared.items())
+    return sum_of(
+        *terms, *(product_of(power, applied(sp.log, product_of(*bases))) for power, bases in shared.items())
     )
 
 
@@ -117,7 +120,7 @@ def tidy_exp(log: Expr, facts: Facts) -> Expr:
     for base, power in powers.items():
         shared.setdefault(compact(power, facts), []).append(_recombined(base, facts))
     factors = [_power_of_all(bases, power) for power, bases in shared.items()]
-    return build(sp.Mul, *factors, build(sp.exp, _recombined(compact(rest, facts), facts)))
+    return product_of(*factors, exp_of(_recombined(compact(rest, facts), facts)))
 
 
 def gathered(expr: Expr, factor: Expr) -> Expr:
@@ -127,9 +130,10 @@ def gathered(expr: Expr, factor: Expr) -> Expr:
     changes = {}
     for part in subexpressions(expr):
         if part.is_Add and len(terms := [t for t in part.args if factor in sp.Mul.make_args(t)]) > 1:
-            inner = [gathered(term / factor, factor) for term in terms]
-            changes[part] = sp.Add(
-                factor * sp.Add(*inner), *(gathered(t, factor) for t in part.args if t not in terms)
+            inner = [gathered(quotient(term, factor), factor) for term in terms]
+            changes[part] = sum_of(
+                product_of(factor, sum_of(*inner)),
+                *(gathered(t, factor) for t in part.args if t not in terms),
             )
     return substitute(expr, changes) if changes else expr
 
@@ -140,7 +144,7 @@ def _without_magnitudes(powers: dict[Expr, Expr], whole: Expr, facts: Facts) -> 
     unit = min(doubtful.values(), key=lambda power: power.could_extract_minus_sign())
     ratios = [expanded(power / unit) for power in doubtful.values()]
     if all(ratio.is_Integer for ratio in ratios):
-        joined = sp.Mul(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
+        joined = product_of(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
         # The whole is positive, so its other factors may tell the sign.
         others = facts.signs(product(*factored(normal(whole, facts) / joined**unit))) if unit.is_odd else None
         for base, power, sign in (
@@ -182,7 +186,7 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
             (factor.base, factor.exp) if factor.is_Pow or isinstance(factor, sp.exp) else (factor, sp.S.One)
         )
         sums.setdefault(base, []).append(exponent)
-    powers = {base: sp.Add(*parts) for base, parts in sums.items()}
+    powers = {base: sum_of(*parts) for base, parts in sums.items()}
     for base in [b for b, power in powers.items() if not power.is_Integer and b.is_Add or b.is_Mul]:
         if (twin := powers.get(-base)) is not None and twin.is_Integer:
             powers[base] += powers.pop(-base)
@@ -198,16 +202,16 @@ def _recombined(expr: Expr, facts: Facts) -> Expr:
         if symbols_of(power) and base is not sp.E and facts.positive(base):
             shared.setdefault(power, []).append(base)
         else:
-            factors.append(build(sp.Pow, base, power))
+            factors.append(power_of(base, power))
     factors += [_power_of_all(bases, power) for power, bases in shared.items()]
-    return build(sp.Mul, coefficient, *factors)
+    return product_of(coefficient, *factors)
 
 
 def _power_of_all(bases: list[Expr], power: Expr) -> Expr:
     """Positive bases under one exponent, as in (2*pi*v)**(-n/2)."""
     if len(bases) == 1 or not symbols_of(power):
-        return build(sp.Mul, *(build(sp.Pow, base, power) for base in bases))
-    return sp.Pow(sp.Mul(*bases), power, evaluate=False)
+        return product_of(*(power_of(base, power) for base in bases))
+    return sp.Pow(product_of(*bases), power, evaluate=False)
 
 
 def _with_constant_logs_joined(terms: list[Expr]) -> list[Expr]:
@@ -220,7 +224,10 @@ def _with_constant_logs_joined(terms: list[Expr]) -> list[Expr]:
             logs.setdefault(weight, []).append(rest.args[0])
         else:
             kept.append(term)
-    return [*kept, *(weight * sp.log(sp.Mul(*bases), evaluate=False) for weight, bases in logs.items())]
+    return [
+        *kept,
+        *(product_of(weight, applied(sp.log, product_of(*bases))) for weight, bases in logs.items()),
+    ]
 
 
 def _join_betas(powers: dict[Expr, Expr], facts: Facts) -> None:
@@ -240,6 +247,10 @@ def _join_betas(powers: dict[Expr, Expr], facts: Facts) -> None:
                 if power is None or powers.get(second) != power or powers.get(whole) != -power:
                     continue
                 a, b = sorted((first.args[0], second.args[0]), key=size)
-                if expanded(a + b - whole.args[0]) == 0 and facts.positive(a) and facts.positive(b):
-                    powers[sp.beta(a, b, evaluate=False)] = power
+                if (
+                    expanded(minus(sum_of(a, b), whole.args[0])) == 0
+                    and facts.positive(a)
+                    and facts.positive(b)
+                ):
+                    powers[applied(sp.beta, a, b)] = power
                     del powers[first], powers[second], powers[whole]

@@ -11,6 +11,7 @@ from threading import get_ident
 import sympy as sp
 from flint import fmpq
 
+from symbolic.algebra.arithmetic import quotient
 from symbolic.algebra.balls import enclose, number_bounds
 from symbolic.algebra.building import (
     ANY_SIGN,
@@ -136,7 +137,7 @@ class Facts(Premises):
 
     def signs(self, expr: Expr) -> Signs:
         """The signs, among -1, 0 and 1, that are not ruled out."""
-        expr = sp.S(expr)
+        expr = expr if isinstance(expr, sp.Basic) else sp.S(expr)
         if expr.is_Rational:
             return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
         if is_infinity(expr):
@@ -253,7 +254,11 @@ class Facts(Premises):
         if not expr.is_Add:
             return ANY_SIGN
         coefficient, factors = factored(expr)
-        if len(factors) != 1 or factors[0][1] != 1 or factors[0][0] not in (expr / coefficient, expr):
+        if (
+            len(factors) != 1
+            or factors[0][1] != 1
+            or factors[0][0] not in (quotient(expr, coefficient), expr)
+        ):
             powers = (raised(self.signs(factor), power) for factor, power in factors)
             return reduce(times, powers, self.signs(coefficient))
         twin = same_sign(expr, self.signs)

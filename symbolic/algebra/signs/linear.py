@@ -7,8 +7,9 @@ from typing import NamedTuple
 import sympy as sp
 from flint import fmpq
 
+from symbolic.algebra.arithmetic import in_order
 from symbolic.algebra.building import ANY_SIGN, Signs
-from symbolic.algebra.polynomials import expanded, in_order
+from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.types import Expr
 from symbolic.deadline import checkpoint
 
@@ -45,10 +46,15 @@ def leads_upward(form: Row) -> bool:
     return _lead(form) > 0
 
 
+def _exactly(number: fmpq) -> tuple[int, int]:
+    """A key for a number; FLINT's own hash goes through a Fraction."""
+    return int(number.p), int(number.q)
+
+
 def direction(form: Row) -> object:
     """A key that a form shares with its multiples."""
     scale = _lead(form)
-    return tuple(form.terms), tuple(str(c / scale) for c in (*form.terms.values(), form.constant))
+    return tuple(form.terms), tuple(_exactly(c / scale) for c in (*form.terms.values(), form.constant))
 
 
 def rows_for(form: Row, signs: Signs, is_integer: Callable[[Expr], bool]) -> list[Row]:
@@ -118,7 +124,7 @@ def without(rows: list[Row], term: Expr) -> list[Row]:
             terms = {t: c for t, c in terms.items() if c != 0}
             constant = first.constant + second.constant
             row = Row(terms, constant, first.strict or second.strict)
-            key = frozenset((t, str(c)) for t, c in terms.items()), str(constant), row.strict
+            key = frozenset((t, _exactly(c)) for t, c in terms.items()), _exactly(constant), row.strict
             if (terms or constant <= 0) and key not in seen and len(result) < MOST_ROWS:
                 result.append(row)
                 seen.add(key)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from symbolic.algebra.building import NEGATIVE, POSITIVE, Signs, is_huge_power, symbols_of
+from symbolic.algebra.arithmetic import is_huge_power
+from symbolic.algebra.building import NEGATIVE, POSITIVE, Signs, symbols_of
 from symbolic.algebra.types import Expr
 
 

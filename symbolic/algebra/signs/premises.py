@@ -7,6 +7,7 @@ from itertools import islice
 import sympy as sp
 from flint import fmpq
 
+from symbolic.algebra.arithmetic import minus
 from symbolic.algebra.building import (
     ANY_SIGN,
     NONZERO,
@@ -30,7 +31,7 @@ _SAMPLES, _TRIES = 10, 40
 
 class Premises:
     def __init__(self, *conditions: Condition) -> None:
-        parts = (part for condition in conditions for part in conjuncts(sp.S(condition)))
+        parts = (part for condition in conditions for part in conjuncts(condition))
         self.conditions = tuple(part for part in dict.fromkeys(parts) if part is not sp.true)
 
     def _stated_signs(self, expr: Expr) -> Signs:
@@ -155,4 +156,10 @@ class Premises:
 @sp.cacheit
 def difference(condition: Condition) -> Expr:
     left, right = condition.args
-    return left if right is sp.S.Zero or is_infinity(left) else -right if is_infinity(right) else left - right
+    return (
+        left
+        if right is sp.S.Zero or is_infinity(left)
+        else -right
+        if is_infinity(right)
+        else minus(left, right)
+    )

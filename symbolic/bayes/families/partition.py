@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import applied, product_of, sum_of
 from symbolic.algebra.building import (
     ZERO,
     all_of,
@@ -31,7 +32,7 @@ from symbolic.integration.validity import nonnegative_when, nonzero_when
 
 
 def pairing(first: list[Expr], second: list[Expr]) -> Expr:
-    return sp.Add(*(a * b for a, b in zip(first, second, strict=True)))
+    return sum_of(*(product_of(a, b) for a, b in zip(first, second, strict=True)))
 
 
 class Partition:
@@ -49,7 +50,7 @@ class Partition:
 
     @cached_property
     def integrand(self) -> Expr:
-        return sp.exp(pairing(self.eta, self.T), evaluate=False)
+        return applied(sp.exp, pairing(self.eta, self.T))
 
     @cached_property
     def real(self) -> Condition:
@@ -79,7 +80,7 @@ class Partition:
     def domain(self) -> Condition:
         finite = self.solution.finite_when
         if self.real is sp.true or finite is sp.true:
-            found = sp.And(self.real, finite)
+            found = all_of(self.real, finite)
         else:
             found = in_stages([self.real, finite], self.facts, self.theta)
         if len(self.theta) == 1 and symbols_of(found):
@@ -87,9 +88,9 @@ class Partition:
             varying = all_of(*(part for part in conjuncts(found) if part.has(*self.theta)))
             if (bounds := solved_for(varying, self.theta[0], self.facts.assuming(fixed))) != varying:
                 return (
-                    simplify_condition(sp.And(fixed, bounds), self.facts, self.theta)
+                    simplify_condition(all_of(fixed, bounds), self.facts, self.theta)
                     if symbols_of(bounds) == set(self.theta)
-                    else sp.And(fixed, bounds)
+                    else all_of(fixed, bounds)
                 )
         return found
 
@@ -117,7 +118,7 @@ class Partition:
     def log_weight(self) -> Expr:
         """The log of h's density: for counting measure at its atoms, and for Lebesgue measure elsewhere."""
         inside = on_support(self.axes, self.facts.assuming(self.valid))
-        return sp.Add(*(log_weight(x, parts, inside) for x, parts in self.axes))
+        return sum_of(*(log_weight(x, parts, inside) for x, parts in self.axes))
 
     @cached_property
     def constants(self) -> Facts:
@@ -159,6 +160,6 @@ def log_weight(x: Symbol, parts: tuple[Any, ...], facts: Facts) -> Expr:
             for w, at, part in zip(weights, places, parts, strict=True)
             if isinstance(part, Lebesgue) == continuous
         ]
-        weight = sp.Add(*(piecewise([(w, at), (sp.S.Zero, sp.true)]) for w, at in own))
+        weight = sum_of(*(piecewise([(w, at), (sp.S.Zero, sp.true)]) for w, at in own))
         kinds += [(sp.log(weight), any_of(*(at for _, at in own)))] if own else []
     return piecewise([*kinds[:-1], (kinds[-1][0], sp.true)])

@@ -9,6 +9,7 @@ from itertools import islice, permutations
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import product_of, sum_of
 from symbolic.algebra.building import POSITIVE, all_of, depends, is_long, symbols_of, unevaluated
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.functions import known
@@ -42,7 +43,7 @@ class PriorIntegral:
         self.theta = partition.theta
 
     def log_kernel(self, A: Expr) -> Expr:
-        return pairing(self.totals, self.partition.eta) - self.count * A
+        return sum_of(pairing(self.totals, self.partition.eta), product_of(-1, self.count, A))
 
     def solve(self, search: bool = True) -> Solution:
         """Without `search`, an integral in several parameters is not attempted, only its region."""

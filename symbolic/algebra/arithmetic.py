@@ -1,0 +1,249 @@
+"""Sums, products and powers in SymPy's canonical form, made without its constructors.
+
+Those evaluate every factor again and ask each new object for its assumptions, which takes most of the time of
+a derivation. Here ordinary arguments are put in order directly, and the rest are left to SymPy.
+"""
+
+from functools import cache, cmp_to_key
+
+import sympy as sp
+
+from symbolic.algebra.powers import power_bits
+from symbolic.algebra.types import Expr
+
+LARGEST_POWER_BITS = 40_000
+LONGEST_SUM = 64
+ONE, NOUGHT, MINUS_ONE, E = sp.S.One, sp.S.Zero, sp.S.NegativeOne, sp.E
+NOT_FINITE = (sp.nan, sp.zoo, sp.oo, -sp.oo)
+_SIMPLE = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Max, sp.Min)
+# Scalars with arguments that are not scalars.
+_COMPOUND = (sp.Indexed, sp.Piecewise, sp.hyper, sp.Sum, sp.Product, sp.Integral, sp.Derivative)
+_PLACE = sp.Dummy()
+
+in_order = cmp_to_key(sp.Basic.compare)
+
+
+def sum_of(*terms: Expr) -> Expr:
+    """Add(*terms), but a huge power stays unevaluated."""
+    kept = [term for term in map(_as_expr, terms) if term is not NOUGHT]
+    return _sum(*kept) if len(kept) > 1 else kept[0] if kept else NOUGHT
+
+
+def product_of(*factors: Expr) -> Expr:
+    """Mul(*factors), but a huge power stays unevaluated."""
+    kept = [factor for factor in map(_as_expr, factors) if factor is not ONE]
+    return _product(*kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def power_of(base: Expr, exponent: Expr | int) -> Expr:
+    """base ** exponent, but a huge power stays unevaluated."""
+    base, exponent = _as_expr(base), _as_expr(exponent)
+    return base if exponent is ONE else _power(base, exponent)
+
+
+def minus(left: Expr, right: Expr | int) -> Expr:
+    return sum_of(left, product_of(MINUS_ONE, right))
+
+
+def quotient(top: Expr | int, bottom: Expr) -> Expr:
+    return product_of(top, power_of(bottom, MINUS_ONE))
+
+
+def exp_of(exponent: Expr) -> Expr:
+    """exp(exponent), but a log with a huge multiple does not become a power."""
+    return _power(E, exponent)
+
+
+@sp.cacheit
+def applied(head: Expr, *args: Expr) -> Expr:
+    """A function at these arguments, unevaluated."""
+    result = sp.Expr.__new__(head, *args)
+    result.nargs = _arities(head)
+    return result
+
+
+@cache
+def _arities(head: Expr) -> Expr:
+    return head.nargs
+
+
+def _as_expr(value: Expr | int) -> Expr:
+    return value if isinstance(value, sp.Basic) else sp.sympify(value, strict=True)
+
+
+@sp.cacheit
+def _node(head: Expr, *args: Expr) -> Expr:
+    """Equal nodes are one object, so that they compare at once and share what SymPy finds out about them."""
+    result = sp.Expr.__new__(head, *args)
+    result.is_commutative = True
+    return result
+
+
+@sp.cacheit
+def is_ordinary(expr: Expr) -> bool:
+    """Whether it is a scalar made of symbols and exact real numbers, with no infinity and no huge power."""
+    if not expr.args:
+        return bool(expr.is_Rational or expr.is_NumberSymbol or expr.is_Symbol and expr.is_commutative)
+    if isinstance(expr, _COMPOUND):
+        return bool(expr.is_commutative) and not expr.has(sp.I, sp.Float, *NOT_FINITE)
+    if expr.is_Matrix or expr.is_Pow and _is_held(expr) or type(expr).is_commutative is False:
+        return False
+    return isinstance(expr, _SIMPLE) and all(map(is_ordinary, expr.args))
+
+
+def is_huge_power(base: Expr, exponent: Expr) -> bool:
+    if not exponent.is_Rational or not (base.is_Rational or base.is_Mul and base.args[0].is_Rational):
+        return False
+    return power_bits(base.as_coeff_Mul()[0], exponent) * exponent.q > LARGEST_POWER_BITS
+
+
+def _is_held(expr: Expr) -> bool:
+    """Whether SymPy would compute a huge number if this became a factor or a base."""
+    if expr.is_Pow:
+        return is_huge_power(*expr.args) or _is_held(expr.base)
+    return expr.is_Mul and any(map(_is_held, expr.args))
+
+
+@sp.cacheit
+def _sum(*args: Expr) -> Expr:
+    if not all(map(is_ordinary, args)):
+        return sp.Add(*args, evaluate=not any(map(_is_held, args)))
+    constant, alike = NOUGHT, {}
+    for arg in args:
+        for term in arg.args if arg.is_Add else (arg,):
+            factors = term.args if term.is_Mul else (term,)
+            if term.is_Rational:
+                constant = term if constant is NOUGHT else constant + term
+            elif _is_unfinished(term):
+                return sp.Add(*args)
+            elif factors[0].is_Rational:
+                alike.setdefault(factors[1:], []).append((factors[0], term))
+            else:
+                alike.setdefault(factors, []).append((ONE, term))
+    terms = []
+    for factors, ((number, term), *others) in alike.items():
+        if others:
+            term = product_of(sum((other for other, _ in others), number), *factors)
+        if term is not NOUGHT:
+            terms.append(term)
+    return _joined(sp.Add, constant, terms)
+
+
+def _is_unfinished(term: Expr) -> bool:
+    """Whether it was built unevaluated, so that it may merge with a term that does not look like it."""
+    if term.is_Mul:
+        return len(term.args) == 2 and term.args[0].is_Rational and bool(term.args[1].is_Add)
+    return term.is_Add or term.is_Pow and term.base.is_Rational and term.exp.is_Rational
+
+
+def _joined(head: Expr, number: Expr, parts: list[Expr]) -> Expr:
+    parts.sort(key=in_order)
+    if number is not head.identity or not parts:
+        parts.insert(0, number)
+    return _node(head, *parts) if len(parts) > 1 else parts[0]
+
+
+@sp.cacheit
+def _shape(factor: Expr) -> tuple[tuple[Expr, Expr], Expr] | None:
+    """A factor as (base ** unit) ** multiple. None if SymPy would evaluate it, or join it to other bases."""
+    if not is_ordinary(factor) or factor.is_Mul:
+        return None
+    if not factor.is_Pow and not isinstance(factor, sp.exp):
+        return (factor, ONE), ONE
+    base, exponent = factor.base, factor.exp
+    if base.is_Rational or not _is_idle(base, exponent):
+        return None
+    multiple, unit = exponent.as_coeff_Mul()
+    return (base, unit), multiple
+
+
+@sp.cacheit
+def _product(*args: Expr) -> Expr:
+    number, others, alike = ONE, [], {}
+    for arg in args:
+        for factor in arg.args if arg.is_Mul else (arg,):
+            if factor.is_Rational:
+                number = factor if number is ONE else number * factor
+            elif (shape := _shape(factor)) is None:
+                others.append(factor)
+            else:
+                alike.setdefault(shape[0], []).append((shape[1], factor))
+    if any(map(_is_held, others)):
+        return sp.Mul(*args, evaluate=False)
+    factors, is_changed = [], False
+    for (base, unit), ((multiple, factor), *rest) in alike.items():
+        if rest:
+            factor = power_of(base, product_of(sum((other for other, _ in rest), multiple), unit))
+            is_changed |= factor is not ONE and (factor.is_Rational or _key(factor) != (base, unit))
+        if factor is not ONE:
+            factors.append(factor)
+    if others:
+        # The place holder keeps a number from being spread over a sum, and an infinity from hiding.
+        multiple, rest = sp.Mul(*others, _PLACE).as_coeff_Mul()
+        others = [factor for factor in sp.Mul.make_args(rest) if factor is not _PLACE]
+        bases = {base for base, _ in alike}
+        plain = multiple.is_Rational and rest.has(_PLACE) and rest.is_commutative and not rest.has(sp.zoo)
+        plain = plain and not any(f.is_Matrix or f.as_base_exp()[0] in bases for f in others)
+        if not plain or number is NOUGHT:
+            return sp.Mul(*args)
+        number *= multiple
+    if is_changed:
+        return sp.Mul(*args)
+    factors += others
+    if len(factors) == 1 and factors[0].is_Add and number is not ONE:
+        return sum_of(*(product_of(number, term) for term in factors[0].args))
+    return NOUGHT if number is NOUGHT else _joined(sp.Mul, number, factors)
+
+
+def _key(factor: Expr) -> tuple[Expr, Expr] | None:
+    shape = _shape(factor)
+    return shape and shape[0]
+
+
+@sp.cacheit
+def _power(base: Expr, exponent: Expr) -> Expr:
+    if is_ordinary(base) and is_ordinary(exponent) and not is_huge_power(base, exponent):
+        if _is_idle(base, exponent):
+            return applied(sp.exp, exponent) if base is E else _node(sp.Pow, base, exponent)
+        if exponent.is_Integer and base.is_Mul:
+            return product_of(*(power_of(factor, exponent) for factor in base.args))
+        if exponent.is_Integer and (base.is_Pow or isinstance(base, sp.exp)):
+            return power_of(base.base, product_of(base.exp, exponent))
+    if base is E:
+        terms = sp.Add.make_args(exponent)
+        held = any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in terms)
+        return sp.exp(exponent, evaluate=not held)
+    return sp.Pow(base, exponent, evaluate=not (is_huge_power(base, exponent) or _is_held(base)))
+
+
+def _is_idle(base: Expr, exponent: Expr) -> bool:
+    """Whether there is nothing to evaluate in a power of ordinary arguments."""
+    if exponent is ONE or exponent is NOUGHT:
+        return False
+    if base is E:
+        terms = sp.Add.make_args(exponent)
+        return len(terms) > LONGEST_SUM and not exponent.is_number or all(map(_stays_in_exponent, terms))
+    if base.is_Symbol or base.is_Add and not base.is_number:
+        return True
+    if exponent.args and exponent.has(sp.log):
+        return False
+    if base.is_Mul:
+        if exponent.is_Rational:
+            # A root gives up each factor of known sign.
+            is_open = (
+                f is MINUS_ONE or f.is_Symbol and f.is_extended_nonnegative is f.is_negative is None
+                for f in base.args
+            )
+            return exponent.q > 1 and all(is_open)
+        return not base.is_number
+    if base.is_Rational:
+        return base.q == 1 and base.p > 1 and not exponent.is_number
+    if isinstance(base, sp.Function):
+        return type(base)._eval_power is sp.Expr._eval_power
+    return base is sp.pi
+
+
+def _stays_in_exponent(term: Expr) -> bool:
+    """exp turns a number times a log into a power."""
+    varying = [factor for factor in sp.Mul.make_args(term) if not factor.is_number]
+    return len(varying) > 1 or bool(varying or term.is_Rational) and not term.has(sp.log)

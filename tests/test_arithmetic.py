@@ -1,0 +1,46 @@
+"""Our constructors give the very objects that SymPy's do."""
+
+import random
+
+import pytest
+import sympy as sp
+
+from symbolic.algebra.arithmetic import applied, exp_of, power_of, product_of, sum_of
+from symbolic.algebra.building import all_of, any_of
+
+x, y = sp.symbols("x y", real=True)
+a, n = sp.Symbol("a", positive=True), sp.Symbol("n", integer=True)
+LEAVES = [x, y, a, n, -x, sp.pi, sp.E, sp.sqrt(2), sp.Abs(x), sp.IndexedBase("z")[n], sp.gamma(a), sp.log(a)]
+LEAVES += map(sp.Rational, ["0", "1", "-1", "2", "3", "-2", "1/2", "-1/2", "3/2"])
+PAIRS = [(sum_of, sp.Add), (product_of, sp.Mul), (product_of, sp.Mul), (power_of, sp.Pow), (exp_of, sp.exp)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_expressions(seed):
+    draw, pool = random.Random(seed), [*LEAVES, sp.oo, sp.I, sp.Float(0.5)][: len(LEAVES) + 3 * (seed % 2)]
+    for _ in range(250):
+        ours, theirs = draw.choice(PAIRS)
+        args = draw.choices(pool, k={sp.exp: 1, sp.Pow: 2}.get(theirs, draw.randint(2, 4)))
+        expected = theirs(*args)
+        assert ours(*args) == expected, (theirs, args)
+        if sp.count_ops(expected) < 5 and expected.free_symbols:
+            pool.append(expected)
+
+
+def test_random_conditions():
+    draw, sides = random.Random(0), [x, -x, y, x + 1, -x - 1, x * y, sp.S.Zero, sp.S.One, sp.S.NegativeOne]
+    kinds = [sp.Gt, sp.Le, sp.Lt, sp.Ge, sp.Eq, sp.Ne]
+    for _ in range(300):
+        parts = [draw.choice(kinds)(*draw.sample(sides, 2)) for _ in range(draw.randint(0, 3))]
+        assert all_of(*parts) == sp.And(*parts)
+        assert any_of(*parts) == sp.Or(*parts)
+
+
+def test_an_applied_function_behaves_as_sympys():
+    assert applied(sp.log, x + 1).subs(x, 0) == 0
+    assert applied(sp.gamma, a).diff(a) == sp.gamma(a).diff(a)
+
+
+def test_huge_powers_are_not_worked_out():
+    huge = power_of(3, 10**9)
+    assert huge.is_Pow and huge in product_of(huge, x).args and huge in sum_of(huge, x).args
