@@ -172,6 +172,9 @@ class _Putting:
             return self._datum(expr, point)
         if _is_member(expr) and (name := expr.args[0].name) in self.data:
             return self._member(name, [self.put(index, point) for index in expr.args[1:]])
+        if isinstance(expr, sp.MatMul) and any(self.put(f, point) == 0 for f in expr.args if f.is_Piecewise):
+            # An indicator may guard a member that does not exist.
+            return self.put(sp.ZeroMatrix(*expr.shape), point)
         if isinstance(expr, sp.FunctionMatrix):
             return self._table(expr, point)
         if hasattr(expr, "limits"):
@@ -184,11 +187,7 @@ class _Putting:
     def _branch(self, expr: Expr, point: Point) -> Expr:
         branches = []
         for value, condition in expr.args:
-            # An item at an index that is still a symbol is cases, which SymPy takes in no condition.
-            known = self.put(condition, point)
-            if (
-                condition := substitute(condition, point) if known.has(sp.Piecewise) else known
-            ) is not sp.false:
+            if (condition := self.put(condition, point)) is not sp.false:
                 branches.append((self.put(value, point), condition))
             if condition is sp.true:
                 break

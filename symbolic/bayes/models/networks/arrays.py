@@ -60,7 +60,8 @@ def with_scalar_out(log: Expr, x: Expr, plates: Plates) -> Expr:
             )
         matrices = Matrices(*_known(part, plates))
         if form := isinstance(part, sp.Trace) and matrices.quadratic(_plain(part), x):
-            return with_indicators(form.rest + form.linear * x - form.precision * x**2 / 2)
+            linear, precision = (matrices.simplified(sp.Trace(one)) for one in (form.linear, form.precision))
+            return with_indicators(form.rest + linear * x - precision * x**2 / 2)
         return with_indicators(matrices.simplified(_plain(part)))
 
     return rewritten(log, reduced)

@@ -100,6 +100,17 @@ class Reader:
             name: Summarised(values.pop(name)) for name in list(values) if isinstance(values[name], Mapping)
         }
         values = {key: value for key, value in values.items() if key in names or not isinstance(key, str)}
+        # A list stays a name for as long as one of its indices is a letter with no value.
+        letters = {
+            i
+            for i in symbols_of(needed)
+            if type(i) is sp.Symbol
+            and i.is_integer
+            and i.name not in values
+            and i.name not in self.graph.nodes_of
+        }
+        waiting = {name_of(r) for r in references(needed) if sp.Tuple(*indices_of(r)).has(*letters)}
+        values = {key: value for key, value in values.items() if key not in waiting}
         floats = Floats(values, self.firsts)
 
         def put(expr: Expr) -> Expr:
