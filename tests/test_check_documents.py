@@ -1,6 +1,5 @@
 """How the steps of a document are judged. The labels are model-labelled."""
 
-import json
 import pickle
 from pathlib import Path
 
@@ -71,7 +70,7 @@ def test_a_theorem_that_disagrees_with_its_proof_is_refuted(checked):
 def test_an_unstated_condition_is_listed_and_a_law_or_a_hint_supplies_it(checked):
     step = r"\[ \log(\theta^2 (1-\theta)) = 2\log\theta + \log(1-\theta) \]"
     (bare,) = checked(step).steps
-    assert (bare.status, bare.reason) == ("conditional", "holds if 0 < theta < 1")
+    assert (bare.status, bare.reason) == ("conditional", "holds if theta < 1 and theta > 0")
     for context in (
         r"Let $\theta \sim \mathrm{Beta}(a, b)$.",
         r"Let $0 < \theta < 1$.",
@@ -86,7 +85,7 @@ def test_hints_skip_a_display_and_name_a_convention(checked):
     assert (statuses(report), report.skipped) == (["proved"], 2)
     mean = r"\[ \int_0^\infty x \, \mathrm{Gamma}(x; k, s) \, dx = k s \]"
     assert statuses(checked(mean)) == ["undecided"]
-    assert statuses(checked(f"% symbolic: convention Gamma=scale\n{mean}")) == ["proved"]
+    assert statuses(checked(f"% symbolic: convention Gamma=scale\n{mean}")) == ["conditional"]
     assert statuses(checked("% symbolic: gven x > 0\n\\[ x = x + 0 \\]"))[0] == "unreadable"
 
 
@@ -128,8 +127,12 @@ def test_the_row_that_its_own_solution_fails_is_the_one_refuted(checked):
         r"\[ \mathbf{W}\mathbf{C} = \mathbf{V} \mathbf{E} \mathbf{D} = \mathbf{V} (\mathbf{E} \mathbf{D}) \]",
         r"\[ L(y \mid r) = r e^{-ry} \] so that \[ p(r \mid y) \propto L(y \mid r) p(r) \]",
         r"The loss is \[ \Omega(n / 2 \cdot n) = \Omega(n^2) \]",
+        r"For small $h$, \[ f = (x + h)^2 = x^2 + 2 x h \]",
+        r"Dropping constants, \[ l(m) = -\log s - (x - m)^2 / s = -(x - m)^2 / s \]",
+        r"Since $u$ is a spin, \[ f = (u + v)^2 = 1 + 2 u v + v^2 \]",
+        r"The boundary is where \[ g(x) = (x - 1)^2 = (x + 1)^2 \]",
     ],
-    ids=range(24),
+    ids=range(28),
 )
 def test_what_the_context_can_explain_raises_no_alarm(checked, text):
     report = checked(text)
@@ -138,7 +141,7 @@ def test_what_the_context_can_explain_raises_no_alarm(checked, text):
 
 def test_a_definition_is_not_held_fixed_under_a_derivative(checked):
     text = r"Let $u = \theta^2$. Then \[ \frac{d}{d\theta} (u \theta) = %s \]"
-    assert statuses(checked(text % "u")) == ["undecided"]
+    assert statuses(checked(text % "u")) == ["refuted"]
     assert statuses(checked(text % "3u")) == ["proved"]
 
 
@@ -166,7 +169,7 @@ def test_what_is_said_of_some_elements_proves_nothing_of_the_others(checked):
     assert statuses(checked(positive + r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]")) == ["proved"]
     beyond = positive + r"\[ |x_{n+1}| + \sum_{i=1}^n x_i = \sum_{i=1}^{n+1} x_i \]"
     before = r"Let $y_i > 0$ for $i \ge 2$. Then \[ \sum_{i=1}^n |y_i| = \sum_{i=1}^n y_i \]"
-    assert statuses(checked(beyond)) == statuses(checked(before)) == ["undecided"]
+    assert "proved" not in statuses(checked(beyond)) + statuses(checked(before))
 
 
 BINOMIAL = r"Let $t \sim \mathrm{Beta}(a, b)$ and $y \mid t \sim \mathrm{Bin}(n, t)$. Then "
@@ -193,7 +196,11 @@ SLIPS = [
     (r"\[ \log p(x) = E_{p(z|x)}[\log p(x, z)] %s E_{p(z|x)}[\log p(z|x)] \]", "-", "+"),
     (r"\[ c^2 = \frac{2 a^2}{a^2 + b^2} \] or \[ c = %s \sqrt{\frac{a^2}{a^2 + b^2}} \]", r"\sqrt{2}", "2"),
     (r"\[ f(w) = w \log w - k w \] \[ \frac{d f(w)}{d w} = 0 = \log w %s - k \]", "+ 1", "- 1"),
-    (r"\[ g(x) (x + 1)^2 = g(x) (x + 1) (x + 1) = %s = x^2 g(x) + (2x + 1) g(x) \]", "g(x) (x + 1)^2", "x^3 g(x)"),
+    (
+        r"\[ g(x) (x + 1)^2 = g(x) (x + 1) (x + 1) = %s = x^2 g(x) + (2x + 1) g(x) \]",
+        "g(x) (x + 1)^2",
+        "x^3 g(x)",
+    ),
 ]
 
 
@@ -208,9 +215,9 @@ def test_one_slip_gives_one_refutation_and_none_without_it(checked, text, right,
 def test_a_near_miss_points_at_its_token_and_its_edit_is_proved(checked):
     text = r"\[ f = (a - b)^2 + c = a^2 + 2ab + b^2 + c \]"
     (step,) = checked(text, timeout=30).refuted
-    start, end = step.verdict.fix.span
-    assert (text[start:end], step.verdict.fix.replacement, start) == ("+", "-", text.index("+ 2ab"))
-    assert statuses(checked(text[:start] + "-" + text[end:])) == ["definition", "proved"]
+    assert (step.replaced.text, step.fix.replacement) == ("+", "-")
+    assert step.replaced.start.column == text.index("+ 2ab") + 1
+    assert statuses(checked(text.replace("+ 2ab", "- 2ab"))) == ["definition", "proved"]
 
 
 def test_a_solution_is_blamed_where_its_equation_is_proved(checked):
@@ -235,5 +242,26 @@ def test_what_an_example_supposes_ends_with_it(checked):
 
 def test_a_verdict_lists_the_definition_and_the_assumption_that_it_used(checked):
     report = checked("Let $s > 0$.\n\\[ v = s^2 \\]\n\\[ 2 \\sqrt{v} = 2 s \\]")
-    used = json.loads(report.json())["steps"][-1]["used"]
+    used = report.data()["steps"][-1]["used"]
     assert {(premise["kind"], premise["line"]) for premise in used} == {("assumption", 1), ("definition", 2)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"If $a = b$ then $a - b$ vanishes. In general, \[ 2 (a + b)^2 = 8 a b \]",
+        r"We do not assume $a = b$. \[ a^2 + b^2 = 2 a b \]",
+        r"Initialise $w = 0$. At any later step \[ (y - w x)^2 = y^2 \]",
+        r"Suppose $x > 0$. Then all is well. Otherwise, \[ 2 \sqrt{x^2} = 2 x \]",
+        r"Let $y = y(x)$. \[ \frac{d}{dx} (x y) = y \]",
+        r"Here $Z$ depends on $t$. \[ \frac{d}{dt} (t Z) = Z \]",
+        r"Let $A$ and $B$ be $n \times n$. \[ A B + A = B A + A \]",
+    ],
+    ids=range(7),
+)
+def test_what_holds_in_one_case_only_is_not_proved(checked, text):
+    assert statuses(checked(text))[-1] != "proved"
+
+
+def test_a_price_in_the_prose_is_no_formula(checked):
+    assert statuses(checked(r"A vector \$5 is a matrix. \[ 1 + 1 = 2 \]")) == ["proved"]

@@ -8,7 +8,7 @@ from functools import partial
 from symbolic.deadline import attempt
 from symbolic.documents.blame import has_operation, is_close, is_plainly_false, vocabularies
 from symbolic.documents.chains import Chain, is_number
-from symbolic.documents.declarations import FOR_ALL
+from symbolic.documents.declarations import APPROXIMATES, DEMANDS, DENIES, FOR_ALL
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search
@@ -157,7 +157,10 @@ class Diagnosis:
         if (
             excuse := ""
             if is_solved
-            else repair(full) or repair(readings.plain) or self._by_an_equation(readings)
+            else self._by_its_words(full)
+            or repair(full)
+            or repair(readings.plain)
+            or self._by_an_equation(readings)
         ):
             return Finding(replace(failing, reason=f"{failing.reason}, but {excuse}"))
         for level in levels:
@@ -179,6 +182,18 @@ class Diagnosis:
         if not miss or (refuted := refutation_of(reading, failing, generic=True)).status != "refuted":
             return None
         return Finding(replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss)
+
+    def _by_its_words(self, reading: Reading) -> str:
+        """A reason or a case that the step's own sentence gives in words, which are not read."""
+        if APPROXIMATES.search(self.chain.words):
+            return "the text calls it an approximation"
+        if DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):
+            return "the text does not claim it"
+        letters = {key.partition("_")[0] for key in (reading.attempt.reader.seen if reading.attempt else ())}
+        qualified = sorted(
+            key for key in self.view.scope.with_property("qualified") if key.partition("_")[0] in letters
+        )
+        return f"the text says more of {qualified[0]} than is read" if qualified else ""
 
     def _by_an_equation(self, readings: Readings) -> str:
         # A value for a name holds for a special case, and is put in only where a side has lost the name.

@@ -17,7 +17,7 @@ from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token
 from symbolic.syntax.tree import related
 from symbolic.terms.building import is_a
-from symbolic.terms.nodes import Density, Term
+from symbolic.terms.nodes import Call, Density, Term
 
 
 def first_link(comparer: Comparer) -> Judged:
@@ -67,8 +67,18 @@ def _checked(comparer: Comparer, link: Link, own: Definition | None, value: Term
     if call and value is not None and is_a(value, "E") and not _has_means(link.right, view):
         comparer.record.equations.append(related(chain.head, "=", chain.sides[-1].node))
         return defining(chain.head)
+    if finding.fails and _is_of_one_joint(finding):
+        return finding
     is_its_own = _is_a_density(value) or is_a_named_law or not finding.fails and not view.scope.laws
     return defining(chain.head) if own and is_its_own else finding
+
+
+def _is_of_one_joint(finding: Finding) -> bool:
+    """An equation in the densities of one law and nothing else defines none of them."""
+    parts = [
+        p for side in (finding.verdict.claim.terms[:2] if finding.verdict.claim else ()) for p in side.walk()
+    ]
+    return len({part.name for part in parts if isinstance(part, Density | Call)}) == 1
 
 
 def _is_a_density(value: Term | None) -> bool:

@@ -43,12 +43,9 @@ class Readings:
 
     def _read(self, choices: Choices) -> Reading:
         reading = read(self.step, self.view.scope, choices)
-        carried = [
-            d for d in reading.definitions if d in self.view.bindings and self.view.bindings[d].carried
-        ]
-        return replace(
-            reading, guesses=(*reading.guesses, *(f"{d.head} still means what it did" for d in carried))
-        )
+        bindings = filter(None, map(self.view.bindings.get, reading.definitions))
+        stale = [b.definition for b in bindings if b.carried or b.definition.keys[0] in self.view.special]
+        return replace(reading, guesses=(*reading.guesses, *(f"{d} still holds" for d in stale)))
 
     @cached_property
     def levels(self) -> list[Reading]:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import count
 
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
-from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_independence
+from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_its_sentence
 from symbolic.documents.formats.pieces import Piece
+from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses
 from symbolic.syntax.scanning import Unreadable
@@ -42,10 +43,13 @@ class Outline:
 
     def _read(self, piece: Piece) -> None:
         if piece.kind == "prose":
-            *ended, rest = _FULL_STOP.split(piece.text)
+            *ended, rest = _FULL_STOP.split(piece.text.replace("$", ""))
             for words in ended:
                 self._words += words
-                self._end_sentence()
+                # "Case 2: x < 0." is the start of the sentence after it.
+                is_a_case = SUPPOSES.match(self._words.strip()) and self._words.rstrip().endswith("$0")
+                if not is_a_case or len(self._words.split()) > 4:
+                    self._end_sentence()
             self._words += rest
             if re.search(r"\n\s*\n", piece.text):
                 self._position = replace(self._position, paragraph=next(self._numbers))
@@ -58,11 +62,9 @@ class Outline:
             self._move(piece)
 
     def _end_sentence(self) -> None:
-        found = declared(" ".join(self._words.split()), self._names)
-        is_supposed = bool(SUPPOSES.match(self._words.strip()))
-        self.entries += [
-            Statement(node, self._position, is_supposed and is_independence(node)) for node in found
-        ]
+        sentence = " ".join(self._words.split())
+        for node in declared(sentence, self._names):
+            self.entries.append(Statement(node, self._position, is_for_its_sentence(node, sentence)))
         self._words, self._names = "", []
         self._position = replace(self._position, sentence=next(self._numbers))
 
@@ -138,13 +140,26 @@ class Outline:
             if name.is_name
         ]
         self.mentioned |= {str(name.core) for name in subjects if inline}
-        self._words += f" ${len(self._names)} " if inline else " "
+        is_a_shape = (
+            inline
+            and [token.text for token in piece.tokens][1::2] == [r"\cdot"]
+            and piece.tokens[0].text == piece.tokens[-1].text
+        )
+        self._words += " square " if is_a_shape else f" ${len(self._names)} " if inline else " "
         self._names += [names] * inline
         if (
             not inline
             and "." in [token.text for token in piece.tokens[-3:] if not token.text.startswith(r"\end")][-1:]
         ):
             self._end_sentence()
+
+    def is_about_an_index(self, condition: Node) -> bool:
+        """Whether a condition says which elements the statement just before it is about."""
+        last = self.entries[-1] if self.entries else None
+        if not isinstance(last, Statement) or last.position.sentence != self._position.sentence:
+            return False
+        scripts = names_in(*(piece for name in names_in(last.node) for piece in name.args))
+        return not last.supposed and any(item in scripts for item in condition.items)
 
     def is_supposing(self) -> bool:
         """Whether a condition that comes now is brought in by "if" or "for", and not by "let" or "where"."""
@@ -190,8 +205,9 @@ class _Clauses:
                 self.owner.conditions.append(node)
                 self.outline.formulas.append((self.owner.position, node))
             else:
+                is_lasting = is_a_range or self.outline.is_about_an_index(node)
                 self.outline._state(
-                    node, supposed=self.inline and not is_a_range and self.outline.is_supposing()
+                    node, supposed=self.inline and not is_lasting and self.outline.is_supposing()
                 )
         self.run = []
 
@@ -253,5 +269,9 @@ class _Clauses:
         chain.skipped, chain.labels = self.skipped, [label for _, label in self.piece.labels]
         if self.owner and not clause.relations and not clause.lead:
             chain.ragged = self.owner.ragged = True
+        call = call_of(chain.sides[-1].node)
+        if call and call[0] == chain.head:
+            for x in names_in(call[1]):
+                outline._state(related(chain.head, "of", x))
         outline.entries.append(chain)
         return chain

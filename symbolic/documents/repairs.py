@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 from symbolic.elaboration.readings import Reading
 from symbolic.proving.decide import tested
@@ -121,6 +122,10 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 if is_square
                 else [_binary(claim, variable)],
             )
+    lost = [v for v in free_in([claim.left]) if v not in free_in([claim.right]) and v not in claim.wrt]
+    for first, second in combinations(lost, 2):
+        if first.name.partition("_")[0] == second.name.partition("_")[0] and first.type == second.type:
+            yield f"it holds if {text(first)} = {text(second)}", [claim.assuming(apply("=", first, second))]
     for total in dict.fromkeys(_totals(claim)):
         names = {v.name for v in free(total)}
         for value in () if has_a_law and names & stated else (ONE,) if names & uncentred else (ONE, ZERO):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
-from symbolic.documents.declarations import SUPPOSES
+from symbolic.documents.declarations import ASSUMES, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
 from symbolic.documents.outline import EQUALITIES, Outline
 from symbolic.elaboration.definitions import Definition, definition_of
 from symbolic.elaboration.glossary import Glossary, call_of, name_and_power, names_in
@@ -116,13 +116,20 @@ class Context:
         special = {
             b.definition.keys[0]
             for b in bindings
-            if b.chain and is_number(b.definition.body) and b.chain.position.sentence != here.sentence
+            if b.chain
+            and is_number(b.definition.body)
+            and b.chain.position.sentence != here.sentence
+            and not _is_set_for(b.chain, here)
             if (name_and_power(b.definition.head) or b.chain.inline)
             and definitions[b.definition.keys[0]][0] is b.definition
         }
         statements = [
             entry for entry in [*trailing, *before] if isinstance(entry, Statement) and not entry.hinted
         ]
+        if CONTRASTS.search(chain.words):
+            statements = [
+                s for s in statements if s.position.sentence == here.sentence or not _is_a_bound(s.node)
+            ]
         stated = [s.node for s in hints if not _is_a_definition(glossary, s.node)]
         facts = [*stated, *_current(glossary, statements, here), *chain.conditions]
         conventions = {
@@ -179,7 +186,13 @@ class Context:
                 and not other.is_assignment
                 and not other.is_a_definition
             )
+            is_over = other.position.sentence != here.sentence or NEGATES.search(other.words)
+            is_supposed = is_over and _is_restricted(other)
             for binding in self._definitions(other, glossary) if not is_for_a_case else ():
+                body = binding.definition.body
+                if is_supposed and not is_number(body):
+                    carried += [replace(binding, carried=True)] * (not body.is_name)
+                    continue
                 is_a_value = is_number(binding.definition.body) and not call_of(binding.definition.head)
                 if other.position.holds(here) or _is_open(other.position, here) and not is_a_value:
                     found.append(binding)
@@ -238,6 +251,30 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
                 found.append(Binding(definition, chain, sides[place]))
                 break
     return found
+
+
+def _is_restricted(chain: Chain) -> bool:
+    """Whether an equation in the prose is brought in as a case, as by "if" or "unless"."""
+    return (
+        chain.inline
+        and not chain.is_a_definition
+        and bool(RESTRICTS.search(" ".join(chain.words.split()[-4:])))
+    )
+
+
+def _is_set_for(chain: Chain, here: Position) -> bool:
+    """Whether a value is assumed for the paragraph or the example that a step stands in."""
+    there = chain.position
+    is_near = (
+        there.paragraph == here.paragraph
+        or any(r.name in _CLOSED for r in there.regions)
+        and there.holds(here)
+    )
+    return is_near and bool(ASSUMES.search(chain.words)) and not _is_restricted(chain)
+
+
+def _is_a_bound(node: Node) -> bool:
+    return bool(set(node.marks) & {"<", ">", r"\le", r"\ge", r"\ne"})
 
 
 def _is_fresh(chain: Chain, name: Node) -> bool:

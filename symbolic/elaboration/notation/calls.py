@@ -144,7 +144,8 @@ def call(reader: Reader, name: Node, brackets: Node) -> Term:
         value = defined_call(reader, name, brackets)
         if value is None and densities.is_probability(reader, name, brackets):
             return densities.probability(reader, name, brackets)
-        return value or laws.named_density(reader, name, brackets) or _unknown(reader, name, brackets)
+        value = value or laws.named_density(reader, name, brackets)
+        return value or densities.likelihood(reader, name, brackets) or _unknown(reader, name, brackets)
     rules = (_primed, laws.named_density, _moment, expectations.divergence, expectations.information)
     for rule in (*rules, expectations.transform, densities.likelihood, _probability, _special_function):
         if (value := rule(reader, name, brackets)) is not None:
