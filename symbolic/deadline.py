@@ -94,6 +94,11 @@ def note_lapse() -> None:
     _lapses.count += 1
 
 
+def lapses() -> int:
+    """A count that rises whenever the clock cuts something short."""
+    return _lapses.count
+
+
 def out_of_time() -> UndecidedInTime:
     note_lapse()
     return UndecidedInTime("the time limit passed; allow more with timeout= or `with time_limit(seconds):`")

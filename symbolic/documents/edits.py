@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise, product
 
 from symbolic.elaboration.glossary import PROBABILITIES
@@ -82,6 +83,7 @@ def latex(tokens: Sequence[Token]) -> str:
     )
 
 
+@lru_cache(maxsize=256)
 def _typed(text: str) -> tuple[Token, ...]:
     return tuple(token._replace(at=0, end=0) for token in tokenise(scan(text)))
 

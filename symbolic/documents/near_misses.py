@@ -20,7 +20,7 @@ from symbolic.elaboration.scope import Scope
 from symbolic.elaboration.verdicts import proof_of
 from symbolic.errors import SymbolicError
 from symbolic.printing.latex import latex
-from symbolic.proving.decide import tested, theory_of
+from symbolic.proving.decide import Glances, tested, theory_of
 from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Fix
@@ -70,6 +70,7 @@ class Search:
                 return NearMiss(None, Fix((self.relation.at, self.relation.end), other))
             return None
         reread = rereader(first, failing and failing.claim)
+        glances = failing and Glances(with_symmetry(failing.claim))
         for place, edit in islice(self._edits(failing), MOST_EDITS):
             tokens = edit.applied(self.sides[place].tokens)
             side = Side.of(tokens) if tokens else self.sides[place]
@@ -77,12 +78,11 @@ class Search:
             if not side.node or side is self.sides[place] or not self._is_telling(place, edit, side):
                 continue
             quick = reread(step)
-            if (
-                quick
-                and (quick == "fits" or tested(with_symmetry(quick), 1) == "agrees")
-                and self._holds(step)
-            ):
+            may_hold = quick == "fits" or quick and glances and glances.agree(with_symmetry(quick))
+            if may_hold and self._holds(step):
                 return NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
+            if glances and glances.are_spent:
+                break
         return None
 
     def _edits(self, failing: Reading | None) -> Iterator[tuple[int, Edit]]:
@@ -92,7 +92,8 @@ class Search:
             found = list(dict.fromkeys(edits(tokens, other, self.has_arrays)))
             if self.strangers or self.lost:
                 # Only an edit that brings in or takes out a name can mend a side that has gained one.
-                renaming = [edit for edit in found if _changes_names(edit, tokens, other)]
+                own, theirs = _names(tokens), _names(other)
+                renaming = [edit for edit in found if _changes_names(edit, tokens, own, theirs)]
                 found = renaming if self.strangers and self.lost else list(dict.fromkeys([*renaming, *found]))
             return ((place, e) for e in found if not suspects.isdisjoint(range(e.start, e.end + 1)))
 
@@ -145,11 +146,12 @@ class Search:
         return False
 
 
-def _changes_names(edit: Edit, tokens: Sequence[Token], other: Sequence[Token]) -> bool:
-    own, theirs, old, new = (
-        {spelled(side[a:b]) for a, b in name_spans(side)}
-        for side in (tokens, other, tokens[edit.start : edit.end], edit.new)
-    )
+def _names(tokens: Sequence[Token]) -> set[str]:
+    return {spelled(tokens[a:b]) for a, b in name_spans(tokens)}
+
+
+def _changes_names(edit: Edit, tokens: Sequence[Token], own: set[str], theirs: set[str]) -> bool:
+    old, new = _names(tokens[edit.start : edit.end]), _names(edit.new)
     return (
         bool((old - new) - theirs or (new - old) - own)
         or edit.kind == "index"

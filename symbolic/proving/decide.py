@@ -10,7 +10,7 @@ import sympy as sp
 from symbolic.algebra.types import Condition
 from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
-from symbolic.numerics.evaluator.trials import Trial, trials
+from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, trials
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.text import text as sympy_text
 from symbolic.proving.matrix import prover as matrix_prover
@@ -31,6 +31,8 @@ from symbolic.terms.text import text
 
 SECONDS = 4.5
 FIRST_POINTS, MOST_POINTS = 3, 30
+# The evaluator's work in one search among the variants of a claim.
+SEARCH = 4 * FIRST_LOOK
 Theory = Literal["scalar", "matrix", "probability"]
 Evidence = Literal["agrees", "differs", "mixed", "unknown"]
 _PROVERS = {"matrix": matrix_prover, "probability": probability_prover}
@@ -63,20 +65,37 @@ def has_unknown_functions(claim: Claim) -> bool:
     return any(isinstance(part, Call) for side in (claim.left, claim.right) for part in unfolded(side).walk())
 
 
-@lru_cache(maxsize=1024)
-def _trials(claim: Claim, points: int, generic: bool) -> tuple[Trial, ...]:
-    return tuple(trials(claim, points, generic=generic))
-
-
 def tested(claim: Claim, points: int = FIRST_POINTS) -> Evidence:
     """What a few generic points say. This takes milliseconds, and settles nothing."""
     claim = claim.mapped(unfolded)
     # Signs and ranges can make a scalar claim fail at some points only. Tables and matrices fail at all.
-    is_settled = theory_of(claim) != "scalar" and any(t.outcome == "differs" for t in _trials(claim, 1, True))
-    outcomes = {"differs"} if is_settled else {trial.outcome for trial in _trials(claim, points, True)}
+    outcomes, work = set(), 0
+    for trial in trials(claim, points, generic=True, budget=FIRST_LOOK):
+        if trial.outcome == "differs" and not outcomes and theory_of(claim) != "scalar":
+            return "differs"
+        outcomes.add(trial.outcome)
+        if (work := work + trial.work) > FIRST_LOOK:
+            break
     if "differs" in outcomes:
         return "mixed" if "agrees" in outcomes else "differs"
     return "agrees" if "agrees" in outcomes else "unknown"
+
+
+class Glances:
+    """One point each for many variants of a claim, within a budget of work for each and for all."""
+
+    def __init__(self, claim: Claim) -> None:
+        first = next(trials(claim.mapped(unfolded), 1, generic=True, budget=FIRST_LOOK))
+        self._each, self._left = min(4 * first.work + FIRST_LOOK // 20, FIRST_LOOK), SEARCH
+
+    @property
+    def are_spent(self) -> bool:
+        return self._left <= 0
+
+    def agree(self, variant: Claim) -> bool:
+        trial = next(trials(variant.mapped(unfolded), 1, generic=True, budget=self._each))
+        self._left -= trial.work
+        return trial.outcome == "agrees"
 
 
 def decide(claim: Claim, *, generic: bool = False) -> Verdict:
@@ -105,7 +124,8 @@ def prove(claim: Claim, *, generic: bool = False) -> Verdict:
         return Verdict("undecided", "no proof was found", code="no-proof")
     proof, conditions = argument.proof, tuple(map(_shown, argument.proof.conditions))
     if trial := _witness(claim.assuming(*proof.conditions), FIRST_POINTS, generic=True, rigorous=False):
-        reason = f"a proof was found, but the sides are {' and '.join(trial.values)} at one point; this is our fault"
+        values = " and ".join(trial.values)
+        reason = f"a proof was found, but the sides are {values} at one point; this is our fault"
         return Verdict("undecided", reason, code="veto")
     if not argument.needs:
         granted = f", taking {' and '.join(proof.granted)}" * bool(proof.granted)
@@ -181,10 +201,7 @@ def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | No
 def _witness(claim: Claim, points: int, generic: bool, rigorous: bool = True) -> Trial | None:
     """A point where the evaluator finds the claim false. Only a `rigorous` one is a counterexample."""
     faults = ("differs",) if generic else ("differs", "undefined")
-    tried = (
-        _trials(claim, points, generic) if points <= FIRST_POINTS else trials(claim, points, generic=generic)
-    )
-    found = (trial for trial in tried if trial.outcome in faults)
+    found = (trial for trial in trials(claim, points, generic=generic) if trial.outcome in faults)
     return next((trial for trial in found if trial.rigorous or not rigorous), None)
 
 

@@ -88,4 +88,5 @@ def unfolded(term: Term) -> Term:
     """The term with each notation replaced by what it means."""
     if isinstance(term, Notation):
         return unfolded(term.value)
-    return term.with_parts([unfolded(part) for part in term.parts]) if term.parts else term
+    parts = tuple(map(unfolded, term.parts))
+    return term if parts == term.parts else term.with_parts(parts)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from threading import RLock
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 from weakref import WeakValueDictionary
 
 Span = tuple[int, int]
@@ -32,9 +32,6 @@ class _Form:
     def __init__(self, value: int) -> None:
         self.hash = value
 
-    def __hash__(self) -> int:
-        return self.hash
-
 
 _FORMS: WeakValueDictionary[object, _Form] = WeakValueDictionary()
 _LOCK = RLock()
@@ -45,6 +42,8 @@ class Term:
     """`span` is where the term stands in its source."""
 
     span: Span | None = field(default=None, kw_only=True, repr=False)
+    # Set on each term when it is first compared.
+    _form: ClassVar[_Form | None] = None
 
     @property
     def label(self) -> object:
@@ -66,16 +65,27 @@ class Term:
             stack += term.parts[::-1]
 
     @cached_property
-    def _form(self) -> _Form:
-        key = type(self).__name__, self.label, *(part._form for part in self.parts)
-        with _LOCK:
-            return _FORMS.get(key) or _FORMS.setdefault(key, _Form(hash(key[1:])))
+    def size(self) -> int:
+        """The number of its nodes."""
+        return 1 + sum(part.size for part in self.parts)
+
+    def _interned(self) -> _Form:
+        forms = [part._form or part._interned() for part in self.parts]
+        label = self.label
+        key = type(self), label, *forms
+        if (form := _FORMS.get(key)) is None:
+            with _LOCK:
+                form = _FORMS.setdefault(key, _Form(hash((label, *[form.hash for form in forms]))))
+        vars(self)["_form"] = form
+        return form
 
     def __hash__(self) -> int:
-        return self._form.hash
+        return (self._form or self._interned()).hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or isinstance(other, Term) and self._form is other._form
+        if type(self) is not type(other) or not isinstance(other, Term):
+            return False
+        return self is other or (self._form or self._interned()) is (other._form or other._interned())
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_form"}
@@ -112,7 +122,7 @@ class Variable(Term):
         return self.indices
 
     def with_parts(self, parts: Sequence[Term]) -> Self:
-        return replace(self, indices=tuple(parts))
+        return type(self)(self.name, tuple(parts), self.type, self.random, span=self.span)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +141,7 @@ class Apply(Term):
         return self.args
 
     def with_parts(self, parts: Sequence[Term]) -> Self:
-        return replace(self, args=tuple(parts))
+        return type(self)(self.head, tuple(parts), span=self.span)
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +194,7 @@ class Bind(Term):
         return self.domain, self.body
 
     def with_parts(self, parts: Sequence[Term]) -> Self:
-        return replace(self, domain=parts[0], body=parts[1])
+        return type(self)(self.binder, self.variable, parts[0], parts[1], span=self.span)
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,7 +239,7 @@ class Outcome(Term):
         return *self.indices, self.value
 
     def with_parts(self, parts: Sequence[Term]) -> Self:
-        return replace(self, indices=tuple(parts[:-1]), value=parts[-1])
+        return type(self)(self.name, tuple(parts[:-1]), parts[-1], span=self.span)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from random import Random
@@ -16,7 +17,8 @@ from symbolic.numerics.evaluator.setting import Setting
 from symbolic.numerics.evaluator.supports import Support
 from symbolic.terms.nodes import Term, Variable
 
-MOST_WORK = 40_000
+# A unit of work is one value of a binder's variable, or the evaluation of so many nodes of its body.
+MOST_WORK, NODES_IN_A_UNIT = 100_000, 16
 
 # A variable or one element of a sequence: its slot and its indices.
 Node = tuple[str, tuple[Any, ...]]
@@ -42,6 +44,7 @@ class Point:
         self.attempt, self.random = attempt, Random(1000 * level + attempt)
         self.numbers: dict[Key, Real] = {}
         self.kinds: dict[Key, Kind] = {}
+        self._alike: dict[tuple[Kind, str], list[Key]] = defaultdict(list)
         # What has been read: numbers since `forget`, and variables, elements and supports ever.
         self.read: dict[Key, None] = {}
         self.variables: dict[Node, Variable] = {}
@@ -66,13 +69,14 @@ class Point:
         # Equations that hold by the intermediate value theorem, with the numbers that they read.
         self.solved: dict[Hashable, dict[Key, Real]] = {}
         self.rigorous = True
-        self.work = 0
+        self.work, self.budget = 0, MOST_WORK
 
     def value(self, term: Term) -> Value:
         return self._compiled(term)(self)
 
     def value_with(self, term: Term, name: str, value: Any) -> Value:
         outer = self.local
+        self.work += term.size // NODES_IN_A_UNIT
         self.local = {**outer, name: value}
         try:
             return self._compiled(term)(self)
@@ -92,7 +96,13 @@ class Point:
         self.read[key] = None
         if key not in self.numbers:
             self.numbers[key], self.kinds[key] = self._drawn(key, kind) if start is None else start, kind
+            self._kin(key, kind).append(key)
         return self.numbers[key]
+
+    def _kin(self, key: Key, kind: Kind) -> list[Key]:
+        """The numbers drawn so far that may be rivals of this one."""
+        by_name = self.generic and kind not in ("real", "count", "integer")
+        return self._alike[kind, key.name if by_name else ""]
 
     def _drawn(self, key: Key, kind: Kind) -> fmpq:
         level, attempt, generic = self.level, self.attempt, self.generic
@@ -106,7 +116,7 @@ class Point:
         if kind == "count" and not generic and level > 3 and self.setting.is_light:
             return fmpq(self.random.randint(1, 2 * level))
         # Equal values hide errors. Atoms and generic values must differ, and the simplest had better.
-        rivals = [x for k, x in self.numbers.items() if self.kinds[k] == kind and self._are_rivals(k, key)]
+        rivals = [self.numbers[k] for k in self._kin(key, kind) if generic or self._are_rivals(k, key)]
         rivals += [1 - x for x in rivals if generic]
         draws = (draw(kind, self.random, level + attempt // 3 + tries // 4, generic) for tries in range(13))
         value = next(x for tries, x in enumerate(draws) if x not in rivals or tries == 12)
@@ -116,8 +126,6 @@ class Point:
         return value
 
     def _are_rivals(self, first: Key, second: Key) -> bool:
-        if self.generic:
-            return first.name == second.name or self.kinds[first] in ("real", "count", "integer")
         if first.part or second.part:
             return first.name == second.name and first.part[:1] == second.part[:1] == ("atom",)
         return self.level == 0 and self.kinds[first] not in WHOLE
@@ -139,7 +147,7 @@ class Point:
 
     def spend(self, work: int = 1) -> None:
         self.work += work
-        if self.work > MOST_WORK:
+        if self.work > self.budget:
             raise Exhausted("the evaluation takes too many steps")
         checkpoint()
 

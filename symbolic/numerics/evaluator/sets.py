@@ -39,6 +39,8 @@ def members(point: Point, domain: Term) -> list[Value] | None:
 
 
 def are_equal(a: Value, b: Value) -> bool:
+    if type(a) is type(b) is fmpq:
+        return a == b
     if isinstance(a, tuple | bool):
         return a == b if isinstance(a, bool) else all(map(are_equal, a, b))
     gaps = entries(subtract(a, b))

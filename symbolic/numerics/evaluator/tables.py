@@ -1,6 +1,7 @@
 """Unknown densities as rational tables: each variable has a row of chances for each value of its parents."""
 
 import math
+from collections.abc import Hashable
 from typing import Any
 
 from flint import arb, fmpq
@@ -35,6 +36,7 @@ def values_of(point: Point, node: Node) -> list[Value]:
 
 def density(point: Point, term: Density) -> Real:
     inputs: Inputs = {}
+    point.work += len(term.parts)
     if term.parameters:
         inputs[SUBSCRIPT] = tuple(entries(tuple(map(point.value, term.parameters))))
     tabled = point.setting.supports.tabled(term)
@@ -61,7 +63,7 @@ def _located(
             raise Unknown("a run of variables has one value")
         for node, x in zip(nodes, values, strict=True):
             support = point.setting.supports.of[node[0]]
-            moved = any(isinstance(number, Dual) for number in entries(x))
+            moved = type(x) is not fmpq and any(isinstance(number, Dual) for number in entries(x))
             at = mapped(plain, x) if moved else x
             place = next(
                 (k for k, atom in enumerate(values_of(point, node)) if sets.are_equal(at, atom)), None
@@ -109,10 +111,14 @@ def marginal(point: Point, name: str, places: dict[Node, int], inputs: Inputs) -
 
 
 def _hashable(inputs: Inputs) -> tuple[Any, ...]:
-    return tuple(
-        (node, *(x.str(radius=True, more=True) if isinstance(x, arb) else x for x in numbers))
-        for node, numbers in inputs.items()
-    )
+    return tuple((node, *map(_exactly, numbers)) for node, numbers in inputs.items())
+
+
+def _exactly(x: Real) -> Hashable:
+    """Balls and dual numbers do not compare by value, and a rational is slow to hash."""
+    if isinstance(x, Dual):
+        return x.order, _exactly(x.value), _exactly(x.slope)
+    return x.str(radius=True, more=True) if isinstance(x, arb) else str(x)
 
 
 def _summed(

@@ -1,7 +1,8 @@
 """Trials of a claim at points that meet its givens, the simplest first and the same on every run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 from flint import arb
@@ -12,7 +13,7 @@ from symbolic.numerics.evaluator import matrices
 from symbolic.numerics.evaluator.draws import redraw
 from symbolic.numerics.evaluator.networks import rebuilt
 from symbolic.numerics.evaluator.numbers import Real, Unknown, Unsuitable, Value
-from symbolic.numerics.evaluator.point import Exhausted, Key, Point
+from symbolic.numerics.evaluator.point import MOST_WORK, Exhausted, Key, Point
 from symbolic.numerics.evaluator.programs import SIGNS, compiled
 from symbolic.numerics.evaluator.roles import slot
 from symbolic.numerics.evaluator.setting import Setting
@@ -26,6 +27,8 @@ BITS = 128
 MOST_ATTEMPTS = 12
 MOST_ROUNDS = 24
 MOST_FAILURES = 3
+# Work: what a first look may take, and what it takes to set up a point.
+FIRST_LOOK, ATTEMPT = 12_000, 20
 
 Outcome = Literal["agrees", "differs", "undefined", "unknown"]
 
@@ -43,24 +46,30 @@ class Trial:
     point: dict[str, Shown] = field(default_factory=dict)
     values: tuple[str, str] = ("", "")
     reason: str = ""
+    work: int = field(default=0, compare=False)
 
 
-def trials(claim: Claim, count: int, *, generic: bool = False) -> Iterator[Trial]:
-    """At most `count` trials. Generic points avoid edges and coincidences, and have both sides defined."""
+def trials(claim: Claim, count: int, *, generic: bool = False, budget: int = MOST_WORK) -> Iterator[Trial]:
+    """At most `count` trials, each within a budget of work.
+
+    Generic points avoid edges and coincidences, and have both sides defined.
+    """
     try:
-        setting = Setting(claim)
+        setting = _setting(claim)
     except Unknown as error:
         yield from [Trial("unknown", reason=str(error))][:count]
         return
     seen, failures = [], 0
     for level in range(count):
-        with precision(BITS):
-            trial, work = _trial(setting, level, generic)
+        # What the budget of a first look has settled is not worked out again.
+        trial = _trial(setting, level, generic, min(budget, FIRST_LOOK))
+        if trial.work > FIRST_LOOK and budget > FIRST_LOOK:
+            trial = _trial(setting, level, generic, budget)
         if trial not in seen:
             seen.append(trial)
             yield trial
         # A claim with no unknowns has one point, and one that cannot be evaluated is not worth many.
-        failures += (trial.outcome == "unknown") * (1 + work // 10_000)
+        failures += (trial.outcome == "unknown") * (1 + trial.work // (MOST_WORK // 4))
         hopeless = all(other.outcome == "unknown" for other in seen)
         if (
             not trial.point
@@ -70,23 +79,28 @@ def trials(claim: Claim, count: int, *, generic: bool = False) -> Iterator[Trial
             return
 
 
-def _trial(setting: Setting, level: int, generic: bool) -> tuple[Trial, int]:
+_setting = lru_cache(maxsize=512)(Setting)
+
+
+@lru_cache(maxsize=2048)
+def _trial(setting: Setting, level: int, generic: bool, budget: int) -> Trial:
     work, reason, has_diverged = 0, "", False
     for attempt in range(MOST_ATTEMPTS):
         point = Point(setting, compiled, level, attempt + 2 * has_diverged, generic)
-        point.work = work
+        point.work, point.budget = work + ATTEMPT, budget
         try:
-            return _tried(point), point.work
+            with precision(BITS):
+                return replace(_tried(point), work=point.work)
         except (Undefined, Unsuitable) as error:
             reason = str(error)
         except Unknown as error:
             reason = str(error)
             # An integral that fails with all values below 1 may converge with larger ones.
             if has_diverged or not generic or point.rigorous or isinstance(error, Exhausted):
-                return Trial("unknown", reason=reason), point.work
+                return Trial("unknown", reason=reason, work=point.work)
             has_diverged = True
         work = point.work
-    return Trial("unknown", reason=reason), work
+    return Trial("unknown", reason=reason, work=work)
 
 
 @dataclass

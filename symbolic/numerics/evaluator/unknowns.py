@@ -43,8 +43,11 @@ def index_tuples(point: Point, indices: tuple[Term, ...]) -> list[tuple[Any, ...
     """The indices of each element that is meant: one, unless an index is a range."""
     found: list[tuple[Any, ...]] = [()]
     for index in indices:
-        run = sets.members(point, index) if is_a(index, "range") else [point.value(index)]
-        if run is None:
+        if not is_a(index, "range"):
+            k = _as_index(point.value(index))
+            found = [(*found[0], k)] if len(found) == 1 else [(*before, k) for before in found]
+            continue
+        if (run := sets.members(point, index)) is None:
             raise Unknown("a run of elements is infinite")
         found = [(*before, _as_index(k)) for before in found for k in run]
     return found
