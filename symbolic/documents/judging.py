@@ -55,6 +55,7 @@ class Readings:
             left, right = found[-1].withheld
             kept = self.view.special | _outcomes(found[-1])
             new = (left ^ right) - kept or self._tying(found[-1], (left | right) - kept)
+            new = new - self._carried or new
             if not new - wanted:
                 break
             wanted |= new
@@ -71,6 +72,11 @@ class Readings:
                 break
             found.append(reading)
         return found
+
+    @cached_property
+    def _carried(self) -> set[str]:
+        newest = ((key, self.view.bindings.get(found[0])) for key, found in self.view.scope.definitions.items())
+        return {key for key, binding in newest if binding and binding.carried}
 
     def _tying(self, reading: Reading, keys: frozenset[str]) -> frozenset[str]:
         """Of the names on both sides, those whose definitions bring in what the step speaks of already."""
@@ -178,10 +184,10 @@ def _size(reading: Reading) -> int:
 
 
 def _nesting(*terms: Term) -> int:
-    """How many integrals stand one inside another. A multiple integral counts once."""
+    """How many integrals of densities stand one inside another. A multiple integral counts once."""
 
     def depth(term: Term, is_inner: bool) -> int:
-        is_one = isinstance(term, Bind) and term.binder == "integral"
+        is_one = isinstance(term, Bind) and term.binder == "integral" and any(isinstance(p, Outcome) for p in term.walk())
         return max((depth(part, is_one) for part in term.parts), default=0) + (is_one and not is_inner)
 
     return max(depth(unfolded(term), False) for term in terms)

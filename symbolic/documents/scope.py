@@ -150,6 +150,8 @@ class Context:
         is_plain = (
             len(chain.sides) == 2 and chain.relations[0].text == "=" and all(s.node for s in chain.sides)
         )
+        # A display that is still to be judged may be a slip itself, unless it sets something to a number.
+        is_plain = is_plain and (chain.inline or any(is_number(side.node) for side in chain.sides))
         return [related(chain.head, "=", chain.sides[1].node)] * (
             is_plain and not self._definitions(chain, glossary)
         )
