@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -11,6 +10,7 @@ from symbolic.algebra.building import substitute, unevaluated
 from symbolic.algebra.matrix.expressions import MatrixSum, Member, Unit
 from symbolic.algebra.sums.statistics import Limit
 from symbolic.algebra.types import Expr
+from symbolic.elaboration.model_arrays import OF_SQUARE, as_scalar, is_array, of_arrays
 from symbolic.elaboration.plain import Meanings, maker
 from symbolic.errors import SymbolicError
 from symbolic.probability.laws.array_law import ArrayLaw
@@ -20,18 +20,8 @@ from symbolic.syntax.plain_cursor import Mistake
 from symbolic.syntax.plain_grammar import Distribution, Plate
 from symbolic.terms.binding import free
 from symbolic.terms.building import is_a
-from symbolic.terms.nodes import Apply, Bind, Term, Variable
+from symbolic.terms.nodes import Bind, Term, Variable
 from symbolic.terms.text import text
-
-_SQUARE = {"det": sp.Determinant, "trace": sp.Trace}
-
-
-def _size(value: Any) -> str:
-    return "a number" if not _is_array(value) else f"{value.rows} by {value.cols}"
-
-
-def _is_array(value: Any) -> bool:
-    return isinstance(value, sp.MatrixExpr)
 
 
 def _terms(statement: Statement) -> list[Term]:
@@ -98,67 +88,29 @@ class ModelMeanings(Meanings):
         if isinstance(term, Bind):
             with self.on([(term.variable, term.domain)], alone=False) as (limit,):
                 body = self.value(term.body)
-            if _is_array(body) and term.binder == "sum":
+            if is_array(body) and term.binder == "sum":
                 return MatrixSum(body, sp.Tuple(*limit))
-            return unevaluated(sp.Sum if term.binder == "sum" else sp.Product, self._scalar(body), limit)
+            return unevaluated(sp.Sum if term.binder == "sum" else sp.Product, as_scalar(body), limit)
         if is_a(term, "in") and is_a(term.args[1], "range"):
             x, (lower, upper) = self.number(term.args[0]), map(self.number, term.args[1].args)
             return sp.And(x >= lower, x <= upper, sp.Contains(x, sp.S.Integers))
         if is_a(term, "identity", "zeros", "ones"):
             kind = {"identity": sp.Identity, "zeros": sp.ZeroMatrix, "ones": sp.OneMatrix}[term.head]
             return kind(*map(self.number, term.args))
-        if is_a(term, "+", "*", "^", "transpose", "diag", *_SQUARE):
+        if is_a(term, "+", "*", "^", "transpose", "diag", *OF_SQUARE):
             values = list(map(self.value, term.args))
-            if any(map(_is_array, values)) or term.head not in "+*^":
-                return self._of_arrays(term, values)
+            if any(map(is_array, values)) or term.head not in "+*^":
+                return of_arrays(term, values)
             return self.operation(term.head, values)
         return super().meaning(term)
 
     def number(self, term: Term) -> Expr:
         try:
-            return self._scalar(super().number(term))
+            return as_scalar(super().number(term))
         except Mistake:
             raise
         except SymbolicError as error:
             raise Mistake(str(error), term) from None
-
-    def _scalar(self, value: Expr) -> Expr:
-        if _is_array(value):
-            raise SymbolicError(
-                f"a number must stand here, and this is {_size(value)}; take an entry, or write x'*y"
-            )
-        return value
-
-    def _of_arrays(self, term: Apply, values: list[Any]) -> Expr:
-        values = [sp.ImmutableMatrix(value) if isinstance(value, list) else value for value in values]
-        first, head = values[0], term.head
-        if head == "*":
-            return reduce(_product, values)
-        if head == "+":
-            if other := [
-                v for v in values if not (_is_array(v) and _is_array(first) and v.shape == first.shape)
-            ][-1:]:
-                pair = (first, other[0]) if other[0] is not first else values[:2]
-                raise SymbolicError(f"the shapes do not fit: {_size(pair[0])} is added to {_size(pair[1])}")
-            return reduce(lambda a, b: a + b, values)
-        if not _is_array(first):
-            if head == "transpose":
-                raise SymbolicError(f"{text(term.args[0])} is a number; declare it, as in x in R^d")
-            raise SymbolicError(f"{'an exponent is a number' if head == '^' else f'{head} takes a matrix'}")
-        if head == "transpose":
-            return first.T
-        if head == "diag" and first.cols == 1:
-            return (
-                sp.diag(*first).as_immutable() if isinstance(first, sp.MatrixBase) else sp.DiagMatrix(first)
-            )
-        if head == "diag" or first.rows != first.cols:
-            kind = "a vector" if head == "diag" else "a square matrix"
-            raise SymbolicError(
-                f"the shapes do not fit: this takes {kind}, and {text(term.args[0])} is {_size(first)}"
-            )
-        if head == "^" and not (self._scalar(values[1]).is_Integer and abs(values[1]) <= 10):
-            raise SymbolicError("the power of a matrix is a whole number from -10 to 10")
-        return first ** values[1] if head == "^" else _SQUARE[head](first)
 
     def _variable(self, term: Variable) -> Expr:
         name = term.name
@@ -174,7 +126,7 @@ class ModelMeanings(Meanings):
         ):
             return vector
         value = self._member(term, lines, indices[:count]) if len(indices) >= count else None
-        most = count + (0 if not _is_array(value) else 1 if value.cols == 1 else 2)
+        most = count + (0 if not is_array(value) else 1 if value.cols == 1 else 2)
         if value is None or len(indices) > most:
             raise SymbolicError(
                 f"{name} has {count} {'index' if count == 1 else 'indices'} elsewhere; give it as many here"
@@ -237,7 +189,7 @@ class ModelMeanings(Meanings):
         value = self._member(term, lines, [*indices, k + lower])
         return (
             None
-            if _is_array(value)
+            if is_array(value)
             else sp.FunctionMatrix(upper - lower + 1, 1, sp.Lambda((k, column), value))
         )
 
@@ -281,7 +233,7 @@ class ModelMeanings(Meanings):
         if len(depths) < len(values):
             return values
         for place, (depth, value) in enumerate(zip(depths, values, strict=True)):
-            if depth and isinstance(value, sp.Expr) and not _is_array(value):
+            if depth and isinstance(value, sp.Expr) and not is_array(value):
                 size = (
                     self._length(values)
                     if depth == 1 and (value.is_number or kind is not Categorical)
@@ -299,20 +251,8 @@ class ModelMeanings(Meanings):
     def _length(self, values: list[Any]) -> Expr | None:
         lines = self.lines[self.drawing.variable.name] if self.drawing else []
         declared = [self.number(line.sizes[0]) for line in lines if isinstance(line, Declaration)]
-        return next(iter([*(value.rows for value in values if _is_array(value)), *declared]), None)
+        return next(iter([*(value.rows for value in values if is_array(value)), *declared]), None)
 
 
 def _draws_arrays(kind: Any) -> bool:
     return issubclass(kind, ArrayLaw) and kind is not Categorical
-
-
-def _product(left: Expr, right: Expr) -> Expr:
-    if not all(isinstance(factor, sp.Expr) for factor in (left, right)):
-        raise SymbolicError("a law cannot be multiplied by a matrix")
-    if _is_array(left) and _is_array(right) and left.cols != right.rows:
-        mend = "; transpose the first with '" * (left.rows == right.rows)
-        raise SymbolicError(f"the shapes do not fit: {_size(left)} is multiplied by {_size(right)}{mend}")
-    value = left * right
-    if _is_array(value) and value.shape == (1, 1):
-        return value[0, 0] if isinstance(value, sp.MatrixBase) else sp.Trace(value)
-    return value

@@ -28,6 +28,7 @@ from symbolic.numerics.series import jumping_series, series
 
 # Looking at a landmark costs ten values of the integrand, so a long formula gets fewer looks.
 FEWEST_LANDMARKS, MOST_WORK = 40, 200_000
+LONGEST_PROVED = 40
 _BINDERS = (sp.Integral, sp.Sum)
 _STEPS = (sp.floor, sp.ceiling, sp.Mod)
 
@@ -176,7 +177,12 @@ def _landmarks(f: Expr, x: Symbol) -> tuple[list[Expr], list[Expr]]:
         for factor in sp.Mul.make_args(whole)
         if depends(factor, x) and not isinstance(factor, sp.exp)
     )
-    signals = [s for s in dict.fromkeys(signals) if depends(s, x) and not Facts().positive(s)]
+    # Proving a long one positive would cost more than looking at it.
+    signals = [
+        s
+        for s in dict.fromkeys(signals)
+        if len(subexpressions(s)) > LONGEST_PROVED or not Facts().positive(s)
+    ]
     places += [sp.S.Zero] * (x in signals)
     return list(dict.fromkeys(places))[:most], [s for s in signals if s != x][:most]
 
