@@ -67,7 +67,7 @@ def _is_dropped(
 ) -> bool:
     """Nobody conditions on what makes no difference, but to drop it and keep what screens it off.
 
-    The longer factor is then on one side, and the shorter on the other. A posterior never forgets its data so.
+    The longer factor is on one side, and the shorter on the other. No posterior forgets its data so.
     """
     claim, kept = scope.theory.claim, set(density.given) - set(idle)
     totals = (p for side in (claim.left, claim.right) for p in side.walk() if is_total(p))
