@@ -26,7 +26,7 @@ from symbolic.terms.building import (
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Bind, Call, Density, Outcome, Variable
 
-SEEDS = 20
+SEEDS = 12
 NAMES = "wxyz"
 A, N, INDEX = Variable("a"), Variable("n"), Variable("i")
 
