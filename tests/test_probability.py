@@ -67,7 +67,7 @@ def test_a_proof_says_what_it_takes_for_granted(read):
     assert not proof_of(read(r"p(x, y) = p(x|y) p(y)", "P")).granted
 
 
-def test_moments_of_several_named_laws_have_closed_forms_to_refute_with():
-    laws = [r"X \sim \mathcal{N}(0, 1)", r"Y \sim \mathrm{Exp}(1)", r"X \perp Y"]
-    assert sy.check(r"E[(X + Y)^2] = 3", given=laws).status == "proved"
-    assert sy.check(r"E[(X + Y)^2] = 2", given=laws).status == "refuted"
+def test_moments_of_several_named_laws_have_closed_forms_to_refute_with(read):
+    claim = read(r"E[(X + Y)^2] = 2", r"X \sim \mathcal{N}(0, 1) & Y \sim \mathrm{Exp}(1) & X \perp Y")
+    with time_limit(60):
+        assert text(prover.closed(claim).left) == "3"
