@@ -6,7 +6,7 @@ from symbolic.deadline import time_limit
 from symbolic.documents import roles
 from symbolic.documents.chains import Chain
 from symbolic.documents.diagnosis import Diagnosis, unreadable
-from symbolic.documents.links import Finding, Link
+from symbolic.documents.links import Finding, Link, our_fault
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.steps import RELATIONS
@@ -52,8 +52,7 @@ class Comparer:
             code = "time-limit" if isinstance(error, UndecidedInTime) else "no-proof"
             return Finding(Verdict("undecided", str(error), code=code))
         except Exception as error:  # A fault of ours costs this step, and no other.
-            reason = f"an internal error, which is our fault and not the document's: {error!r}"
-            return Finding(Verdict("undecided", reason, code="internal-error"))
+            return our_fault(error)
 
     def _in_any_variables(self, link: Link, view: View, blaming: bool) -> Finding:
         """A ∝ is blamed only where it fails for each choice of its variables."""

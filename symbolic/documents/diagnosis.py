@@ -65,7 +65,9 @@ class Diagnosis:
                 blaming and is_plainly_false(self.link, self.chain, full) and has_operation(full.claim.right)
             )
             found = attempt(lambda: refutation_of(full, held.verdict, generic=True), 0.3) if is_sure else None
-            return Finding(found if found is not None and found.status == "refuted" else _unproved(held))
+            has_a_value = found is not None and any(value[-1:].isdigit() for value in found.values or ())
+            is_refuted = found is not None and found.status == "refuted" and has_a_value
+            return Finding(found if found is not None and is_refuted else _unproved(held))
         failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
         return self._blamed(readings, failing) if blaming and not self.chain.ragged else Finding(failing)
 

@@ -139,6 +139,7 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
     yield from _of_arguments(tokens, other)
     yield from _of_calls(tokens, other)
     yield from _of_factors(tokens, list(names.values()))
+    yield from _of_a_name_throughout(tokens, names)
 
 
 def _term_starts(tokens: Sequence[Token]) -> list[int]:
@@ -199,7 +200,8 @@ def _of_powers(tokens: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
             end = _unit_end(tokens, place + 1)
             yield Edit("power", place, end, ())
             inner = tokens[place + 2 : end - 1] if tokens[place + 1].text == "{" else tokens[place + 1 : end]
-            for change in ("-1", "+1", "/2"):
+            undone = {"-1": "+1", "+1": "-1"}.get(spelled(inner[-2:]))
+            for change in (change for change in ("-1", "+1", "/2") if change != undone):
                 yield Edit(
                     "power", place + 1, end, (*_typed("{")[:1], *inner, *_typed(change), Token("}", 0))
                 )
@@ -316,13 +318,7 @@ def _of_order(tokens: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
 def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> Iterator[Edit]:
     for start, end in name_spans(tokens):
         own = spelled(tokens[start:end])
-        alike = sorted(names, key=lambda text: text.partition("_")[0] != own.partition("_")[0])
-        yield from (Edit("name", start, end, names[text]) for text in alike[:10] if text != own)
-        same = [(a, b) for a, b in name_spans(tokens) if spelled(tokens[a:b]) == own]
-        for text in alike[:10] if 1 < len(same) < 4 and start == same[0][0] else ():
-            between = [tokens[b:c] for (_, b), (c, _) in pairwise(same)]
-            new = (*names[text], *(t for stretch in between for t in (*stretch, *names[text])))
-            yield from [Edit("name", start, same[-1][1], new)] * (text != own)
+        yield from (Edit("name", start, end, new) for new in _others(names, own))
     for start, end in _number_spans(tokens):
         if "_" in spelled(tokens[max(start - 2, 0) : start]):
             yield from (
@@ -330,6 +326,21 @@ def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> I
                 for text, name in names.items()
                 if len(text) == 1 and text.islower()
             )
+
+
+def _others(names: dict[str, tuple[Token, ...]], own: str) -> list[tuple[Token, ...]]:
+    """Names to put for one, those of its own letter first."""
+    alike = sorted(names, key=lambda text: text.partition("_")[0] != own.partition("_")[0])
+    return [names[text] for text in alike[:10] if text != own]
+
+
+def _of_a_name_throughout(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> Iterator[Edit]:
+    for own in names:
+        same = [(a, b) for a, b in name_spans(tokens) if spelled(tokens[a:b]) == own]
+        between = [tokens[b:c] for (_, b), (c, _) in pairwise(same)]
+        for name in _others(names, own) if 1 < len(same) < 4 else ():
+            new = (*name, *(token for stretch in between for token in (*stretch, *name)))
+            yield Edit("name", same[0][0], same[-1][1], new)
 
 
 def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:

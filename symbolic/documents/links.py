@@ -73,5 +73,10 @@ class Finding:
 Judged = tuple[Link, Finding]
 
 
+def our_fault(error: Exception) -> Finding:
+    reason = f"an internal error, which is our fault and not the document's: {error!r}"
+    return Finding(Verdict("undecided", reason, code="internal-error"))
+
+
 def defining(name: Node) -> Finding:
     return Finding(Verdict("definition", f"it defines {name}", code="definition"))

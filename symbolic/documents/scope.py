@@ -109,6 +109,7 @@ class Context:
             s for s in self._hints if self.order[s] < order and s.position.sections in ((), here.sections)
         ]
         bindings = self._bindings(chain, glossary, before, hints)
+        bindings = [b for b in bindings if not self._is_let_go(b, [*trailing, *before[:80]], here)]
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
             for key in binding.definition.keys:
@@ -143,6 +144,16 @@ class Context:
         ]
         equations = [node for entry in near for node in self._equations(entry, glossary)]
         return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations[:12])
+
+    def _is_let_go(self, binding: Binding, near: Sequence[Chain | Statement], here: Position) -> bool:
+        """Whether a later sentence, which is still in force, calls the defined name arbitrary."""
+        return binding.chain is not None and any(
+            isinstance(entry, Statement)
+            and entry.node == related(binding.definition.head, "is", Node("word", "arbitrary"))
+            and binding.chain.position.sentence < entry.position.sentence
+            and entry.position.holds(here)
+            for entry in near
+        )
 
     def _equations(self, chain: Chain, glossary: Glossary) -> list[Node]:
         if chain in self.records:

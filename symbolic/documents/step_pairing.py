@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbolic.documents import heads, roles
 from symbolic.documents.chains import LAWS, Chain
 from symbolic.documents.comparing import Comparer
-from symbolic.documents.links import Finding, Judged, Link, defining
+from symbolic.documents.links import Finding, Judged, Link, defining, our_fault
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Context
 from symbolic.documents.solving import solved
@@ -26,9 +26,12 @@ class Walk:
         self.record = self.comparer.record
 
     def steps(self) -> Iterator[tuple[Link, Verdict]]:
-        for link, finding in self._judged():
-            if not self.chain.inline or finding.is_settled:
-                yield link, finding.verdict
+        try:
+            for link, finding in self._judged():
+                if not self.chain.inline or finding.is_settled:
+                    yield link, finding.verdict
+        except Exception as error:  # A fault of ours costs this chain, and no other.
+            yield self.comparer.link(0, len(self.chain.sides) - 1), our_fault(error).verdict
 
     def _judged(self) -> Iterator[Judged]:
         chain, comparer = self.chain, self.comparer

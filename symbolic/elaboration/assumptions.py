@@ -77,7 +77,8 @@ def _for_every(
         inner = _for_every(reader, fact, indices[1:], sides)
         return TRUE if inner == TRUE else any_of(*(apply("not", reader.condition(f)) for f in limits), inner)
 
-    found = reader.bind("all", indices[0], domain, body)
+    bound = reader.bind("all", indices[0], domain, body)
+    found = bound if ends or depends(bound.body, bound.variable) else bound.body
     word = fact.items[1].text if fact.marks == ("is",) else "iid" if fact.marks == (r"\simiid",) else ""
     is_a_sample = fact.marks == (r"\sim",) and _is_random(sides) and reader.scope.document
     if (word in ("iid", "independent") or is_a_sample) and len(indices) == 1:
@@ -90,8 +91,8 @@ def _for_every(
             lambda: apply("tuple", *map(reader.value, [variables[0], *given])),
         )
         reader.guesses += [f"the {variables[0]} are independent"] * (not word)
-        return all_of(*[found] * (found.body != TRUE), members)
-    return TRUE if found.body == TRUE else found
+        return all_of(*[found] * (bound.body != TRUE), members)
+    return TRUE if bound.body == TRUE else found
 
 
 def for_all_arguments(proposition: Term, sides: Sequence[Term]) -> Term:
