@@ -270,9 +270,9 @@ def test_the_german_tank_problem():
     assert post.evidence == sum(R(1, k**3) for k in range(7, 21)) / 20
 
 
-def test_a_hierarchy_of_plain_measures_is_scaled_as_a_whole():
+def test_a_plain_measure_is_scaled_for_each_value_of_its_parent():
     post = Model(Bernoulli(q), {p: Beta(1, 1), q: Lebesgue(0, p)}).posterior([1])
-    assert (post.evidence, post.expectation(p)) == (R(1, 6) / R(1, 2), R(3, 4))
+    assert (post.evidence, post.expectation(p)) == (R(1, 4), R(2, 3))
 
 
 def test_symbolic_data_that_may_be_impossible():
