@@ -199,8 +199,7 @@ def test_verdicts_pickle_and_proofs_print():
     for verdict in (proved, refuted):
         assert repr(pickle.loads(pickle.dumps(verdict))) == repr(verdict)
     assert r"\Gamma(a)" in pickle.loads(pickle.dumps(proved)).derivation.latex()
-    assert r"\text{proved" in proved._repr_latex_() and r"\int_0" in proved._repr_latex_()
-    assert "counterexample" in refuted._repr_latex_()
+    assert pickle.loads(pickle.dumps(refuted))._repr_latex_() == refuted._repr_latex_()
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def test_a_generic_refutation_ignores_the_edge_of_the_domain():
     root = written(sp.Pow, (a - b) ** 2, sp.S.Half)
     assert refutation(root, a - b)
     assert not refutation(root, a - b, generic=True)
-    assert "off by the factor 2" in refutation(2 * sp.exp(a), sp.exp(a), generic=True).reason
+    assert "off by the factor 2" in refute(Claim(2 * sp.exp(a), sp.exp(a), "="), generic=True).how_wrong
 
 
 def test_agreeing_points_are_counted():

@@ -19,6 +19,7 @@ from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.steps import Step
 from symbolic.elaboration.verdicts import about, refutation_of, undefined_functions
+from symbolic.printing.sentences import Sentence
 from symbolic.proving.decide import tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
@@ -79,7 +80,8 @@ class Diagnosis:
             "arbitrary"
         )
         if verdict.code == "needs-conditions" and is_general:
-            reason = f"the text claims it in general, but it is proved only {verdict.reason.removeprefix('holds ')}"
+            needs = verdict.reason.removeprefix("holds ")
+            reason = Sentence("the text claims it in general, but it is proved only ", needs)
             return Finding(replace(verdict, status="undecided", reason=reason))
         return Finding(verdict, {fork: reading.choices.ways.get(fork, 0) for fork in reading.forks})
 
@@ -164,7 +166,7 @@ class Diagnosis:
             or repair(readings.plain)
             or self._by_an_equation(readings)
         ):
-            return Finding(replace(failing, reason=f"{failing.reason}, but {excuse}"))
+            return Finding(replace(failing, reason=Sentence(failing.reason, ", but ", excuse)))
         for level in levels:
             if found := self._near_miss(level, failing):
                 return found

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations
 
 from symbolic.elaboration.readings import Reading
+from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.decide import tested
 from symbolic.terms.binding import free, free_in, rewritten, unfolded
 from symbolic.terms.building import ONE, ZERO, apply, is_a
@@ -105,7 +106,8 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
             and is_plain
         ):
             yield from (
-                (f"it holds if {name} = {text(n)}", [_with_value(claim, variable, n)]) for n in (ZERO, ONE)
+                (Sentence("it holds if ", Formula(f"{name} = {text(n)}")), [_with_value(claim, variable, n)])
+                for n in (ZERO, ONE)
             )
         is_square = isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
         if (
@@ -129,7 +131,10 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
     for total in dict.fromkeys(_totals(claim)):
         names = {v.name for v in free(total)}
         for value in () if has_a_law and names & stated else (ONE,) if names & uncentred else (ONE, ZERO):
-            yield f"it holds if {text(total)} = {text(value)}", [claim.assuming(apply("=", total, value))]
+            yield (
+                Sentence("it holds if ", apply("=", total, value)),
+                [claim.assuming(apply("=", total, value))],
+            )
     if with_symmetry(claim) != claim:
         yield "it holds for symmetric matrices", [with_symmetry(claim)]
     for prior in _priors(claim):

@@ -17,6 +17,7 @@ from symbolic.elaboration.reader import Choices, Fork, Reader, open_size, rough_
 from symbolic.elaboration.scope import Kind, Scope
 from symbolic.elaboration.steps import DEFINITE, Form, Step, form_of
 from symbolic.errors import SymbolicError
+from symbolic.printing.sentences import Sentence
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node
 from symbolic.terms.binding import free, free_in, rewritten, unfolded
@@ -267,7 +268,7 @@ class _Reading:
             ),
             tuple(dict.fromkeys(reader.used)),
             tuple(dict.fromkeys([*reader.used_facts, *stated])),
-            (*map(text, taken), *fixed),
+            (*map(Sentence, taken), *fixed),
             (self.withheld[0], self.withheld[1]),
             has_inferred_arrays=bool(kinds) and not self.scope.dimensions,
             attempt=attempt,
@@ -301,7 +302,9 @@ class _Reading:
 def _with_whole_outcomes(claim: Claim) -> Claim:
     """In p(mu, sigma^2) the square is a variable of its own, if sigma stands nowhere else."""
     outcomes = [part for side in claim.terms[:2] for part in side.walk() if isinstance(part, Outcome)]
-    for old, name in {o.value: o.name for o in outcomes if is_a(o.value, "^") and len(free(o.value)) == 1}.items():
+    for old, name in {
+        o.value: o.name for o in outcomes if is_a(o.value, "^") and len(free(o.value)) == 1
+    }.items():
         new = Variable(name)
         other = claim.mapped(partial(rewritten, rule=lambda term: new if term == old else term))  # noqa: B023
         if not set(free(old)) & set(free_in(other.terms)) and set(free(old)) <= set(free_in(claim.terms)):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from symbolic.elaboration.readings import Reading
+from symbolic.printing.sentences import Sentence
 from symbolic.proving.decide import has_unknown_functions, prove, refute, theory_of
 from symbolic.proving.verdict import Premise, Verdict
 from symbolic.terms.binding import unfolded
@@ -30,10 +31,12 @@ def proof_of(reading: Reading, *, generic: bool) -> Verdict:
     verdict = prove(reading.claim, generic=generic)
     if verdict.status == "proved" and reading.conventions:
         joint = " and " if ", taking " in verdict.reason else ", taking "
-        verdict = replace(verdict, reason=f"{verdict.reason}{joint}{' and '.join(reading.conventions)}")
+        verdict = replace(
+            verdict, reason=Sentence(verdict.reason, joint, Sentence.joined(" and ", reading.conventions))
+        )
     if verdict.status in ("proved", "conditional") and reading.guesses:
         needs = [verdict.reason.removeprefix("holds if ")] * (verdict.status == "conditional")
-        reason = f"holds if {' and '.join([*reading.guesses, *needs])}"
+        reason = Sentence("holds if ", Sentence.joined(" and ", [*reading.guesses, *needs]))
         verdict = replace(verdict, status="conditional", reason=reason, code="rests-on-a-guess")
     return about(reading, verdict)
 

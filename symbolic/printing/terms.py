@@ -2,10 +2,24 @@
 
 import re
 from itertools import zip_longest
+from string import Formatter
 
 from symbolic.printing.names import prose, typeset
-from symbolic.terms.building import HALF, MINUS_ONE, ONE, SUPPORT, TRUE, is_a, minus, times
-from symbolic.terms.claims import Claim
+from symbolic.printing.plain import plain_latex
+from symbolic.terms.building import (
+    HALF,
+    INTEGERS,
+    MINUS_ONE,
+    ONE,
+    REALS,
+    SUPPORT,
+    TRUE,
+    ZERO,
+    is_a,
+    minus,
+    times,
+)
+from symbolic.terms.claims import UP_TO_A_CONSTANT, Claim
 from symbolic.terms.functions import INTERVALS
 from symbolic.terms.nodes import (
     Apply,
@@ -20,7 +34,6 @@ from symbolic.terms.nodes import (
     Variable,
 )
 from symbolic.terms.shapes import has_arrays
-from symbolic.terms.text import text
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _RELATIONS = {
@@ -49,14 +62,54 @@ _FORMS = {
     "indicator": r"\mathbb{{1}}\left[{}\right]",
     "range": r"{}, \dots, {}",
     "named set": "{}",
+    "EulerGamma": r"\gamma",
+    "multigamma": r"\Gamma_{{{1}}}\left({0}\right)",
+    "polygamma": r"\psi^{{({})}}\left({}\right)",
+    "besseli": r"I_{{{}}}\left({}\right)",
+    "besselj": r"J_{{{}}}\left({}\right)",
+    "besselk": r"K_{{{}}}\left({}\right)",
+    "zeros": "0",
+    "ones": r"\mathbf{{1}}",
+    "hadamard": r"\left({} \circ {}\right)",
+    "definite": r"{} \succ 0",
+    "semidefinite": r"{} \succeq 0",
+}
+_NAMES = {
+    name: f"\\{name}"
+    for name in [
+        "exp",
+        "log",
+        "sin",
+        "cos",
+        "tan",
+        "cot",
+        "sec",
+        "csc",
+        "sinh",
+        "cosh",
+        "tanh",
+        "det",
+        "zeta",
+    ]
+}
+_NAMES |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "Max": r"\max", "Min": r"\min"}
+_NAMES |= {"trace": r"\operatorname{tr}", "loggamma": r"\log\Gamma", "uppergamma": r"\Gamma"}
+_NOTATIONS = {
+    "norm({})**{}": r"\left\|{}\right\|^{{{}}}",
+    "mean({})": r"\overline{{{}}}",
+    "root({}, {})": r"\sqrt[{1}]{{{0}}}",
+    "E[{}]": r"\mathbb{{E}}\left[{}\right]",
 }
 _BINDERS = {"sum": r"\sum", "product": r"\prod", "integral": r"\int"}
+_BINDERS |= {name: f"\\{name}" for name in ("max", "min", "sup", "inf")}
 
 
 def claim_latex(claim: Claim) -> str:
     variables = r", \quad \text{in } " + _listed(claim.wrt) if claim.wrt else ""
-    relation = _RELATIONS.get(claim.relation, r"\propto")
-    return f"{term_latex(claim.left)} {relation} {term_latex(claim.right)}{variables}"
+    left, right = term_latex(claim.left), term_latex(claim.right)
+    if claim.relation == UP_TO_A_CONSTANT:
+        return rf"{left} = {right} + \text{{const}}{variables}"
+    return f"{left} {_RELATIONS[claim.relation]} {right}{variables}"
 
 
 def term_latex(term: Term) -> str:
@@ -92,7 +145,7 @@ def _printed(term: Term) -> tuple[str, int]:
         case Call():
             return typeset(term.name) + _bracketed(_listed(term.args)), _ATOM
         case Notation():
-            return _notation(term), _POWER
+            return _notation(term), _POWER if "**" in term.pattern else _ATOM
         case Derivative():
             return (
                 rf"\frac{{\partial}}{{\partial {term_latex(term.variable)}}} {_within(term.body, _ATOM)}",
@@ -112,14 +165,25 @@ def _printed(term: Term) -> tuple[str, int]:
 
 def _notation(term: Notation) -> str:
     """Its pattern is plain text."""
-    words = term.pattern.format(*"\0" * len(term.shown)).split("\0")
-    between = (prose(each.removesuffix("**")) + "^" * each.endswith("**") for each in words)
-    shown = (f"{{{term_latex(each)}}}" for each in term.shown)
-    return "".join(part for pair in zip_longest(between, shown, fillvalue="") for part in pair)
+    shown = [term_latex(each) for each in term.shown]
+    if term.pattern in _NOTATIONS:
+        return _NOTATIONS[term.pattern].format(*shown).replace(r"\|^{1}", r"\|")
+    if not shown:
+        return prose(term.pattern.format())
+    between = [plain_latex(words) for words, *_ in Formatter().parse(term.pattern)]
+    if ";" in term.pattern:
+        # The Gamma law is not the Gamma function.
+        between[0] = prose(term.pattern.partition("(")[0]) + "("
+    return "".join(f"{words}{{{part}}}" for words, part in zip_longest(between, shown, fillvalue=""))
 
 
 def _binding(term: Bind) -> str:
     variable, body, domain = term_latex(term.variable), _within(term.body, _PRODUCT), term.domain
+    if term.binder in ("all", "iid"):
+        within = "" if domain in (REALS, INTEGERS) else rf" \in {term_latex(domain)}"
+        if term.binder == "iid":
+            return rf"{_listed(term.body.parts)} \text{{ iid}}"
+        return rf"{term_latex(term.body)} \text{{ for all }} {variable}{within}"
     if term.binder == "at":
         return rf"\left. {body} \right|_{{{variable} = {term_latex(domain)}}}"
     if term.binder.startswith("limit"):
@@ -142,11 +206,17 @@ def _binding(term: Bind) -> str:
 
 def _application(term: Apply) -> tuple[str, int]:
     head, args = term.head, term.args
+    if head == "in" and is_a(args[1], "range"):
+        return rf"{term_latex(args[0])} \in \{{{term_latex(args[1])}\}}".replace(
+            r"\dots, \infty", r"\dots"
+        ), _SUM
     if head in _RELATIONS:
         return f" {_RELATIONS[head]} ".join(map(term_latex, args)), _SUM
     if head in INTERVALS:
         opening, closing = head.removeprefix("interval") or "[]"
         return rf"\left{opening}{_listed(args)}\right{closing}", _ATOM
+    if head == "polygamma" and args[0] == ZERO:
+        return rf"\psi{_bracketed(term_latex(args[1]))}", _ATOM
     if head in _FORMS:
         return _FORMS[head].format(*map(term_latex, args)), _ATOM
     match head:
@@ -158,6 +228,8 @@ def _application(term: Apply) -> tuple[str, int]:
             return _product((term,))
         case "^" if args[1] == HALF:
             return rf"\sqrt{{{term_latex(args[0])}}}", _POWER
+        case "^" if isinstance(args[0], Variable):
+            return f"{term_latex(args[0])}^{{{term_latex(args[1])}}}", _POWER
         case "^":
             return f"{{{_within(args[0], _ATOM)}}}^{{{term_latex(args[1])}}}", _POWER
         case "transpose":
@@ -179,9 +251,16 @@ def _application(term: Apply) -> tuple[str, int]:
         case "blocks":
             rows = r" \\ ".join(" & ".join(map(term_latex, row.parts)) for row in args)
             return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}", _ATOM
-    if term.parts and head not in ("~", "perp", "definite", "semidefinite"):
-        return prose(head) + _bracketed(_listed(args)), _POWER
-    return prose(text(term)), _SUM
+        case "perp":
+            x, y, z = (each.parts for each in args)
+            return rf"{_listed(x)} \perp {_listed(y, z)}", _SUM
+        case "~" if isinstance(law := args[1], Bind):
+            density = rf"{term_latex(law.variable)} \mapsto {term_latex(law.body)}"
+            return rf"{_listed(args[:1], args[2:])} \sim {_bracketed(density)}", _SUM
+    if not args:
+        return prose(head), _ATOM
+    name = _NAMES.get(head, rf"\operatorname{{{head}}}")
+    return name + _bracketed(_listed(args)), _POWER
 
 
 def _product(factors: tuple[Term, ...]) -> tuple[str, int]:

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from symbolic.algebra.types import Condition
+from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
 from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, trials
 from symbolic.printing.derivation import Derivation
-from symbolic.printing.text import text as sympy_text
+from symbolic.printing.sentences import Sentence
 from symbolic.proving.matrix import prover as matrix_prover
 from symbolic.proving.probability import prover as probability_prover
 from symbolic.proving.scalar import deciding as scalar_prover
@@ -43,13 +43,13 @@ class _Argument:
     """A proof, the integrals and series that it needs to converge, and its outline."""
 
     proof: Proof
-    convergent: tuple[str, ...] = ()
+    convergent: tuple[Expr, ...] = ()
     derivation: Derivation | None = None
 
     @property
     def needs(self) -> str:
-        converging = (f"{part} converges absolutely" for part in self.convergent)
-        return " and ".join([*map(text, self.proof.conditions), *converging])
+        converging = (Sentence(part, " converges absolutely") for part in self.convergent)
+        return Sentence.joined(" and ", [*self.proof.conditions, *converging])
 
 
 @lru_cache(maxsize=1024)
@@ -128,17 +128,17 @@ def prove(claim: Claim, *, generic: bool = False) -> Verdict:
         reason = f"a proof was found, but the sides are {values} at one point; this is our fault"
         return Verdict("undecided", reason, code="veto")
     if not argument.needs:
-        granted = f", taking {' and '.join(proof.granted)}" * bool(proof.granted)
-        reason = f"by {', '.join([*proof.methods, *['algebra'] * ('algebra' not in proof.methods)])}{granted}"
-        return Verdict("proved", reason, derivation=argument.derivation, code="proved")
+        granted = Sentence(", taking " * bool(proof.granted), Sentence.joined(" and ", proof.granted))
+        reason = f"by {', '.join([*proof.methods, *['algebra'] * ('algebra' not in proof.methods)])}"
+        return Verdict("proved", Sentence(reason, granted), derivation=argument.derivation, code="proved")
     if not generic:
         return Verdict(
             "undecided",
-            f"it is proved only if {argument.needs}",
+            Sentence("it is proved only if ", argument.needs),
             conditions=conditions,
             code="needs-conditions",
         )
-    reason = f"holds if {argument.needs}"
+    reason = Sentence("holds if ", argument.needs)
     return Verdict(
         "conditional", reason, derivation=argument.derivation, conditions=conditions, code="needs-conditions"
     )
@@ -153,7 +153,7 @@ def _argument(claim: Claim) -> _Argument | None:
     if found is None:
         return None
     proof = Proof(found.methods, tuple(map(to_term, found.conditions)), found.granted)
-    return _Argument(proof, tuple(map(sympy_text, found.convergent)), outline(prepared(scalar), found))
+    return _Argument(proof, found.convergent, outline(prepared(scalar), found))
 
 
 def _shown(condition: Term) -> Condition | str:
@@ -165,13 +165,14 @@ def _shown(condition: Term) -> Condition | str:
 def refute(claim: Claim, *, generic: bool = False, unproved: Verdict) -> Verdict:
     """Refuted or supported, or else the verdict that no proof was found."""
     claim, theory = claim.mapped(unfolded), theory_of(claim.mapped(unfolded))
-    hint = unproved.reason.replace("it is proved only", "; it holds") * (unproved.code == "needs-conditions")
+    needs = unproved.reason.removeprefix("it is proved only if ")
+    hint = Sentence("; it holds if ", needs) if unproved.code == "needs-conditions" else ""
     agreements = 0
     if theory == "scalar" and (evidence := attempt(lambda: _scalar_evidence(claim, generic), 0.8)):
         if trial := evidence.refutation:
             if generic and tested(claim) == "agrees" and claim.relation not in ("<", "<=", ">", ">="):
                 return Verdict("undecided", "two evaluations of it disagree; this is our fault", code="veto")
-            reason = trial.reason.partition("; ")[0] + hint if hint else trial.reason
+            reason = Sentence(trial.reason, hint or evidence.how_wrong)
             return Verdict("refuted", reason, trial.counterexample, values=trial.values, code=trial.outcome)
         agreements = evidence.agreements * evidence.supports
     closed = [attempt(lambda: _PROVERS[theory].closed(claim), 0.5)] if theory != "scalar" else []
@@ -180,7 +181,7 @@ def refute(claim: Claim, *, generic: bool = False, unproved: Verdict) -> Verdict
             point = Counterexample({sp.Symbol(name): _exact(value) for name, value in found.point.items()})
             return Verdict(
                 "refuted",
-                (found.reason or "the sides differ") + hint,
+                Sentence(found.reason or "the sides differ", hint),
                 point,
                 values=found.values,
                 code=found.outcome,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing.derivation import Derivation
-from symbolic.printing.names import prose
+from symbolic.printing.sentences import Formula, Sentence
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Span
 
@@ -26,8 +25,14 @@ class Counterexample(dict[Any, Expr]):
                 return value
         raise KeyError(name)
 
+    def equations(self) -> Sentence:
+        """The evaluator gives functions, tables and irrational numbers as plain text."""
+        values = (Formula(str(value), None if isinstance(value, str) else value) for value in self.values())
+        names = (Formula(f"{name} = ") for name in self)
+        return Sentence.joined(", ", map(Sentence, names, values))
+
     def __str__(self) -> str:
-        return ", ".join(f"{symbol} = {value}" for symbol, value in self.items())
+        return str(self.equations())
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ class Verdict:
 
     `reason` says why in a sentence. A refutation has a `counterexample`, and `values` holds both sides
     there as text. `reading` shows how the claim was read. A chain has a verdict for each of its `steps`.
+    A reason that holds mathematics is a `Sentence`, so that a notebook or a report can typeset it.
     """
 
     status: Status
@@ -83,7 +89,7 @@ class Verdict:
         if len(steps) == 1:
             return steps[0]
         number, worst = min(enumerate(steps, 1), key=lambda step: WORST_FIRST.index(step[1].status))
-        reason = f"all {len(steps)} steps are proved" if worst else f"step {number}: {worst.reason}"
+        reason = f"all {len(steps)} steps are proved" if worst else Sentence(f"step {number}: ", worst.reason)
         derivations = [step.derivation for step in steps if step.derivation is not None]
         derivation = sum(derivations[1:], derivations[0]) if derivations else None
         return replace(worst, reason=reason, derivation=derivation, parts=tuple(steps))
@@ -93,18 +99,37 @@ class Verdict:
 
     def details(self) -> list[str]:
         """The lines that follow the status and the reason."""
-        lines = [f"counterexample: {self.counterexample}"] if self.counterexample else []
+        lines: list[str] = []
+        if self.counterexample:
+            lines.append(Sentence("counterexample: ", self.counterexample.equations()))
         if self.values:
-            lines.append(f"left side: {self.values[0]}; right side: {self.values[1]}")
-        return [*lines, f"read as: {self.reading}"] if self.reading else lines
+            left, right = map(Formula, self.values)
+            lines.append(Sentence("left side: ", left, "; right side: ", right))
+        if self.reading:
+            lines.append(
+                Sentence("read as: ", Formula(self.reading, self.claim) if self.claim else self.reading)
+            )
+        return lines
+
+    def _rows(self, title: str) -> list[str]:
+        """The claim, then the status with its reason, then the evidence."""
+        lines = [Sentence(self.status, ": " * bool(self.reason), self.reason)]
+        lines += map(Sentence, replace(self, reading="" if self.claim else self.reading).details())
+        if self.claim:
+            lines.insert(0, Sentence(title, Formula(self.reading, self.claim)))
+        else:
+            lines[0] = Sentence(title, lines[0])
+        return [row for line in lines for row in line.rows()]
 
     def _repr_latex_(self) -> str:
-        """In Jupyter: the verdict in words, then the proof as mathematics."""
-        shown = self.derivation if self.status in ("proved", "conditional") else None
-        lines = repr(self).splitlines()[: None if shown is None else 1]
-        rows = r" \\ ".join(f"&{prose(row)}" for line in lines for row in textwrap.wrap(line, 90))
-        words = rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$"
-        return words if shown is None else f"{words}\n{shown._repr_latex_()}"
+        """In Jupyter: each step with its verdict, then the proof."""
+        blocks = [step._rows(f"step {n}: ") for n, step in enumerate(self.parts, 1)]
+        whole = Verdict(self.status, self.reason) if blocks else self
+        rows = (r" \\ ".join(f"&{row}" for row in block) for block in [whole._rows(""), *blocks])
+        shown = [rf"$$\begin{{aligned}} {block} \end{{aligned}}$$" for block in rows]
+        if self.derivation is not None and self.status in ("proved", "conditional"):
+            shown.append(self.derivation._repr_latex_())
+        return "\n".join(shown)
 
     def __repr__(self) -> str:
         lines = [f"step {n}, {step!r}" for n, step in enumerate(self.parts, 1)] or self.details()

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from importlib import resources
 
-from symbolic.printing.latex import latex
-from symbolic.printing.names import prose, typeset as name_latex
+from symbolic.printing.sentences import Formula, Sentence
 from symbolic.printing.terms import claim_latex
 from symbolic.proving.verdict import Verdict
 from symbolic.reports.escaping import printable
@@ -68,7 +67,7 @@ def _body(findings: Findings, typeset: Typeset, linked: bool) -> str:
     errors = list(enumerate(findings.refuted, 1))
     if errors and linked:
         links = (
-            f'<li><a href="#error-{n}">{_words(_where(step))}</a> {_words(_gist(step))}</li>'
+            f'<li><a href="#error-{n}">{_words(_where(step))}</a> {_sentence(typeset, _gist(step))}</li>'
             for n, step in errors
         )
         parts.append(f"<nav><ol>{''.join(links)}</ol></nav>")
@@ -111,7 +110,7 @@ def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
     parts = [f'<p><b style="color: {colour}">{step.status}</b> {_words(_where(step))}{code}</p>']
     if step.status != "unreadable":
         parts.append(_formula(step.source if isinstance(step, DocumentStep) else _claim(step), typeset))
-    parts.append(f"<p>{_reason(step, typeset)}</p>")
+    parts.append(f"<p>{_sentence(typeset, step.reason)}</p>")
     if isinstance(step, DocumentStep) and step.status in ("refuted", "unreadable"):
         before, marked, after = (
             escape(printable(part.replace("\t", " "))) for part in step.blamed.window(160)
@@ -126,27 +125,15 @@ def _card(step: Verdict, typeset: Typeset, anchor: str = "") -> str:
     return f'<div class="step {step.status}"{anchor} style="{edge}">{"".join(parts)}</div>'
 
 
-def _reason(step: Verdict, typeset: Typeset) -> str:
-    """Where the reason is no more than its conditions, they are typeset."""
-    in_words = any(isinstance(each, str) for each in step.conditions)
-    if step.code != "needs-conditions" or in_words or not step.conditions:
-        return _words(step.reason)
-    conditions = " and ".join(typeset(latex(each), False) for each in step.conditions)
-    return f"it is proved if {conditions}"
-
-
-def _named(name: object) -> str:
-    """A counterexample's x[1] as a subscript."""
-    stem, _, index = str(name).removesuffix("]").partition("[")
-    return f"{{{name_latex(stem)}}}" + f"_{{{prose(index)}}}" * bool(index)
+def _sentence(typeset: Typeset, *parts: str | Formula) -> str:
+    return Sentence(*parts).shown(_words, lambda latex: typeset(latex, False))
 
 
 def _witness(step: Verdict, typeset: Typeset) -> list[str]:
-    values = (step.counterexample or {}).items()
-    point = ", ".join(typeset(f"{_named(name)} = {latex(value)}", False) for name, value in values)
+    point = _sentence(typeset, step.counterexample.equations()) if step.counterexample else ""
     if not step.values:
         return [f"<p>It fails at {point}.</p>"] * bool(point)
-    left, right = map(_words, step.values)
+    left, right = (_sentence(typeset, Formula(value)) for value in step.values)
     where = f"At {point}, the" if point else "The"
     return [f"<p>{where} left side is {left} and the right side is {right}.</p>"]
 
@@ -160,6 +147,6 @@ def _reading(step: Verdict, typeset: Typeset) -> list[str]:
             parts.append(f"<p>The left side is from {_words(step.near(step.left_place))}.</p>")
     used = ""
     for (premise, where), source in zip(premises(step), sources, strict=True):
-        shown = typeset(source, False) if source else _words(premise.text)
+        shown = typeset(source, False) if source else _sentence(typeset, premise.text)
         used += f"<li>the {premise.kind}{_words(where)}: {shown}</li>"
     return [part for part in (*parts, f"<p>It used:</p><ul>{used}</ul>" * bool(used)) if part]

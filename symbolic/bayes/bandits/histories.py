@@ -32,6 +32,7 @@ from symbolic.bayes.models.posterior import Posterior
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.sentences import Sentence
 from symbolic.printing.text import text
 from symbolic.probability.laws.law import interior
 from symbolic.probability.laws.named_law import NamedLaw, mapped
@@ -269,7 +270,7 @@ def prove_posterior(arm: Any, prior: Any, k: Any, t: Any, policy: Any, given: An
         Step(conditioned(list(own.values()), history), law_with(named), "independently for each arm", "~"),
     ]
     key = tuple(own.values()) if len(own) > 1 else next(iter(own.values()))
-    reason = f"for any policy the arms stay independent, and arm {i} has {law_with(named)}"
+    reason = Sentence("for any policy the arms stay independent, and arm ", i, " has ", law_with(named))
     derivation = Derivation("The posterior of a bandit", steps, sp.And(*known, cancels.derivation.given))
     return Conjugacy(
         "proved",

@@ -10,7 +10,7 @@ import sympy as sp
 from symbolic.algebra.entries import Appended
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.bayes.families.closure import proved, read_count, read_rule, state
+from symbolic.bayes.families.closure import mismatch, proved, read_count, read_rule, state
 from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
 from symbolic.bayes.families.general_prior import GeneralPrior
 from symbolic.deadline import attempt, checkpoint
@@ -19,6 +19,7 @@ from symbolic.integration.array_measures import is_square
 from symbolic.integration.evaluation import evaluate
 from symbolic.printing.derivation import Step
 from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.sentences import Sentence
 from symbolic.proving.verdict import Counterexample, Verdict
 
 MOST_DRAWS = 300
@@ -58,7 +59,7 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
         law = law_at(free.distribution, after)
         steps.append(Step(conditioned(partition.theta, partition.xs), law, "normalise", "~"))
     each = "; by induction it holds for any number, one at a time" * (n is not None)
-    return proved(steps, state(count, totals) + each, partition.given & partition.domain)
+    return proved(steps, Sentence(state(count, totals), each), partition.given & partition.domain)
 
 
 def _refutation(prior: GeneralPrior, values: Point, gap: Expr, after: str) -> Verdict | None:
@@ -81,11 +82,7 @@ def _refutation(prior: GeneralPrior, values: Point, gap: Expr, after: str) -> Ve
         except Undefined:
             return Verdict("refuted", "the rule has no value here", Counterexample(point))
         if differ:
-            first, second = (Counterexample({theta: place[theta] for theta in thetas}) for place in places)
-            reason = (
-                f"the posterior is not the prior at {after}: "
-                f"the ratio of their densities differs between {first} and {second}"
-            )
+            reason = mismatch(after, *({theta: place[theta] for theta in thetas} for place in places))
             return Verdict("refuted", reason, Counterexample(places[0]))
     return None
 

@@ -24,7 +24,7 @@ from symbolic.integration.integral import on_support
 from symbolic.integration.regions import almost_everywhere
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned
-from symbolic.printing.text import text
+from symbolic.printing.sentences import Sentence
 from symbolic.proving.verdict import Counterexample, Verdict
 
 # Past so many statistics, the normalised posterior is no more use to a reader than its kernel.
@@ -53,7 +53,9 @@ def read_rule(
 
 def proved(steps: list[Step], after: str, given: Condition) -> Verdict:
     derivation = Derivation("The posterior keeps its form", steps, given)
-    return Verdict("proved", f"the posterior is the prior at {after}; {_PROPER}", derivation=derivation)
+    return Verdict(
+        "proved", Sentence("the posterior is the prior at ", after, f"; {_PROPER}"), derivation=derivation
+    )
 
 
 class Closure:
@@ -124,7 +126,7 @@ class Closure:
         if self.n is None or self.rule is not None:
             steps = self._steps(self.xs, sp.Mul(before, likelihood, evaluate=False), self.count, self.totals)
             each = "; by induction it holds for any number, one at a time" * (self.n is not None)
-            return self._proved(steps, f"{state(self.count, self.totals)}{each}")
+            return self._proved(steps, Sentence(state(self.count, self.totals), each))
         return self._for_many(before)
 
     def _holds(self, gap: Expr) -> bool:
@@ -224,11 +226,7 @@ class Closure:
             places = list(islice(points_in(substitute(interior, point), thetas, 6), 4))
             for (first, here), (second, there) in combinations(self._gaps(gap, point, places), 2):
                 if here != there:
-                    reason = (
-                        f"the posterior is not the prior at {state(self.count, self.totals)}: "
-                        "the ratio of their "
-                        f"densities differs between {Counterexample(first)} and {Counterexample(second)}"
-                    )
+                    reason = mismatch(state(self.count, self.totals), first, second)
                     return Verdict("refuted", reason, Counterexample({**point, **first}))
         return None
 
@@ -252,4 +250,11 @@ def _strict(condition: Condition) -> Condition:
 
 
 def state(count: Expr, totals: list[Expr]) -> str:
-    return f"count {text(count)} and total {text(one_or_list(totals))}"
+    return Sentence("count ", count, " and total ", one_or_list(totals))
+
+
+def mismatch(after: str, *places: Point) -> str:
+    points = Sentence.joined(" and ", (Counterexample(place).equations() for place in places))
+    return Sentence(
+        "the posterior is not the prior at ", after, ": the ratio of their densities differs between ", points
+    )

@@ -17,7 +17,7 @@ from symbolic.bayes.models.setting import Sampling
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, SymbolicError, UndecidedInTime
 from symbolic.printing.derivation import Derivation
-from symbolic.printing.text import text
+from symbolic.printing.sentences import Sentence
 from symbolic.probability.laws import continuous, gaussian, joint, normal_priors, shares
 from symbolic.probability.laws.mixture import Atom, weighted_laws
 from symbolic.probability.laws.named_law import NamedLaw, leaves
@@ -111,7 +111,9 @@ def _check(model: Sampling, n: Any) -> Conjugacy:
         "the weights change, and any atoms stay in place"
     ] * (len(parts) > 1 or not named)
     return Conjugacy(
-        "proved", "; ".join(reasons), derivation=Verdict.of_chain(verdicts).derivation if verdicts else None
+        "proved",
+        Sentence.joined("; ", reasons),
+        derivation=Verdict.of_chain(verdicts).derivation if verdicts else None,
     )
 
 
@@ -178,7 +180,7 @@ def _closed(model: Sampling, posterior: Any, one: bool) -> Conjugacy | None:
     derivation = Derivation("The posterior keeps its form", steps, posterior.derivation.given)
     return Conjugacy(
         "proved",
-        f"{_listed(before)} becomes {_listed(after)}",
+        Sentence(_listed(before), " becomes ", _listed(after)),
         derivation=derivation,
         prior=before,
         posterior=after,
@@ -186,4 +188,4 @@ def _closed(model: Sampling, posterior: Any, one: bool) -> Conjugacy | None:
 
 
 def _listed(laws: Mapping[Any, Any]) -> str:
-    return " and ".join(map(text, laws.values()))
+    return Sentence.joined(" and ", laws.values())

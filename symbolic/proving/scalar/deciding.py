@@ -16,6 +16,7 @@ from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, seconds_left, time_limit
 from symbolic.errors import Undecided
+from symbolic.printing.sentences import Sentence
 from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import (
     EQUAL,
@@ -53,6 +54,8 @@ class Evidence:
     refutation: Trial | None = None
     agreements: int = 0
     unknown: int = 0
+    # What to add to the refutation's reason.
+    how_wrong: str = ""
 
     @property
     def supports(self) -> bool:
@@ -113,7 +116,7 @@ def _conventions(claim: Claim) -> list[str]:
     """What goes without saying of bounds and indices."""
     given = separate(claim.given)
     taken = dict.fromkeys(map(worked_out, unspoken([claim.left, claim.right], given)))
-    return [text(c) for c in taken if c is not sp.true and c not in given]
+    return [Sentence(c) for c in taken if c is not sp.true and c not in given]
 
 
 def refute(claim: Claim, *, generic: bool = False) -> Evidence:
@@ -141,7 +144,7 @@ def refute(claim: Claim, *, generic: bool = False) -> Evidence:
     for trial in trials():
         if trial.refutes:
             hint = (prover := settled()) and attempt(lambda: how_wrong(prover), 0.3)
-            return Evidence(replace(trial, reason=f"{trial.reason}; {hint}") if hint else trial)
+            return Evidence(trial, how_wrong=Sentence("; ", hint) if hint else "")
         outcomes[trial.outcome] += 1
         if outcomes["unknown"] > 6 + 4 * outcomes["agrees"]:
             break

@@ -8,7 +8,7 @@ from symbolic.algebra.scalar.gammas import aligned
 from symbolic.algebra.scalar.normal_form import is_zero, normal
 from symbolic.algebra.scalar.tidying import size, tidy
 from symbolic.algebra.types import Expr
-from symbolic.printing.text import text
+from symbolic.printing.sentences import Sentence
 from symbolic.proving.scalar.claims import EQUAL, PROPORTIONAL, variables_of
 from symbolic.proving.scalar.prover import Prover
 
@@ -35,17 +35,17 @@ def how_wrong(prover: Prover) -> str:
     if claim.relation == PROPORTIONAL:
         extra = sp.Mul(*(factor for factor in sp.Mul.make_args(ratio or 1) if prover.varies(factor)))
         extra = tidy(-extra, facts) if facts.negative(extra) else extra
-        return f"the left side has the extra factor {text(extra)}" if extra != 1 else ""
+        return Sentence("the left side has the extra factor ", extra) if extra != 1 else ""
     gap, hints = short(cancelled(aligned(normal(left - right, facts)))), []
     if ratio is not None and ratio != 1 and (gap is None or size(ratio) <= size(gap)):
-        hints.append(f"off by the factor {text(ratio)}")
+        hints.append(Sentence("off by the factor ", ratio))
     elif gap is not None and gap != 0:
-        hints.append(f"off by the term {text(gap)}")
+        hints.append(Sentence("off by the term ", gap))
     if quotient is not None and quotient.free_symbols and facts.positive(quotient):
         fixed = prover.sums.restored(quotient).free_symbols
         if free := [x for x in _arguments(claim.left, claim.right) if x not in fixed]:
-            hints.append(f"it holds as ∝ in {', '.join(map(text, free))}, not as =")
-    return "; ".join(hints)
+            hints.append(Sentence("it holds as ∝ in ", Sentence.joined(", ", free), ", not as ="))
+    return Sentence.joined("; ", hints)
 
 
 def _arguments(*sides: Expr) -> list[Expr]:

@@ -26,6 +26,7 @@ from symbolic.algebra.sums.statistics import elements
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undecided, Undefined
+from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.scalar.claims import EQUAL, INEQUALITIES, PROPORTIONAL, Claim, variables_of
 from symbolic.proving.scalar.descent import lowest, relative_gap
 from symbolic.proving.scalar.domains import natural_domain
@@ -235,9 +236,10 @@ class Refuter:
                 word, fails = "difference", _differ(sides[0] - sides[1], others[0] - others[1])
             if not fails:
                 return Trial("agrees")
-            there = f"at {moved} they are {_written(others[0])} and {_written(others[1])}"
+            values = Sentence.joined(" and ", (Formula(_written(side)) for side in others))
+            there = Sentence("at ", moved.equations(), " they are ", values)
             return self._refutation(
-                "differs", f"the {word} of the sides is not constant: {there}", point, sides
+                "differs", Sentence(f"the {word} of the sides is not constant: ", there), point, sides
             )
         return Trial("unknown", "the variables could not be moved")
 
