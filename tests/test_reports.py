@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 import symbolic as sy
-from symbolic.documents.checking import Step
+from symbolic.documents.outcomes import Step
 from symbolic.printing.terms import claim_latex
 from symbolic.proving.verdict import Counterexample, Fix, Premise, Verdict
 from symbolic.reports.typesetting import as_mathml

@@ -73,6 +73,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--allow-empty", action="store_true", help="pass when no file holds mathematics")
     add("--timeout", type=float, metavar="SECONDS", help="the time for one step")
+    add("-j", "--jobs", type=int, metavar="N", help="how many processes to use (default: one for each core)")
+    add("--no-cache", action="store_true", help="neither use nor keep the verdicts of earlier runs")
     add(
         "--allow-input",
         action="append",
@@ -127,6 +129,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _documents(arguments: argparse.Namespace, conventions: dict[str, str]) -> tuple["Report", bool, bool]:
     """The report on the files that can be read, whether any could not, and whether to be strict."""
     from symbolic.documents.formats.projects import read_document, read_documents
+    from symbolic.documents.workers import Workers
     from symbolic.reports.files import check_documents, require_mathematics
 
     files = [file for file in arguments.files if file != Path("-")]
@@ -140,7 +143,8 @@ def _documents(arguments: argparse.Namespace, conventions: dict[str, str]) -> tu
         _check_output(arguments.output, (file for document in documents for file in document.sources.files))
     for omission in unusable:
         print(f"symbolic: {printable(omission.message)}", file=sys.stderr)
-    report = check_documents(documents, unusable, conventions, arguments.timeout, _progress())
+    with Workers(arguments.jobs, not arguments.no_cache) as workers:
+        report = check_documents(documents, unusable, conventions, arguments.timeout, _progress(), workers)
     settled = any(document.settings.strict for document in documents)
     return report, bool(unusable), settled if arguments.strict is None else arguments.strict
 

@@ -1,6 +1,8 @@
 """What a document states, and where: chains of relations, and conditions that hold beyond one display."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 from symbolic.elaboration.glossary import names_in
 from symbolic.syntax.clauses import Side
@@ -10,8 +12,7 @@ from symbolic.syntax.tree import Node
 LAWS = (r"\sim", r"\simiid")
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     """A section, a block such as an example or a frame, a theorem, a proof or an item of a list."""
 
     number: int
@@ -64,7 +65,7 @@ class Chain:
     def is_a_definition(self) -> bool:
         return any(token.text in (":=", "=:") for token in self.relations)
 
-    @property
+    @cached_property
     def is_assignment(self) -> bool:
         """Whether it gives a name a numerical value, which is a special case more often than a definition."""
         equal = {token.text for token in self.relations} <= {"=", ":="}

@@ -14,7 +14,7 @@ from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
-from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import call_of, name_and_power, names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.steps import Step
@@ -114,19 +114,13 @@ class Diagnosis:
         scope, sides = self.view.scope, {self.link.left.node, self.link.right.node}
         formulas = [*sides, *(d.body for d in readings.levels[-1].definitions)]
         own = set(map(scope.key, names_in(*formulas))) | scope.glossary.indices | scope.glossary.counts
-
-        def bears(equation: Node) -> bool:
-            keys = ({scope.key(n) for n in names_in(side) if mentions(side, n)} for side in equation.items)
-            return set(equation.items) != sides and any(set() < some <= own for some in keys)
-
-        return list(filter(bears, self.view.equations))[:4]
+        return [equation for equation in self.view.equations(own) if set(equation.items) != sides][:4]
 
     def _search(self, choices: Choices, has_arrays: bool) -> Search:
         link, context = self.link, self.context
 
         def is_stray(tokens: list[Token]) -> bool:
-            name = str(Side.of(tokens).node)
-            return len(context.uses[name]) <= 2 and name not in context.outline.mentioned
+            return context.is_stray(str(Side.of(tokens).node))
 
         editable = (1,) if link.is_anchored or link.role == "bridged" else (1, 0)
         sides, scope = (link.left, link.right), self.view.scope

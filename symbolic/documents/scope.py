@@ -1,15 +1,17 @@
 """What a document has said, as seen from one of its chains. A name has one binding at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import cast
 
 from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
 from symbolic.documents.declarations import ASSUMES, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
 from symbolic.documents.outline import EQUALITIES, Outline
 from symbolic.elaboration.definitions import Definition, definition_of
-from symbolic.elaboration.glossary import Glossary, call_of, name_and_power, names_in
+from symbolic.elaboration.glossary import Glossary, call_of, mentions, name_and_power, names_in
 from symbolic.elaboration.inference import shown_kinds
 from symbolic.elaboration.scope import Kind, Scope, split_at_bar
 from symbolic.syntax.clauses import Side
@@ -37,16 +39,22 @@ class View:
     bindings: Mapping[Definition, Binding]
     # The keys of values that hold for a special case. They are put in only for a name that one side has lost.
     special: frozenset[str]
-    # Equations that are no identities, newest first.
-    equations: Sequence[Node]
+    # The equations that are no identities and have a side in these keys alone, newest first.
+    equations: Callable[[Set[str]], list[Node]]
 
     def defining(self, definition: Definition) -> "View":
-        found = {key: [definition] for key in definition.keys}
-        return replace(self, scope=replace(self.scope, definitions={**self.scope.definitions, **found}))
+        return self._with(dict.fromkeys(definition.keys, (definition,)))
 
     def without(self, keys: Sequence[str]) -> "View":
-        kept = {key: found for key, found in self.scope.definitions.items() if key not in keys}
-        return replace(self, scope=replace(self.scope, definitions=kept))
+        return self._with(dict.fromkeys(keys, ()))
+
+    def _with(self, changes: Mapping[str, Sequence[Definition]]) -> "View":
+        # To go through the definitions would make the chain's outcome depend on all of them.
+        definitions = cast(dict[str, Sequence[Definition]], copy(self.scope.definitions))
+        definitions.update(changes)
+        for key in (key for key, found in changes.items() if not found):
+            del definitions[key]
+        return replace(self, scope=replace(self.scope, definitions=definitions))
 
     def assuming(self, *facts: Node) -> "View":
         return replace(self, scope=replace(self.scope, facts=[*self.scope.facts, *facts]))
@@ -93,11 +101,16 @@ class Context:
         later = self.outline.entries[self.order[chain] + 1 :][:AHEAD]
         yield from (e for e in later if isinstance(e, Chain) and _frame(e.position) == _frame(chain.position))
 
-    def preceding(self, chain: Chain) -> Chain | None:
-        """The display just before a chain, if it is in the same region."""
+    def is_stray(self, name: str) -> bool:
+        """Whether a name, as it is spelled, stands in hardly any other formula."""
+        return len(self.uses[name]) <= 2 and name not in self.outline.mentioned
+
+    def unsolved(self, chain: Chain) -> Node | None:
+        """The equation that the display just before a chain, in the same region, leaves to be solved."""
         earlier = self.outline.entries[max(self.order[chain] - AHEAD, 0) : self.order[chain]]
         last = next((e for e in reversed(earlier) if isinstance(e, Chain) and not e.inline), None)
-        return last if last and _frame(last.position) == _frame(chain.position) else None
+        record = self.records.get(last) if last and _frame(last.position) == _frame(chain.position) else None
+        return record.equations[-1] if record and record.equations and not record.is_solved else None
 
     def view(self, chain: Chain) -> View:
         order, here = self.order[chain], chain.position
@@ -137,13 +150,18 @@ class Context:
             k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
         }
         scope = Scope(glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds)
-        near = [
-            entry
-            for entry in [*trailing, *before[:80]]
-            if isinstance(entry, Chain) and _is_open(entry.position, here)
-        ]
+        equations = partial(self._equations_in, [*trailing, *before[:80]], here, glossary)
+        return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations)
+
+    def _equations_in(
+        self, entries: list[Chain | Statement], here: Position, glossary: Glossary, keys: Set[str]
+    ) -> list[Node]:
+        def is_within(side: Node) -> bool:
+            return set() < {glossary.stem(name) for name in names_in(side) if mentions(side, name)} <= keys
+
+        near = [entry for entry in entries if isinstance(entry, Chain) and _is_open(entry.position, here)]
         equations = [node for entry in near for node in self._equations(entry, glossary)]
-        return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations[:12])
+        return [equation for equation in equations[:12] if any(map(is_within, equation.items))]
 
     def _is_let_go(self, binding: Binding, near: Sequence[Chain | Statement], here: Position) -> bool:
         """Whether a later sentence, which is still in force, calls the defined name arbitrary."""
@@ -187,7 +205,7 @@ class Context:
         cases = {
             c.position.sentence for c in earlier if c.inline and c.is_assignment and SUPPOSES.search(c.words)
         }
-        for other in earlier:
+        for other in (other for other in earlier if _defined_by(other, glossary, frozenset())):
             is_for_a_case = (
                 other.conditions
                 and other.conditions != chain.conditions
@@ -302,7 +320,12 @@ def _is_a_definition(glossary: Glossary, node: Node) -> Definition | None:
 
 def _frame(position: Position) -> tuple[Region, ...]:
     """The regions that a definition does not outlast."""
-    return tuple(r for r in position.regions if r.kind in ("section", "proof") or r.name in _CLOSED)
+    return _closing(position.regions)
+
+
+@lru_cache(maxsize=1024)
+def _closing(regions: tuple[Region, ...]) -> tuple[Region, ...]:
+    return tuple(r for r in regions if r.kind in ("section", "proof") or r.name in _CLOSED)
 
 
 def _is_open(there: Position, here: Position) -> bool:
@@ -320,6 +343,8 @@ def _current(glossary: Glossary, statements: Sequence[Statement], here: Position
     found = []
     for statement in statements:
         node, there = statement.node, statement.position
+        if not _is_open(there, here):
+            continue
         sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of"}.get(
             next(iter(node.marks), ""), "condition"
         )
@@ -329,7 +354,7 @@ def _current(glossary: Glossary, statements: Sequence[Statement], here: Position
         ] or [node]
         key = glossary.stem(subjects[0]) if names_in(*subjects[0].args) else str(subjects[0])
         outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
-        is_live = there.holds(here) or outlasts and _is_open(there, here)
+        is_live = there.holds(here) or outlasts
         if not is_live or statement.supposed and there.sentence != here.sentence:
             continue
         if sort == "anew":

@@ -40,17 +40,9 @@ def solved(comparer: Comparer, link: Link) -> Judged | None:
 
 def as_a_solution(comparer: Comparer, link: Link, own: Definition) -> Judged | None:
     """A value for a name, just after an equation in that name which it does not meet, may hold a slip."""
-    before = comparer.context.preceding(comparer.chain)
-    record = comparer.context.records.get(before) if before else None
-    if (
-        not record
-        or not record.equations
-        or record.is_solved
-        or not own.head.is_name
-        or comparer.chain.inline
-    ):
+    is_a_value = own.head.is_name and not comparer.chain.inline
+    if not is_a_value or (equation := comparer.context.unsolved(comparer.chain)) is None:
         return None
-    equation = record.equations[-1]
     unknown = _unknown(own.head, *equation.items)
     if unknown is None or is_number(link.right.node):
         return None

@@ -8,10 +8,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from symbolic.documents.checking import Step, checked_steps
+from symbolic.documents.checking import checked_steps
 from symbolic.documents.formats.pieces import Document
 from symbolic.documents.formats.projects import read_document, read_documents
 from symbolic.documents.formats.sources import Omission, resolved
+from symbolic.documents.outcomes import Step
+from symbolic.documents.workers import Workers
 from symbolic.errors import SymbolicError
 from symbolic.reports.findings import DocumentStep, Excerpt
 from symbolic.reports.report import Report
@@ -27,18 +29,23 @@ def check_file(
     allow_input: Iterable[PathLike] = (),
     timeout: float | None = None,
     progress: Callable[[int, int], None] | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
 ) -> Report:
     r"""Check each step of a LaTeX or Markdown file, of a notebook, or of all those in a folder.
 
     The report's `steps` each have a `status`, and the lines on which their two sides start.
     `timeout` is the time for one step. `\input` reads only from the file's project and from the folders
     in `allow_input`. `progress(done, total)` is called after each chain of equations.
+    A long check uses `jobs` processes, by default one for each core. With `cache`, verdicts are kept in the
+    user's cache folder, and a second run redoes only what has changed. Neither changes the report.
     """
     documents, unusable = read_documents([Path(path)], _folders(allow_input))
     require_mathematics(documents, unusable, str(path))
-    return check_documents(
-        documents, unusable, conventions, timeout, progress and (lambda _, *n: progress(*n))
-    )
+    with Workers(jobs, cache) as workers:
+        return check_documents(
+            documents, unusable, conventions, timeout, progress and (lambda _, *n: progress(*n)), workers
+        )
 
 
 def check_text(
@@ -48,6 +55,8 @@ def check_text(
     conventions: Mapping[str, str] | None = None,
     allow_input: Iterable[PathLike] = (),
     timeout: float | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
 ) -> Report:
     """Check a document that is given as a string. The suffix of `name` says which format it is in.
 
@@ -56,7 +65,8 @@ def check_text(
     """
     documents = [read_document(Path(name), _folders(allow_input), text)]
     require_mathematics(documents, [], str(name))
-    return check_documents(documents, [], conventions, timeout, None)
+    with Workers(jobs, cache) as workers:
+        return check_documents(documents, [], conventions, timeout, None, workers)
 
 
 def _folders(allowed: Iterable[PathLike]) -> list[Path]:
@@ -76,6 +86,7 @@ def check_documents(
     conventions: Mapping[str, str] | None,
     timeout: float | None,
     progress: Callable[[Path, int, int], None] | None,
+    workers: Workers,
 ) -> Report:
     """`conventions` and `timeout` come before each document's settings."""
     report, seen = Report(omissions=tuple(unusable)), set()
@@ -86,6 +97,7 @@ def check_documents(
             {**settings.conventions, **(conventions or {})},
             settings.timeout if timeout is None else timeout,
             progress and partial(progress, document.path),
+            workers,
         )
         steps = [_placed(step, document) for step in found]
         # Two documents may share a chapter. It is reported again only where its verdict differs.
