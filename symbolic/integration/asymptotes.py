@@ -5,6 +5,7 @@ The formulas are those of the NIST Digital Library of Mathematical Functions, ch
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import sympy as sp
 from sympy import EulerGamma, exp, gamma, log, oo, pi, sqrt
@@ -13,6 +14,7 @@ from symbolic.algebra.functions import hyperu
 from symbolic.algebra.scalar.cases import sign_of
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
+from symbolic.integration.hypergeometric import rising
 
 HALF = sp.S.Half
 
@@ -39,14 +41,6 @@ def _polygamma_far(facts: Facts, n: Expr, z: Expr) -> Expr:
     if n == 0:
         return log(z) - 1 / (2 * z) - 1 / (12 * z**2) + Order(z**-4)
     return (-1) ** (n + 1) * gamma(n) * z**-n * (1 + n / (2 * z) + Order(z**-2))
-
-
-def _bessel_i_near(facts: Facts, n: Expr, z: Expr) -> Expr | None:
-    return (
-        (z / 2) ** n / gamma(n + 1) * (1 + z**2 / (4 * n + 4) + Order(z**4))
-        if facts.positive(n + 1)
-        else None
-    )
 
 
 def _bessel_k_near(facts: Facts, n: Expr, z: Expr) -> Expr:
@@ -137,12 +131,8 @@ def _tricomi_near(facts: Facts, a: Expr, b: Expr, z: Expr) -> Expr | None:
     return _roughly(lead, z)
 
 
-def _erfc_far(z: Expr) -> Expr:
-    return exp(-(z**2)) / (z * sqrt(pi)) * (1 - 1 / (2 * z**2) + 3 / (4 * z**4) + Order(z**-6))
-
-
-def _bessel_i_far(n: Expr, z: Expr) -> Expr:
-    return exp(z) / sqrt(2 * pi * z) * (1 - (4 * n**2 - 1) / (8 * z) + Order(z**-2))
+def _lambert_far(a: Expr, b: Expr) -> Expr:
+    return a - b + b / a + b * (b - 2) / (2 * a**2) + Order((b / a) ** 3)
 
 
 def _asin_near_one(z: Expr) -> Expr:
@@ -159,18 +149,8 @@ ASYMPTOTES: dict[tuple[Expr, int], dict[Expr, Callable[..., Expr | None]]] = {
         oo: _polygamma_far,
         0: lambda _, n, z: sp.polygamma(n, z + 1) - (-1) ** n * gamma(n + 1) / z ** (n + 1),
     },
-    (sp.erfc, 0): {oo: lambda _, z: _erfc_far(z), -oo: lambda _, z: 2 - _erfc_far(-z)},
-    (sp.erf, 0): {oo: lambda _, z: 1 - _erfc_far(z), -oo: lambda _, z: _erfc_far(-z) - 1},
     (sp.erfi, 0): dict.fromkeys((oo, -oo), lambda _, z: exp(z**2) / (z * sqrt(pi)) * (1 + Order(z**-2))),
-    (sp.besseli, 1): {
-        oo: lambda _, n, z: _bessel_i_far(n, z),
-        -oo: lambda _, n, z: (-1) ** n * _bessel_i_far(n, -z) if n.is_Integer else None,
-        0: _bessel_i_near,
-    },
-    (sp.besselk, 1): {
-        oo: lambda _, n, z: exp(-z) * sqrt(pi / (2 * z)) * (1 + (4 * n**2 - 1) / (8 * z) + Order(z**-2)),
-        0: _bessel_k_near,
-    },
+    (sp.besselk, 1): {0: _bessel_k_near},
     (sp.zeta, 0): {
         oo: lambda _, s, a=sp.S.One: a**-s + (a + 1) ** -s + Order((a + 2) ** -s),
         1: lambda _, s, a=sp.S.One: 1 / (s - 1) - sp.polygamma(0, a) + Order(s - 1),
@@ -204,12 +184,63 @@ ASYMPTOTES: dict[tuple[Expr, int], dict[Expr, Callable[..., Expr | None]]] = {
     (sp.asin, 0): {1: lambda _, z: _asin_near_one(z), -1: lambda _, z: -_asin_near_one(-z)},
     (sp.acos, 0): dict.fromkeys((1, -1), lambda _, z: pi / 2 - sp.asin(z)),
     (sp.LambertW, 0): {
-        0: lambda _, z: z - z**2 + Order(z**3),
         -exp(-1): lambda _, z: -1 + sqrt(2 + 2 * sp.E * z) + Order(1 + sp.E * z),
-        oo: lambda _, z: log(z) - log(log(z)) + Order(log(log(z)) / log(z)),
+        oo: lambda _, z: _lambert_far(log(z), log(log(z))),
     },
     (sp.hyper, 2): {oo: _hyper_far, -oo: _hyper_far_left, 1: _hyper_at_one},
     (hyperu, 2): {oo: lambda _, a, b, z: z**-a * (1 + Order(1 / z)), 0: _tricomi_near},
     **{(wave, 0): dict.fromkeys((oo, -oo), lambda _, z: Order(1)) for wave in (sp.sin, sp.cos)},
     **{(step, 0): dict.fromkeys((oo, -oo), lambda _, z: z + Order(1)) for step in (sp.floor, sp.ceiling)},
 }
+
+
+def _series(terms: int, coefficient: Callable[[int], Expr], small: Expr) -> Expr:
+    return sp.Add(*(coefficient(k) * small**k for k in range(terms)), Order(small**terms))
+
+
+def _erfc_far(terms: int, z: Expr) -> Expr:
+    return exp(-(z**2)) / (z * sqrt(pi)) * _series(terms, lambda k: (-1) ** k * sp.rf(HALF, k), z**-2)
+
+
+def _hankel(terms: int, n: Expr, z: Expr) -> Expr:
+    """The factor by which K departs from its leading term; at -z, that of I."""
+    return _series(
+        terms, lambda k: rising(HALF - n, k) * rising(HALF + n, k) / (-2) ** k / sp.factorial(k), 1 / z
+    )
+
+
+def _bessel_i_far(terms: int, n: Expr, z: Expr) -> Expr:
+    return exp(z) / sqrt(2 * pi * z) * _hankel(terms, n, -z)
+
+
+def _bessel_near(sign: int, terms: int, facts: Facts, n: Expr, z: Expr) -> Expr | None:
+    """I for a positive sign, and J for a negative one."""
+    if not facts.positive(n + 1):
+        return None
+    series = _series(terms, lambda k: sp.Rational(sign, 4) ** k / (sp.factorial(k) * rising(n + 1, k)), z**2)
+    return (z / 2) ** n / gamma(n + 1) * series
+
+
+def _lambert_near(terms: int, facts: Facts, z: Expr) -> Expr:
+    return z * _series(terms, lambda k: sp.S(-k - 1) ** k / sp.factorial(k + 1), z)
+
+
+# The same for whole expansions, whose rules first take the number of terms that are wanted.
+EXPANSIONS: dict[tuple[Expr, int], dict[Expr, Callable[..., Expr | None]]] = {
+    (sp.erfc, 0): {oo: lambda k, _, z: _erfc_far(k, z), -oo: lambda k, _, z: 2 - _erfc_far(k, -z)},
+    (sp.erf, 0): {oo: lambda k, _, z: 1 - _erfc_far(k, z), -oo: lambda k, _, z: _erfc_far(k, -z) - 1},
+    (sp.besseli, 1): {
+        oo: lambda k, _, n, z: _bessel_i_far(k, n, z),
+        -oo: lambda k, _, n, z: (-1) ** n * _bessel_i_far(k, n, -z) if n.is_Integer else None,
+        0: partial(_bessel_near, 1),
+    },
+    (sp.besselj, 1): {0: partial(_bessel_near, -1), oo: lambda k, _, n, z: Order(z**-HALF)},
+    (sp.besselk, 1): {oo: lambda k, _, n, z: exp(-z) * sqrt(pi / (2 * z)) * _hankel(k, n, z)},
+    (sp.LambertW, 0): {0: _lambert_near},
+}
+
+
+def rules_for(function: Expr, place: int, terms: int) -> dict[Expr, Callable[..., Expr | None]]:
+    """The rules for a function whose argument at this place varies, by that argument's limit."""
+    whole = {point: partial(rule, terms) for point, rule in EXPANSIONS.get((function, place), {}).items()}
+    return whole | ASYMPTOTES.get((function, place), {})

@@ -2,10 +2,10 @@
 
 import sympy as sp
 
-from symbolic.algebra.arithmetic import power_of, product_of, sum_of
+from symbolic.algebra.arithmetic import exp_of, power_of, product_of, sum_of
 from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build
 from symbolic.algebra.derivatives import derivative
-from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.polynomials import coefficients, expanded
 from symbolic.algebra.scalar.cases import has_sign
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
@@ -41,7 +41,7 @@ def hypergeometric(top: list[Expr], bottom: list[Expr], z: Expr, facts: Facts) -
     if z == 0:
         return sp.S.One
     if not bottom and len(top) < 2:
-        return power_of(1 - z, -top[0]) if top else sp.exp(z)
+        return power_of(1 - z, -top[0]) if top else exp_of(z)
     for a in top:
         if _small_whole(-a, 0):
             return sum_of(*(_term(top, bottom, z, k) for k in range(1 - a)))
@@ -111,14 +111,41 @@ def _gauss(a: Expr, b: Expr, c: Expr, z: Expr, facts: Facts) -> Expr | None:
         return sp.gamma(c) * sp.gamma(c - a - b) / (sp.gamma(c - a) * sp.gamma(c - b))
     if z != 1 and any(_small_whole(expanded(p - c), 1) for p in (a, b)) and facts.positive(1 - z):
         return (1 - z) ** (c - a - b) * hypergeometric([c - a, c - b], [c], z, facts)
-    if (a, b, c) == (1, 1, 2):
-        return sp.S.One if has_sign(z, ZERO, facts) else -sp.log(1 - z) / z
-    if {a, b} == {HALF, sp.S.One} and c == 3 * HALF:
-        if has_sign(z, ZERO, facts):
-            return sp.S.One
-        return (
-            sp.atanh(sp.sqrt(z)) / sp.sqrt(z)
-            if has_sign(z, POSITIVE, facts)
-            else sp.atan(sp.sqrt(-z)) / sp.sqrt(-z)
-        )
+    if z != 1:
+        for p, q in ((a, b), (b, a)):
+            if _small_whole(2 * q, 1) and _small_whole(c - q, 1) and _is_elementary(p, q, c, facts):
+                return sp.S.One if has_sign(z, ZERO, facts) else _by_euler(p, q, c, z, facts)
     return None
+
+
+def _is_elementary(a: Expr, b: Expr, c: Expr, facts: Facts) -> bool:
+    """Chebyshev's cases, as far as they need no split on the value of a."""
+    if not b.is_Integer:
+        return _small_whole(2 * a, -MOST_TERMS)
+    return a.is_Rational or all(facts.nonzero(a - k) for k in range(1, c))
+
+
+def _by_euler(a: Expr, b: Expr, c: Expr, z: Expr, facts: Facts) -> Expr:
+    """Euler's integral of t**(b - 1) * (1 - t)**(c - b - 1) * (1 - z*t)**-a, term by term in u = 1 - z*t."""
+    u, lowest = sp.Dummy("u"), sp.S.One if b.is_Integer else HALF
+    t = (1 - u) / z
+    weights = coefficients(t ** (b - lowest) * (1 - t) ** (c - b - 1), u, int(c)) or []
+    moment = _plain_moment if b.is_Integer else _root_moment
+    terms = (weight * moment(a - k, z, facts) for k, weight in enumerate(weights) if weight != 0)
+    return rising(b, int(c - b)) / sp.factorial(c - b - 1) * sum_of(*terms)
+
+
+def _plain_moment(a: Expr, z: Expr, facts: Facts) -> Expr:
+    """The integral of (1 - z*t)**-a from 0 to 1."""
+    return -sp.log(1 - z) / z if a == 1 else (1 - power_of(1 - z, 1 - a)) / (z * (1 - a))
+
+
+def _root_moment(a: Expr, z: Expr, facts: Facts) -> Expr:
+    """The integral of (1 - z*t)**-a / sqrt(t) from 0 to 1, by parts down to a = 0, 1/2 or 1."""
+    if a > 1:
+        return ((1 - z) ** (1 - a) + (a - 3 * HALF) * _root_moment(a - 1, z, facts)) / (a - 1)
+    if a <= 0:
+        return sp.S(2) if a == 0 else ((1 - z) ** -a - a * _root_moment(a + 1, z, facts)) / (HALF - a)
+    if has_sign(z, POSITIVE, facts):
+        return 2 * (sp.atanh if a == 1 else sp.asin)(sp.sqrt(z)) / sp.sqrt(z)
+    return 2 * (sp.atan if a == 1 else sp.asinh)(sp.sqrt(-z)) / sp.sqrt(-z)

@@ -1,5 +1,6 @@
 """The search for a closed form of a smooth integrand: the table, linearity and changes of variable."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -32,6 +33,7 @@ from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime
 from symbolic.integration.features import Shape, shape_of
 from symbolic.integration.outcome import Closed, Move
+from symbolic.integration.rational import by_partial_fractions, in_tangent
 from symbolic.integration.substitutions import candidates, changed, common_degree, grouped
 from symbolic.integration.table import TABLE
 
@@ -155,6 +157,9 @@ class _Search:
             yield from (
                 lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel))
             )
+            yield self._by_tangent
+        yield lambda: by_partial_fractions(self.f, self.x, self.interval, self.facts)
+        if self.path.depth < MOST_SUBSTITUTIONS:
             yield self._by_halves
 
     def _from_table(self, *, special: bool) -> Closed | None:
@@ -288,6 +293,21 @@ class _Search:
             return None
         moves = (Move("on each side of zero"), *(move for move in right.moves if move.result is None))
         return Closed(left.valid & right.valid, left.value + right.value, left.exact and right.exact, moves)
+
+    def _by_tangent(self) -> Closed | None:
+        t = sp.Dummy("t", real=True)
+        if (change := in_tangent(self.f, self.x, self.interval, t)) is None:
+            return None
+        tangent, g, ranges = change
+        value = written = sp.S.Zero
+        for ends, count in Counter(ranges).items():
+            found = by_partial_fractions(g, t, ends, self.facts)
+            if found is None or found.valid is sp.false:
+                return found
+            value += count * found.value
+            written += count * unevaluated(sp.Integral, g, (t, *ends))
+        moves = Move("change of variable", written, (t, tangent)), Move("partial fractions")
+        return Closed(sp.true, value, moves=moves)
 
     def _by_substitution(self, f: Expr, g: Expr) -> Closed | None:
         if len(self.path.dead_ends) >= MOST_DEAD_ENDS:

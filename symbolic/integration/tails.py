@@ -29,7 +29,7 @@ from symbolic.algebra.scalar.roots import Interval
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
-from symbolic.integration.asymptotes import ASYMPTOTES, Order
+from symbolic.integration.asymptotes import Order, rules_for
 from symbolic.integration.series import ONE, Arithmetic, Series, TooShort, constant, level
 
 T = TypeVar("T")
@@ -125,10 +125,11 @@ class Expansion(Arithmetic):
 
     def _asymptote(self, function: Expr) -> Expr | None:
         places = [place for place, arg in enumerate(function.args) if depends(arg, self.x)]
-        if not known(function) or len(places) != 1 or (function.func, places[0]) not in ASYMPTOTES:
+        rules = known(function) and len(places) == 1 and rules_for(function.func, places[0], self.length)
+        if not rules:
             return None
         end = self.limit(function.args[places[0]])
-        for point, rule in ASYMPTOTES[function.func, places[0]].items():
+        for point, rule in rules.items():
             infinite = is_infinity(end) or is_infinity(point)
             if end == point if infinite else has_sign(end - point, ZERO, self.facts):
                 return rule(self.facts, *function.args)
@@ -198,11 +199,26 @@ def log_integrable(log: Expr, x: Symbol, interval: Interval, facts: Facts) -> Co
     """Where the integral of exp(log) is finite."""
     conditions = []
     for point, side in zip(interval, (1, -1), strict=True):
-        near = _without_waves(log, x, facts) if is_infinity(point) else log
+        near = _without_waves(_with_envelopes(log, x, point, facts), x, facts) if is_infinity(point) else log
         conditions.append(integrable_near(near, x, point, side, facts))
         if conditions[-1] is sp.false:
             break
     return sp.And(*conditions)
+
+
+def _with_envelopes(log: Expr, x: Symbol, point: Expr, facts: Facts) -> Expr:
+    """Far out, Bessel's J is a wave of height z**(-1/2). Two waves might cancel, so there must be one."""
+    waves = [wave for wave in log.atoms(sp.besselj, sp.sin, sp.cos) if depends(wave, x)]
+    if len(waves) != 1 or not isinstance(wave := waves[0], sp.besselj) or depends(wave.order, x):
+        return log
+    line, way = coefficients(wave.argument, x, 1), 1 if point is sp.oo else -1
+    if line is None or not facts.nonzero(line[1]):
+        return log
+    sizes = [sp.log(base, evaluate=False) for base in (wave, sp.Abs(wave, evaluate=False))]
+    terms = collected(log, x)
+    return sp.Add(
+        *(c * (-sp.log(way * x) / 2 if g in sizes and facts.nonnegative(c) else g) for g, c in terms.items())
+    )
 
 
 def _without_waves(log: Expr, x: Symbol, facts: Facts) -> Expr:

@@ -1,21 +1,26 @@
 """Recurrences that bring related values of Gamma and its kin to one argument."""
 
 import math
+from itertools import permutations
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import sum_of
 from symbolic.algebra.building import build, subexpressions, substitute
 from symbolic.algebra.polynomials import expanded
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 
 LONGEST_SHIFT = 40
 
 
-def aligned(expr: Expr, *, thorough: bool = False) -> Expr:
+def aligned(expr: Expr, facts: Facts | None = None) -> Expr:
     """expr with Gamma(z + k) written through the lowest Gamma(z) in it, which is defined where expr is.
 
-    `thorough` adds identities that help a proof and spoil the look: duplication, erfc and trigonometry.
+    With facts it is thorough, and adds identities that help a proof and spoil the look: duplication, erfc and
+    trigonometry.
     """
+    thorough = facts is not None
     functions = [e for e in subexpressions(expr) if e.is_Function]
     if thorough:
         rewritten = {f: new for f in functions if (new := _identity(f, functions)) is not None}
@@ -23,7 +28,7 @@ def aligned(expr: Expr, *, thorough: bool = False) -> Expr:
             expr = substitute(expr, rewritten)
             functions = [e for e in subexpressions(expr) if e.is_Function]
     few = sum(isinstance(function, sp.gamma) for function in functions) == 2
-    if (thorough or few) and (reflected := _reflections(functions)):
+    if (thorough or few) and (reflected := _reflections(functions, facts)):
         expr = substitute(expr, reflected)
         functions = [f for f in functions if f not in reflected]
     classes: dict[tuple[Expr, ...], list[tuple[int, Expr]]] = {}
@@ -40,13 +45,27 @@ def aligned(expr: Expr, *, thorough: bool = False) -> Expr:
     return substitute(expr, rewritten) if rewritten else expr
 
 
-def _reflections(functions: list[Expr]) -> dict[Expr, Expr]:
-    """Gamma(1 - z) through Gamma(z). Both are finite, so z is not whole and the sine is not zero."""
-    gammas = {f.args[0]: f for f in functions if isinstance(f, sp.gamma) and not f.has(sp.I)}
+def _reflections(functions: list[Expr], facts: Facts | None) -> dict[Expr, Expr]:
+    """Gamma and digamma at m - z, for whole m, through their values at z. Without facts, only for m = 1."""
     found: dict[Expr, Expr] = {}
-    for z, function in gammas.items() if len(gammas) > 1 else ():
-        if function not in found and (mirror := gammas.get(1 - z)) is not None and mirror != function:
-            found[mirror] = sp.pi / (sp.sin(expanded(sp.pi * z)) * function)
+    own = [f for f in functions if isinstance(f, sp.gamma) or isinstance(f, sp.polygamma) and f.args[0] == 0]
+    for kept, mirror in permutations([f for f in own if not f.has(sp.I)], 2):
+        if kept.func is not mirror.func or kept in found or mirror in found:
+            continue
+        z = kept.args[-1]
+        m = sum_of(z, mirror.args[-1])
+        if not m.is_Integer or abs(m - 1) > (LONGEST_SHIFT if facts else 0):
+            continue
+        # For m up to 1, both are finite only where z is not whole.
+        angle = expanded(sp.pi * z)
+        if m > 1 and not (facts and facts.nonzero(sp.sin(angle))):
+            continue
+        way, steps = (1, range(m - 1)) if m >= 1 else (-1, range(m - 1, 0))
+        if isinstance(kept, sp.gamma):
+            found[mirror] = sp.pi / (sp.sin(angle) * kept) * sp.Mul(*(1 - z + k for k in steps)) ** way
+        else:
+            shift = way * sp.Add(*(1 / (1 - z + k) for k in steps))
+            found[mirror] = kept + sp.pi * sp.cos(angle) / sp.sin(angle) + shift
     return found
 
 

@@ -89,7 +89,7 @@ def is_zero(expr: Expr, facts: Facts) -> bool:
             return False
         if vanishes(form):
             return True
-        closer = aligned(form, thorough=True)
+        closer = aligned(form, facts)
         return closer != form and vanishes(normal(closer, facts))
     except UndecidedInTime:
         raise

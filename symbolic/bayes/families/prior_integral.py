@@ -164,10 +164,13 @@ class PriorIntegral:
                 inside_hull(partition.axes, partition.T, means, facts),
                 unevaluated(sp.Integral, sp.S.One, theta[:1]),
             )
-        if symbols_of(partition.domain).isdisjoint(theta):
-            # The kernel's log is then convex on the whole space.
+        bulk = simplify_condition(almost_everywhere(partition.domain, theta), facts, theta)
+        if not symbols_of(bulk).issuperset(theta):
+            # The domain is made of whole lines, and along each of them the kernel's log is convex.
             return INFINITE
-        raise Undecided("where the prior is proper is known only for a positive n0")
+        raise Undecided(
+            "where the prior is proper is known only for a positive n0, as its domain is bounded on every axis"
+        )
 
     def _orders(self, kernel: Expr, domain: Condition) -> Iterator[tuple[Symbol, ...]]:
         """Orders of integration, outermost first: parameters under special functions outside, locations

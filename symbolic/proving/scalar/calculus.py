@@ -37,6 +37,7 @@ from symbolic.proving.inequalities.spans import End, analytic_when
 from symbolic.proving.scalar.claims import replaced
 from symbolic.proving.scalar.derivatives import differentiated, root_of
 from symbolic.proving.scalar.obligations import Obligations, Scope
+from symbolic.proving.scalar.partial_sums import as_series, asymptotic_sum
 from symbolic.proving.scalar.unevaluated import (
     Extremum,
     Slope,
@@ -142,6 +143,10 @@ def integral(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
 def limit(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
     function, variable, point, direction = expr.args
     point, x = settler.end(point, scope), sp.Dummy(variable.name, real=True)
+    if point is sp.oo and (whole := as_series(function, variable)) is not None:
+        return settler.settle(whole, scope)
+    if point is sp.oo and any(depends(sp.Tuple(*s.limits), variable) for s in function.atoms(sp.Sum)):
+        x = sp.Dummy(variable.name, integer=True, positive=True)
     values = []
     for side in (
         [-1]
@@ -153,7 +158,10 @@ def limit(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
         # Near enough for the function to be defined there, in any ordinary case.
         near = -side * sp.Integer(10**6) if is_infinity(point) else point + sp.Rational(side, 10**6)
         facts = scope.facts.within(x, *([near, point] if side < 0 else [point, near]))
-        body = settler.settle(function, replace(scope.with_value(variable, x), facts=facts))
+        inner = replace(scope.with_value(variable, x), facts=facts)
+        body = settler.settle(function, inner)
+        if x.is_integer and not _is_explicit(body, x, settler):
+            body = _for_large(settler, body, x, settler.known(facts))
         if not _is_explicit(body, x, settler):
             raise Undecided("the limit of an unknown sequence or function, or of a sum, is not checked")
         found = cases(partial(tails.limit, body, x, point, side), settler.known(scope.facts, body))
@@ -166,6 +174,17 @@ def limit(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
         raise Undecided("the limits from the two sides were not shown to agree")
     settler.methods.append("the expansion at a limit")
     return values[0]
+
+
+def _for_large(settler: Obligations, body: Expr, n: Symbol, facts: Facts) -> Expr:
+    """The body, with each sum of a known term replaced by what it is for large n."""
+    found = {}
+    for symbol in settler.sums.among(body):
+        whole = settler.sums.restored(symbol)
+        if isinstance(whole, sp.Sum) and not whole.function.has(sp.Sum, sp.Indexed, AppliedUndef):
+            value = asymptotic_sum(whole.function, tuple(whole.limits[0]), n, facts)
+            found[symbol] = symbol if value is None or len(whole.limits) > 1 else value
+    return substitute(body, found)
 
 
 def extremum(settler: Obligations, expr: Expr, scope: Scope) -> Expr:
