@@ -153,13 +153,12 @@ class _Search:
             yield self._by_symmetry
             yield self._from_an_end
         yield lambda: self._from_table(special=True)
+        yield lambda: by_partial_fractions(self.f, self.x, self.interval, self.facts)
         if self.path.depth < MOST_SUBSTITUTIONS:
             yield from (
                 lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel))
             )
             yield self._by_tangent
-        yield lambda: by_partial_fractions(self.f, self.x, self.interval, self.facts)
-        if self.path.depth < MOST_SUBSTITUTIONS:
             yield self._by_halves
 
     def _from_table(self, *, special: bool) -> Closed | None:

@@ -61,9 +61,11 @@ def proved(steps: list[Step], after: str, given: Condition) -> Verdict:
 class Closure:
     """Prior times likelihood, beside the prior's kernel at the parameters that a rule gives."""
 
-    def __init__(self, prior: Any, rule: Callable[..., Any] | None, n: Any) -> None:
+    def __init__(self, prior: Any, rule: Callable[..., Any] | None, n: Any, normalised: bool = False) -> None:
+        """`normalised` says that the prior's region is known, so that the posterior may be named."""
         self.prior, self.family, self.partition = prior, prior.family, prior.family.partition
-        self.rule = rule
+        self.rule, self.normalised = rule, normalised
+        known = prior.facts if normalised else self.partition.facts
         self.n: Expr = read_count(n)
         taken = symbols_of(sp.Tuple(prior.n0, *prior.totals))
         # The next observation is not one of the symbols that were observed already.
@@ -71,7 +73,7 @@ class Closure:
         self.xs = [self.fresh.get(x, x) for x in self.family.xs]
         self.statistics = [substitute(T, self.fresh) for T in self.family.statistics]
         support = [substitute(c, self.fresh) for c in on_support(self.family.axes, Facts()).conditions]
-        self.facts = self.partition.inside.assuming(*prior.facts.conditions, *support)
+        self.facts = self.partition.inside.assuming(*known.conditions, *support)
         # Where A has cases or no closed form, the proof holds for it as an unknown function.
         A = self.partition.A
         self.A = (
@@ -119,7 +121,9 @@ class Closure:
         if self.rule is not None and self.n is not None and self.n != 1:
             # Induction needs the step from every state that the rule may reach, not only from this one.
             count, *totals = (sp.Dummy(name, real=True) for name in ["n0", *["total"] * len(prior.totals)])
-            if not Closure(type(prior)(self.family, count, totals), self.rule, None).verdict():
+            if not Closure(
+                type(prior)(self.family, count, totals), self.rule, None, self.normalised
+            ).verdict():
                 return Verdict(
                     "undecided", "the rule holds for the first observation, but not from every prior"
                 )
@@ -181,7 +185,7 @@ class Closure:
             Step(conditional("q", thetas, xs), product, "prior times likelihood", "∝"),
             Step(None, kernel, "the kernel, updated"),
         ]
-        if not self.prior.has_closed_form or len(totals) > MOST_SHOWN:
+        if not self.normalised or not self.prior.has_closed_form or len(totals) > MOST_SHOWN:
             return steps
         # Stand-ins keep the data's sums from the engine, to which they are just numbers.
         names = {part: sp.Dummy(real=True) for total in totals for part in total.atoms(sp.Sum)}

@@ -164,10 +164,11 @@ class ConjugatePrior(PriorDensity, Shown):
         """
         from symbolic.bayes.families.closure import Closure
 
-        if attempt(lambda: self.proper_when) is sp.false:
-            raise self._improper()
         with time_limit(timeout):
-            return Closure(self, update, n).verdict()
+            # The proof is of the kernel's form, so it can do without a region that is slow to come.
+            if (region := attempt(lambda: self.proper_when, share=0.2)) is sp.false:
+                raise self._improper()
+            return Closure(self, update, n, normalised=region is not None).verdict()
 
     def plot(self, data: Any = None, ax: Any = None) -> Any:
         """Draw the prior and, given data, the likelihood and the posterior. Needs matplotlib."""

@@ -168,9 +168,7 @@ class PriorIntegral:
         if not symbols_of(bulk).issuperset(theta):
             # The domain is made of whole lines, and along each of them the kernel's log is convex.
             return INFINITE
-        raise Undecided(
-            "where the prior is proper is known only for a positive n0, as its domain is bounded on every axis"
-        )
+        raise Undecided("where the prior is proper is known only for a positive n0")
 
     def _orders(self, kernel: Expr, domain: Condition) -> Iterator[tuple[Symbol, ...]]:
         """Orders of integration, outermost first: parameters under special functions outside, locations
