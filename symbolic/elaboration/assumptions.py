@@ -1,6 +1,6 @@
 """Stated facts as propositions, and what goes without saying."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.glossary import calls_in, is_run, mentions, names_in
@@ -29,6 +29,19 @@ from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Outcome, Term, Variable
 
 _FIRST_FEW = tuple(map(number, (1, 2, 3)))
+_OF_NUMBERS: dict[str, Callable[[Term], Term]] = {
+    **dict.fromkeys(("positive", "definite"), lambda x: apply(">", x, ZERO)),
+    "negative": lambda x: apply("<", x, ZERO),
+    "nonnegative": lambda x: apply(">=", x, ZERO),
+    "invertible": lambda x: apply("!=", x, ZERO),
+    "integer": lambda x: apply("in", x, INTEGERS),
+    "binary": lambda x: apply("in", x, apply("set", ZERO, ONE)),
+}
+_OF_ARRAYS: dict[str, Callable[[Term], Term]] = {
+    **dict.fromkeys(("positive", "definite"), lambda x: apply("definite", x)),
+    "symmetric": lambda x: apply("=", x, apply("transpose", x)),
+    "invertible": lambda x: apply("!=", apply("det", x), ZERO),
+}
 
 
 def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
@@ -138,18 +151,11 @@ def _random_variable(reader: Reader, name: Node) -> Term:
 
 
 def _property(reader: Reader, subject: Node, word: str) -> Term:
-    if word not in ("symmetric", "invertible", "definite", "positive"):
+    if word not in _OF_NUMBERS and word not in _OF_ARRAYS:
         return TRUE
     value = reader.value(subject)
-    if not is_array(value):
-        return (
-            apply(">" if word in ("definite", "positive") else "!=", value, ZERO)
-            if word != "symmetric"
-            else TRUE
-        )
-    if word == "symmetric":
-        return apply("=", value, apply("transpose", value))
-    return apply("!=", apply("det", value), ZERO) if word == "invertible" else apply("definite", value)
+    meanings = _OF_ARRAYS if is_array(value) else _OF_NUMBERS
+    return meanings[word](value) if word in meanings else TRUE
 
 
 def _is_random(sides: Sequence[Term]) -> bool:
@@ -184,7 +190,7 @@ def _law(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
 
 
 def unspoken(claim: Claim) -> list[Term]:
-    """Sizes are whole numbers from 1. A limit of a sum is whole and leaves it not empty, unless that is stated."""
+    """Sizes are whole, from 1. Unless more is stated, a limit of a sum is whole and leaves it not empty."""
     variables = set(free_in(claim.terms))
     stated = [part for condition in claim.given for part in operands(condition, "and")]
     whole = {c.args[0] for c in stated if is_a(c, "in") and is_a(c.args[1], "range", "integers", "set")}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.deadline import checkpoint
-from symbolic.elaboration.glossary import mentions
+from symbolic.elaboration.glossary import mentions, names_in
 from symbolic.elaboration.notation import (
     analysis,
     arrays,
@@ -111,6 +111,12 @@ class Elaborator(Reader):
             ):
                 return arrays.of_an_array(self, "transpose", value)
         exponent = self.value(script)
+        if base == Node("name", "e") and not isinstance(exponent, Number):
+            return apply("exp", exponent)
+        if base.text == "C" and base.args:
+            self.doubts.append(f"{base} with a superscript may be a binomial coefficient")
+        if str(script) in ("H", "t") and any(name.letter.isupper() for name in names_in(base)):
+            self.doubts.append(f"the superscript {script} may be a transpose")
         if base.text == NORM:
             return arrays.norm(self, self.value(base.args[0]), "", exponent)
         is_whole = isinstance(exponent, Number) and exponent.value.denominator == 1 and exponent.value
@@ -159,9 +165,16 @@ class Elaborator(Reader):
             return arrays.between_bars(self, node)
         if node.text in ("( ]", "[ )"):
             raise Unreadable("these brackets do not match", node.at)
+        if node.text in (r"\{ \}", "[ ]") and not inner.args and self._stands_first(node):
+            self.doubts.append(f"the brackets around {inner} may take its whole or its fractional part")
         if node.text == BRACES and inner.kind == "add" and self._is_a_factor(node):
             raise Unreadable("braces do not show in print, so this needs brackets", node.at)
         return apply(_FENCES[node.text], self.value(inner)) if node.text in _FENCES else self.value(inner)
+
+    def _stands_first(self, brackets: Node) -> bool:
+        """Whether no name stands before the brackets, whose argument they could hold."""
+        terms = (part for formula in self.step for part in formula.walk() if part.kind == "term")
+        return not any(factor.core == brackets for part in terms for factor in part.args[1:])
 
     def _is_a_factor(self, braces: Node) -> bool:
         """Whether the braces stand where print would need brackets, and not after an operator."""

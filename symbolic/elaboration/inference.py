@@ -17,6 +17,7 @@ from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Varia
 from symbolic.terms.shapes import SCALAR, Shape, ShapeError, Shapes, array, as_shape, total
 
 MOST_GUESSES = 120
+_IDENTITY = Node("name", "I")
 _KINDS: tuple[Kind, ...] = ("number", "vector", "matrix")
 
 
@@ -25,7 +26,7 @@ def usual_kind(name: Node) -> Kind:
 
 
 def _principal_names(node: Node) -> Iterator[Node]:
-    """The names that are arrays if the formula is one: those that are added, and the capitals of a product."""
+    """The names that are arrays if the formula is one: its terms, and the capitals of a product."""
     for part in bare(node).terms:
         factors = [f.core for f in (part.args if part.kind == "term" else [part]) if f.core.kind != "number"]
         for factor in factors:
@@ -42,6 +43,10 @@ def shown_kinds(formulas: Sequence[Node], scope: Scope) -> dict[str, Kind]:
     for node in (part for formula in formulas for part in formula.walk()):
         if node.marks in ((r"\succ",), (r"\succeq",)):
             found += node.items[:1] * node.items[0].is_name
+        if node.kind == "add" and any(
+            part.args[-1:] == (_IDENTITY,) or part == _IDENTITY for part in node.args
+        ):
+            found += [name for name in _principal_names(node) if usual_kind(name) == "matrix"]
         if node.text == NORM or node.text == ANGLES and node.marks == (",",):
             found += [name for item in node.items for name in _principal_names(item)]
         for first, second in (
@@ -92,17 +97,22 @@ def _is_a_dot_product(scope: Scope, *names: Node) -> bool:
 
 
 def possible_matrices(formulas: Sequence[Node], scope: Scope, near_arrays: bool) -> list[str]:
-    """Letters that may well be matrices: Sigma and Lambda, an inverted capital, and any capital near arrays."""
+    """Likely matrices: Sigma, Lambda, and a capital that is inverted, swapped or near arrays."""
     nodes = [part for formula in formulas for part in formula.walk()]
     inverted = [
         n for p in nodes if p.kind == "power" and str(p.args[1]) == "-1" for n in _principal_names(p.args[0])
+    ]
+    pairs = {pair for p in nodes if p.kind == "term" for pair in pairwise(f.core for f in p.args)}
+    has_means = any(part.text in (*MEANS, *VARIANCES) for part in nodes)
+    swapped = [
+        a for a, b in pairs if a != b and (b, a) in pairs and usual_kind(b) == "matrix" and not has_means
     ]
     called = {name for formula in formulas for name, b in calls_in(formula) if b.marks or b.args[0].is_name}
     names = [
         name
         for name in names_in(*formulas)
         if name.kind == "name" and usual_kind(name) == "matrix" and name not in called
-        if near_arrays or name in inverted or name.letter in (r"\Sigma", r"\Lambda")
+        if near_arrays or name in inverted + swapped or name.letter in (r"\Sigma", r"\Lambda")
         if str(name) not in scope.glossary.counts
         and name.letter not in ("I", "T", r"\Gamma", r"\Delta", *MEANS)
     ]
@@ -123,7 +133,7 @@ def may_hold_algebra(formulas: Sequence[Node], arrays: Container[str], scope: Sc
             return (
                 not node.is_name
                 or scope.key(replace(node, text=node.text.rstrip("'"))) in arrays
-                or node.letter == "I"
+                or node.letter in ("I", "1")
             )
         return (
             node.kind in ("group", "add", "term", "power", "frac")
@@ -283,7 +293,7 @@ def _key(variable: Variable) -> str:
 
 
 def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -> tuple[set[str], set[str]]:
-    """The keys of the random variables, and those of the names under an E that are only taken to be constants."""
+    """The keys of the random variables, and of the names under an E that are only taken to be constants."""
     means = sorted(
         (p for side in sides for p in unfolded(side).walk() if is_a(p, "E")), key=lambda e: len(free(e))
     )

@@ -7,7 +7,7 @@ from symbolic.syntax import constructs, scripts
 from symbolic.syntax.cursor import ACCENTS, Cursor
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import INDICATOR, MAX_DEPTH, spellings
-from symbolic.syntax.tree import BARS, BRACES, NORM, NOTHING, Node, added, spanning, term, unbraced
+from symbolic.syntax.tree import BARS, BRACES, CROSS, NORM, NOTHING, Node, added, spanning, term, unbraced
 
 MAX_TOKENS = 20_000
 RELATIONS = spellings(
@@ -113,9 +113,9 @@ class Parser(Cursor):
         return self.peek().text == "-" and awaits
 
     def _product_sign(self, factors: list[Node]) -> None:
-        mark = self.mark()
+        is_no_dot, mark = self.peek().is_a_cross or self.peek().text == "*", self.mark()
         if not factors[-1].is_mark(r"\cdot") or mark.text == "/":  # a broken line repeats its sign
-            factors.append(replace(mark, text=r"\cdot") if mark.text == "*" else mark)
+            factors.append(replace(mark, text=r"\cdot", args=(CROSS,)) if is_no_dot else mark)
         if self.take("-"):
             factors.append(spanning("group", "( )", [term([self.factor()], "-")]))
 

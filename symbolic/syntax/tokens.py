@@ -28,7 +28,8 @@ CONNECTIVES = spellings(
     "all any each on in at is iff given provided while let from to using of"
 )
 _OPERATORS = spellings(
-    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min sup inf Pr det arg"
+    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min sup inf "
+    "Pr det arg"
 )
 _SYNONYMS = {
     spelling: row.split()[0]
@@ -75,6 +76,7 @@ _BARE_WORDS = re.compile(
     r"Beta|Gamma|Gam|Bin|Bern|Pois|Dir|Exp|Unif|[Vv]ar|[Cc]ov|KL|Pr|[Tt]r|det|diag|exp|log|ln|max|min|sin|cos|"
     r"tan|iid|[A-Za-z][a-z]*[aeiou][a-z]{3,}|[A-Za-z][a-z]{2,}[aeiou][a-z]+"
 )
+_ACRONYM = re.compile(r"S[DE]|[A-Z]{2,}[A-OQ-Z]")
 _LOST_BACKSLASH = re.compile(r"d?frac|sqrt|sum|prod|int|cdots?|left|right|times|infty|math[a-z]{2,3}")
 _BIG_OPERATORS = _commands("sum prod int lim")
 _ALIGNED_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray")
@@ -157,11 +159,14 @@ class _Tokeniser:
         return tokens
 
     def read(self, text: str, at: int) -> None:
-        text = _SYNONYMS.get(text, text)
+        is_a_cross, text = text in (r"\times", "×"), _SYNONYMS.get(text, text)
         if text == " " or text in _IGNORED:
             return
         if text in _SPACES:
             self.spaced = True
+        elif is_a_cross:
+            self.emit(text, at)
+            self.tokens[-1] = self.tokens[-1]._replace(is_a_cross=True)
         elif text.isascii() and text.isalpha():
             self.letters(text, at)
         elif text.isascii() and text.isdigit():
@@ -184,7 +189,7 @@ class _Tokeniser:
         is_called = spelled(self.raw[self.next : self.next + 1]) in ("(", "[")
         if _LOST_BACKSLASH.fullmatch(run) or f"\\{run}" in GREEK[:2] + GREEK[8:] and len(run) > 3:
             self.emit(run, at, "word" if is_called and run.istitle() else "run")
-        elif _BARE_WORDS.fullmatch(run) or is_called and len(run) > 2 and run.isupper() and run[-1] != "P":
+        elif _BARE_WORDS.fullmatch(run) or is_called and _ACRONYM.fullmatch(run):
             self.emit(run, at, "word")
         else:
             self.splice([token._replace(kind="letter") for token in self.raw[start : self.next]])
@@ -245,6 +250,8 @@ class _Tokeniser:
             if re.match(r"\[ ?-?[\d.]+ ?[a-z]{2}\]", spelled(self.raw[self.next : self.next + 12])):
                 _, self.next = argument(self.raw, self.next, "[", "]")
             self.emit(text, at)
+        elif text == r"\underline" and spelled(self.tokens[-2:]) == "^{":
+            self.emit(text, at)  # a falling power
         elif text in _SWITCHES:
             rest = [token.text for token in self.raw[self.next :]] + ["}"]
             start, self.next = self.next, self.next + rest.index("}")

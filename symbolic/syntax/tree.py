@@ -170,6 +170,8 @@ class Node:
 
 NOTHING = Node("nothing")
 UPPER = Node("label", "^")
+# What a product sign holds if it is typed as a cross or a star. Between vectors those are no dots.
+CROSS = Node("label", "×")
 
 
 def spanning(kind: str, text: str, args: Sequence[Node]) -> Node:

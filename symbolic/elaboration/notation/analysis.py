@@ -14,8 +14,8 @@ from symbolic.elaboration.notation.simplex import over_the_simplex
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, Value, is_array, raised
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, bare, listed, term
-from symbolic.terms.binding import depends, fresh, substitute
+from symbolic.syntax.tree import NOTHING, Node, bare, listed, plain_name, term
+from symbolic.terms.binding import depends, free, fresh, substitute
 from symbolic.terms.building import REALS, SUPPORT, ZERO, apply, difference, is_a, number, over, plus, times
 from symbolic.terms.nodes import Bind, Binder, Call, Derivative, Notation, Term, Variable
 
@@ -99,13 +99,19 @@ def _weight(reader: Reader, measure: tuple[Node, Node] | None) -> list[Term]:
 
 
 def _mind_ties(reader: Reader, x: Node, body: Node, notes: list[str]) -> None:
-    """Where a definition gives x by other names of the body, those cannot be held fixed."""
+    """Where a definition or an equation ties x to other names of the body, those cannot be held fixed."""
     for definition in reader.scope.definitions.get(str(x), ())[:1]:
         others = [name for name in names_in(definition.body) if name.kind == "name" and name.text != "e"]
         if reader.scope.document and notes is reader.doubts:
             others = [name for name in others if name in reader.glossary.integrated]
         if any(mentions(body, name) for name in others) and len(others) < 3:
             notes.append(f"{x} is a function of other variables here")
+    for fact in reader.scope.facts:
+        # An equation of functions holds for every x, and one of arrays mostly says what kind they are.
+        is_a_tie = fact.marks == ("=",) and mentions(fact, x) and not any(calls_in(fact))
+        tied = [n for n in names_in(fact) if n != x and mentions(body, n) and reader.type_of(n) == "real"]
+        if is_a_tie and tied and fact not in reader.step and not reader.glossary.element(x):
+            reader.hazards.append(f"{tied[0]} varies with {x}, since {fact}")
 
 
 def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
@@ -134,7 +140,9 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     inner = x if at == x else replace(x, name=f"{name}#at{reader.next_count()}", indices=())
     with reader.binding({str(name): Value(name, inner)} if at != x or bound else {}):
         value = reader.value(body)
-    if not depends(value, inner) and (bare(body).is_name or reader.scope.document):
+    if name.args and any(v.name == f"{plain_name(name.text)}_bar" for v in free(value)):
+        reader.hazards.append(f"a mean of such terms as {name} varies with it")
+    if not depends(value, inner) and (free(value) or reader.scope.document):
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
     slope: Term = Derivative(value, inner)
     if exponent != 1 and is_array(x):
@@ -202,7 +210,7 @@ def differential(reader: Reader, name: Node) -> Term:
 
 
 def differentials_in(step: Sequence[Node]) -> list[Node]:
-    """The x of each dx, where one side is a differential and nothing else, or the d is upright or set apart."""
+    """The x of each dx, where one side is a differential and no more, or the d is set apart."""
     pairs = [
         (d, x, len(part.args) == 2 and part in step)
         for formula in step

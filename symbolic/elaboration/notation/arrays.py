@@ -21,6 +21,8 @@ def of_an_array(reader: Reader, head: str, value: Term) -> Term:
 
 
 def between_bars(reader: Reader, node: Node) -> Term:
+    if node.args[0].text == r"\{ \}":
+        return opaque(reader, node)  # the size of a set
     value = reader.value(node.args[0])
     if node.text == NORM:
         return norm(reader, value, "", ONE)

@@ -146,6 +146,8 @@ def call(reader: Reader, name: Node, brackets: Node) -> Term:
             return densities.probability(reader, name, brackets)
         value = value or laws.named_density(reader, name, brackets)
         return value or densities.likelihood(reader, name, brackets) or _unknown(reader, name, brackets)
+    if name.args and _may_be_a_partial(reader, name, brackets):
+        reader.doubts.append(f"{name} may be a partial derivative")
     rules = (_primed, laws.named_density, _moment, expectations.divergence, expectations.information)
     for rule in (*rules, expectations.transform, densities.likelihood, _probability, _special_function):
         if (value := rule(reader, name, brackets)) is not None:
@@ -154,6 +156,11 @@ def call(reader: Reader, name: Node, brackets: Node) -> Term:
         reader.doubts.append(f"{name}(...) is no ordinary function")
         reader.hazards += [f"{name}(...) hides a factor or a term"] * (name.text in ORDERS)
     return _unknown(reader, name, brackets)
+
+
+def _may_be_a_partial(reader: Reader, name: Node, brackets: Node) -> bool:
+    definition = definition_for(reader, replace(name, args=()), brackets)
+    return definition is not None and set(name.args) <= set(definition.parameters)
 
 
 def _moment(reader: Reader, name: Node, brackets: Node) -> Term | None:
@@ -257,6 +264,10 @@ def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
         for item in items
     ):
         return opaque(reader, Node("call", "", (name, brackets)))
+    bodies = (found[0].body for found in reader.scope.definitions.values())
+    formulas = {*reader.step, *reader.scope.facts, *bodies}
+    if sum(any(other.letter == name.letter for other in names_in(f)) for f in formulas) == 1:
+        reader.vague.append(f"nothing defines {name}")
     element = reader.glossary.element(name)
     scripts = (
         element.indices if element else [inner for inner in names_in(*name.args) if inner.kind == "name"]

@@ -1,12 +1,12 @@
 """A name that stands on its own: a constant, a variable, an element or a statistic."""
 
-import re
 from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.elaboration.glossary import Element, is_ranked, is_run, mentions, names_in
 from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.expansion import defined_name
+from symbolic.elaboration.notation.suspicions import is_declared, note_suspicions
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, OF_MATRICES
 from symbolic.elaboration.reader import Reader, is_array, open_size, raised
 from symbolic.syntax.grammar import EXTREMES
@@ -16,7 +16,6 @@ from symbolic.syntax.tree import UPPER, Node, plain_name
 from symbolic.terms.building import ONE, PI, ZERO, apply, power
 from symbolic.terms.nodes import Array, Call, Derivative, Term, Variable
 
-IMAGINARY = "i may be the imaginary unit"
 _OPERATORS = (r"\partial", r"\nabla", "arg", *EXTREMES, *ELEMENTARY, *OF_MATRICES)
 
 
@@ -36,6 +35,7 @@ def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
     for rule in usual if len(reader.withheld) == withheld else ():
         if (value := rule(reader, name)) is not None:
             return raised(value, exponent)
+    note_suspicions(reader, name)
     return raised(_with_hidden_arguments(reader, name, variable(reader, name)), exponent)
 
 
@@ -74,36 +74,11 @@ def _entry(reader: Reader, name: Node, element: Element, indices: list[Term]) ->
 
 def _constant(reader: Reader, name: Node) -> Term | None:
     key = str(name)
-    if key == "i" and "i" not in reader.scope.index_ranges and not _is_declared(reader, name):
-        is_index = any(name in other.args for other in names_in(*reader.step))
-        reader.doubts += [IMAGINARY] * (not is_index)
-        reader.hazards += [IMAGINARY] * (not is_index and _in_an_exponent(reader, name))
-    if name.text == r"\mathbf{E}" and not any(
-        other.is_bold and other != name for other in names_in(*reader.step)
-    ):
-        reader.hazards.append(f"{name} may be an expectation")
-    if key == "gamma" and reader.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}:
-        reader.doubts.append("gamma may be Euler's constant")
-    if key == "e" and reader.type_of(name) == "real":
+    if key == "e" and reader.type_of(name) == "real" and not is_declared(reader, name):
         return apply("exp", ONE)
-    return (
-        PI
-        if key == "pi" and not reader.glossary.pi_varies
-        else apply("EulerGamma")
-        if key == "gamma_E"
-        else None
-    )
-
-
-def _is_declared(reader: Reader, name: Node) -> bool:
-    return any(name in fact.items for fact in reader.scope.facts)
-
-
-def _in_an_exponent(reader: Reader, name: Node) -> bool:
-    powers = (part for formula in reader.step for part in formula.walk() if part.kind == "power")
-    return any(
-        part.args[0] == name or part.args[0].text == "e" and mentions(part.args[1], name) for part in powers
-    )
+    if key == "pi" and not reader.glossary.pi_varies:
+        return PI
+    return apply("EulerGamma") if key == "gamma_E" else None
 
 
 def _primed(reader: Reader, name: Node) -> Term | None:
@@ -181,16 +156,28 @@ def _with_hidden_arguments(reader: Reader, name: Node, value: Term) -> Term:
     element = reader.glossary.element(name)
     in_script = [] if element else [n for n in names_in(*name.args) if _varies_with(reader, name, n)]
     wholes = [v.name for v in reader.bound.values() if _overlaps(reader, name, v.name)]
-    dependent = [x for x in reader.glossary.arguments.get(str(name), ()) if str(x) in reader.moving]
-    dependent += [f.items[1] for f in reader.scope.facts if f.marks == ("of",) and f.items[0] == name]
-    if is_ranked(name) or re.search(r"\^[-+]$|\\bar|\\d?dot", name.text) or wholes:
-        reader.doubts.append(f"{name} may stand for something that no formula defines")
-    if f"{plain_name(name.text)}_dot" in reader.glossary.names and "t" in reader.moving:
-        dependent.append(Node("name", "t"))
+    if wholes:
+        reader.doubts.append(f"{name} may change with {wholes[0]}")
+    dependent = _shown_arguments(reader, name)
     arguments = [reader.value(x) for x in dict.fromkeys([*in_script, *wholes, *dependent]) if x != name]
     if not arguments or not isinstance(value, Variable):
         return value
     return Call(value.name, (*value.indices, *arguments), value.type if is_array(value) else "real")
+
+
+def _shown_arguments(reader: Reader, name: Node) -> list[Node]:
+    """What the text shows y to be a function of: in words, or by dy/dx, y(x), a prime or a dot."""
+    glossary, key = reader.glossary, str(name)
+    stated = [fact.items[1] for fact in reader.scope.facts if fact.marks == ("of",) and fact.items[0] == name]
+    called = [] if glossary.is_density(name) else [x for b in glossary.calls.get(key, ()) for x in b.items]
+    shown = [*glossary.arguments.get(key, ()), *called]
+    if f"{plain_name(name.text)}_dot" in glossary.names:
+        shown.append(Node("name", "t"))
+    if reader.type_of(name) == "real" and replace(name, text=f"{name.text}'") in names_in(*reader.step):
+        slopes = (part for side in reader.step for part in side.walk() if part.kind == "derivative")
+        shown += [x for slope in slopes for x in slope.args[1:]]
+    integrated = [x for x in called if str(x) in reader.bound and name.text in tuple("fghFG")]
+    return [*(x for x in shown if str(x) in reader.moving), *integrated, *stated]
 
 
 def _varies_with(reader: Reader, name: Node, inner: Node) -> bool:

@@ -19,7 +19,6 @@ from symbolic.terms.building import (
     REALS,
     SUPPORT,
     TRUE,
-    TWO,
     ZERO,
     apply,
     is_a,
@@ -60,10 +59,11 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
             base.is_name and base.text != "e"
         )
         value = over(value, apply("log", reader.value(base)))
-    elif name == "log" and reader.scope.document and "log_2" in reader.glossary.names:
-        value = reader.choose(
-            _BASE, [value, over(value, apply("log", TWO))], lambda _: "log is to the base 2"
-        )
+    elif name == "log" and reader.scope.document:
+        is_arithmetic = all(other.text == "log" for other in names_in(*reader.step))
+        bases = [0, 2, 10] if is_arithmetic else [0, 2] if "log_2" in reader.glossary.names else [0]
+        if base := reader.choose(_BASE, bases, lambda base: f"log is to the base {base}"):
+            value = over(value, apply("log", building.number(base)))
     return building.power(value, reader.value(exponent)) if exponent else value
 
 

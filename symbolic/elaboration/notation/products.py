@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from symbolic.elaboration.glossary import bound_names, mentions
 from symbolic.elaboration.notation import analysis, arrays, calls, expectations, operators, sequences
 from symbolic.elaboration.notation.reach import Row, is_prefix, takes_a_mean
+from symbolic.elaboration.notation.suspicions import only_leads
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES
 from symbolic.elaboration.reader import Reader, is_array, is_vector
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, added, listed, related, spanning, term
 from symbolic.terms.building import apply, over, plus, times
 from symbolic.terms.nodes import Term
+
+_PLAIN_MEAN = Node("name", "E")
 
 
 def summed(reader: Reader, terms: Sequence[Node]) -> Term:
@@ -100,6 +104,8 @@ def multiplied(reader: Reader, factors: Sequence[Node]) -> Term:
             elif sign == r"\odot":
                 raise Unreadable("this may be a composition of functions", unit.at)
             elif sign == r"\cdot" and values and is_vector(values[-1]) and is_vector(value):
+                if units[start - 1].args:
+                    raise Unreadable("this product of vectors may be another than the inner one", unit.at)
                 value = times(apply("transpose", values.pop()), value)
             values.append(value)
         start = end
@@ -139,10 +145,20 @@ def _prefixed(reader: Reader, operator: Node, body: Node) -> Term:
 def _units(reader: Reader, factors: Sequence[Node]) -> list[Node]:
     """The factors, with each pair that is one thing joined: f(x), dx, Delta x, y'y and 1 1/2."""
     units: list[Node] = []
-    for factor in map(reader.glossary.with_steps, factors):
+    for factor in map(reader.glossary.with_steps, _with_means(reader, factors)):
         joined = _joined(reader, units[-1], factor) if units else None
         units[len(units) - bool(joined) :] = [joined or factor]
     return units
+
+
+def _with_means(reader: Reader, factors: Sequence[Node]) -> Sequence[Node]:
+    """The plain E of `EX` is an expectation, if it is nowhere a number or a matrix."""
+    if _PLAIN_MEAN not in factors or not only_leads(reader, _PLAIN_MEAN):
+        return factors
+    pairs = (pair for side in reader.step for part in side.walk() for pair in pairwise(part.args))
+    if not any(first == _PLAIN_MEAN and second.core.letter.isupper() for first, second in pairs):
+        return factors
+    return [replace(factor, text=r"\mathbb{E}") if factor == _PLAIN_MEAN else factor for factor in factors]
 
 
 def _joined(reader: Reader, first: Node, second: Node) -> Node | None:

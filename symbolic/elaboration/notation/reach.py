@@ -112,11 +112,12 @@ class Row:
         return ends
 
     def _after_mean(self, start: int) -> list[int]:
-        """An expectation with no brackets runs up to the next one."""
-        end = self.end(start)
+        """An expectation with no brackets runs up to the next one, or perhaps to a product sign."""
+        end, signs = self.end(start), []
         while end < len(self.units) and not self._is_a_mean(end + self.units[end].is_mark(r"\cdot")):
+            signs += [end] * self.units[end].is_mark(r"\cdot")
             end = self.end(end + self.units[end].is_mark(r"\cdot"))
-        return [end]
+        return [end, *signs[:1]]
 
     def _is_a_mean(self, place: int) -> bool:
         unit = self.units[place].core

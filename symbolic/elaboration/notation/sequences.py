@@ -146,7 +146,7 @@ def _shows_a_longer_pattern(rest: tuple[Sequence[Node], Sequence[Node]], pattern
 def _progression(
     before: list[Node], after: list[Node], index: Node
 ) -> tuple[Node, Ends, tuple[int, int]] | None:
-    """The general term and its range, how many terms stand before it starts, and how many after the dots are its."""
+    """The general term, its range, how many terms come before it, and how many after the dots it gives."""
     last = after[-1] if len(after) > 1 and _hole(after[0], after[-1], index) else after[0]
     found = _hole(before[-1], last, index) or _shifted(before, last, index)
     if found is None:

@@ -1,0 +1,114 @@
+"""Signs that a name which is read as a real variable may be something else."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symbolic.elaboration.glossary import is_ranked, mentions, names_in
+from symbolic.elaboration.reader import Reader
+from symbolic.syntax.tree import BARS, Node
+
+# Letters that are operators as often as numbers.
+_OPERATOR_LETTERS = ("d", "D", r"\delta", r"\Delta")
+
+
+def note_suspicions(reader: Reader, name: Node) -> None:
+    if hazard := _hazard(reader, name):
+        reader.doubts.append(hazard)
+        reader.hazards.append(hazard)
+    elif doubt := _doubt(reader, name):
+        reader.doubts.append(doubt)
+    elif _is_unexplained(reader, name):
+        reader.vague.append(f"nothing says what {name} is")
+
+
+def _hazard(reader: Reader, name: Node) -> str:
+    """Why the algebra of real numbers may not hold for the name."""
+    scope = reader.scope
+    sets = (fact.items[1].core.text for fact in scope.facts if fact.marks == (r"\in",) and name in fact.items)
+    if scope.key(name) in scope.with_property("unmodelled") or r"\mathbb{C}" in sets:
+        return f"{name} is no real number"
+    if name.text in _OPERATOR_LETTERS and only_leads(reader, name) and _is_in_every_term(reader, name):
+        return f"{name} may be an operator"
+    if _may_be_imaginary(reader, name) and _is_in_an_exponent_or_bars(reader, name):
+        return f"{name} may be the imaginary unit"
+    if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
+        return f"{name} may be an expectation"
+    return ""
+
+
+def _doubt(reader: Reader, name: Node) -> str:
+    """Why the name may not be free to take any value."""
+    key, plain = str(name), replace(name, args=())
+    if key == "i" and _may_be_imaginary(reader, name):
+        return "i may be the imaginary unit"
+    if key == "gamma" and reader.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}:
+        return "gamma may be Euler's constant"
+    if key == "I" and any(name in part.args for part in _parts(reader.step) if part.kind in ("term", "add")):
+        return "" if is_declared(reader, name) else "I may be the identity matrix"
+    if name.letter == "e" and name.args and reader.type_of(name) != "real":
+        return f"{name} may be a unit vector"
+    if name.text.endswith("^*") and _is_between_bars(reader, replace(name, text=name.text[:-2])):
+        return f"{name} may be a complex conjugate"
+    formulas = [definition.body for definition in reader.scope.definitions.get(str(plain), ())[:1]]
+    if name.args and any(all(mentions(body, x) for x in name.args) for body in formulas):
+        return f"{name} may be a derivative of {plain}"
+    is_derived = is_ranked(name) or re.search(r"\^[-+]$|\\bar|\\d?dot|^\\chi\^|^const", name.text)
+    is_a_total = any(piece.kind == "label" or piece.text in ("max", "min") for piece in name.args)
+    is_of_a_formula = name.kind == "name" and not re.fullmatch(r"\\?\w|\\\w+(\{\w+)?", name.letter)
+    if is_derived or is_a_total or is_of_a_formula:
+        return f"{name} may stand for something that no formula defines"
+    return ""
+
+
+def _is_unexplained(reader: Reader, name: Node) -> bool:
+    """Whether one side is a name with a subscript and no more, or has x where the other has the x_i."""
+    sides = [side for side in reader.step if mentions(side, name)]
+    if len(sides) != 1 or len(reader.step) != 2 or any(mentions(fact, name) for fact in reader.scope.facts):
+        return False
+    if name.args:
+        return sides[0].core == name and not reader.scope.document and not reader.glossary.element(name)
+    has_elements = [any(e.sequence == name for e in reader.glossary.elements_in([s])) for s in reader.step]
+    return reader.type_of(name) == "real" and has_elements == [side not in sides for side in reader.step]
+
+
+def is_declared(reader: Reader, name: Node) -> bool:
+    return any(name in fact.items for fact in reader.scope.facts)
+
+
+def _parts(formulas: Sequence[Node]) -> Iterator[Node]:
+    return (part for formula in formulas for part in formula.walk())
+
+
+def only_leads(reader: Reader, name: Node) -> bool:
+    """Whether a letter always stands right before another factor, as an operator does."""
+    formulas = [*reader.step, *reader.scope.facts]
+    leading = sum(
+        first == name and second.kind != "mark"
+        for part in _parts(formulas)
+        if part.kind == "term"
+        for first, second in zip(part.args, part.args[1:], strict=False)
+    )
+    is_a_number = str(name) in reader.glossary.counts or reader.type_of(name) != "real"
+    return not is_a_number and 0 < leading == sum(part == name for part in _parts(formulas))
+
+
+def _is_in_every_term(reader: Reader, name: Node) -> bool:
+    """An identity of differentials has one in each of its terms."""
+    return all(mentions(part, name) or part.text == "0" for side in reader.step for part in side.terms)
+
+
+def _may_be_imaginary(reader: Reader, name: Node) -> bool:
+    if str(name) not in ("i", "j") or str(name) in reader.scope.index_ranges or is_declared(reader, name):
+        return False
+    return not any(name in other.args for other in names_in(*reader.step))
+
+
+def _is_between_bars(reader: Reader, name: Node) -> bool:
+    return any(part.text == BARS and mentions(part, name) for part in _parts(reader.step))
+
+
+def _is_in_an_exponent_or_bars(reader: Reader, name: Node) -> bool:
+    powers = (part.args for part in _parts(reader.step) if part.kind == "power")
+    is_raised = any(base == name or base.text == "e" and mentions(above, name) for base, above in powers)
+    return is_raised or str(name) == "i" and _is_between_bars(reader, name)
