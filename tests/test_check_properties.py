@@ -12,12 +12,17 @@ import sympy as sp
 import symbolic as sy
 from symbolic.algebra.balls import enclose
 from symbolic.algebra.functions import hyperu
-from symbolic.elaboration.elaborate import Meaning, Setting
+from symbolic.elaboration.elaborate import Elaborator
 from symbolic.elaboration.glossary import Glossary
+from symbolic.elaboration.reader import Choices
+from symbolic.elaboration.scope import Scope
 from symbolic.printing.latex import latex
+from symbolic.proving.scalar.from_terms import to_sympy
+from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.syntax.grammar import parse
 from symbolic.syntax.scanning import scan
 from symbolic.syntax.tokens import tokenise
+from symbolic.terms.binding import unfolded
 
 a, b, t, n, i, j = sp.symbols("a b t n i j", real=True)
 x, y = sp.IndexedBase("x"), sp.IndexedBase("y")
@@ -187,7 +192,7 @@ def test_rewriting_that_ignores_signs_is_proved_only_where_it_is_right(seeds=ran
 
 def read(text):
     node = parse(tokenise(scan(text)))
-    return Meaning(Setting(Glossary([node]), lambda key: ())).value(node)
+    return worked_out(to_sympy(unfolded(Elaborator(Scope(Glossary([node])), Choices(), [node]).value(node))))
 
 
 def test_a_printed_expression_reads_back_to_the_same_value(seeds=range(150)):

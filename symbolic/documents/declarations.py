@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symbolic.syntax.tree import Node, listed, related
+from symbolic.syntax.tree import Node, listed, related, term
 
 
 def _any_of(words: str) -> re.Pattern[str]:
@@ -20,7 +20,9 @@ CONTRASTS = _any_of("otherwise|else")
 APPROXIMATES = _any_of(
     r"approx\w*|\w+[ -]order|ignor\w+|neglect\w*|dropp\w+|omitt\w+|up to|taylor|stirling\S*"
 )
-DEMANDS = re.compile(r"\b(such that|is where|satisf\w+|solv\w+|look for|find)\b[^,;]{0,30}$")
+DEMANDS = re.compile(
+    r"\b(such that|is where|must satisfy|satisfying|[Ww]e solve|look for|[Ff]ind the error)\b[^,;]{0,30}$"
+)
 _ARBITRARY = r"(any|arbitrary|all|every) (two )?(real|number|random|matri)"
 FOR_ALL = re.compile(rf"\b{_ARBITRARY}[^$]*$")
 
@@ -55,6 +57,10 @@ _OF_A_KIND = re.compile(r"(matri(x|ces)|vectors?|variables?|numbers?|constants?|
 _FUNCTION_OF = re.compile(
     rf"{_NAMES} (?:(?:is|are|be) (?:an? )?(?:\w+ )?functions? of|depends? on) \$(?P<argument>\d+)"
 )
+_DRAWN = re.compile(
+    rf"{_NAMES} (?:[a-z.]+ ){{0,4}}?an? (?P<law>Bernoulli|Poisson|[Nn]ormal|Gaussian) (?:[a-z]+ ){{0,2}}with (?:[a-z]+ ){{0,2}}?"
+    r"(?:parameter|rate|mean|probability) \$(?P<first>\d+)(?: and (?:[a-z]+ )?variance \$(?P<second>\d+))?"
+)
 _DENIED = re.compile(rf"{_NAMES} (?:is|are|need) not\b")
 # A reason or a case that is given in words: "since Q is orthogonal", "for small h".
 _QUALIFIED = [
@@ -74,7 +80,8 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
     """`name is property` for each property stated, and `name is anew` where a name is introduced."""
 
     def names(match: re.Match[str]) -> list[Node]:
-        return [name for number in re.findall(r"\d+", match["names"]) for name in formulas[int(number)]]
+        numbers = re.findall(r"\d+", match["names"])
+        return [name for number in numbers for name in formulas[int(number)] if name.is_name]
 
     def having(match: re.Match[str], *words: str) -> list[Node]:
         return [related(name, "is", Node("word", word)) for name in names(match) for word in words]
@@ -90,6 +97,13 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         yield from having(match, *_properties(described), *["anew"] * bool(_LAW.search(sentence)))
     for match in _FUNCTION_OF.finditer(sentence):
         yield from (related(name, "of", x) for name in names(match) for x in formulas[int(match["argument"])])
+    for match in _DRAWN.finditer(sentence):
+        values = [
+            x for number in filter(None, (match["first"], match["second"])) for x in formulas[int(number)]
+        ]
+        if len(values) == 1 + (match["law"] not in ("Bernoulli", "Poisson")):
+            law = term([Node("word", match["law"].title()), listed(values)])
+            yield from (related(name, r"\sim", law) for name in names(match))
     for match in _DENIED.finditer(sentence):
         yield from having(match, "arbitrary")
     for match in (match for pattern in _QUALIFIED for match in pattern.finditer(sentence)):

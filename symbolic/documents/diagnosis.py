@@ -114,7 +114,8 @@ class Diagnosis:
         scope, sides = self.view.scope, {self.link.left.node, self.link.right.node}
         formulas = [*sides, *(d.body for d in readings.levels[-1].definitions)]
         own = set(map(scope.key, names_in(*formulas))) | scope.glossary.indices | scope.glossary.counts
-        return [equation for equation in self.view.equations(own) if set(equation.items) != sides][:4]
+        found = (e for e in self.view.equations(own) if set(e.items) != sides and e.items[0] != self.chain.head)
+        return list(found)[:4]
 
     def _search(self, choices: Choices, has_arrays: bool) -> Search:
         link, context = self.link, self.context

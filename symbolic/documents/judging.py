@@ -75,7 +75,9 @@ class Readings:
 
     @cached_property
     def _carried(self) -> set[str]:
-        newest = ((key, self.view.bindings.get(found[0])) for key, found in self.view.scope.definitions.items())
+        newest = (
+            (key, self.view.bindings.get(found[0])) for key, found in self.view.scope.definitions.items()
+        )
         return {key for key, binding in newest if binding and binding.carried}
 
     def _tying(self, reading: Reading, keys: frozenset[str]) -> frozenset[str]:
@@ -187,7 +189,11 @@ def _nesting(*terms: Term) -> int:
     """How many integrals of densities stand one inside another. A multiple integral counts once."""
 
     def depth(term: Term, is_inner: bool) -> int:
-        is_one = isinstance(term, Bind) and term.binder == "integral" and any(isinstance(p, Outcome) for p in term.walk())
+        is_one = (
+            isinstance(term, Bind)
+            and term.binder == "integral"
+            and any(isinstance(p, Outcome) for p in term.walk())
+        )
         return max((depth(part, is_one) for part in term.parts), default=0) + (is_one and not is_inner)
 
     return max(depth(unfolded(term), False) for term in terms)

@@ -8,7 +8,7 @@ from itertools import count
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
 from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_its_sentence
 from symbolic.documents.formats.pieces import Piece
-from symbolic.elaboration.glossary import call_of, names_in
+from symbolic.elaboration.glossary import call_of, name_and_power, names_in
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses
 from symbolic.syntax.scanning import Unreadable
@@ -137,7 +137,7 @@ class Outline:
             name
             for node in with_runs(subjects)
             for name in with_runs(node.items if node.marks else [node])
-            if name.is_name
+            if name_and_power(name)
         ]
         self.mentioned |= {str(name.core) for name in subjects if inline}
         is_a_shape = (

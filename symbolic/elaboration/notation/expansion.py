@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
-from symbolic.elaboration.glossary import PROBABILITIES, call_of, calls_in, is_run, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import (
+    PROBABILITIES,
+    call_of,
+    calls_in,
+    is_run,
+    mentions,
+    name_and_power,
+    names_in,
+)
 from symbolic.elaboration.reader import Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
@@ -43,6 +51,9 @@ def defined_call(reader: Reader, name: Node, brackets: Node) -> Term | None:
     if definition is None:
         return None
     pairs = list(zip(definition.parameters, _arguments(brackets), strict=False))
+    if reader.glossary.is_density(name):
+        # To be given sigma is to be given its square.
+        pairs = [(old, new) for old, new in pairs if old == new or old.core != new.core]
     own, here = (reader.glossary.element(n) for n in (definition.head.factors[0], name))
     pairs += zip(own.indices, here.indices, strict=True) if own and here else []
     if reader.scope.document and any(_is_decorated(old) and old != new for old, new in pairs):
