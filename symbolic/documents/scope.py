@@ -103,7 +103,7 @@ class Context:
 
     def is_stray(self, name: str) -> bool:
         """Whether a name, as it is spelled, stands in hardly any other formula."""
-        return len(self.uses[name]) <= 2 and name not in self.outline.mentioned
+        return len(self.uses[name]) <= 3 and name not in self.outline.mentioned
 
     def unsolved(self, chain: Chain) -> Node | None:
         """The equation that the display just before a chain, in the same region, leaves to be solved."""

@@ -67,7 +67,7 @@ class WrittenLaw:
 
     def over(self, x: Variable, body: Term, upper: Term | None = None) -> Term:
         """The sum or the integral of the body times the density, up to a point or over the whole support."""
-        own = fresh(replace(x, random=False), [*self.parameters, *[upper] * (upper is not None)])
+        own = fresh(replace(x, indices=(), random=False), [*self.parameters, *filter(None, [upper])])
         own = fresh(own, [*self.parameters, body]) if own.name != x.name or x.indices else own
         domain = self.support
         if upper is not None:
