@@ -55,7 +55,7 @@ class Readings:
             left, right = found[-1].withheld
             kept = self.view.special | _outcomes(found[-1])
             new = (left ^ right) - kept or self._tying(found[-1], (left | right) - kept)
-            new = new - self._carried or new
+            new = frozenset(key for key in new if not self._is_carried(key)) or new
             if not new - wanted:
                 break
             wanted |= new
@@ -73,12 +73,9 @@ class Readings:
             found.append(reading)
         return found
 
-    @cached_property
-    def _carried(self) -> set[str]:
-        newest = (
-            (key, self.view.bindings.get(found[0])) for key, found in self.view.scope.definitions.items()
-        )
-        return {key for key, binding in newest if binding and binding.carried}
+    def _is_carried(self, key: str) -> bool:
+        bindings = map(self.view.bindings.get, self.view.scope.definitions.get(key, ())[:1])
+        return any(binding and binding.carried for binding in bindings)
 
     def _tying(self, reading: Reading, keys: frozenset[str]) -> frozenset[str]:
         """Of the names on both sides, those whose definitions bring in what the step speaks of already."""
