@@ -310,5 +310,5 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
     def _print_Weighted(self, weighted: Any) -> str:
         inner = self._print(weighted.measure)
         return rf"{self._operand(weighted.weight)} \, " + (
-            self.fenced(inner) if hasattr(weighted.measure, "summands") else inner
+            self.fenced(inner) if len(getattr(weighted.measure, "summands", ())) > 1 else inner
         )

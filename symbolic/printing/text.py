@@ -129,7 +129,7 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
     def _print_Weighted(self, weighted: Any) -> str:
         inner = self._print(weighted.measure)
         return f"{self._factor(weighted.weight)}*" + (
-            f"({inner})" if hasattr(weighted.measure, "summands") else inner
+            f"({inner})" if len(getattr(weighted.measure, "summands", ())) > 1 else inner
         )
 
 
