@@ -15,18 +15,9 @@ FILES = {
 }
 
 
-# Imports that still close a cycle, or run the wrong way.
-TANGLED = (
-    "bayes/models/model",
-
-)
-
-
 def imported_by(name):
     """Every file of ours that one imports, inside functions and for annotations too."""
     found = set()
-    if name.startswith(TANGLED):
-        return found
     for node in ast.walk(ast.parse(FILES[name].read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{name} has a relative import"
