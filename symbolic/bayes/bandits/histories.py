@@ -29,6 +29,7 @@ from symbolic.bayes.data.indexed import IndexedData
 from symbolic.bayes.models.conjugacy import Conjugacy, Namer
 from symbolic.bayes.models.model import Model
 from symbolic.bayes.models.posterior import Posterior
+from symbolic.elaboration.checking import check
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned
@@ -36,7 +37,6 @@ from symbolic.printing.sentences import Sentence
 from symbolic.printing.text import text
 from symbolic.probability.laws.law import interior
 from symbolic.probability.laws.named_law import NamedLaw, mapped
-from symbolic.proving.scalar.deciding import check_equal, check_proportional
 from symbolic.proving.scalar.witnesses import points_in
 from symbolic.proving.verdict import Counterexample, Verdict
 
@@ -113,20 +113,13 @@ def _cancellation(rounds: Rounds, chance: Expr, thetas: list[Any], inside: Condi
     density: Any = sp.Function(rounds.namer.name("p"), real=True)
     reward, some = density(nu, a[u], x[u]), _array(rounds.namer.name("c"))[u]
     # The policy's probabilities are free of the environment, and not zero for arms that were played.
-    checked = check_equal(
-        rounds.over_rounds(some * reward),
-        rounds.over_rounds(some) * rounds.over_rounds(reward),
-        [positive(some), positive(reward)],
+    joint, signs = rounds.over_rounds(some * reward), [positive(some), positive(reward)]
+    checked = check(
+        sp.Eq(joint, rounds.over_rounds(some) * rounds.over_rounds(reward), evaluate=False), signs
     )
-    if checked:
-        checked = check_proportional(
-            rounds.over_rounds(some * reward),
-            rounds.over_rounds(reward),
-            [nu],
-            [positive(some), positive(reward)],
-        )
+    checked = checked and check(sp.Eq(joint, rounds.over_rounds(reward), evaluate=False), signs, [nu])
     if not checked:
-        return checked
+        return Verdict("undecided", checked.reason)
     history, prior = sp.Symbol("history"), sp.Function("q")(nu)
     both, policies, rewards = map(rounds.over_rounds, (chance * reward, chance, reward))
 
@@ -242,7 +235,7 @@ def prove_posterior(arm: Any, prior: Any, k: Any, t: Any, policy: Any, given: An
     )
     named = {symbol: _array(symbol.name)[i] for symbol in data.meanings}
     after = rounds.over_arms(substitute(update.shape, own | data.meanings))
-    regrouped = check_proportional(before, after, own.values(), known)
+    regrouped = check(sp.Eq(before, after, evaluate=False), known, list(own.values()))
     if not regrouped:
         return Conjugacy(regrouped.status, regrouped.reason, regrouped.counterexample)
 

@@ -167,7 +167,10 @@ def _moment(reader: Reader, name: Node, brackets: Node) -> Term | None:
     capitals = [
         inner
         for inner in names_in(brackets)
-        if inner.letter.isupper() or reader.scope.key(inner) in reader.scope.random
+        if inner.letter.isupper()
+        and inner.kind == "name"
+        and len(inner.letter) == 1
+        or reader.scope.key(inner) in reader.scope.random
     ]
     is_one = is_expectation(name, brackets) or takes_a_mean(name) or name.text in ("E", "V") and capitals
     is_energy = (

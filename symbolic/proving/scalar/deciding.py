@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -21,7 +21,6 @@ from symbolic.printing.text import text
 from symbolic.proving.scalar.claims import (
     EQUAL,
     INEQUALITIES,
-    PROPORTIONAL,
     Claim,
     prepared,
     separate,
@@ -29,7 +28,6 @@ from symbolic.proving.scalar.claims import (
     variables_of,
 )
 from symbolic.proving.scalar.explaining import how_wrong
-from symbolic.proving.scalar.from_sympy import imported
 from symbolic.proving.scalar.prover import Proof, Prover
 from symbolic.proving.scalar.refuter import Refuter, Trial
 from symbolic.proving.scalar.strategies import by_bounding, by_cases, by_induction
@@ -42,7 +40,6 @@ from symbolic.proving.scalar.unevaluated import (
     quantified,
     worked_out,
 )
-from symbolic.proving.verdict import Verdict
 
 FEWEST_AGREEMENTS = 12
 
@@ -209,19 +206,3 @@ def _is_consistent(claim: Claim) -> bool:
         if isinstance(condition, ForAll) and len({e.base for e in elements(holds)}) < len(elements(holds)):
             return True
     return Refuter(claim).has_a_point()
-
-
-def check_equal(left: Expr, right: Expr, given: Iterable[Condition]) -> Verdict:
-    """Proved or undecided, for two of the library's own SymPy expressions."""
-    return _checked(Claim(left, right, EQUAL, tuple(given)))
-
-
-def check_proportional(left: Expr, right: Expr, wrt: Iterable[Expr], given: Iterable[Condition]) -> Verdict:
-    return _checked(Claim(left, right, PROPORTIONAL, tuple(given), tuple(wrt)))
-
-
-def _checked(claim: Claim) -> Verdict:
-    proof = attempt(lambda: prove(imported(claim)))
-    if proof is None or not proof.complete:
-        return Verdict("undecided", "no proof was found")
-    return Verdict("proved", f"by {', '.join([*proof.methods, 'algebra'])}")
