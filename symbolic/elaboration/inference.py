@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import pairwise
 
@@ -14,7 +15,7 @@ from symbolic.syntax.tree import ANGLES, BARS, NORM, Node, bare
 from symbolic.terms.binding import free, substitute, unfolded
 from symbolic.terms.building import ONE, is_a, operands
 from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Variable
-from symbolic.terms.shapes import SCALAR, Shape, ShapeError, Shapes, array, as_shape, total
+from symbolic.terms.shapes import SCALAR, Shape, ShapeError, Shapes, array, as_shape, has_arrays, total
 
 MOST_GUESSES = 120
 _IDENTITY = Node("name", "I")
@@ -167,6 +168,13 @@ def is_open(size: Term) -> bool:
     return isinstance(size, Variable) and size.name.startswith("?")
 
 
+@lru_cache(maxsize=1 << 14)
+def _has_sizes(term: Term) -> bool:
+    typed = term.variable if isinstance(term, Bind) else term
+    is_an_array = isinstance(typed, Variable | Call) and isinstance(typed.type, Array)
+    return is_an_array or is_open(term) or any(map(_has_sizes, term.parts))
+
+
 class Sizes:
     """Makes open dimensions equal, and collects the places where that cannot be done."""
 
@@ -176,11 +184,15 @@ class Sizes:
         self._rules = Shapes(self._fit, self.shape)
 
     def resolved(self, size: Term) -> Term:
-        while (value := substitute(size, self.solved)) != size:
+        while isinstance(size, Variable) and size in self.solved:
+            size = self.solved[size]
+        while size.parts and (value := substitute(size, self.solved)) != size:
             size = value
         return total([size]) if is_a(size, "+") else size
 
     def _fit(self, a: Term, b: Term) -> bool:
+        if a is b:
+            return True
         a, b = sorted(map(self.resolved, (a, b)), key=lambda size: not is_open(size))
         if a == b:
             return True
@@ -195,6 +207,8 @@ class Sizes:
         return len(parts[0]) == len(parts[1]) > 1 and all(map(self._fit, *parts))
 
     def shape(self, term: Term) -> Shape:
+        if not has_arrays(term) and not (isinstance(term, Bind) and isinstance(term.variable.type, Array)):
+            return SCALAR
         try:
             rows, columns = self._rules.rule(term)
         except ShapeError as error:
@@ -216,6 +230,8 @@ class Sizes:
         """The term with each dimension as it has been found."""
         if isinstance(term, Variable) and is_open(term):
             return self.resolved(term)
+        if not _has_sizes(term):
+            return term
         changed = term.with_parts([self.sized(part) for part in term.parts])
         if isinstance(changed, Bind) and isinstance(variable := self.sized(changed.variable), Variable):
             return replace(changed, variable=variable)

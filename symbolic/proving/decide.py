@@ -10,7 +10,7 @@ import sympy as sp
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
-from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, trials
+from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, glance, trials
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.sentences import Sentence
 from symbolic.proving.matrix import prover as matrix_prover
@@ -93,7 +93,7 @@ class Glances:
         return self._left <= 0
 
     def agree(self, variant: Claim) -> bool:
-        trial = next(trials(variant.mapped(unfolded), 1, generic=True, budget=self._each))
+        trial = glance(variant.mapped(unfolded), self._each)
         self._left -= trial.work
         return trial.outcome == "agrees"
 

@@ -42,9 +42,7 @@ class Side:
     def of(tokens: list[Token], as_list: bool = False) -> Side:
         braced = [Token("{", tokens[0].at), *tokens, Token("}", tokens[-1].at, end=tokens[-1].end)]
         try:
-            needs_braces = as_list or any(
-                token.text in (r"\over", r"\choose") for token in _outermost(tokens)
-            )
+            needs_braces = as_list or _has_infix(tokens) and _has_infix(_outermost(tokens))
             return Side(tuple(tokens), unbraced(parse(braced)) if needs_braces else parse(tokens))
         except Unreadable as error:
             return Side(tuple(tokens), NOTHING, error)
@@ -84,6 +82,10 @@ def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
         yield token, depth
         paired = token.text in (r"\begin{array}", r"\begin{matrix}") and previous.text == r"\{"
         depth += token.text in OPENING or token.text.startswith(r"\begin{") and not paired
+
+
+def _has_infix(tokens: list[Token]) -> bool:
+    return not {token.text for token in tokens}.isdisjoint((r"\over", r"\choose"))
 
 
 def _outermost(tokens: list[Token]) -> list[Token]:

@@ -1,19 +1,20 @@
 """A place among tokens, and what the parts of the grammar ask of each other."""
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Self
 
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, unbraced
 
 ACCENTS = (r"\bar", r"\hat", r"\tilde", r"\check", r"\dot", r"\ddot", r"\breve")
-_END = Token("", 0, "end")
 
 
 class Cursor(ABC):
     def __init__(self, tokens: list[Token], depth: int) -> None:
         self.tokens = [token for token in tokens if token.text != r"\quad"]
         self.next, self.depth = 0, depth
+        self._end = Token("", self.tokens[-1].at if self.tokens else 0, "end")
         # The closing bars that are awaited, and how many integrals await their differentials.
         self.bars: list[str] = []
         self.integrals = 0
@@ -21,7 +22,7 @@ class Cursor(ABC):
     def peek(self, ahead: int = 0) -> Token:
         if self.next + ahead < len(self.tokens):
             return self.tokens[self.next + ahead]
-        return _END._replace(at=self.tokens[-1].at if self.tokens else 0)
+        return self._end
 
     def pop(self) -> Token:
         token = self.peek()
@@ -68,8 +69,7 @@ class Cursor(ABC):
     def inside(self, tokens: list[Token]) -> Node:
         if not tokens:
             raise Unreadable("an argument is empty", self.peek(-1).at)
-        braces = Token("{", tokens[0].at), Token("}", tokens[-1].at, end=tokens[-1].end)
-        return unbraced(self.over([braces[0], *tokens, braces[1]]).whole())
+        return _argument(type(self), tuple(tokens), self.depth)
 
     def argument(self) -> Node:
         return self.inside(self.script())
@@ -94,3 +94,10 @@ class Cursor(ABC):
 
     @abstractmethod
     def atom(self) -> Node: ...
+
+
+@lru_cache(maxsize=256)
+def _argument(parser: type[Cursor], tokens: tuple[Token, ...], depth: int) -> Node:
+    """The edits of a formula share most of its arguments."""
+    braces = Token("{", tokens[0].at), Token("}", tokens[-1].at, end=tokens[-1].end)
+    return unbraced(parser([braces[0], *tokens, braces[1]], depth).whole())

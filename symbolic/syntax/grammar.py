@@ -42,6 +42,8 @@ def parse(tokens: list[Token]) -> Node:
 
 def _with_double_bars(tokens: list[Token]) -> list[Token]:
     """`||` is one sign, except where one absolute value closes and the next opens."""
+    if {token.text for token in tokens}.isdisjoint((*_BARS, r"\mid")):
+        return tokens
     found: list[Token] = []
     singles = place = 0
     while place < len(tokens):
@@ -144,7 +146,7 @@ class Parser(Cursor):
         start, node = self.peek(), self.atom()
         if node.kind not in ("operator", "integral", "mark"):
             node = scripts.attached(self, node)
-        return replace(node, at=start.at, end=self.peek(-1).end, spaced=start.spaced)
+        return node.placed(start.at, self.peek(-1).end, start.spaced)
 
     def atom(self) -> Node:
         self.depth += 1
@@ -152,7 +154,7 @@ class Parser(Cursor):
             raise Unreadable(f"brackets nest more than {MAX_DEPTH} deep", self.peek().at)
         node = self._atom(self.peek())
         self.depth -= 1
-        return replace(node, end=self.peek(-1).end)
+        return node.placed(node.at, self.peek(-1).end, node.spaced)
 
     def _atom(self, token: Token) -> Node:
         text, at = token.text, token.at
@@ -160,7 +162,7 @@ class Parser(Cursor):
             return Node("word", INDICATOR, at=self.pop().at)
         if token.kind == "digit" or text == "." and self.peek(1).kind == "digit":
             return constructs.number(self)
-        if spelled(self.tokens[self.next : self.next + 3]) == "{}_" or text == "_":
+        if text == "_" or text == "{" and spelled(self.tokens[self.next : self.next + 3]) == "{}_":
             return constructs.hypergeometric(self)
         if text in OPENING:
             return self.group()

@@ -38,7 +38,7 @@ def plain_name(text: str) -> str:
     return text.replace("\\", "")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Node:
     """A piece of a formula, from offset `at` to `end`. Two nodes are equal when they spell the same thing.
 
@@ -65,6 +65,22 @@ class Node:
     at: int = field(default=0, compare=False)
     end: int = field(default=0, compare=False)
     spaced: bool = field(default=False, compare=False)
+
+    def __init__(
+        self,
+        kind: str,
+        text: str = "",
+        args: tuple[Node, ...] = (),
+        at: int = 0,
+        end: int = 0,
+        spaced: bool = False,
+    ) -> None:
+        # Twice as fast as a frozen dataclass's own.
+        self.__dict__.update(kind=kind, text=text, args=args, at=at, end=end, spaced=spaced)
+
+    def placed(self, at: int, end: int, spaced: bool) -> Node:
+        is_there = (at, end, spaced) == (self.at, self.end, self.spaced)
+        return self if is_there else Node(self.kind, self.text, self.args, at, end, spaced)
 
     def __hash__(self) -> int:
         return self._hash

@@ -125,12 +125,16 @@ class Variable(Term):
         return type(self)(self.name, tuple(parts), self.type, self.random, span=self.span)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Apply(Term):
     """A function, an operation or a relation of the table in `functions.py`."""
 
     head: str
     args: tuple[Term, ...] = ()
+
+    def __init__(self, head: str, args: tuple[Term, ...] = (), *, span: Span | None = None) -> None:
+        # Twice as fast as a frozen dataclass's own.
+        self.__dict__.update(head=head, args=args, span=span)
 
     @property
     def label(self) -> object:

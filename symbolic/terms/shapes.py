@@ -177,11 +177,9 @@ def is_set(term: Term) -> bool:
     return isinstance(term, Apply) and term.head in SETS
 
 
+@lru_cache(maxsize=1 << 14)
 def has_arrays(term: Term) -> bool:
-    return any(
-        isinstance(part, Variable | Call)
-        and isinstance(part.type, Array)
-        or isinstance(part, Apply)
-        and part.head in ("identity", "zeros", "ones", "blocks", "multigamma")
-        for part in term.walk()
-    )
+    if isinstance(term, Variable | Call) and isinstance(term.type, Array):
+        return True
+    is_built = isinstance(term, Apply) and term.head in ("identity", "zeros", "ones", "blocks", "multigamma")
+    return is_built or any(map(has_arrays, term.parts))

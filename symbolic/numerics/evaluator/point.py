@@ -68,7 +68,7 @@ class Point:
         self.networks: dict[str, Any] = {}
         # Equations that hold by the intermediate value theorem, with the numbers that they read.
         self.solved: dict[Hashable, dict[Key, Real]] = {}
-        self.rigorous = True
+        self.rigorous = self.is_shown = True
         self.work, self.budget = 0, MOST_WORK
 
     def value(self, term: Term) -> Value:

@@ -157,7 +157,9 @@ def row_key(name: str, network: Network, node: Node, row: tuple[int, ...]) -> Ke
 def base_row(point: Point, key: Key, node: Node) -> list[Real]:
     count = len(values_of(point, node))
     even = fmpq(count - 1, count) if point.setting.supports.of[node[0]].isotropic else None
-    shares = [point.number(key._replace(part=("chance", k)), "chance", even) for k in range(count - 1)]
+    shares = [
+        point.number(Key(key.name, key.indices, ("chance", k)), "chance", even) for k in range(count - 1)
+    ]
     chances = [share / (count - 1) for share in shares]
     chances.append(ONE - sum(chances))
     if not all(chance > 0 for chance in chances):
@@ -178,7 +180,9 @@ def _row(
         numbers = (
             (parents.index(n) if n != node else -1, j, x) for n in nodes for j, x in enumerate(inputs[n])
         )
-        return sum(point.number(key._replace(part=(what, k, n, j)), "slope") * x for n, j, x in numbers)
+        return sum(
+            point.number(Key(key.name, key.indices, (what, k, n, j)), "slope") * x for n, j, x in numbers
+        )
 
     parameters = [parent for parent in parents if parent in network.parameters]
     moved = [parent for parent in parents if parent in inputs and parent not in parameters]

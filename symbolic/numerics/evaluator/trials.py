@@ -79,15 +79,23 @@ def trials(claim: Claim, count: int, *, generic: bool = False, budget: int = MOS
             return
 
 
+def glance(claim: Claim, budget: int) -> Trial:
+    """The first generic trial, without its point, for a claim that will not come again."""
+    try:
+        return _trial.__wrapped__(Setting(claim), 0, True, budget, is_shown=False)
+    except Unknown as error:
+        return Trial("unknown", reason=str(error), work=ATTEMPT)
+
+
 _setting = lru_cache(maxsize=512)(Setting)
 
 
 @lru_cache(maxsize=2048)
-def _trial(setting: Setting, level: int, generic: bool, budget: int) -> Trial:
+def _trial(setting: Setting, level: int, generic: bool, budget: int, is_shown: bool = True) -> Trial:
     work, reason, has_diverged = 0, "", False
     for attempt in range(MOST_ATTEMPTS):
         point = Point(setting, compiled, level, attempt + 2 * has_diverged, generic)
-        point.work, point.budget = work + ATTEMPT, budget
+        point.work, point.budget, point.is_shown = work + ATTEMPT, budget, is_shown
         try:
             with precision(BITS):
                 return replace(_tried(point), work=point.work)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq
@@ -95,7 +96,7 @@ def _drawn(point: Point, key: Key, type_: Type) -> Value:
     def entry(r: int, c: int) -> Real:
         kind: Kind = "entry" if name not in roles.definite else "diagonal" if r == c else "off diagonal"
         place = (min(r, c), max(r, c)) if name in roles.symmetric else (r, c)
-        return point.number(key._replace(part=(*key.part, *place)), kind)
+        return point.number(Key(name, key.indices, (*key.part, *place)), kind)
 
     height, width = size(point, type_)
     if name in roles.idempotent:
@@ -139,7 +140,7 @@ def _atoms(point: Point, support: Support) -> list[Value]:
     stated = [rational(value) for value in sorted(support.stated)]
     if stated and not (domain and is_a(domain, "range")):
         return stated if len(stated) > 1 else sorted([*stated, ONE if stated[0] == 0 else ZERO])
-    keys = [Key(support.name, (), ("atom", k)) for k in range(MOST_ATOMS)]
+    keys = _atom_keys(support.name)
     if isinstance(support.type, Array):
         height, width = size(point, support.type)
         if support.isotropic and width == 1:
@@ -158,6 +159,11 @@ def _atoms(point: Point, support: Support) -> list[Value]:
     if lower is None or upper is None:
         return [end + way * 4 * share for share in shares]
     return [lower + (upper - lower) * share for share in shares]
+
+
+@lru_cache(maxsize=256)
+def _atom_keys(name: str) -> list[Key]:
+    return [Key(name, (), ("atom", k)) for k in range(MOST_ATOMS)]
 
 
 def _on_axis(point: Point, key: Key, k: int, height: int) -> Value:

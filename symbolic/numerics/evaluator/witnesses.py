@@ -54,6 +54,8 @@ def _label(node: Node) -> str:
 
 
 def witness(point: Point, read: dict[Key, None]) -> dict[str, Shown]:
+    if not point.is_shown:
+        return {}
     found = dict(variables(point, read))
     for support in list(point.supports):
         found[f"values of {support.name.partition('[')[0]}"] = list(map(shown, atoms(point, support)))

@@ -145,11 +145,11 @@ class Polynomial:
 
     def __mul__(self, other: Polynomial | Fraction | int) -> Polynomial:
         if not isinstance(other, Polynomial):
-            return Polynomial((monomial, weight * other) for monomial, weight in self)
+            return self if other == 1 else Polynomial((monomial, weight * other) for monomial, weight in self)
         checkpoint()
         if len(self) * len(other) > MOST_TERMS:
             raise Undecided("a product has too many terms to multiply out")
-        return Polynomial((m * n, v * w) for m, v in self for n, w in other)
+        return Polynomial((m * n, v if w == 1 else w if v == 1 else v * w) for m, v in self for n, w in other)
 
     def mapped(self, linear: Callable[[Monomial], Polynomial]) -> Polynomial:
         return Polynomial(pair for monomial, weight in self for pair in linear(monomial) * weight)
