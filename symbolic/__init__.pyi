@@ -22,6 +22,7 @@ from .integration.array_measures import (
 from .integration.evaluation import evaluate as evaluate
 from .integration.integral import integrate as integrate
 from .integration.measures import Counting as Counting, Dirac as Dirac, Lebesgue as Lebesgue
+from .plotting.pictures import plot as plot
 from .printing.latex import latex as latex
 from .probability.laws.compound import DirichletMultinomial as DirichletMultinomial
 from .probability.laws.continuous import (

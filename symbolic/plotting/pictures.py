@@ -5,15 +5,18 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from symbolic.algebra.building import symbols_of
+from symbolic.algebra.building import conjuncts, substitute, symbols_of
+from symbolic.algebra.inputs import listed
 from symbolic.algebra.scalar.regions import relations_in
-from symbolic.algebra.types import Expr, Symbol
+from symbolic.algebra.types import Condition, Point, Symbol
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.regions import declared_range, restricted
 from symbolic.plotting import figures
+from symbolic.plotting.beliefs import Belief, draw_beliefs, draw_side_by_side, has_surface
 from symbolic.plotting.figures import Window, axes, label
-from symbolic.plotting.sliders import explorer
+from symbolic.plotting.sliders import explorer, is_within
 from symbolic.printing.notation import conditional
+from symbolic.probability.laws.law import Law, coordinates
 from symbolic.proving.scalar.witnesses import points_in
 
 MOST_CURVES = 10
@@ -53,18 +56,44 @@ def plot_family(family: Any, window: Window | None = None, ax: Any = None) -> An
     return ax
 
 
+def plot(law: Any, *names: Any, ax: Any = None) -> Any:
+    """Draw a law: a curve or stems for one variable, and contours with marginals for two. Needs matplotlib.
+
+    `names` label the axes.
+    """
+    if not isinstance(law, Law):
+        raise SymbolicError(f"plot draws a law, and {law!r} is not one")
+    law.require_numbers()
+    xs = [sp.Symbol(x) if isinstance(x, str) else x for x in names or coordinates(law.dimension)]
+    if len(xs) != law.dimension:
+        raise SymbolicError(f"{law} is a law of {law.dimension} variables, not {len(xs)}")
+    return _without_legend(draw_beliefs(axes(ax), xs, Belief("law", law)))
+
+
+def _without_legend(ax: Any) -> Any:
+    for each in (ax, *ax.child_axes):
+        if each.get_legend():
+            each.get_legend().remove()
+    return ax
+
+
+def _name(prior: Any) -> str:
+    return "posterior" if prior.is_posterior else "prior"
+
+
 def plot_prior(prior: Any, data: Any = None, ax: Any = None) -> Any:
     """A conjugate prior, and with data the likelihood and the posterior."""
-    theta = _only_parameter(prior.family)
+    family = prior.family
     if data is None:
-        return figures.draw_beliefs(axes(ax), theta, prior.law)
-    after, family = prior.update(data), prior.family
+        return draw_beliefs(axes(ax), family.thetas, Belief(_name(prior), prior.law))
+    after = prior.update(data)
     log = (
         sum((new - old) * eta for new, old, eta in zip(after.totals, prior.totals, family.etas, strict=True))
         - (after.n0 - prior.n0) * family.A
     )
-    likelihood = restricted(sp.exp(log, evaluate=False), family.domain)
-    return figures.draw_beliefs(axes(ax), theta, after.law, prior.law, {"likelihood": likelihood})
+    before = Belief("earlier posterior" if prior.is_posterior else "prior", prior.law)
+    shapes = {"likelihood": restricted(sp.exp(log, evaluate=False), family.domain)}
+    return draw_beliefs(axes(ax), family.thetas, before, Belief("posterior", after.law), shapes=shapes)
 
 
 def plot_proper(prior: Any, n0: Window = (-3, 5), x0: Window = (-2, 3), ax: Any = None) -> Any:
@@ -80,58 +109,65 @@ def plot_proper(prior: Any, n0: Window = (-3, 5), x0: Window = (-2, 3), ax: Any 
 
 
 def explore(prior: Any) -> Any:
-    """Sliders for n0 and x0 that keep the prior proper."""
-    family, theta = prior.family, _only_parameter(prior.family)
+    """Sliders for n0, x0 and the family's constants, which keep the prior proper."""
+    family = prior.family
+    if len(family.thetas) > 2:
+        raise SymbolicError("the sliders are for a family with one parameter or two")
     free = family.conjugate_prior()
-    symbols = [free.n0, *np.atleast_1d(free.x0)]
-    if loose := sorted(map(str, family.free_symbols - {theta, *family.xs})):
-        raise SymbolicError(f"the sliders need numbers in place of {', '.join(loose)}")
-    if prior.n0 != 0 and not symbols_of(sp.Tuple(prior.n0, *prior.totals)):
-        start = dict(zip(symbols, [prior.n0, *(total / prior.n0 for total in prior.totals)], strict=True))
-    else:
-        start = next(points_in(sp.And(free.proper_when, free.n0 > 1), symbols), dict.fromkeys(symbols, 1))
+    own = [free.n0, *listed(free.x0)]
+    constants = sorted(family.free_symbols - {*family.thetas, *family.xs}, key=str)
+    region = sp.And(free.proper_when, *family.partition.constants.conditions)
+    values = [prior.n0, *(total / prior.n0 for total in prior.totals)] if prior.n0 != 0 else own
+    stated = {symbol: value for symbol, value in zip(own, values, strict=True) if value.is_number}
 
-    def show(point: dict[Symbol, Expr], ax: Any) -> Any:
-        n0, *x0 = (point[symbol] for symbol in symbols)
-        here = family.conjugate_prior(n0=n0, x0=x0 if len(x0) > 1 else x0[0])
-        plot_prior(here, ax=ax).get_legend().remove()
-        return here.distribution or here.kernel
+    def show(start: Point, point: Point, ax: Any) -> Any:
+        first = [Belief("at the start", free.law.subs(start))] if point != start else []
+        law = free.law.subs(point)
+        draw_beliefs(ax, family.thetas, *first, Belief(_name(prior), law))
+        return law
 
-    return explorer({symbol: round(float(start[symbol]), 2) for symbol in symbols}, free.proper_when, show)
+    return explorer(_start([*own, *constants], stated, region), region, show)
+
+
+def _start(symbols: list[Symbol], stated: Point, region: Condition) -> Point:
+    """A point of the region, with a plain value for each symbol that has none. The first is n0."""
+    rest = [symbol for symbol in symbols if symbol not in stated]
+    found = next(points_in(substitute(region, stated), rest), None) if rest else {}
+    if found is None:
+        raise SymbolicError("no numbers were found that make this prior proper")
+    point = {symbol: {**found, **stated}[symbol] for symbol in symbols}
+    for symbol in rest * 2:
+        plain = (
+            [5] * (symbol == symbols[0]) + [10] * bool(symbol.is_integer) + [1, 2, sp.S.Half, 0, -1, 5, -2]
+        )
+        choices = ({**point, symbol: sp.S(value)} for value in plain)
+        point = next((c for c in choices if is_within(region, c)), point)
+    return point
 
 
 def plot_posterior(posterior: Any, parameter: Any, ax: Any) -> Any:
-    ax = axes(ax)
-    if parameter is None and len(posterior.parameters) > 1:
-        return _side_by_side(posterior, ax)
-    x = posterior.parameter(posterior.parameters[0] if parameter is None else parameter)
-    group, shapes = posterior.group_of(x), {}
-    if group.xs == [x]:
+    xs = posterior.parameters if parameter is None else list(map(posterior.parameter, listed(parameter)))
+    group, ax = posterior.group_of(xs[0]), axes(ax)
+    is_joint = len(xs) == 2 and (parameter is not None or set(xs) == set(group.xs) and has_surface(group.law))
+    if len(xs) > 1 and not is_joint:
+        return draw_side_by_side(ax, {x: posterior[x] for x in _few(xs)})
+    if all(sample.size == 0 for sample in posterior.data):
+        return draw_beliefs(ax, xs, Belief("prior", posterior[xs]))
+    shapes, before = {}, []
+    if group.xs == xs:
         told = group.information
         log = sp.Add(*(weight * value for weight, value in told.terms))
+        valid = conjuncts(*(likelihood.law.valid for likelihood in posterior.setting.likelihoods))
+        where = sp.And(told.condition, *(c for c in valid if symbols_of(c) == set(xs)))
         shapes["likelihood"] = restricted(
-            sp.Mul(sp.exp(log, evaluate=False), *told.factors, evaluate=False), told.condition
+            sp.Mul(sp.exp(log, evaluate=False), *told.factors, evaluate=False), where
         )
     try:
-        prior = posterior.setting.posterior([])[x]
+        before.append(Belief("prior", posterior.setting.posterior([])[xs]))
     except Divergent:
-        pieces, prior = group.blocks[0].pieces, None
-        if shapes and len(pieces) == 1:
+        if shapes and len(pieces := group.blocks[0].pieces) == 1:
             shapes["prior"] = restricted(pieces[0].density, pieces[0].support)
-    return figures.draw_beliefs(ax, x, posterior[x], prior, shapes)
-
-
-def _side_by_side(posterior: Any, ax: Any) -> Any:
-    laws = {x: posterior[x] for x in _few(posterior.parameters)}
-    windows = [figures.framing(figures.window_of(law), None, law) for law in laws.values()]
-    window = min(low for low, _ in windows), max(high for _, high in windows)
-    heights = [
-        figures.draw_law(ax, law, window, label(x), f"C{i}", fill=True)
-        for i, (x, law) in enumerate(laws.items())
-    ]
-    ax.set(xlim=window, ylim=(0, 1.08 * max(heights)), ylabel="posterior")
-    figures.legend(ax)
-    return ax
+    return draw_beliefs(ax, xs, *before, Belief("posterior", posterior[xs]), shapes=shapes)
 
 
 def _few(parameters: list[Symbol]) -> list[Symbol]:

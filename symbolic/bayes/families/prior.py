@@ -47,6 +47,9 @@ class ConjugatePrior(PriorDensity, Shown):
     Make one with `ExponentialFamily.conjugate_prior`. A posterior is the same kind of object.
     """
 
+    # Whether it came from `update`.
+    is_posterior = False
+
     @classmethod
     def of(cls, family: Any, n0: Any, x0: Any, total: Any, timeout: float | None) -> ConjugatePrior:
         size = len(family.statistics)
@@ -102,7 +105,9 @@ class ConjugatePrior(PriorDensity, Shown):
 
     def _after(self, observed: Any) -> ConjugatePrior:
         totals = [old + observed.total(T) for old, T in zip(self.totals, self.family.statistics, strict=True)]
-        return type(self)(self.family, self.n0 + observed.size, totals, self.timeout)
+        after = type(self)(self.family, self.n0 + observed.size, totals, self.timeout)
+        after.is_posterior = self.is_posterior or observed.size != 0
+        return after
 
     def _posterior(self, data: Any) -> Posterior:
         family, given = self.family, sp.And(*self.facts.conditions)
@@ -185,7 +190,7 @@ class ConjugatePrior(PriorDensity, Shown):
         return plot_proper(self, n0, x0, ax)
 
     def explore(self) -> Any:
-        """Sliders for n0 and x0 that keep to the proper region, for Jupyter. Needs ipywidgets."""
+        """Sliders for n0, x0 and any constants, within the proper region, for Jupyter. Needs ipywidgets."""
         from symbolic.plotting.pictures import explore
 
         return explore(self)

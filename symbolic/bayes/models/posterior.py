@@ -272,7 +272,7 @@ class Posterior(Shown):
         return self._only(parameter).to_scipy()
 
     def plot(self, parameter: Any = None, ax: Any = None) -> Any:
-        """Draw a parameter's prior, likelihood and posterior; with several and none named, each posterior."""
+        """Draw a parameter's prior, likelihood and posterior, the contours of a pair, or each posterior."""
         from symbolic.plotting.pictures import plot_posterior
 
         return plot_posterior(self, parameter, ax)
