@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbolic.elaboration.glossary import calls_in, is_run, mentions, names_in
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.sequences import spare_index
+from symbolic.elaboration.notation.vocabulary import is_particular
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.scanning import Unreadable
@@ -74,7 +75,7 @@ def _for_every(
     reader: Reader, fact: Node, indices: list[Node], sides: Sequence[Term], ends: Sequence[Node] = ()
 ) -> Term:
     if not indices:
-        return for_all_arguments(_proposition(reader, fact, sides), sides)
+        return for_all_arguments(_proposition(reader, fact, sides), [*sides, *_points(reader, fact)])
     ends = ends or reader.scope.index_ranges.get(str(indices[0]), ())
     domain = apply("range", *map(reader.value, ends)) if ends else INTEGERS
     others = [
@@ -106,6 +107,13 @@ def _for_every(
         reader.guesses += [f"the {variables[0]} are independent"] * (not word)
         return all_of(*[found] * (bound.body != TRUE), members)
     return TRUE if bound.body == TRUE else found
+
+
+def _points(reader: Reader, fact: Node) -> list[Term]:
+    """The arguments in a fact that do not stand for every value: x_0, or an x that another fact bounds."""
+    bounded = [item for other in reader.scope.facts if other is not fact for item in other.items]
+    arguments = (x for _, brackets in calls_in(fact) for x in brackets.items if x.is_name)
+    return [Variable(str(x)) for x in arguments if is_particular(x) or x in bounded]
 
 
 def for_all_arguments(proposition: Term, sides: Sequence[Term]) -> Term:

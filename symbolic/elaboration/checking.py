@@ -11,8 +11,8 @@ import sympy as sp
 from symbolic.algebra.inputs import listed, require_distinct_names
 from symbolic.deadline import time_limit
 from symbolic.elaboration.assumptions import for_all_arguments
-from symbolic.elaboration.definitions import Definition, definition_of
-from symbolic.elaboration.glossary import Glossary, call_of
+from symbolic.elaboration.givens import scope_of
+from symbolic.elaboration.inference import is_a_slip
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
@@ -116,17 +116,7 @@ class _Problem:
         )
         self.variables, self.sides = wrt, list[Term]()
         sides = [side.node for links in self.chains.values() for link in links for side in (link[0], link[2])]
-        self.scope = _scope(
-            Glossary(
-                [
-                    *sides,
-                    *(node for node in stated if node.marks != ("is",) or node.items[1].text != "density"),
-                ]
-            ),
-            stated,
-            self.wrt,
-            conventions,
-        )
+        self.scope = scope_of(sides, stated, self.wrt, conventions)
         self.undefining = replace(self.scope, definitions={}, facts=stated)
 
     def _parsed(self, text: str, role: str, parser: Callable[[list[Token]], T]) -> T:
@@ -213,7 +203,8 @@ class _Problem:
         except Unreadable as error:
             return self._unreadable(error)
         except Misfit as error:
-            return Verdict("refuted" if error.certain else "undecided", str(error), code="shape-mismatch")
+            is_sure = error.certain and is_a_slip(error.attempt)
+            return Verdict("refuted" if is_sure else "undecided", str(error), code="shape-mismatch")
 
     def _on_every_reading(self, step: Step, first: Reading) -> Verdict:
         """Readings of the notation must agree. A guess may still prove what fails without it."""
@@ -276,45 +267,6 @@ def _links(tokens: list[Token]) -> list[tuple[Side, Token, Side]]:
     if not links:
         raise Unreadable("there is no formula")
     return links
-
-
-def _scope(
-    glossary: Glossary, stated: Sequence[Node], wrt: Sequence[Node], conventions: Mapping[str, str]
-) -> Scope:
-    """The first equation for a name defines it, unless it is meant for some indices only."""
-    plain = Scope(glossary, {}, stated, conventions)
-    definitions: dict[str, list[Definition]] = {}
-    facts = []
-    for node in stated:
-        found = definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
-        call = found and call_of(found.head)
-        is_a_density = call and plain.is_a_density(call[0])
-        is_ranged = (
-            found
-            and not call
-            and any(
-                index in other.items
-                for index in found.parameters
-                for other in stated
-                if str(index) not in glossary.counts
-            )
-        )
-        is_a_start = found and glossary.element(found.head) and not found.parameters
-        is_ranged = is_ranged or is_a_start
-        is_symmetry = found and any(other.text == f"{found.head.text}'" for other in found.body.walk())
-        if (
-            not found
-            or found.keys[0] in definitions
-            or found.head in wrt
-            or is_a_density
-            or is_ranged
-            or is_symmetry
-            or found.power == 2
-        ):
-            facts.append(node)
-        else:
-            definitions |= {key: [found] for key in found.keys}
-    return Scope(glossary, definitions, facts, conventions)
 
 
 def _condition(item: Any) -> Any:

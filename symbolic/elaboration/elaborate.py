@@ -21,7 +21,7 @@ from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import ANGLES, BARS, BRACES, NORM, Node, listed
-from symbolic.terms.building import INFINITY, ONE, TRUE, ZERO, apply, minus, number, over, power
+from symbolic.terms.building import INFINITY, ONE, TRUE, ZERO, apply, is_a, minus, number, over, power
 from symbolic.terms.nodes import Notation, Number, Term, Variable
 
 MAX_DIGITS = 1000
@@ -102,6 +102,8 @@ class Elaborator(Reader):
         raise Unreadable(f"cannot read {what} as a number here", node.at)
 
     def _power(self, base: Node, script: Node) -> Term:
+        if str(script) in ("-1", "T") and len(base.args) == 2 and base.letter.isupper():
+            self._mind_entry(base, script)
         if script == Node("name", "T") and "T" not in self.bound:
             value = self.value(base)
             if (
@@ -124,6 +126,13 @@ class Elaborator(Reader):
             return names.named(self, base, exponent.value)
         value = self.value(base)
         return apply("exp", exponent) if value == _EULER else power(value, exponent)
+
+    def _mind_entry(self, entry: Node, script: Node) -> None:
+        """A^{-1}_{ij} is an entry of the inverse more often than the reciprocal of an entry."""
+        if set(map(str, entry.args)) <= self.glossary.indices:
+            note = f"the superscript {script} of {entry} may belong to the whole matrix"
+            self.doubts.append(note)
+            self.hazards += [note] * is_a(self.value(entry), "entry")
 
     def _binomial(self, total: Node, counts: Node) -> Term:
         if counts.marks[:1] != (",",):

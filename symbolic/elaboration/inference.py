@@ -14,7 +14,7 @@ from symbolic.elaboration.scope import Kind, Scope
 from symbolic.syntax.tree import ANGLES, BARS, NORM, Node, bare
 from symbolic.terms.binding import free, substitute, unfolded
 from symbolic.terms.building import ONE, is_a, operands
-from symbolic.terms.nodes import Array, Bind, Call, Density, Number, Term, Variable
+from symbolic.terms.nodes import Array, Bind, Call, Derivative, Term, Variable
 from symbolic.terms.shapes import SCALAR, Shape, ShapeError, Shapes, array, as_shape, has_arrays, total
 
 MOST_GUESSES = 120
@@ -44,9 +44,7 @@ def shown_kinds(formulas: Sequence[Node], scope: Scope) -> dict[str, Kind]:
     for node in (part for formula in formulas for part in formula.walk()):
         if node.marks in ((r"\succ",), (r"\succeq",)):
             found += node.items[:1] * node.items[0].is_name
-        if node.kind == "add" and any(
-            part.args[-1:] == (_IDENTITY,) or part == _IDENTITY for part in node.args
-        ):
+        if node.kind == "add" and any(_IDENTITY in (part, *part.args) for part in node.args):
             found += [name for name in _principal_names(node) if usual_kind(name) == "matrix"]
         if node.text == NORM or node.text == ANGLES and node.marks == (",",):
             found += [name for item in node.items for name in _principal_names(item)]
@@ -253,6 +251,21 @@ class Attempt:
         return [*(term for _, term in self.reader.misfits), *(error.term for error in self.sizes.errors)]
 
 
+def is_a_slip(attempt: Attempt) -> bool:
+    """Whether shapes fail to fit in a way that no usual shorthand explains.
+
+    Authors add a number to each entry, square a vector, apply functions entry by entry, and lay
+    derivatives out either way.
+    """
+    error, sides = attempt.sizes.errors[0], attempt.terms[:2]
+    parts = [part for side in sides for part in side.walk()]
+    if any(isinstance(part, Derivative) for part in parts):
+        return False
+    if error.term not in parts:
+        return error.term.parts == sides
+    return is_a(error.term, "*", "det", "trace") or len(error.shapes) > 1 and SCALAR not in error.shapes
+
+
 def with_fitting_kinds(
     read: Callable[[dict[str, Kind]], Attempt], kinds: dict[str, Kind], firm: set[str]
 ) -> Attempt:
@@ -302,50 +315,3 @@ def uses_algebra_of_arrays(terms: Sequence[Term], sizes: Sizes) -> bool:
         if is_a(part, "diag", "diagonal", "hadamard", "definite", "semidefinite", "ones"):
             return True
     return False
-
-
-def _key(variable: Variable) -> str:
-    return variable.name + f"[{len(variable.indices)}]" * bool(variable.indices)
-
-
-def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -> tuple[set[str], set[str]]:
-    """The keys of the random variables, and of the names under an E that are only taken to be constants."""
-    means = sorted(
-        (p for side in sides for p in unfolded(side).walk() if is_a(p, "E")), key=lambda e: len(free(e))
-    )
-    stated = reader.scope.random | reader.random
-    if not means:
-        return reader.random, set()
-    outside = {_key(v) for side in sides for v in _outside_means(unfolded(side))}
-    sure = reader.scope.with_property("constant") | reader.glossary.counts | reader.glossary.indices
-    sure |= {str(name) for law in reader.scope.laws for name in names_in(law.law)} - stated
-    random = set(stated)
-    if reader.scope.document or not reader.scope.random:
-        for mean in means:
-            keys = {_key(v) for v in free(mean) if v.type != "proposition"} - sure
-            inside = keys - outside or (keys if len(keys) == 1 else set())
-            marked = {
-                key
-                for key in inside
-                if key[0].isupper() and (len(key) == 1 or not key[1].isalpha()) or "_hat" in key
-            }
-            random |= marked or (set() if keys & random else inside)
-    # What an equation ties to a random variable is random too.
-    for equation in [f for fact in facts for f in unfolded(fact).walk() if is_a(f, "=")] * 2:
-        tied = {_key(v) for v in _outside_means(equation)} - sure
-        random |= tied if tied & random else set()
-    under = {_key(v) for mean in means for v in free(mean) if v.type != "proposition"}
-    return random, under - random - sure
-
-
-def _outside_means(term: Term) -> set[Variable]:
-    if is_a(term, "E") or isinstance(term, Density | Number):
-        return set()
-    inner = set().union(*map(_outside_means, term.parts))
-    return (
-        inner - {term.variable}
-        if isinstance(term, Bind)
-        else inner | {term}
-        if isinstance(term, Variable)
-        else inner
-    )

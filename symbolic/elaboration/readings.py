@@ -13,6 +13,7 @@ from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.elaborate import Elaborator, Rereader
 from symbolic.elaboration.glossary import call_of, name_and_power, names_in
 from symbolic.elaboration.inference import Attempt, Sizes, is_open
+from symbolic.elaboration.randomness import random_names
 from symbolic.elaboration.reader import Choices, Fork, Reader, open_size, rough_shape
 from symbolic.elaboration.scope import Kind, Scope
 from symbolic.elaboration.steps import DEFINITE, Form, Step, form_of
@@ -229,7 +230,7 @@ class _Reading:
         self, attempt: Attempt, forks: dict[Fork, int], guesses: list[str], known: Sequence[Term]
     ) -> Reading:
         kinds = attempt.reader.choices.kinds
-        random, constants = inference.random_names(attempt.reader, attempt.terms[:2], attempt.terms[2:])
+        random, constants = random_names(attempt.reader, attempt.terms[:2], attempt.terms[2:])
         attempt = self.attempt(kinds, frozenset(random)) if random else attempt
         reader, (left, right, *facts) = attempt.reader, attempt.terms
         stated = list(self.scope.facts)

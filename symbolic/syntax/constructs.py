@@ -10,6 +10,7 @@ from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tree import BRACES, NOTHING, Node, listed, term
 
 _OTHERWISE = re.compile(r"otherwise|else(where)?|o[./]?w|in other cases")
+_DIFFERENTIALS = ("d", r"\partial")
 
 
 def number(parser: Cursor) -> Node:
@@ -64,8 +65,10 @@ def hypergeometric(parser: Cursor) -> Node:
 
 def fraction(parser: Cursor, at: int) -> Node:
     top, bottom = parser.script(), parser.script()
-    marked = top and len(bottom) > 1 and top[0].text == bottom[0].text in ("d", r"\partial")
+    marked = top and len(bottom) > 1 and top[0].text == bottom[0].text in (*_DIFFERENTIALS, r"\delta")
     if marked and bottom[1].text not in ("+", "-", "^", "_") and spelled(top[1:2]) not in ("+", "-", "_"):
+        if top[0].text == r"\delta":
+            raise Unreadable("a functional derivative is not read", at)
         return _derivative(parser, top, bottom, at)
     return Node("frac", "", (parser.inside(top), parser.inside(bottom)), at)
 
@@ -86,6 +89,21 @@ def _derivative(parser: Cursor, top: list[Token], bottom: list[Token], at: int) 
         raise Unreadable("the orders above and below this derivative differ", at)
     rest = above.tokens[above.next :]
     return Node("derivative", "", (parser.inside(rest) if rest else NOTHING, *variables), at)
+
+
+def with_slashed_derivatives(factors: list[Node]) -> list[Node]:
+    """The factors, with each `dy/dx` and `d/dx` made one."""
+    for slash, (mark, below, x) in enumerate(zip(factors, factors[1:], factors[2:], strict=False)):
+        is_marked = mark.is_mark("/") and below.text in _DIFFERENTIALS and not below.args and x.core.is_name
+        starts = [n for n in range(slash) if is_marked and factors[n].core == below]
+        if starts:
+            sign, above = factors[starts[-1]], factors[starts[-1] + 1 : slash]
+            variables = [x] if sign == below else _repeated(x)
+            if sign != below and sign.args[1].text != str(len(variables)):
+                raise Unreadable("the orders above and below this derivative differ", sign.at)
+            slope = Node("derivative", "", (term(above) if above else NOTHING, *variables), sign.at, x.end)
+            return with_slashed_derivatives([*factors[: starts[-1]], slope, *factors[slash + 3 :]])
+    return factors
 
 
 def _repeated(variable: Node) -> list[Node]:

@@ -105,6 +105,7 @@ class Parser(Cursor):
                 factors.append(self.factor())
         if factors[-1].is_mark(*_PRODUCTS):
             raise self.trouble("a factor")
+        factors = constructs.with_slashed_derivatives(factors)
         return replace(term(factors, "-"), at=at) if negative else term(factors)
 
     def _takes_a_sign(self, last: Node) -> bool:

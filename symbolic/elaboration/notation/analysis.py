@@ -12,12 +12,12 @@ from symbolic.elaboration.notation.ranges import natural_range
 from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.simplex import over_the_simplex
 from symbolic.elaboration.notation.unknowns import opaque
-from symbolic.elaboration.reader import Reader, Value, is_array, raised
+from symbolic.elaboration.reader import Reader, Value, is_array, is_vector, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, bare, listed, plain_name, term
-from symbolic.terms.binding import depends, free, fresh, substitute
+from symbolic.terms.binding import depends, free, free_in, fresh, substitute
 from symbolic.terms.building import REALS, SUPPORT, ZERO, apply, difference, is_a, number, over, plus, times
-from symbolic.terms.nodes import Bind, Binder, Call, Derivative, Notation, Term, Variable
+from symbolic.terms.nodes import Bind, Binder, Call, Density, Derivative, Notation, Term, Variable
 
 
 def integral(reader: Reader, node: Node) -> Term:
@@ -25,6 +25,8 @@ def integral(reader: Reader, node: Node) -> Term:
     measure = call_of(variable)
     x = measure[1].items[0] if measure else variable or _only_variable(reader, node)
     if not name_and_power(reader.glossary.with_steps(x)):
+        return opaque(reader, node)
+    if above and not measure and _is_a_process(x):
         return opaque(reader, node)
     if above and not below:
         raise Unreadable("this integral has no lower limit", node.at)
@@ -39,6 +41,12 @@ def integral(reader: Reader, node: Node) -> Term:
         domain = domain_of(reader, x, below)
     _mind_ties(reader, x.core, body, reader.doubts)
     found = reader.bind("integral", x, domain, lambda: times(reader.value(body), *_weight(reader, measure)))
+    if below.kind == "power" and below.args[0].text.startswith(r"\mathbb{R}") and not measure:
+        reader.misfits += [("a point of several dimensions", found.variable)] * (
+            found.variable.type == "real"
+        )
+    if is_array(found.variable) and reader.scope.key(x.core) not in reader.scope.dimensions:
+        reader.vague.append(f"the dimension of {x} is not stated")
     has_shares = any(vector_laws.is_dirichlet(name) for name, _ in calls_in(body))
     if (below.letter == r"\Delta" or not below and has_shares) and (shares := over_the_simplex(found)):
         return shares
@@ -46,6 +54,11 @@ def integral(reader: Reader, node: Node) -> Term:
         return found
     whole = stated_support(reader, x, body, discrete=False) or natural_range(reader, found, x)
     return replace(found, domain=whole)
+
+
+def _is_a_process(x: Node) -> bool:
+    """Between two times, dW and dX_t make a stochastic integral."""
+    return x.text in ("W", "B") or x.letter.isupper() and [str(time) for time in x.args] in (["s"], ["t"])
 
 
 def _only_variable(reader: Reader, node: Node) -> Node:
@@ -110,7 +123,7 @@ def _mind_ties(reader: Reader, x: Node, body: Node, notes: list[str]) -> None:
         # An equation of functions holds for every x, and one of arrays mostly says what kind they are.
         is_a_tie = fact.marks == ("=",) and mentions(fact, x) and not any(calls_in(fact))
         tied = [n for n in names_in(fact) if n != x and mentions(body, n) and reader.type_of(n) == "real"]
-        if is_a_tie and tied and fact not in reader.step and not reader.glossary.element(x):
+        if is_a_tie and tied and fact not in reader.step:
             reader.hazards.append(f"{tied[0]} varies with {x}, since {fact}")
 
 
@@ -140,9 +153,11 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     inner = x if at == x else replace(x, name=f"{name}#at{reader.next_count()}", indices=())
     with reader.binding({str(name): Value(name, inner)} if at != x or bound else {}):
         value = reader.value(body)
-    if name.args and any(v.name == f"{plain_name(name.text)}_bar" for v in free(value)):
-        reader.hazards.append(f"a mean of such terms as {name} varies with it")
-    if not depends(value, inner) and (free(value) or reader.scope.document):
+    if name.args and (whole := _whole_of(name, value)):
+        reader.hazards.append(f"{whole} may vary with {name}")
+    if is_vector(value) and is_vector(x) and bare(body).kind != "derivative":
+        reader.doubts.append("a Jacobian may be laid out either way")
+    if not depends(value, inner) and (names_in(body) or reader.scope.document):
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
     slope: Term = Derivative(value, inner)
     if exponent != 1 and is_array(x):
@@ -153,6 +168,15 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     if typed is not variables[0] and not is_array(value):
         return apply("transpose", slope)
     return slope if exponent == 1 else over(slope, times(number(exponent), raised(at, exponent - 1)))
+
+
+def _whole_of(element: Node, value: Term) -> str:
+    """What stands in the value for all the x_i at once: their mean, a run of them, or the x of f(x)."""
+    letter = plain_name(element.letter)
+    calls = [part for part in value.walk() if isinstance(part, Call | Density)]
+    arguments = [v.name for v in free_in(calls) if v.name == letter and not v.indices and v.type == "real"]
+    summaries = [v.name for v in free(value) if v.name in (f"{letter}_bar", f"{letter}:")]
+    return next(iter([*arguments, *summaries]), "").rstrip(":")
 
 
 def _at_its_parameter(reader: Reader, body: Node, name: Node) -> tuple[Node, Node]:
@@ -231,9 +255,13 @@ def limit(reader: Reader, body: Node, variable: Node, point: Node, side: str) ->
             note = f"the limit may hold {definition.head} fixed, and not {held[0]}"
             (reader.doubts if reader.scope.document else reader.hazards).append(note)
     reader.moving.add(str(variable))
-    return reader.bind(
+    found = reader.bind(
         cast(Binder, f"limit{side}"), variable, reader.value(point), lambda: reader.value(body)
     )
+    if point.text == r"\infty":
+        statistics = (v.name for v in free(found) if v.name.endswith(("_bar", "_hat")))
+        reader.hazards += [f"{name} may vary with {variable}" for name in statistics]
+    return found
 
 
 def evaluated(reader: Reader, node: Node) -> Term:

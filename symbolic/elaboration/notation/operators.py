@@ -145,6 +145,9 @@ def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: li
         filters = [*filters, *[limits] * bool(limits)]
         ends = (ONE, above) if above else sequences.usual_range(reader, x, body)
         domain = apply("range", *map(reader.value, ends)) if ends else SUPPORT
+    starts_unsaid = not (limits.marks in (("=",), (r"\in",)) or len(limits.marks) == 2)
+    if starts_unsaid and is_a(domain, "range") and not any(x in name.args for name in names_in(body)):
+        reader.doubts += [f"{x} may start from 0"] * (domain.args[0] == building.ONE and is_sum)
     if domain == SUPPORT:
         domain = (stated_support(reader, x, body, discrete=True) if is_sum else None) or (
             SUPPORT if is_sum else REALS

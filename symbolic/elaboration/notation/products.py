@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symbolic.elaboration.glossary import bound_names, mentions
+from symbolic.elaboration.glossary import bound_names, mentions, names_in
 from symbolic.elaboration.notation import analysis, arrays, calls, expectations, operators, sequences
 from symbolic.elaboration.notation.reach import Row, is_prefix, takes_a_mean
 from symbolic.elaboration.notation.suspicions import only_leads
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES
 from symbolic.elaboration.reader import Reader, is_array, is_vector
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, added, listed, related, spanning, term
+from symbolic.syntax.tree import BARS, NOTHING, Node, added, listed, related, spanning, term
 from symbolic.terms.building import apply, over, plus, times
 from symbolic.terms.nodes import Term
 
@@ -156,9 +156,29 @@ def _with_means(reader: Reader, factors: Sequence[Node]) -> Sequence[Node]:
     if _PLAIN_MEAN not in factors or not only_leads(reader, _PLAIN_MEAN):
         return factors
     pairs = (pair for side in reader.step for part in side.walk() for pair in pairwise(part.args))
-    if not any(first == _PLAIN_MEAN and second.core.letter.isupper() for first, second in pairs):
+    if not any(first == _PLAIN_MEAN and _is_random(second.core) for first, second in pairs):
         return factors
     return [replace(factor, text=r"\mathbb{E}") if factor == _PLAIN_MEAN else factor for factor in factors]
+
+
+def _is_random(factor: Node) -> bool:
+    return (
+        factor.letter.isupper() or factor.text == BARS and any(n.letter.isupper() for n in names_in(factor))
+    )
+
+
+def _slope_at(reader: Reader, slope: Node, brackets: Node) -> Node | None:
+    r"""`\frac{df}{dx}(a)` is a value of the derivative of a function f."""
+    function, *variables = slope.args
+    if str(function) not in reader.glossary.functions or brackets.text != "( )":
+        return None
+    if brackets.args[0].kind == "add" and reader.either(brackets, [True, False]):
+        return None
+    if set(variables) <= set(brackets.items):
+        return replace(slope, args=(term([function, brackets]), *variables))
+    if brackets.marks or len(set(variables)) > 1:
+        raise Unreadable("cannot tell at which point this derivative is taken", brackets.at)
+    return spanning("at", "|", (slope, related(variables[0], "=", brackets.args[0]), NOTHING))
 
 
 def _joined(reader: Reader, first: Node, second: Node) -> Node | None:
@@ -169,15 +189,14 @@ def _joined(reader: Reader, first: Node, second: Node) -> Node | None:
             first = name = replace(name, text=f"{name.text}^-1")
         call = replace(spanning("call", "", (name, core)), spaced=first.spaced)
         # E(X - m)^2 is as often the mean of the square as the square of the mean.
-        is_open = (
-            second.kind == "power"
-            and name.text in MEANS
-            and core.text == "( )"
-            and core.args[0].kind == "add"
-        )
+        inside = core.args[0].terms
+        is_a_deviation = len(inside) > 1 and (core.text == "( )" or inside[-1].text == "-")
+        is_open = second.kind == "power" and name.text in MEANS and is_a_deviation
         if is_open and reader.either(name, [True, False]):
             return replace(call, args=(name, listed([second])))
         return _around(second, _around(first, call))
+    if first.kind == "derivative" and core.is_bracket and (slope := _slope_at(reader, first, core)):
+        return _around(second, slope)
     if first.text == "d" and not first.args and core in analysis.differentials_in(reader.step):
         return _around(second, spanning("differential", "", (core,)))
     if (

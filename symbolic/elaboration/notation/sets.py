@@ -66,6 +66,10 @@ def _related(reader: Reader, left: Node, mark: Node, right: Node) -> Term:
     if mark.text in (r"\in", r"\notin"):
         member = membership(reader, value, right)
         return member if mark.text == r"\in" else apply("not", member)
+    if is_vector(value) and mark.text in (*_DEFINITE, "<", ">", r"\le", r"\ge"):
+        raise Unreadable("an inequality of vectors is not read; state it for the entries", mark.at)
+    if mark.text == "=" and is_array(value) and right.text == "0":
+        return apply("=", value, times(ZERO, value))
     if mark.text in _DEFINITE or mark.text in (">", r"\ge") and is_array(value) and right.text == "0":
         gap = value if right.letter == "0" or right.text == "0" else difference(value, reader.value(right))
         return apply("definite" if mark.text in (">", r"\succ") else "semidefinite", gap)

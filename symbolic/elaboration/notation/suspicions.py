@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.elaboration.glossary import is_ranked, mentions, names_in
+from symbolic.elaboration.glossary import calls_in, is_ranked, mentions, names_in
+from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Reader
 from symbolic.syntax.tree import BARS, Node
 
@@ -32,6 +33,8 @@ def _hazard(reader: Reader, name: Node) -> str:
         return f"{name} may be an operator"
     if _may_be_imaginary(reader, name) and _is_in_an_exponent_or_bars(reader, name):
         return f"{name} may be the imaginary unit"
+    if _is_picked_at_random(reader, name):
+        return f"{name} may vary with its subscript, which is random"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
         return f"{name} may be an expectation"
     return ""
@@ -46,6 +49,12 @@ def _doubt(reader: Reader, name: Node) -> str:
         return "gamma may be Euler's constant"
     if key == "I" and any(name in part.args for part in _parts(reader.step) if part.kind in ("term", "add")):
         return "" if is_declared(reader, name) else "I may be the identity matrix"
+    if name.text == "D" and name.args and only_leads(reader, name):
+        return f"{name} may be a derivative"
+    if name.text.endswith("'") and reader.type_of(name) == "real" and only_leads(reader, name):
+        return f"{name} may be a transpose"
+    if reader.glossary.element(name) and _is_beside_its_matrix(reader, name):
+        return f"{name} may be a row, a column or an entry of {name.letter.upper()}"
     if name.letter == "e" and name.args and reader.type_of(name) != "real":
         return f"{name} may be a unit vector"
     if name.text.endswith("^*") and _is_between_bars(reader, replace(name, text=name.text[:-2])):
@@ -70,6 +79,25 @@ def _is_unexplained(reader: Reader, name: Node) -> bool:
         return sides[0].core == name and not reader.scope.document and not reader.glossary.element(name)
     has_elements = [any(e.sequence == name for e in reader.glossary.elements_in([s])) for s in reader.step]
     return reader.type_of(name) == "real" and has_elements == [side not in sides for side in reader.step]
+
+
+def _is_picked_at_random(reader: Reader, name: Node) -> bool:
+    """Whether a random A stands in the step as a subscript only. Beside X, the X of mu_X is a label."""
+    parts = [part for part in _parts(reader.step) if not part.is_name]
+    alone = {arg for part in parts for arg in part.args} | set(reader.step)
+    is_averaged = any(
+        name in brackets.walk()
+        for side in reader.step
+        for own, brackets in calls_in(side)
+        if own.text in MEANS
+    )
+    return is_averaged and any(str(x) in reader.scope.random and x not in alone for x in name.args)
+
+
+def _is_beside_its_matrix(reader: Reader, name: Node) -> bool:
+    wholes = [n for n in names_in(*reader.step) if not n.args and n.letter == name.letter.upper()]
+    is_an_entry = name.letter.isupper() and len(name.args) == 2
+    return not is_an_entry and any(reader.type_of(whole) != "real" for whole in wholes)
 
 
 def is_declared(reader: Reader, name: Node) -> bool:

@@ -25,6 +25,12 @@ def is_expectation(name: Node, brackets: Node) -> bool:
     return name.text in (*MEANS, *VARIANCES) and not is_plain
 
 
+def is_particular(name: Node) -> bool:
+    """Whether an argument is written as one point, as a, x_0 and x^* are, and not as any."""
+    is_numbered = any(piece.text == "0" for piece in name.args)
+    return name.text in ("a", "b", "c") or is_numbered or "*" in name.text or r"\hat" in name.text
+
+
 def is_reserved(name: Node) -> bool:
     """Whether the name is one that no equation can define."""
     others = ("e", r"\partial", r"\nabla", r"\Gamma", "max", "min", *OF_MATRICES, *ELEMENTARY[:-3])
