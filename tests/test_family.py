@@ -44,7 +44,7 @@ def test_example_34_5():
     assert prior.kernel == theta ** (n0 * x0) * (1 - theta) ** (n0 * (1 - x0))
     assert prior.proper_when == (n0 * x0 + 1 > 0) & (n0 * (1 - x0) + 1 > 0)
     assert prior.distribution == sy.Beta(1 + n0 * x0, 1 + n0 * (1 - x0))
-    assert len(prior.derivation.text().splitlines()) <= 13
+    assert len(prior.derivation.chains()) <= 8
 
 
 def test_plain_symbols_count_as_real():

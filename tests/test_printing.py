@@ -34,7 +34,7 @@ X, i, n = sp.IndexedBase("x"), sp.Dummy("i"), sp.Symbol("n", integer=True)
         (sp.log(1 + sp.exp(theta)), r"\log(1 + e^{\theta})"),
         (x**2 - 2 * mu * x + mu**2, r"x^2 - 2 \mu x + \mu^2"),
         ((n0 * x0 + x) / (n0 + 1), r"\frac{n_0 x_0 + x}{n_0 + 1}"),
-        (sp.Sum(X[i], (i, 1, n)) / n, r"\frac{1}{n} \sum_{i=1}^n x_i"),
+        (sp.Sum(X[i], (i, 1, n)) / n, r"\bar{x}"),
         (3 * 2**x, r"3 \cdot 2^x"),
         (sp.Integral(sp.exp(-x / b), (x, 0, sp.oo)), r"\int_0^{\infty} e^{-x/b} \, \mathrm{d}x"),
         (sp.Symbol("xabs") + sp.Symbol("local"), r"\mathrm{local} + \mathrm{xabs}"),

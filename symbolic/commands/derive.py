@@ -85,7 +85,7 @@ def _report(arguments: argparse.Namespace) -> str:
     rows = summary.rows()
     if arguments.format == "json":
         plain = {
-            key: value if value is None or isinstance(value, str) else text(value)
+            key: value if value is None or isinstance(value, str) else text(value, exact=True)
             for key, (_, value) in rows.items()
         }
         typeset = {

@@ -49,8 +49,10 @@ def run(arguments: argparse.Namespace) -> int:
                 "of": query,
                 "without": without,
                 "law": type(law).__name__,
-                "parameters": {name: text(value) for name, value in getattr(law, "_given", {}).items()},
-                "text": text(law),
+                "parameters": {
+                    name: text(value, exact=True) for name, value in getattr(law, "_given", {}).items()
+                },
+                "text": text(law, exact=True),
                 "latex": latex(law),
             }
             for query, law in zip(queries, laws, strict=True)

@@ -1,7 +1,6 @@
 """When a step that fails is a slip, and not a premise or an equation to solve."""
 
 from symbolic.documents.chains import Chain, is_number
-
 from symbolic.documents.links import Link
 from symbolic.elaboration.glossary import names_in
 from symbolic.elaboration.readings import Reading

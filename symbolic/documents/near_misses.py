@@ -173,5 +173,7 @@ def _missing_term(reading: Reading) -> str:
         side.free_symbols for side in sides
     )
     return (
-        "" if gap.is_Add or not is_shared else ("" if gap.could_extract_minus_sign() else "+ ") + latex(gap)
+        ""
+        if gap.is_Add or not is_shared
+        else ("" if gap.could_extract_minus_sign() else "+ ") + latex(gap, exact=True)
     )

@@ -25,13 +25,15 @@ from symbolic.algebra.types import Expr
 from symbolic.integration.table import CIRCLE, HALF_LINE, LINE, UNIT
 
 
-@dataclass
+@dataclass(eq=False)
 class Shape:
     """The integral of the kernel is exp(log_constant) times that of these features over the support."""
 
     support: Interval
     log_constant: Expr
     features: dict[str, Expr] = field(default_factory=dict)
+    # The kernel's variable, and the support's in terms of it.
+    variable: tuple[Expr, Expr] | None = None
 
     def add(self, name: str, amount: Expr) -> None:
         self.features[name] = sum_of(self.features.get(name, int(name in ("a", "b"))), amount)
@@ -57,6 +59,7 @@ def shape_of(kernel: Kernel, interval: Interval, facts: Facts) -> Shape | None:
         support, origin, step = UNIT, lower, upper - lower
     shape = Shape(support, sum_of(kernel.log_constant, logarithm(step, facts)))
     moved = origin != 0 or step != 1
+    shape.variable = kernel.x, (kernel.x - origin) / step if moved else kernel.x
     for g, c in kernel.terms.items():
         if not _add_term(shape, g, c, kernel.x, origin, step):
             return None

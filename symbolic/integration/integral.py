@@ -1,7 +1,6 @@
 """`integrate`: an integral's value and the exact region where it converges."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +9,16 @@ import sympy as sp
 from symbolic.algebra.building import between, substitute, unevaluated
 from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names, variables
 from symbolic.algebra.scalar.normal_form import normal
-from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import attempt, derived, time_limit
 from symbolic.errors import Divergent, SymbolicError
-from symbolic.integration.iterated import Axis, Branch, Solution, assembled, solve
+from symbolic.integration.derivations import Record
+from symbolic.integration.iterated import Axis, Solution, assembled, solve
 from symbolic.integration.measures import Counting, Dirac, Measure, Range
 from symbolic.integration.validity import nonnegative_when
 from symbolic.printing.derivation import Derivation, Shown, Step
+from symbolic.printing.steps import chained
 from symbolic.printing.text import text
 
 
@@ -111,39 +111,6 @@ def on_support(axes: list[Axis], facts: Facts) -> Facts:
     return facts
 
 
-def steps_of(branch: Branch, wrap: Any = lambda expr: expr) -> tuple[list[Step], str]:
-    """The lines that lead up to a branch's value, each passed through `wrap`, and the reason for the last."""
-    steps, reasons = [], []
-    for move in branch.moves:
-        if move.result is None:
-            reasons.append(move.reason)
-        else:
-            reason = (
-                f"substitute {move.variable[0].name} = {text(move.variable[1])}"
-                if move.variable
-                else move.reason
-            )
-            steps.append(
-                Step(
-                    None,
-                    wrap(_tidy_integrand(move.result, branch.facts)),
-                    reason,
-                    condition=branch.condition,
-                    detail=True,
-                )
-            )
-    return steps, "; ".join(dict.fromkeys(reasons)) or "no closed form is known"
-
-
-def _tidy_integrand(expr: Expr, facts: Facts) -> Expr:
-    factor, integral = expr.as_independent(sp.Integral, as_Add=False)
-    if not isinstance(integral, sp.Integral):
-        return expr
-    u, *ends = integral.limits[0]
-    ends = [tidy(end, facts) for end in ends]
-    return unevaluated(sp.Integral, tidy(factor * integral.function, facts.within(u, *ends)), (u, *ends))
-
-
 class Integration(Shown):
     """An integral. Each attribute is worked out when it is first read."""
 
@@ -193,15 +160,20 @@ class Integration(Shown):
         if given is sp.false:
             return Derivation("An integral", [Step(whole, None, "does not converge")])
         for branch in self._solution.branches:
-            lead, reason = steps_of(branch)
-            chain = [*lead, Step(None, branch.value, reason, condition=branch.condition)]
-            steps += chained(whole, chain)
+            record = Record(branch.facts)
+            steps += (
+                chained(whole, record.steps(branch.moves, branch.value, branch.condition)) + record.asides()
+            )
         return Derivation("An integral", steps, sp.And(given, *self.facts.conditions))
+
+    def steps_to(self, value: Expr, factor: Expr = sp.S.One) -> tuple[list[Step], list[Step]]:
+        """The lines that lead from `factor` times the integral to `value`, and the integrals that they use."""
+        branches = attempt(lambda: self._solution.branches) or ()
+        if len(branches) != 1:
+            return [Step(None, value, "case by case" if branches else "")], []
+        record, moves = Record(branches[0].facts), branches[0].moves
+        moves = [move._replace(factors=(*move.factors, factor)) for move in moves]
+        return record.steps(moves, value), record.asides()
 
     def __repr__(self) -> str:
         return f"integrate({text(as_written(self.f, self.axes))})"
-
-
-def chained(left: Any, chain: list[Step]) -> list[Step]:
-    """The steps as a chain that starts from `left`."""
-    return [replace(chain[0], left=left), *chain[1:]]

@@ -30,7 +30,7 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
 from symbolic.integration.joint import joint_outcome
 from symbolic.integration.measures import Counting, Dirac, Lebesgue, Part, Range
-from symbolic.integration.outcome import INFINITE, NOTHING, Move, Outcome, total
+from symbolic.integration.outcome import INFINITE, NOTHING, Lemma, Move, Outcome, reasons_of, total
 from symbolic.integration.univariate import FEW_TERMS, at_point, over_integers, over_interval, term_count
 
 # A variable with the parts of its measure. The outermost comes first, and later ones may mention it.
@@ -249,9 +249,16 @@ def _inner_integral(
 
     solution = Solution(cases(compute, inside), inside)
     value = assembled(solution.branches)
-    reasons = tuple(move for branch in solution.branches[-1:] for move in branch.moves if move.result is None)
+    reasons = reasons_of(move for branch in solution.branches[-1:] for move in branch.moves)
     if any(case.result.finite is None for case in solution.cases):
         return _Unknown(value), reasons
+    (y, (first, *others)), *deeper = inner
+    if len(solution.branches) == 1 and isinstance(first, Lebesgue) and not (others or deeper or discrete):
+        whole = unevaluated(sp.Integral, _weighted(f, y, first, inside), (y, first.lower, first.upper))
+        valid = all_of(*between(x, part.lower, part.upper), solution.finite_when)
+        lemma = Lemma(whole, value, valid, solution.branches[0].moves)
+        outer = unevaluated(sp.Integral, value, (x, part.lower, part.upper))
+        reasons = (Move(("integrate over ", y), outer, lemmas=(lemma,)), *reasons)
     return piecewise([(value, solution.finite_when), (sp.oo, sp.true)]), reasons
 
 

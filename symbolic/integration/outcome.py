@@ -1,23 +1,43 @@
 """What the engine finds for one integral or sum, in one case."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from symbolic.algebra.building import all_of, build
 from symbolic.algebra.types import Condition, Expr
+from symbolic.printing.steps import Words
 
 
 class Move(NamedTuple):
-    """A step on the way to a value: its reason, and the expression that it led to, if that is worth
-    showing.
-    """
+    """A rule that the search applied. It holds only what the search had made anyway, so it costs no time."""
 
-    reason: str
-    result: Expr | None = None
+    reason: Words
+    # What it led to, if that is worth showing: an integral, weighted integrals, or the table's `Shape`.
+    result: Any = None
     # A change of variable, as the new variable and what it stands for.
     variable: tuple[Expr, Expr] | None = None
+    # The constants that were taken out before it.
+    factors: tuple[Expr, ...] = ()
+    # The condition of an entry in the table.
+    needs: Condition = sp.true
+    lemmas: tuple["Lemma", ...] = ()
+
+
+class Lemma(NamedTuple):
+    """Another integral that a move rests on, with its own moves."""
+
+    whole: Expr
+    value: Expr
+    valid: Condition
+    moves: tuple[Move, ...]
+
+
+def reasons_of(moves: Iterable[Move]) -> tuple[Move, ...]:
+    """The rules that gave values, once each and without their lines."""
+    return tuple(map(Move, dict.fromkeys(move.reason for move in moves if move.result is None)))
 
 
 @dataclass(frozen=True)
@@ -32,8 +52,11 @@ class Closed:
     def times(self, factor: Expr) -> "Closed":
         if factor == 1:
             return self
-        moves = tuple(m if m.result is None else m._replace(result=factor * m.result) for m in self.moves)
+        moves = tuple(m if m.result is None else m._replace(factors=(*m.factors, factor)) for m in self.moves)
         return replace(self, value=build(sp.Mul, factor, self.value), moves=moves)
+
+    def lemma(self, whole: Expr) -> Lemma:
+        return Lemma(whole, self.value, self.valid, self.moves)
 
     def after(self, move: Move) -> "Closed":
         return replace(self, moves=(move, *self.moves))
@@ -61,7 +84,5 @@ def total(outcomes: list[Outcome]) -> Outcome:
     if any(condition is sp.false for condition in conditions):
         return INFINITE
     finite = None if any(condition is None for condition in conditions) else all_of(*conditions)
-    reasons = dict.fromkeys(
-        move.reason for outcome in outcomes for move in outcome.moves if not move.variable
-    )
-    return Outcome(finite, build(sp.Add, *(o.value for o in outcomes)), tuple(map(Move, reasons)))
+    reasons = reasons_of(move for outcome in outcomes for move in outcome.moves)
+    return Outcome(finite, build(sp.Add, *(o.value for o in outcomes)), reasons)

@@ -32,7 +32,7 @@ from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime
 from symbolic.integration.features import Shape, shape_of
-from symbolic.integration.outcome import Closed, Move
+from symbolic.integration.outcome import Closed, Move, reasons_of
 from symbolic.integration.rational import by_partial_fractions, in_tangent
 from symbolic.integration.substitutions import candidates, changed, common_degree, grouped
 from symbolic.integration.table import TABLE
@@ -173,7 +173,7 @@ class _Search:
                 if any(map(self.facts.refutes, conjuncts(valid))) or valid is sp.false:
                     return Closed(sp.false, sp.oo, moves=(Move(entry.name),))
                 whole = product_of(written_out(shape.log_constant), value())
-                return Closed(valid, whole, moves=(Move(entry.name),))
+                return Closed(valid, whole, moves=(Move("", shape), Move(entry.name, needs=valid)))
         return None
 
     def _by_linearity(self) -> Closed | None:
@@ -188,24 +188,27 @@ class _Search:
             terms = collected(product(sp.S.One, chosen), self.x)
             if len(terms) > 25 * MOST_TERMS:
                 continue
-            found = []
+            found, wholes = [], []
             for g, c in terms.items():
-                if (
-                    part := closed_form(product_of(g, rest), self.x, self.interval, self.facts, self.path)
-                ) is None:
+                f = product_of(g, rest)
+                if (part := closed_form(f, self.x, self.interval, self.facts, self.path)) is None:
                     break
                 found.append((part, c, self.inside.signs(product_of(c, g))))
+                wholes.append((c, self._integral(f)))
             else:
                 alike = len({signs for _, _, signs in found}) == 1 and len(found[0][2]) == 1
                 exact = alike and all(part.exact for part, _, _ in found)
                 valid = all_of(*(part.valid for part, _, _ in found))
                 if valid is not sp.false or exact:
-                    reasons = dict.fromkeys(
-                        m.reason for part, _, _ in found for m in part.moves if not m.variable
-                    )
+                    lemmas = tuple(part.lemma(f) for (part, _, _), (_, f) in zip(found, wholes, strict=True))
+                    reasons = reasons_of(move for lemma in lemmas for move in lemma.moves)
+                    moves = (Move("term by term", tuple(wholes), lemmas=lemmas), *reasons)
                     value = sum_of(*(product_of(c, part.value) for part, c, _ in found))
-                    return Closed(valid, value, exact, tuple(map(Move, ["term by term", *reasons])))
+                    return Closed(valid, value, exact, moves)
         return None
+
+    def _integral(self, f: Expr) -> Expr:
+        return unevaluated(sp.Integral, f, (self.x, *self.interval))
 
     def _vanishes_at(self, factor: Expr, end: Expr) -> bool:
         return (
@@ -225,9 +228,8 @@ class _Search:
                 epsilon = sp.Dummy("epsilon", real=True)
                 rest = product(sp.S.One, [item for item in self.factors if item[0] != m])
                 facts = self.facts.within(epsilon, -sp.oo, sp.oo)
-                found = closed_form(
-                    product_of(rest, exp_of(product_of(epsilon, m))), self.x, self.interval, facts, self.path
-                )
+                tilted = product_of(rest, exp_of(product_of(epsilon, m)))
+                found = closed_form(tilted, self.x, self.interval, facts, self.path)
                 if found is None or found.valid is sp.false:
                     continue
                 if any(
@@ -240,8 +242,12 @@ class _Search:
                     value = derivative(value, epsilon)
                 valid = substitute(found.valid, {epsilon: 0})
                 if valid is not sp.false and not value.has(sp.Derivative, sp.Subs, sp.meijerg):
-                    reasons = [f"{move.reason}, differentiated in a parameter" for move in found.moves[-1:]]
-                    return Closed(valid, substitute(value, {epsilon: 0}), False, tuple(map(Move, reasons)))
+                    lemma, count = (
+                        found.lemma(self._integral(tilted)),
+                        {1: "", 2: " twice"}.get(n, f" {n} times"),
+                    )
+                    move = Move(f"differentiate a known integral{count} in a parameter", lemmas=(lemma,))
+                    return Closed(valid, substitute(value, {epsilon: 0}), False, (move,))
         return None
 
     def _by_symmetry(self) -> Closed | None:
@@ -290,7 +296,7 @@ class _Search:
         left, right = halves
         if left is None or right is None:
             return None
-        moves = (Move("on each side of zero"), *(move for move in right.moves if move.result is None))
+        moves = (Move("on each side of zero"), *reasons_of(right.moves))
         return Closed(left.valid & right.valid, left.value + right.value, left.exact and right.exact, moves)
 
     def _by_tangent(self) -> Closed | None:

@@ -164,7 +164,8 @@ def _infinite(term: Term, weights: list[Expr], facts: Facts) -> Closed | None:
             if term.top == [1]
             else "the binomial series"
         )
-    return Closed(valid, _weighted(term, weights, facts.assuming(valid)), moves=(Move(name),))
+    move = Move((name, " in ", term.z), needs=valid)
+    return Closed(valid, _weighted(term, weights, facts.assuming(valid)), moves=(move,))
 
 
 def _dirichlet(term: Term, weights: list[Expr], size: Expr, facts: Facts) -> Closed | None:

@@ -13,6 +13,7 @@ from symbolic.printing.arrays import LATEX_MARKS, Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.lines import BETWEEN_FACTORS, finished, width
 from symbolic.printing.names import Names, braced, prose, typeset
+from symbolic.printing.numbers import as_decimal
 
 _ELEMENTARY = {
     name: rf"\{name}" for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
@@ -30,14 +31,14 @@ _UNDER_LOG = ("gamma", "beta", "multigamma")
 _TALL = re.compile(r"\\(frac|sum|prod|max_|min_|int|binom|begin|left)(?![a-z])")
 
 
-def latex(thing: Any) -> str:
-    r"""An expression, a condition, a measure or a law in LaTeX.
+def latex(thing: Any, exact: bool = False) -> str:
+    r"""An expression, a condition, a measure or a law in LaTeX. Long numbers are cut short, unless `exact`.
 
     >>> theta, a = sp.symbols("theta a")
     >>> print(latex((1 - theta) ** a * sp.log(sp.gamma(a))))
     (1 - \theta)^a \log \Gamma(a)
     """
-    return finished(Latex(thing).doprint(thing))
+    return finished(Latex(thing, exact=exact).doprint(thing))
 
 
 def _varied(name: str, attempt: int) -> str:
@@ -53,10 +54,10 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
     words |= {"not": prose("not "), "always": prose("always"), "never": prose("never")}
     marks = LATEX_MARKS
 
-    def __init__(self, scope: Any, room: float | None = None) -> None:
+    def __init__(self, scope: Any, room: float | None = None, exact: bool = False) -> None:
         super().__init__()
         self.names = Names(scope, typeset, _varied)
-        self.room = room
+        self.room, self.exact = room, exact
         self._in_script = False
 
     def doprint(self, expr: Any) -> str:
@@ -65,6 +66,8 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
     def _print(self, expr: Any, **_: Any) -> str:
         if isinstance(expr, str):
             return prose(expr)
+        if isinstance(expr, sp.Expr) and order.least(expr) is not None:
+            return self._print_Mul(expr)
         if isinstance(expr, sp.Expr) and not hasattr(expr, "_latex"):
             if (condition := order.indicated(expr)) is not None:
                 return r"\mathbb{I}" + self.fenced(self._print(condition), r"\{", r"\}")
@@ -124,7 +127,13 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         return r"-\infty"
 
     def _print_Rational(self, expr: Expr) -> str:
-        return str(expr.p) if expr.q == 1 else self._print_Mul(expr)
+        if self.exact or (found := as_decimal(expr)) is None:
+            return str(expr.p) if expr.q == 1 else self._print_Mul(expr)
+        scale = rf" \cdot 10^{{{found.power}}}" * bool(found.power)
+        return "-" * (expr.p < 0) + found.digits + r"\ldots" * found.is_cut + scale
+
+    def _print_Least(self, expr: Expr) -> str:
+        return self.operator(r"\min", expr)
 
     def _print_Add(self, expr: Expr, order_: Any = None) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
         pieces = []
@@ -134,8 +143,9 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         return " ".join(pieces)
 
     def _print_Mul(self, expr: Expr) -> str:
-        if expr.is_Mul and (extreme := order.least(expr)) is not None:
-            return self.operator(r"\min", extreme)
+        if (array := order.averaged(expr)) is not None:
+            if not self.names.uses(mean := rf"\bar{{{self._print(array)}}}"):
+                return "-" * order.is_negative(expr) + mean
         if order.is_grouped(expr):
             parts = (
                 self.fenced(tex) if part.is_Add or tex[0] == "-" else tex
@@ -143,10 +153,12 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
                 if (tex := self._print(part))
             )
             return rf"{BETWEEN_FACTORS}\cdot ".join(parts)
-        above, below = order.fraction(expr)
+        above, below = order.fraction(expr, self.exact)
         sign = "-" * order.is_negative(expr)
         if not below:
             return sign + self._product(above)
+        if not above and len(below) == 1 and order.has_bar(below[0]):
+            return sign + self.fenced(self._print(below[0])) + "^{-1}"
         after = [factor for factor in above if self._follows_fraction(factor, below)]
         above = [factor for factor in above if factor not in after]
         simple = len(below) == 1 and below[0].is_Atom and not any(f.has(sp.Function) for f in above)
@@ -166,6 +178,8 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         )
 
     def _follows_fraction(self, factor: Expr, below: list[Expr]) -> bool:
+        if order.has_bar(factor.base if factor.is_Pow else factor):
+            return not any(f.is_Add for f in below)
         if isinstance(factor, sp.log | sp.Trace):
             return all(f.is_Number for f in below)
         if isinstance(factor, sp.exp) and not self._print(factor).startswith(r"\exp"):
@@ -202,8 +216,8 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
             return rf"\sqrt{{{tex}}}"
         name = type(base).__name__
         closed = base.is_Function and name not in (*_ELEMENTARY, "loggamma", "exp", "factorial", "Piecewise")
-        atom = isinstance(base, _ATOMS) or base.is_Integer and base >= 0
-        bare = closed or atom and "'" not in tex
+        atom = isinstance(base, _ATOMS) or tex.isdigit()
+        bare = (closed or atom and "'" not in tex) and not tex.startswith("-")
         return self.raised(tex if bare else self.fenced(tex), exponent)
 
     def _function(self, expr: Expr) -> str:

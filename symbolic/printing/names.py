@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -35,7 +35,7 @@ _COMMANDS |= {
     "∏": "prod",
 }
 _COMMANDS |= {"·": "cdot", "×": "times", "→": "to", "↦": "mapsto", "⟺": "iff", "∈": "in", "ℝ": "mathbb{R}"}
-_COMMANDS |= {"∇": "nabla", "∂": "partial"}
+_COMMANDS |= {"…": "dots", "∇": "nabla", "∂": "partial"}
 _SIGNS |= {character: rf"{{\{command}}}" for character, command in _COMMANDS.items()}
 _SIGNS |= {"−": "{-}", "²": "{}^2"}
 _SIGNS |= {chr(0x2080 + digit): f"{{}}_{digit}" for digit in range(10)}
@@ -142,6 +142,10 @@ class Names:
             if isinstance(part, sp.Basic):
                 self._gather(part, bound, symbols, labels)
 
+    def release(self, indices: Iterable[Symbol]) -> None:
+        """Let sums use the letters of these indices too, which stand in none of their formulas."""
+        self._taken -= {self.of(index) for index in indices}
+
     def _choices(self, symbol: Symbol) -> Iterator[str]:
         name = "u" if symbol.name.startswith("Dummy_") else symbol.name
         yield self._spell(name)
@@ -165,7 +169,10 @@ class Names:
     def binding(self, limits: Any) -> Iterator[None]:
         """Inside a sum or an integral. A dummy's name is free again after it."""
         fresh = [v for v, *_ in limits if isinstance(v, sp.Dummy) and v not in self._names]
+        released = {self._names[v] for v, *_ in limits if v in self._names} - self._taken
+        self._taken |= released
         yield
+        self._taken -= released
         for variable in fresh:
             self._taken.discard(self._names.pop(variable, ""))
 

@@ -1,11 +1,14 @@
 """Notation that is only shown, never computed with."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.inputs import listed
+from symbolic.algebra.inputs import listed, one_or_list
 from symbolic.algebra.types import Expr
+from symbolic.printing.lines import BETWEEN_FACTORS
 from symbolic.printing.names import typeset
 
 
@@ -34,6 +37,65 @@ def conditional(name: str, variables: Any, given: Any = ()) -> Expr:
     """p(theta | x), as an expression that can be multiplied and integrated."""
     function: Any = sp.Function(name)
     return function(conditioned(variables, given))
+
+
+@dataclass(frozen=True)
+class Letter:
+    """A letter of our own in a sentence, which is no symbol of the user's."""
+
+    name: str
+
+    def _latex(self, _: Any) -> str:
+        return typeset(self.name)
+
+    def _sympystr(self, _: Any) -> str:
+        return self.name
+
+
+def worded(words: str) -> tuple[Any, ...]:
+    """A sentence in which each `$name$` is a letter."""
+    return tuple(Letter(part) if place % 2 else part for place, part in enumerate(words.split("$")))
+
+
+def family_given(h: Any, etas: Sequence[Expr], statistics: Sequence[Expr]) -> tuple[Any, ...]:
+    """The sentence that says what a family was made from."""
+    roles = ("The base measure $h$ is ", ", the natural parameter $eta$ is ", " and the statistic $T$ is ")
+    values = (one_or_list(listed(part)) for part in (h, etas, statistics))
+    return *(
+        piece for role, value in zip(roles, values, strict=True) for piece in (*worded(role), value)
+    ), "."
+
+
+def times(*factors: Expr) -> Expr:
+    """A product whose factors are not merged, so that a constant stays before its integral."""
+    kept = [factor for factor in factors if factor != 1]
+    return Times(*kept) if len(kept) > 1 else sp.Mul(*kept)
+
+
+def factors_of(product: Expr) -> tuple[Any, ...]:
+    return product.args if isinstance(product, Times) else (product,)
+
+
+class Times(sp.Expr):
+    is_commutative = True
+
+    def _latex(self, printer: Any) -> str:
+        tex = ""
+        for factor, following in zip(self.args, [*self.args[1:], None], strict=True):
+            tex += self._closed(printer, factor, following is None)
+            if following is not None:
+                tex += BETWEEN_FACTORS + r"\cdot " * (not hasattr(following, "limits"))
+        return tex
+
+    def _sympystr(self, printer: Any) -> str:
+        return " * ".join(self._closed(printer, factor, True) for factor in self.args)
+
+    def _closed(self, printer: Any, factor: Any, is_last: bool) -> str:
+        """A sum or a product over a range would run on into the next factor."""
+        shown = printer._print(factor)
+        runs_on = not is_last and any(hasattr(part, "limits") for part in sp.Mul.make_args(factor))
+        is_signed = shown.startswith("-") and factor is not self.args[0]
+        return printer.call("", factor) if factor.is_Add or runs_on or is_signed else shown
 
 
 class IntegralOver(sp.Expr):

@@ -7,7 +7,9 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbolic.algebra.building import conjuncts
+from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Condition, Expr
+from symbolic.printing.numbers import as_decimal
 
 BIG_OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Derivative, sp.Limit)
 NAMES = (sp.Symbol, sp.Indexed, MatrixElement)
@@ -41,12 +43,44 @@ def indicated(expr: Expr) -> Condition | None:
     return None
 
 
+class Least(sp.Expr):
+    """The minimum of a function over a range, as the printers write -max(-f)."""
+
+    is_commutative = True
+
+    @property
+    def function(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def limits(self) -> tuple[Any, ...]:
+        return self.args[1:]
+
+
 def least(expr: Expr) -> Expr | None:
-    """max(f), if the expression is -max(-f) over a range, and so the minimum of f."""
-    inner = expr.args[-1]
-    if expr.args == (-1, inner) and type(inner).__name__ == "Largest" and is_negative(inner.function):
-        return inner.func(-inner.function, *inner.limits)
+    """min(f), if the expression is max(-f), and so minus that."""
+    if isinstance(expr, Largest) and is_negative(expr.function):
+        return Least(-expr.function, *expr.limits)
+    if isinstance(expr, sp.Max) and all(is_negative(part) or part == 0 for part in expr.args):
+        return sp.Min(*(least(part) or -part for part in expr.args), evaluate=False)
     return None
+
+
+def averaged(expr: Expr) -> Expr | None:
+    """The array x, if the expression is plus or minus the mean that the engine writes as Σx/n."""
+    number, rest = expr.as_coeff_Mul()
+    whole = next((factor for factor in rest.args if isinstance(factor, sp.Sum)), None)
+    if whole is None or abs(number) != 1 or len(whole.limits) > 1 or not whole.variables[0].is_Dummy:
+        return None
+    (index, lower, upper), member = whole.limits[0], whole.function
+    is_mean = isinstance(member, sp.Indexed) and member.indices == (index,) and lower == 1
+    return member.base if is_mean and rest == whole / upper else None
+
+
+def has_bar(expr: Expr) -> bool:
+    """Whether it is a sum in which a term divides by a symbol."""
+    factors = (factor for term in expr.args for factor in sp.Mul.make_args(term) if averaged(term) is None)
+    return expr.is_Add and any(factor.is_Pow and factor.exp.is_negative for factor in factors)
 
 
 def is_grouped(expr: Expr) -> bool:
@@ -63,7 +97,7 @@ def is_negative(term: Expr) -> bool:
     """Whether the term is written with a leading minus."""
     if term.is_Mul:
         return sum(map(is_negative, term.args)) % 2 == 1
-    return bool(term.is_Number and term.is_extended_negative)
+    return bool(term.is_Number and term.is_extended_negative) or least(term) is not None
 
 
 def terms(expr: Expr) -> list[Expr]:
@@ -113,11 +147,11 @@ def _spelling(expr: Expr) -> list[tuple[bool, str]]:
     return [name for part in expr.args for name in _spelling(part)]
 
 
-def fraction(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+def fraction(expr: Expr, exact: bool) -> tuple[list[Expr], list[Expr]]:
     """The ordered factors above and below the bar, without the sign."""
     above, below = [], []
     for factor in _factors(expr):
-        if factor.is_Rational:
+        if factor.is_Rational and (exact or as_decimal(factor) is None):
             above += [sp.Integer(abs(factor.p))] * (abs(factor.p) != 1)
             below += [sp.Integer(factor.q)] * (factor.q != 1)
         elif factor.is_Number:
@@ -128,6 +162,10 @@ def fraction(expr: Expr) -> tuple[list[Expr], list[Expr]]:
             )
         else:
             above.append(factor)
+    if len(above) > 1 and any(not factor.is_number for factor in below):
+        for factor in [f for f in above if f.is_Pow and all(map(is_negative, sp.Add.make_args(f.exp)))]:
+            above.remove(factor)
+            below.append(sp.Pow(factor.base, -factor.exp, evaluate=False))
     # SymPy writes 1/sqrt(2) as sqrt(2)/2, and sqrt(2*pi) as sqrt(2)*sqrt(pi).
     for root in [f for f in above if _is_root(f) and f.base.is_Integer and f.base > 0]:
         if below and below[0].is_Integer and below[0] % root.base == 0:
@@ -137,7 +175,9 @@ def fraction(expr: Expr) -> tuple[list[Expr], list[Expr]]:
 
 
 def _factors(expr: Expr) -> list[Expr]:
-    return [factor for part in expr.args for factor in _factors(part)] if expr.is_Mul else [expr]
+    if expr.is_Mul:
+        return [factor for part in expr.args for factor in _factors(part)]
+    return [least(expr) or expr]
 
 
 def _is_root(expr: Expr) -> bool:
@@ -155,7 +195,7 @@ def _arranged(factors: list[Expr]) -> list[Expr]:
     return sorted(factors, key=lambda f: (_rank(f), _spelling(f.base if f.is_Pow else f)))
 
 
-def _rank(factor: Expr) -> int:
+def _rank(factor: Expr) -> float:
     base = factor.base if factor.is_Pow else factor
     if factor.is_Number:
         return 0
@@ -170,7 +210,7 @@ def _rank(factor: Expr) -> int:
     if isinstance(base, sp.binomial) or factor.is_Pow and base.is_number:
         return 2
     if isinstance(base, NAMES):
-        return 4 if factor.is_Pow and not factor.exp.is_Integer else 3
+        return 3 if not factor.is_Pow else 3.5 if factor.exp.is_Integer else 4
     if isinstance(base, sp.exp):
         return 7
     if isinstance(base, sp.log):
@@ -208,7 +248,9 @@ def oriented(relation: Condition) -> tuple[Expr, str, Expr]:
     """The sides and operator of a relation, as x > 0 rather than 0 < x."""
     left, right = relation.args
     is_index = isinstance(relation, sp.Eq) and left.is_Dummy and not right.is_Dummy and not right.is_number
+    flipped = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}.get(relation.rel_op) or relation.rel_op
+    if any(map(least, relation.args)):
+        return least(left) or -left, flipped, least(right) or -right
     if left.is_number and not right.is_number or is_index:
-        flipped = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-        return right, flipped.get(relation.rel_op) or relation.rel_op, left
+        return right, flipped, left
     return left, relation.rel_op, right

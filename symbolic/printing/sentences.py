@@ -34,7 +34,7 @@ class Formula:
             return plain_latex(self.text)
         if isinstance(self.meaning, Claim):
             return claim_latex(self.meaning)
-        return term_latex(self.meaning) if isinstance(self.meaning, Term) else latex(self.meaning)
+        return term_latex(self.meaning) if isinstance(self.meaning, Term) else latex(self.meaning, True)
 
 
 class Sentence(str):
@@ -93,4 +93,4 @@ def _pieces(part: Any) -> tuple[str | Formula, ...]:
         return part.pieces
     if isinstance(part, str | Formula):
         return (part,)
-    return (Formula(term_text(part) if isinstance(part, Term) else text(part), part),)
+    return (Formula(term_text(part) if isinstance(part, Term) else text(part, exact=True), part),)

@@ -10,16 +10,17 @@ from symbolic.printing import order
 from symbolic.printing.arrays import TEXT_MARKS, Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.names import Names
+from symbolic.printing.numbers import as_decimal
 
 
-def text(thing: Any) -> str:
-    """An expression, a condition, a measure or a law as plain text.
+def text(thing: Any, exact: bool = False) -> str:
+    """An expression, a condition, a measure or a law as plain text. Long numbers are cut short, unless `exact`.
 
     >>> theta = sp.Symbol("theta")
     >>> text((theta > 0) & (theta < 1))
     '0 < theta < 1'
     """
-    return Text(thing).doprint(thing)
+    return Text(thing, exact).doprint(thing)
 
 
 class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibleMethodOverride, reportIncompatibleVariableOverride]
@@ -29,13 +30,16 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
     words |= {"==": "=", "and": " and ", "or": " or ", "not": "not "}
     marks = TEXT_MARKS
 
-    def __init__(self, scope: Any) -> None:
+    def __init__(self, scope: Any, exact: bool = False) -> None:
         super().__init__()
+        self.exact = exact
         self.names = Names(scope, str, lambda name, attempt: f"{name}_{attempt}")
 
     def _print(self, expr: Any, **_: Any) -> str:
         if isinstance(expr, sp.Expr) and (condition := order.indicated(expr)) is not None:
             return self.call("indicator", condition)
+        if isinstance(expr, sp.Expr) and order.least(expr) is not None:
+            return self._print_Mul(expr)
         if isinstance(expr, sp.Indexed):
             return self.subscripted(self.names.of_array(expr.base), expr.indices)
         return super()._print(expr)
@@ -60,8 +64,17 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
     def _print_Exp1(self, expr: Expr) -> str:
         return "exp(1)"
 
-    def _print_gamma(self, expr: Expr) -> str:
-        return self.call("Gamma", *expr.args)
+    def _print_Rational(self, expr: Expr) -> str:
+        if self.exact or (found := as_decimal(expr)) is None:
+            return super()._print_Rational(expr)
+        return (
+            "-" * (expr.p < 0) + found.digits + "..." * found.is_cut + f"e{found.power}" * bool(found.power)
+        )
+
+    _print_Integer = _print_Rational
+
+    def _print_Least(self, expr: Expr) -> str:
+        return self.call("min", *expr.args)
 
     def _print_beta(self, expr: Expr) -> str:
         return self.call("B", *expr.args)
@@ -74,13 +87,13 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
         return self.call("", expr) if expr.is_Add else self._print(expr)
 
     def _print_Mul(self, expr: Expr) -> str:
-        if expr.is_Mul and (extreme := order.least(expr)) is not None:
-            return self.call("min", *extreme.args)
+        if (array := order.averaged(expr)) is not None:
+            return "-" * order.is_negative(expr) + f"mean({self.names.of_array(array)})"
         if order.is_grouped(expr):
             return " * ".join(
                 self.call("", part) if order.is_negative(part) else self._factor(part) for part in expr.args
             )
-        above, below = order.fraction(expr)
+        above, below = order.fraction(expr, self.exact)
         top = "-" * order.is_negative(expr) + ("*".join(map(self._factor, above)) or "1")
         if len(below) == 1:
             return f"{top}/{self._print(below[0]) if _is_power(below[0]) else self._atom(below[0])}"

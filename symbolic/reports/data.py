@@ -38,7 +38,7 @@ def _step(step: Verdict) -> Data:
         "status": step.status,
         "code": code_of(step),
         "reason": step.reason,
-        "conditions": [each if isinstance(each, str) else text(each) for each in step.conditions],
+        "conditions": [each if isinstance(each, str) else text(each, exact=True) for each in step.conditions],
         "counterexample": None if point is None else {str(name): str(value) for name, value in point.items()},
         "values": step.values and list(step.values),
         "reading": step.reading,

@@ -107,7 +107,7 @@ class Bandit(Setting):
             Step(conditioned(lik.xs, ()), law, f"the reward of arm {label}", "~")
             for (label, law), lik in arms
         ]
-        return Derivation("The bandit", [*self._prior_steps(), *steps], self.given)
+        return Derivation("The bandit", [*self.prior_steps(), *steps], self.given)
 
     def __repr__(self) -> str:
         arms = ", ".join(f"{label!r}: {text(law)}" for label, law in self.arms.items())

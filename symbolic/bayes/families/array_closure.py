@@ -10,7 +10,7 @@ import sympy as sp
 from symbolic.algebra.entries import Appended
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.bayes.families.closure import mismatch, proved, read_count, read_rule, state
+from symbolic.bayes.families.closure import KEPT, mismatch, proved, read_count, read_rule, state
 from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
 from symbolic.bayes.families.general_prior import GeneralPrior
 from symbolic.deadline import attempt, checkpoint
@@ -52,12 +52,18 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
     kernel = known.exponential(updated) if is_split else with_values(free.kernel, after)
     product = sp.Mul(prior.kernel, partition.likelihood, evaluate=False)
     steps = [
-        Step(conditional("q", partition.theta, partition.xs), product, "prior times likelihood", "∝"),
-        Step(None, kernel, "the kernel, updated"),
+        Step(
+            conditional("q", partition.theta, partition.xs),
+            product,
+            "prior times likelihood",
+            "∝",
+            opening="After observing, Bayes' rule gives",
+        ),
+        Step(None, kernel, "add the exponents"),
     ]
     if free.distribution is not None:
         law = law_at(free.distribution, after)
-        steps.append(Step(conditioned(partition.theta, partition.xs), law, "normalise", "~"))
+        steps.append(Step(conditioned(partition.theta, partition.xs), law, relation="~", opening=KEPT))
     each = "; by induction it holds for any number, one at a time" * (n is not None)
     return proved(steps, Sentence(state(count, totals), each), partition.given & partition.domain)
 

@@ -17,7 +17,7 @@ from symbolic.integration.integral import mentioned
 from symbolic.integration.iterated import Axis
 from symbolic.integration.measures import added
 from symbolic.printing.derivation import Derivation, Step
-from symbolic.printing.notation import IntegralOver, conditional, conditioned
+from symbolic.printing.notation import IntegralOver, conditional, conditioned, family_given, worded
 from symbolic.printing.text import text
 from symbolic.probability.laws.array_recognition import law_of
 
@@ -139,15 +139,25 @@ class ArrayPartition:
             return Derivation("An empty family", [step], self.given)
         xs, thetas, A = self.xs, self.theta, self.named("A")
         exponential = sp.exp(self.pairing(self.T) - A, evaluate=False)
+        opening = (
+            *family_given([added(parts) for _, parts in self.axes], self.eta, self.T),
+            " Its log-partition function is",
+        )
         steps = [
-            Step(A, sp.log(self.written, evaluate=False), "the definition"),
+            Step(A, sp.log(self.written, evaluate=False), "the definition", opening=opening),
             Step(None, self.A, self.integral.reason),
-            *[Step(self.domain, None, "the domain")] * (self.domain is not sp.true),
-            Step(conditional("p", xs, thetas), exponential, "the definition", detail=True),
-            Step(None, self.likelihood, "the density against h"),
+            *[Step(self.domain, None, opening="It is finite exactly where")] * (self.domain is not sp.true),
+            Step(
+                conditional("p", xs, thetas),
+                exponential,
+                "the definition",
+                detail=True,
+                opening=worded("The density against $h$ is"),
+            ),
+            Step(None, self.likelihood, "put in A"),
         ]
         if self.distribution is not None:
-            steps.append(Step(conditioned(xs, thetas), self.distribution, "by its density", "~"))
+            steps.append(Step(conditioned(xs, thetas), self.distribution, relation="~", opening="That is,"))
         return Derivation("The log-partition function", steps, self.given & self.domain)
 
     def symmetries(self, symbols: list[Symbol]) -> list[Condition]:

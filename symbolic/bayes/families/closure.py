@@ -23,12 +23,14 @@ from symbolic.integration.hull import atoms_of
 from symbolic.integration.integral import on_support
 from symbolic.integration.regions import almost_everywhere
 from symbolic.printing.derivation import Derivation, Step
-from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.notation import conditional, conditioned, times, worded
 from symbolic.printing.sentences import Sentence
+from symbolic.probability.laws.textbook import in_textbook_form
 from symbolic.proving.verdict import Counterexample, Verdict
 
 # Past so many statistics, the normalised posterior is no more use to a reader than its kernel.
 MOST_SHOWN = 8
+KEPT = "This is the prior at a new count and total, so the posterior keeps its form:"
 _PROPER = "by Tonelli's theorem a proper prior has a proper posterior for h-almost every observation"
 
 
@@ -128,7 +130,7 @@ class Closure:
                     "undecided", "the rule holds for the first observation, but not from every prior"
                 )
         if self.n is None or self.rule is not None:
-            steps = self._steps(self.xs, sp.Mul(before, likelihood, evaluate=False), self.count, self.totals)
+            steps = self._steps(self.xs, times(before, likelihood), self.count, self.totals)
             each = "; by induction it holds for any number, one at a time" * (self.n is not None)
             return self._proved(steps, Sentence(state(self.count, self.totals), each))
         return self._for_many(before)
@@ -176,14 +178,20 @@ class Closure:
             return Verdict(
                 "undecided", "the product over the observations could not be reduced to statistics"
             )
-        product = sp.Mul(before, unevaluated(sp.Product, each, (i, 1, self.n)), evaluate=False)
+        product = times(before, unevaluated(sp.Product, each, (i, 1, self.n)))
         return self._proved(self._steps(self.xs, product, count, totals), state(count, totals))
 
     def _steps(self, xs: list[Symbol], product: Expr, count: Expr, totals: list[Expr]) -> list[Step]:
         thetas, kernel = self.family.thetas, self._kernel(count, totals)
         steps = [
-            Step(conditional("q", thetas, xs), product, "prior times likelihood", "∝"),
-            Step(None, kernel, "the kernel, updated"),
+            Step(
+                conditional("q", thetas, xs),
+                product,
+                "prior times likelihood",
+                "∝",
+                opening="After observing, Bayes' rule gives",
+            ),
+            Step(None, kernel, "add the exponents"),
         ]
         if not self.normalised or not self.prior.has_closed_form or len(totals) > MOST_SHOWN:
             return steps
@@ -195,9 +203,17 @@ class Closure:
             density = sp.Mul(
                 kernel, sp.Pow(substitute(after.normalizer, back), -1, evaluate=False), evaluate=False
             )
-            steps.append(Step(conditional("q", thetas, xs), density, "normalise", detail=True))
+            steps.append(
+                Step(
+                    conditional("q", thetas, xs),
+                    density,
+                    detail=True,
+                    opening=worded("Its normaliser is $Z$ at the new parameters:"),
+                )
+            )
         if after.distribution is not None:
-            steps.append(Step(conditioned(thetas, xs), after.distribution.subs(back), "normalise", "~"))
+            law = in_textbook_form(after.distribution.subs(back), self.facts)
+            steps.append(Step(conditioned(thetas, xs), law, relation="~", opening=KEPT))
         return steps
 
     def _proved(self, steps: list[Step], after: str) -> Verdict:

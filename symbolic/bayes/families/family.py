@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import sympy as sp
@@ -23,19 +23,19 @@ from symbolic.algebra.inputs import (
 )
 from symbolic.algebra.scalar.tidying import tidy_exp
 from symbolic.algebra.types import Condition, Expr, Symbol
+from symbolic.bayes.families import derivations
 from symbolic.bayes.families.array_family import ArrayFamily, holds_arrays
 from symbolic.bayes.families.naming import named_law
 from symbolic.bayes.families.partition import Partition, pairing
 from symbolic.bayes.families.prior import ConjugatePrior
 from symbolic.bayes.families.prior_integral import GenericPrior
 from symbolic.bayes.families.roles import require_separate
-from symbolic.deadline import attempt, derived, limited, time_limit
+from symbolic.deadline import derived, limited, time_limit
 from symbolic.errors import SymbolicError
-from symbolic.integration.integral import axes_of, chained, mentioned, on_support, steps_of
+from symbolic.integration.integral import axes_of, mentioned, on_support
 from symbolic.integration.measures import Measure, added
 from symbolic.integration.regions import restricted
-from symbolic.printing.derivation import Derivation, Shown, Step
-from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.derivation import Derivation, Shown
 from symbolic.printing.text import text
 
 
@@ -186,7 +186,7 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
         )
 
     @cached_property
-    def _moments(self) -> Any:
+    def moments(self) -> Any:
         from symbolic.bayes.families.moments import Moments
 
         return Moments(self.partition)
@@ -195,30 +195,30 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
     @limited
     def mean(self) -> Any:
         """E[T], which is also the map from theta to the mean parameter."""
-        return one_or_list(self._moments.mean)
+        return one_or_list(self.moments.mean)
 
     @property
     @limited
     def covariance(self) -> Any:
         """The variance of T; a matrix if T is a vector."""
-        return _scalar_or_matrix(self._moments.covariance)
+        return _scalar_or_matrix(self.moments.covariance)
 
     @limited
     def cumulant(self, order: int | Sequence[int]) -> Expr:
         """A cumulant of T. For a vector T, `order` has a whole number for each component."""
-        return self._moments.cumulant(listed(order))
+        return self.moments.cumulant(listed(order))
 
     @property
     @limited
     def fisher_information(self) -> Any:
         """The Fisher information about theta in one observation; a matrix if theta is a vector."""
-        return _scalar_or_matrix(self._moments.fisher_information)
+        return _scalar_or_matrix(self.moments.fisher_information)
 
     @property
     @limited
     def entropy(self) -> Expr:
         """The entropy in nats, with respect to Lebesgue measure for densities and counting for atoms."""
-        return self._moments.entropy
+        return self.moments.entropy
 
     @limited
     def kl_divergence(self, other: Any, theta: Any = None) -> Expr:
@@ -229,21 +229,21 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
         from symbolic.bayes.families.edges import divergence
 
         values = (self.theta if theta is None else theta, other)
-        return divergence(self._moments, *(point_of(self.thetas, value, "theta") for value in values))
+        return divergence(self.moments, *(point_of(self.thetas, value, "theta") for value in values))
 
     @limited
     def from_mean(self, mean: Any) -> Any:
         """The theta that maximises eta . mean - A: in a full family, the one for which E[T] = mean."""
         from symbolic.bayes.families.maxima import maximiser
 
-        return one_or_list(maximiser(self._moments, vector(mean, len(self.statistics), "the mean")))
+        return one_or_list(maximiser(self.moments, vector(mean, len(self.statistics), "the mean")))
 
     @limited
     def convex_conjugate(self, mean: Any) -> Expr:
         """The supremum over theta of eta . mean - A, which may be infinite."""
         from symbolic.bayes.families.maxima import maximum
 
-        return maximum(self._moments, vector(mean, len(self.statistics), "the mean"))
+        return maximum(self.moments, vector(mean, len(self.statistics), "the mean"))
 
     def observed(self, data: Any) -> Any:
         """The observations, read once. Any outside the support is refused."""
@@ -266,7 +266,7 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
         """The root of the Fisher determinant on the domain: a named law, else a measure, which may be
         improper.
         """
-        return self._moments.jeffreys_prior()
+        return self.moments.jeffreys_prior()
 
     def plot(self, window: tuple[float, float] | None = None, ax: Any = None) -> Any:
         """Draw A over its domain. Needs matplotlib."""
@@ -276,32 +276,15 @@ class ExponentialFamily(Shown, ABC):  # noqa: B024 - so that it counts an ArrayF
 
     @derived
     def derivation(self) -> Derivation:
-        partition, A = self.partition, sp.Function("A")(*self.thetas)
-        domain = attempt(lambda: self.domain)
-        definition = sp.log(partition.written, evaluate=False)
-        if domain is sp.false:
-            return Derivation(
-                "An empty family",
-                [Step(partition.written, None, "is finite and positive for no parameter")],
-                self.given,
-            )
-        steps = []
-        for branch in partition.branches:
-            lead, reason = steps_of(branch, lambda expr: sp.log(expr, evaluate=False))
-            last = [Step(None, branch.value, reason, condition=branch.condition)] * (
-                branch.value != definition
-            )
-            steps += chained(A, [Step(None, definition, "the definition")] * (not steps) + lead + last)
-        if domain is not None and domain is not sp.true:
-            steps.append(Step(domain, None, "the domain"))
-        exponential = sp.exp(pairing(self.etas, self.statistics) - A, evaluate=False)
-        steps.append(Step(conditional("p", self.xs, self.thetas), exponential, "the definition", detail=True))
-        steps.append(Step(None, self.likelihood, "the density against h"))
-        if self.distribution is not None:
-            steps.append(Step(conditioned(self.xs, self.thetas), self.distribution, "by its density", "~"))
-        return Derivation(
-            "The log-partition function", steps, sp.And(self.given, sp.true if domain is None else domain)
-        )
+        return derivations.of_family(self)
+
+    def _derivers(self) -> dict[str, Callable[..., Derivation]]:
+        found = {
+            "fisher_information": derivations.of_fisher_information,
+            "jeffreys_prior": derivations.of_jeffreys_prior,
+            "kl_divergence": derivations.of_kl_divergence,
+        }
+        return {name: partial(derive, self) for name, derive in found.items()}
 
     def __repr__(self) -> str:
         return f"ExponentialFamily(h={text(self.h)}, eta={text(self.eta)}, T={text(self.T)})"

@@ -133,19 +133,26 @@ class GeneralPrior:
             partition.pairing(self.totals) - self.count * partition.named("A"), evaluate=False
         )
         steps = [
-            Step(partition.named("q"), definition, "the conjugate prior", "∝"),
+            Step(partition.named("q"), definition, "", "∝", opening="The conjugate prior is"),
             Step(None, self.kernel, "put in A"),
         ]
         if region is sp.false:
             return [*steps, Step(self.written, None, "is never finite")]
-        steps.append(Step(sp.Symbol("Z"), self.written, "the normaliser"))
+        steps.append(Step(sp.Symbol("Z"), self.written, opening="Its normaliser is"))
         if self.integral is not None:
             steps += [
                 Step(None, self.normalizer, self.integral.reason),
-                Step(region, None, "iff Z is finite"),
+                Step(region, None, opening="This is finite, and so the prior is proper, exactly where"),
             ]
         if self.distribution is not None:
-            steps.append(Step(conditioned(partition.theta, ()), self.distribution, "by its density", "~"))
+            steps.append(
+                Step(
+                    conditioned(partition.theta, ()),
+                    self.distribution,
+                    relation="~",
+                    opening="The prior is then",
+                )
+            )
         return steps
 
 

@@ -23,6 +23,7 @@ from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.integral import Integration, on_support
 from symbolic.integration.iterated import Branch, assembled
 from symbolic.integration.regions import almost_everywhere, measures_on
+from symbolic.printing.textbook import textbook
 
 HIGHEST_ORDER = 12
 
@@ -30,18 +31,25 @@ HIGHEST_ORDER = 12
 class Moments:
     def __init__(self, partition: Partition) -> None:
         self.partition, self.facts = partition, partition.inside
-        self.free = [sp.Dummy(f"eta{i + 1}", real=True) for i in range(len(partition.eta))]
+        self.free = [
+            sp.Dummy(f"eta{i + 1}" if partition.eta[1:] else "eta", real=True)
+            for i in range(len(partition.eta))
+        ]
         self.at_theta = dict(zip(self.free, partition.eta, strict=True))
+
+    @cached_property
+    def natural(self) -> Partition:
+        """K, the log-partition function in the natural parameter."""
+        partition = self.partition
+        partition.A  # An empty family says so itself.  # noqa: B018
+        given = sp.And(*partition.constants.conditions)
+        return Partition(partition.axes, self.free, partition.T, self.free, given)
 
     @cached_property
     def _branches(self) -> list[Branch]:
         """The cases of K that the family meets, with their conditions and facts in theta."""
         partition, found = self.partition, []
-        partition.A  # An empty family says so itself.  # noqa: B018
-        natural = Partition(
-            partition.axes, self.free, partition.T, self.free, sp.And(*partition.constants.conditions)
-        )
-        for branch in natural.branches:
+        for branch in self.natural.branches:
             condition = simplify_condition(
                 substitute(branch.condition, self.at_theta), self.facts, partition.theta
             )
@@ -154,7 +162,8 @@ class Moments:
         inside = (
             substitute(condition, point) for point in (first, second) for condition in self.facts.conditions
         )
-        return tidy(value, Facts(*inside))
+        facts = Facts(*inside)
+        return textbook(tidy(value, facts), facts)
 
     @cached_property
     def entropy(self) -> Expr:
@@ -164,16 +173,23 @@ class Moments:
             log_weight = self._expectation(log_weight, self.facts)
         return tidy(partition.A - self._mean_along(partition.eta, {}) - log_weight, self.facts)
 
+    @cached_property
+    def information_determinant(self) -> Expr:
+        return tidy(sp.Matrix(self.fisher_information).det(method="berkowitz"), self.facts)
+
+    @cached_property
+    def jeffreys_density(self) -> Expr:
+        return tidy(sp.sqrt(self.information_determinant), self.facts)
+
     def jeffreys_prior(self) -> Any:
         from symbolic.probability.laws.recognition import recognise
 
         partition = self.partition
         if almost_everywhere(partition.domain, partition.theta) is sp.false:
             raise SymbolicError("the domain has no volume, so no density lives on it")
-        determinant = tidy(sp.Matrix(self.fisher_information).det(method="berkowitz"), self.facts)
-        if determinant == 0:
+        if self.information_determinant == 0:
             raise SymbolicError("the Fisher information is singular: different parameters give the same law")
-        density = tidy(sp.sqrt(determinant), self.facts)
+        density = self.jeffreys_density
         law = recognise(density, partition.theta, partition.domain, partition.constants)
         if law is not None and decided(law.valid, partition.constants) is sp.true:
             return law

@@ -26,6 +26,7 @@ from symbolic.algebra.polynomials import cancelled
 from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
+from symbolic.bayes.families import derivations
 from symbolic.bayes.families.naming import unnamed_law
 from symbolic.bayes.families.prior_density import PriorDensity
 from symbolic.bayes.models.posterior import Posterior
@@ -198,8 +199,13 @@ class ConjugatePrior(PriorDensity, Shown):
     @cached_property
     def derivation(self) -> Derivation:
         """From h, eta and T to the normalised prior."""
-        start = self.family.derivation
-        return Derivation("The conjugate prior", [*start.steps, *self.steps], start.given)
+        return derivations.of_prior(self)
+
+    def _derivers(self) -> dict[str, Callable[..., Derivation]]:
+        return {
+            "evidence": lambda data: self._posterior(data).derivation_of("evidence"),
+            "predictive": lambda: self._posterior([]).derivation_of("predictive"),
+        }
 
     def __repr__(self) -> str:
         state = f"total={text(self.total)}" if self.n0 == 0 else f"x0={text(self.x0)}"

@@ -28,9 +28,7 @@ from symbolic.bayes.families.prior_integral import GenericPrior, PriorIntegral
 from symbolic.bayes.families.roles import require_real_parameter
 from symbolic.deadline import attempt, derived, time_limit
 from symbolic.errors import Divergent, SymbolicError, Undecided
-from symbolic.integration.integral import chained, steps_of
 from symbolic.integration.iterated import Branch, Solution, assembled
-from symbolic.printing.derivation import Step
 from symbolic.printing.text import text
 
 
@@ -56,7 +54,7 @@ class PriorDensity:
         self._partition: Partition = family.partition
         self._known = known or self._partition.facts
         self._generic: GenericPrior = family.generic_prior
-        self._values = self._generic.at(n0, totals)
+        self.values = self._generic.at(n0, totals)
         own = sp.Tuple(n0, *totals)
         require_distinct_names(own, *family.free_symbols)
         if clash := [theta for theta in family.thetas if theta in symbols_of(own)]:
@@ -81,9 +79,9 @@ class PriorDensity:
             f"the prior is improper for n0 = {text(self.n0)} and total = n0*x0 = {text(self.total)}{advice}"
         )
 
-    def _written(self, expr: Expr) -> Expr:
+    def written(self, expr: Expr) -> Expr:
         """An expression in the generic parameters, in this prior's own."""
-        return gathered(substitute(expr, self._values), self.n0)
+        return gathered(substitute(expr, self.values), self.n0)
 
     def _is_linear(self, expr: Expr) -> bool:
         """Whether the generic parameters stand only in linear forms, where putting in others cancels
@@ -93,7 +91,7 @@ class PriorDensity:
             term for part in subexpressions(expr) if part.is_Add or part.is_Relational for term in part.args
         )
         return all(
-            sum(len(symbols_of(f) & self._values.keys()) * (1 + f.is_Pow) for f in sp.Mul.make_args(t)) < 2
+            sum(len(symbols_of(f) & self.values.keys()) * (1 + f.is_Pow) for f in sp.Mul.make_args(t)) < 2
             or t.is_Add
             for t in terms
         )
@@ -122,7 +120,7 @@ class PriorDensity:
         region, facts = self._solution.finite_when, self._partition.facts
         own = symbols_of(sp.Tuple(self.n0, *self.totals))
         plain = all(isinstance(part, sp.Gt | sp.Lt) and self._is_linear(part) for part in conjuncts(region))
-        region = substitute(region, self._values)
+        region = substitute(region, self.values)
         # Strict bounds that are linear in free parameters are as simple as they can be already.
         if not (plain and len(own) > len(self.totals) and all(len(facts.signs(s)) == 3 for s in own)):
             region = simplify_condition(region, self._partition.constants)
@@ -148,7 +146,7 @@ class PriorDensity:
         )
 
     @cached_property
-    def _branches(self) -> list[Branch]:
+    def branches(self) -> list[Branch]:
         if attempt(lambda: self.proper_when) is sp.false:
             raise self._improper()
         return self._solution.branches if self._solution else []
@@ -157,22 +155,22 @@ class PriorDensity:
     def normalizer(self) -> Expr:
         """The integral of the kernel, throughout `proper_when`; unevaluated where it has no closed form."""
         branches = []
-        for branch in self._branches:
-            condition = decided(self._written(branch.condition), self.facts)
+        for branch in self.branches:
+            condition = decided(self.written(branch.condition), self.facts)
             if condition is not sp.false:
-                branches.append(replace(branch, condition=condition, value=self._value(branch, condition)))
+                branches.append(replace(branch, condition=condition, value=self.value_of(branch, condition)))
         if len({branch.value for branch in branches}) > 1:
             return assembled(branches)
         return branches[0].value if branches else self._generic.integral.written(self.kernel)
 
     @property
     def has_closed_form(self) -> bool:
-        return not all(branch.value.has(sp.Integral, sp.Sum) for branch in self._branches)
+        return not all(branch.value.has(sp.Integral, sp.Sum) for branch in self.branches)
 
-    def _value(self, branch: Branch, condition: Condition) -> Expr:
+    def value_of(self, branch: Branch, condition: Condition) -> Expr:
         if branch.value.has(sp.Integral, sp.Sum):
             return self._generic.integral.written(self.kernel)
-        value = self._written(branch.value)
+        value = self.written(branch.value)
         if self.n0.is_Symbol and not self._is_linear(branch.value):
             return gathered(tidy(value, self.facts.assuming(condition)), self.n0)
         return value
@@ -180,8 +178,8 @@ class PriorDensity:
     @derived
     def log_normalizer(self) -> Expr:
         """The log of the normaliser, which stays small however many observations there were."""
-        if len(self._branches) == 1 and not (branch := self._branches[0]).value.has(sp.Integral, sp.Sum):
-            return self._written(tidy_log(branch.value, branch.facts))
+        if len(self.branches) == 1 and not (branch := self._branches[0]).value.has(sp.Integral, sp.Sum):
+            return self.written(tidy_log(branch.value, branch.facts))
         return sp.log(self.normalizer, evaluate=False)
 
     @derived
@@ -192,32 +190,3 @@ class PriorDensity:
         if not self.has_closed_form:
             return None
         return recognise(self.kernel, self.family.thetas, self._partition.domain, self.facts)
-
-    @derived
-    def steps(self) -> list[Step]:
-        """From the kernel to the normaliser and the name."""
-        family = self.family
-        A, q = (sp.Function(name)(*family.thetas) for name in "Aq")
-        definition = sp.exp(pairing(self.totals, family.etas) - self.n0 * A, evaluate=False)
-        steps = [Step(q, definition, "the conjugate prior", "∝"), Step(None, self.kernel, "put in A")]
-        region, Z = attempt(lambda: self.proper_when), sp.Symbol("Z")
-        whole = self._generic.integral.written(self.kernel)
-        if region is sp.false:
-            return [*steps, Step(whole, None, "is never finite and positive")]
-        chain = [Step(None, whole, "the normaliser")]
-        for branch in self._branches:
-            condition = decided(self._written(branch.condition), self.facts)
-            if condition is not sp.false and not branch.value.has(sp.Integral, sp.Sum):
-                lead, reason = steps_of(branch)
-                lead = [replace(step, right=self._written(step.right), condition=condition) for step in lead]
-                steps += chained(
-                    Z,
-                    [*chain, *lead, Step(None, self._value(branch, condition), reason, condition=condition)],
-                )
-                chain = []
-        steps += chained(Z, chain) if chain else []
-        if region is not None and region is not sp.true:
-            steps.append(Step(region, None, "iff Z is finite"))
-        if self.distribution is not None:
-            steps.append(Step(one_or_list(family.thetas), self.distribution, "by its density", "~"))
-        return steps

@@ -72,8 +72,8 @@ class Summary:
                 Step(
                     conditioned(self.family.thetas, sp.Symbol("D")),
                     self.posterior.distribution,
-                    "with the data D",
-                    "~",
+                    relation="~",
+                    opening="With the data D,",
                 )
             )
         return Derivation(start.title, steps, start.given)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, indicator, substitute, symbols_of
-from symbolic.algebra.scalar.kernel import written_out
+from symbolic.algebra.building import build, symbols_of
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.data.exact_numbers import readable, shielded
@@ -18,13 +17,12 @@ from symbolic.bayes.models.prior_components import Block, products
 from symbolic.bayes.models.updating import Update
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, Undecided
-from symbolic.printing.derivation import Step
-from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.text import text
 from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import Law, quotient
 from symbolic.probability.laws.mixture import mixed
 from symbolic.probability.laws.shares import Categorical
+from symbolic.probability.laws.textbook import in_textbook_form
 from symbolic.probability.laws.unnamed import together
 
 
@@ -36,18 +34,27 @@ class Group:
     """The posterior of some parameters that are independent of all the others."""
 
     def __init__(
-        self, blocks: Sequence[Block], information: Information, given: Condition, bounded: bool
+        self,
+        blocks: Sequence[Block],
+        information: Information,
+        facts: Facts,
+        bounded: bool,
+        counts: Condition,
     ) -> None:
-        """`bounded` says that the likelihood is at most one, so a proper prior has a proper posterior."""
+        """`bounded` says that the likelihood is at most one, so a proper prior has a proper posterior.
+
+        `counts` says that there are observations, so that they have a mean.
+        """
         self.blocks, self.information = blocks, information
         self.xs = [x for block in blocks for x in block.xs]
-        self.facts = Facts(given)
+        self.facts = facts
         self.updates = []
         for piece in products(block.pieces for block in blocks):
             checkpoint()
             update = Update(piece, information, self.facts)
             if update.is_possible:
                 update.weigh(is_finite=bounded and all(isinstance(block.measure, Law) for block in blocks))
+                update.law = in_textbook_form(update.law, facts.assuming(counts))
             self.updates += [update] * update.is_possible
         if not self.updates:
             raise Impossible(
@@ -91,21 +98,3 @@ class Group:
                 else Categorical([*masses[:-1], 1 - sp.Add(*masses[:-1])])
             )
         return mixed(list(zip(weights, laws, strict=True)))
-
-    def steps(self) -> Iterator[Step]:
-        data, told = sp.Symbol("data"), self.information
-        name = next((n for n in "pqf" if all(x.name != n for x in self.xs)), "p")
-        (first, *others), xs = self.updates, self.xs
-        if not others and not first.piece.atoms:
-            likelihood = build(sp.Mul, written_out(substitute(first.log, first.values)), *told.factors)
-            if told.condition is not sp.true:
-                likelihood *= indicator(told.condition)
-            shown = [
-                factor for factor in (shielded(first.piece.density), shielded(likelihood)) if factor != 1
-            ]
-            yield Step(
-                conditional(name, xs, data), sp.Mul(*shown, evaluate=False), "prior times likelihood", "∝"
-            )
-            yield Step(None, first.shape * indicator(told.condition), "collect the factors", "∝")
-        reason = "normalise" if not others else "weigh each part by its evidence"
-        yield Step(conditioned(xs, data), self.law, reason, "~")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from math import prod
 from numbers import Real
@@ -10,13 +11,16 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, conjuncts, indicator, substitute, symbols_of
+from symbolic.algebra.building import build, conjuncts, indicator, positive, substitute, symbols_of
 from symbolic.algebra.inputs import as_event, assumptions, exact, listed, require_distinct_names
 from symbolic.algebra.scalar.kernel import written_out
 from symbolic.algebra.scalar.tidying import tidy_log
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.data.exact_numbers import is_huge, readable, shielded
+from symbolic.bayes.data.indexed import IndexedData
+from symbolic.bayes.models.derivations.averages import of_evidence, of_predictive
+from symbolic.bayes.models.derivations.posteriors import MOST_SHOWN, Account
 from symbolic.bayes.models.groups import Group
 from symbolic.bayes.models.likelihood import Information
 from symbolic.bayes.models.marginals import marginal_of
@@ -25,12 +29,12 @@ from symbolic.bayes.models.prior_components import MOST_PIECES, grouped
 from symbolic.deadline import checkpoint, derived, limited
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.printing.derivation import Derivation, Shown
+from symbolic.printing.shortest import length
 from symbolic.printing.text import text
+from symbolic.printing.textbook import textbook, textbook_log
 from symbolic.probability.laws.law import quotient
 from symbolic.probability.laws.mixture import mixed, weighted_laws
 from symbolic.probability.laws.unnamed import Independent
-
-MOST_SHOWN = 12
 
 
 class Posterior(Shown):
@@ -71,9 +75,17 @@ class Posterior(Shown):
                 ) is not None:
                     shares[place[x]][kind].append(item)
         bounded = all(likelihood.law.discrete for likelihood in setting.likelihoods)
+        known = Facts(self.given)
+        self._counts = sp.And(
+            *(positive(s.size) for s in data if isinstance(s, IndexedData) and not s.size.is_positive)
+        )
         self.groups = [
             Group(
-                group, Information(tuple(own_terms), tuple(own_factors), sp.And(*asked)), self.given, bounded
+                group,
+                Information(tuple(own_terms), tuple(own_factors), sp.And(*asked)),
+                known,
+                bounded,
+                self._counts,
             )
             for group, (own_terms, own_factors, asked) in zip(groups, shares, strict=True)
         ]
@@ -189,17 +201,30 @@ class Posterior(Shown):
                 factors.append(indicator(sp.Eq(gap, 0)))
         return shielded(build(sp.Mul, *factors))
 
-    @derived
-    def evidence(self) -> Expr:
-        """The probability of the data in its order, or its density. An improper prior counts as written."""
+    @cached_property
+    def constant(self) -> Expr:
+        """The factors of the likelihood that mention no parameter."""
         constants = (
             lik.log_constant(sample) for lik, sample in zip(self.setting.likelihoods, self.data, strict=True)
         )
-        factors = [shielded(written_out(sp.Add(self._log_rest, *constants))), *map(shielded, self._rest)]
+        log = sp.Add(self._log_rest, *constants)
+        return build(sp.Mul, shielded(written_out(log)), *map(shielded, self._rest))
+
+    @derived
+    def evidence(self) -> Expr:
+        """The probability of the data in its order, or its density. An improper prior counts as written."""
+        factors = [self.constant]
         for group in self.groups:
             checkpoint()
             factors.append(quotient(group.mass, group.prior_mass))
-        return readable(build(sp.Mul, *factors), self._facts)
+        whole = build(sp.Mul, *factors)
+        forms = [whole] if is_huge(whole) or whole.is_number else [textbook(whole, self.facts)]
+        tidied = readable(whole, self.facts)
+        return (
+            tidied
+            if forms == [whole] or tidied != whole and length(tidied) < length(forms[0])
+            else shielded(forms[0])
+        )
 
     @derived
     def log_evidence(self) -> Expr:
@@ -207,13 +232,14 @@ class Posterior(Shown):
         evidence = self.evidence
         if evidence.is_Rational or is_huge(evidence) or evidence.has(sp.Integral, sp.Piecewise):
             return shielded(sp.log(evidence, evaluate=bool(evidence.is_Rational)))
-        return tidy_log(evidence, self._facts)
+        log = tidy_log(evidence, self.facts)
+        return min(textbook_log(evidence, self.facts), log, key=length) if symbols_of(log) else log
 
     @property
-    def _facts(self) -> Facts:
+    def facts(self) -> Facts:
         """What the evidence may assume. It is zero, not undefined, where symbolic data is impossible."""
         possible = all(u.possible_when is sp.true for group in self.groups for u in group.updates)
-        return Facts(self.proper_when if possible else self.given)
+        return Facts(self.proper_when if possible else self.given, self._counts)
 
     @property
     def proper_when(self) -> Condition:
@@ -279,14 +305,13 @@ class Posterior(Shown):
 
     @derived
     def derivation(self) -> Derivation:
-        steps = [step for group in self.groups[:MOST_SHOWN] for step in group.steps()]
-        more = f", for the first {MOST_SHOWN} of {len(self.groups)} parameters" * (
-            len(self.groups) > MOST_SHOWN
-        )
-        inside = [
-            group.updates[0].piece.support for group in self.groups[:MOST_SHOWN] if len(group.updates) == 1
-        ]
-        return Derivation(f"The posterior{more}", steps, sp.And(self.given, *inside))
+        return Account(self).posterior()
+
+    def _derivers(self) -> dict[str, Callable[..., Derivation]]:
+        return {
+            "evidence": lambda: of_evidence(Account(self)),
+            "predictive": lambda: of_predictive(Account(self)),
+        }
 
     def __repr__(self) -> str:
         shown = [

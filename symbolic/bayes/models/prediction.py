@@ -19,6 +19,7 @@ from symbolic.probability.laws.law import interior, is_plain, quotient
 from symbolic.probability.laws.mixture import Atom, mixed, weighted_laws
 from symbolic.probability.laws.recognition import recognise
 from symbolic.probability.laws.shares import Categorical
+from symbolic.probability.laws.textbook import in_textbook_form
 from symbolic.probability.laws.unnamed import Independent, Unnamed
 
 
@@ -47,11 +48,11 @@ def predictive(posterior: Any, likelihood: Likelihood) -> Any:
             elif isinstance(part, Atom):
                 raise Undecided("the predictive law of an atom that moves with the parameters is not known")
             else:
-                terms.append((outer * share, _averaged(part, inner / share, belief, thetas, posterior.given)))
+                terms.append((outer * share, averaged(part, inner / share, belief, thetas, posterior.given)))
     return mixed(terms)
 
 
-def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: Condition) -> Any:
+def averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: Condition) -> Any:
     xs = [sp.Dummy("x" if law.dimension == 1 else f"x{i + 1}", real=True) for i in range(law.dimension)]
     parts = conjuncts(law.support(xs))
     moving = sp.And(*(part for part in parts if not symbols_of(part).isdisjoint(thetas)))
@@ -66,6 +67,7 @@ def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: 
     inside = sp.And(*bounds) if law.discrete else interior(fixed)
     whole = [sp.Contains(x, sp.S.Integers) for x in xs if law.discrete]
     # The name is found with symbols in place of large or intricate parameters.
+    valid = belief.valid
     belief, meanings = belief.generic(
         keep=is_plain if law.dimension == 1 or not law.discrete else lambda _: False
     )
@@ -82,6 +84,6 @@ def _averaged(law: Any, weight: Expr, belief: Any, thetas: list[Symbol], given: 
     )
     found = closed and recognise(density, xs, inside, facts, law.discrete, [Lomax])
     if found:
-        return found.subs(meanings)
+        return in_textbook_form(found.subs(meanings), Facts(given, valid))
     valid = decided(substitute(sp.And(*facts.conditions), meanings), Facts())
     return Unnamed(shielded(substitute(density, meanings)), xs, measures, valid, mass=sp.S.One)

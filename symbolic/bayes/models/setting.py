@@ -109,10 +109,10 @@ class Setting(Shown):
             raise Impossible(f"with {noun} {count}, {error}") from None
 
     def _prior_text(self) -> str:
-        return "{" + ", ".join(f"{text(step.left)}: {text(step.right)}" for step in self._prior_steps()) + "}"
+        return "{" + ", ".join(f"{text(step.left)}: {text(step.right)}" for step in self.prior_steps()) + "}"
 
-    def _prior_steps(self) -> list[Step]:
-        keys = [key if isinstance(key, sp.Symbol) else tuple(key) for key in self.prior]
+    def prior_steps(self) -> list[Step]:
+        keys = [tuple(xs) if xs[1:] else xs[0] for xs in map(listed, self.prior)]
         return [
             Step(key, getattr(law, "law", law) if hasattr(law, "family") else law, "the prior", "~")
             for key, law in zip(keys, self.prior.values(), strict=True)
@@ -157,4 +157,4 @@ class Sampling(Setting):
     def derivation(self) -> Derivation:
         xs = self.likelihoods[0].xs
         observed = Step(xs[0] if len(xs) == 1 else xs, self.likelihood, "the likelihood", "~")
-        return Derivation("The model", [*self._prior_steps(), observed], self.given)
+        return Derivation("The model", [*self.prior_steps(), observed], self.given)

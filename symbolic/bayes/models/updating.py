@@ -281,21 +281,29 @@ class Update:
                 shielded(build(sp.Mul, self.density, substitute(written_out(self.log), self.values))),
                 self.condition,
             )
-        scale = substitute(self.product.log_constant, self.back)
-        if isinstance(self.law, Unnamed):
+        scale = self.log_scale
+        if scale is not None:
+            whole = substitute(self._generic[0].normalizer, self._generic[1])
+        elif isinstance(self.law, Unnamed):
             whole = self.law.normalizer
-        elif self.discrete or self.law.normalizer.has(sp.besselk):
-            # A Bessel function may be elementary at these parameters.
+        else:
             whole = mass_of(
                 self.shape, dict(zip(self.xs, self.law.reference(self.xs), strict=True)), self.law.valid
             )
-        else:
-            # The shape and the law's kernel differ by a constant, as recognition has verified.
-            law, meanings = (
-                self.law.generic(keep=is_plain) if isinstance(self.law, Truncated) else self.law.generic()
-            )
-            own = _log_constant(
-                law.kernel(*(xs := coordinates(len(self.xs)))), xs, law.valid & interior(law.support(xs))
-            )
-            scale, whole = scale - substitute(own, meanings), substitute(law.normalizer, meanings)
+        scale = substitute(self.product.log_constant, self.back) if scale is None else scale
         return restricted(shielded(build(sp.Mul, written_out(scale), whole)), self.possible_when)
+
+    @cached_property
+    def _generic(self) -> tuple[Any, dict[Symbol, Expr]]:
+        return self.law.generic(keep=is_plain) if isinstance(self.law, Truncated) else self.law.generic()
+
+    @cached_property
+    def log_scale(self) -> Expr | None:
+        """The log of prior times likelihood over the law's kernel, where the mass comes from its normaliser."""
+        # A Bessel function may be elementary at these parameters.
+        if isinstance(self.law, Unnamed) or self.discrete or self.law.normalizer.has(sp.besselk):
+            return None
+        # The shape and the law's kernel differ by a constant, as recognition has verified.
+        (law, meanings), xs = self._generic, coordinates(len(self.xs))
+        own = _log_constant(law.kernel(*xs), xs, law.valid & interior(law.support(xs)))
+        return substitute(self.product.log_constant, self.back) - substitute(own, meanings)

@@ -1,21 +1,30 @@
 """The steps from a model to a conditional law."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import substitute, unevaluated
+from symbolic.algebra.building import between, relation, substitute, unevaluated
+from symbolic.algebra.matrix.matrices import Matrices
 from symbolic.algebra.types import Condition, Expr
+from symbolic.bayes.models.derivations.kernels import joined, over_plate, towards
+from symbolic.bayes.models.derivations.names import Namer, Updated, introduced, with_means
 from symbolic.bayes.models.networks.conditioning import Conditioning, Taken
 from symbolic.bayes.models.networks.forms import as_written
+from symbolic.bayes.models.networks.indicators import Indicator
 from symbolic.bayes.models.networks.nodes import Node, Statement
-from symbolic.bayes.models.networks.references import names_in
+from symbolic.bayes.models.networks.references import indices_of, name_of, names_in
 from symbolic.deadline import time_limit
-from symbolic.printing.derivation import Derivation, Step
-from symbolic.printing.notation import conditional, conditioned
+from symbolic.printing.derivation import Derivation
+from symbolic.printing.notation import conditional, conditioned, factors_of, times
+from symbolic.printing.steps import Step, Words, chained, opened
 from symbolic.printing.text import text
+from symbolic.printing.textbook import textbook
+from symbolic.probability.laws.continuous import Normal
+from symbolic.probability.laws.gaussian import MultivariateNormal
 
 
 def plates_of(line: Node | Statement) -> str:
@@ -23,10 +32,15 @@ def plates_of(line: Node | Statement) -> str:
     return f"for {', '.join(ranges)}" * bool(line.plates)
 
 
+def _ranges(line: Node | Statement) -> Words:
+    each = ((" and ", sp.Eq(i, lower, evaluate=False), ", …, ", upper) for i, lower, upper in line.plates)
+    return ("for ", *[piece for words in each for piece in words][1:]) if line.plates else ""
+
+
 def step_of(line: Node | Statement) -> Step:
     if isinstance(line, Statement):
-        return Step(line.condition, None, f"observed {plates_of(line)}".strip())
-    return Step(line.variable, line.law, plates_of(line), "~")
+        return Step(line.condition, None, ("observed ", *_ranges(line)) if line.plates else "observed")
+    return Step(line.variable, line.law, _ranges(line), "~")
 
 
 def _given(conditioning: Conditioning) -> list[Expr]:
@@ -39,8 +53,15 @@ def _given(conditioning: Conditioning) -> list[Expr]:
         if variable != conditioning.placeholders[variable]
     }
     others = members & names_in(conditioning.log) - {*conditioning.without}
-    kept = (name for name in graph.nodes_of if name in names - conditioning.asked | others)
-    return [sp.Symbol(f"{name}_others" if name in others else name) for name in kept]
+    kept = {
+        name: nodes[0].variable
+        for name, nodes in graph.nodes_of.items()
+        if name in names - conditioning.asked | others
+    }
+    return [
+        sp.Symbol(f"{name}_others" if name in others else name) if indices_of(x) else x
+        for name, x in kept.items()
+    ]
 
 
 class Deferred(Derivation):
@@ -50,7 +71,7 @@ class Deferred(Derivation):
         self, conditioning: Conditioning, chain: Sequence[Taken], law: Any, given: Condition
     ) -> None:
         title = f"The law of {', '.join(map(text, conditioning.wanted))}"
-        vars(self).update(title=title, given=given, _source=(conditioning, chain, law))
+        vars(self).update(title=title, _proper_when=given, _source=(conditioning, chain, law))
 
     @property
     def conclusion(self) -> Step:
@@ -58,40 +79,161 @@ class Deferred(Derivation):
         return Step(conditioned(conditioning.wanted, _given(conditioning)), law, "", "~")
 
     @cached_property
+    def given(self) -> Condition:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return sp.And(vars(self)["_proper_when"], *Account(vars(self)["_source"][0]).assumptions())
+
+    @cached_property
     def steps(self) -> tuple[Step, ...]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        conditioning, chain, law = vars(self)["_source"]
         with time_limit(None):
-            return tuple(_steps(*vars(self)["_source"]))
+            return tuple(Account(conditioning).of_law(chain, law))
 
 
-def _steps(conditioning: Conditioning, chain: Sequence[Taken], law: Any) -> Iterator[Step]:
-    plates, members = conditioning.plates, {x: member for member, x in conditioning.placeholders.items()}
+class Account:
+    """The record of a conditioning, in the model's own names."""
 
-    def shown(expr: Expr, taken: Taken | None = None) -> Expr:
+    def __init__(self, conditioning: Conditioning) -> None:
+        self.conditioning, self.graph, self.plates = conditioning, conditioning.graph, conditioning.plates
+        self.members = {x: member for member, x in conditioning.placeholders.items()}
+        self.nodes = [line for line in conditioning.lines if isinstance(line, Node)]
+        self.namer = Namer([(node.variable, node.parameters, node.plates) for node in self.graph.nodes])
+        self.letter = next((name for name in "pqf" if name not in self.namer.taken), "p")
+
+    def assumptions(self) -> Iterator[Condition]:
+        """What the model says of its quantities, which the steps rely on."""
+        knowledge, names = self.plates.knowledge, frozenset().union(*map(self.conditioning.names, self.nodes))
+        quantities = {q for node in self.nodes for q in (node.variable, *node.parents) if not q.is_Matrix}
+        for quantity in sorted(quantities, key=sp.default_sort_key):
+            if not quantity.is_integer and not quantity.has(sp.MatrixExpr):
+                yield from (c for c in knowledge.facts(quantity).conditions if c.is_Relational)
+                yield relation(quantity, knowledge.of(quantity))
+        yield from (
+            p
+            for p in knowledge.properties
+            if isinstance(p.arguments[0], sp.MatrixSymbol) and names_in(p.arguments[0]) <= names
+        )
+
+    def write(self, expr: Expr, is_literal: bool = False) -> Expr:
+        return textbook(expr, self.plates.knowledge.is_positive, list(self.members), is_literal)
+
+    def shown(self, step: Step, taken: Taken | None = None) -> Step:
+        """With members in place of the symbols that stood for them."""
         own = {taken.x: taken.variable} if taken and not taken.kernel.is_shares else {}
         letters = {
-            i: sp.Dummy(plates.letters.get((lower, upper), "k"), integer=True)
+            i: sp.Dummy(self.plates.letters.get((lower, upper), "k"), integer=True)
             for i, lower, upper in (taken.limits if taken else ())
         }
-        return substitute(substitute(expr, members | own), letters)
-
-    yield from map(step_of, conditioning.lines)
-    for taken in conditioning.integrated:
-        kernel, x = taken.kernel, shown(taken.variable, taken)
-        head = sp.Sum if getattr(kernel, "discrete", False) else sp.Integral
-        whole = unevaluated(
-            head, shown(as_written(kernel.log, plates), taken), (x, *getattr(kernel, "bounds", ()))
+        left, right = (
+            substitute(substitute(side, self.members | own), letters) if isinstance(side, sp.Expr) else side
+            for side in (step.left, step.right)
         )
-        name = f", by the normaliser of {type(kernel.law).__name__}" * kernel.is_closed
-        yield Step(whole, shown(as_written(kernel.log_mass, plates), taken), f"integrate out {text(x)}{name}")
-    first, given = chain[0], _given(conditioning)
-    letter = next((name for name in "pqf" if name not in conditioning.graph.ranges.whole), "p")
-    product = first.kernel.shape if len(chain) == 1 else as_written(conditioning.log, plates)
-    yield Step(
-        conditional(letter, conditioning.wanted, given),
-        shown(product),
-        "keep the factors that mention it",
-        "∝",
-    )
-    if len(chain) == 1 and first.kernel.collected != product:
-        yield Step(None, shown(first.kernel.collected), "collect them", "∝")
-    yield Step(conditioned(conditioning.wanted, given), law, "normalise", "~")
+        return replace(step, left=left, right=right)
+
+    def integrals(self) -> Iterator[Step]:
+        for taken in self.conditioning.integrated:
+            kernel, is_shares = taken.kernel, taken.kernel.is_shares
+            head = sp.Sum if getattr(kernel, "discrete", False) else sp.Integral
+            limit = (taken.variable if is_shares else taken.x, *getattr(kernel, "bounds", ()))
+            integrand = as_written(kernel.log, self.plates)
+            whole = unevaluated(head, self.write(integrand, is_literal=True), limit)
+            reason = f"the normaliser of the {type(kernel.law).__name__} law" * kernel.is_closed
+            lines = [Step(None, self.write(as_written(kernel.log_mass, self.plates)), reason)]
+            if isinstance(kernel.law, Normal):
+                height = self.write(lines[0].right / sp.sqrt(2 * sp.pi * kernel.law.variance))
+                square = unevaluated(head, self.write(kernel.law.kernel(taken.x), is_literal=True), limit)
+                lines.insert(0, Step(None, times(height, square), "complete the square", detail=True))
+            name = sp.Symbol(str(name_of(taken.variable))) if indices_of(taken.variable) else taken.variable
+            for step in chained(whole, lines, ("Take out ", name, " from the factors that mention it:")):
+                # A bound variable is no place for a member.
+                yield self.shown(step, replace(taken, variable=taken.x))
+
+    def _products(self) -> Iterator[Step]:
+        """The density of each line over its plates, and then with the exponents added."""
+        written, added = [], []
+        for node in self.nodes:
+            density = self.write(as_written(self.graph.log_density(node), self.plates), is_literal=True)
+            if node.discrete and not node.is_array:
+                density = substitute(density, {sp.gamma(node.variable + 1): sp.factorial(node.variable)})
+            written.append(unevaluated(sp.Product, density, *node.plates[::-1]) if node.plates else density)
+            is_plain = len(node.plates) == 1 and not density.has(Indicator, sp.MatrixExpr)
+            added.append(self.write(over_plate(density, *node.plates), True) if is_plain else written[-1])
+        yield Step(None, times(*written), "the factors that mention it", "∝", detail=True)
+        yield Step(None, times(*added), "add the exponents", detail=True)
+        centred = [self.write(f) if f.has(sp.Sum) else f for f in added]
+        yield Step(None, times(*centred), "in the sufficient statistics", detail=True)
+
+    def _updated(self, law: Any) -> Updated:
+        wanted, random = self.conditioning.asked, self.graph.nodes_of
+        sizes = [
+            upper if node.plates else node.variable.rows
+            for node in self.nodes
+            if node.name not in wanted and (node.plates or node.is_array)
+            for _, _, upper in node.plates[:1] or [(0, 0, 0)]
+        ]
+        index = next((size.name for size in sizes if size.is_Symbol), "1")
+        constants = {
+            q for node in self.nodes for q in node.parents if name_of(q) not in random and not indices_of(q)
+        }
+        priors = [node.law for node in self.nodes if node.name in wanted]
+        if (
+            any(map(indices_of, self.conditioning.wanted))
+            or self.conditioning.integrated
+            and not wanted & {name_of(q) for node in self.nodes for q in node.parents}
+        ):
+            index, priors = "post", []
+        return Updated(law, priors, index, self.namer, constants)
+
+    def of_law(self, chain: Sequence[Taken], law: Any) -> list[Step]:
+        conditioning, given, first = self.conditioning, _given(self.conditioning), chain[0]
+        xs, updated = [conditioning.placeholders[x] for x in conditioning.wanted], self._updated(law)
+        kernel = first.kernel.shape if len(chain) == 1 else as_written(conditioning.log, self.plates)
+        lines = []
+        is_whole = (
+            not conditioning.integrated and xs == conditioning.wanted and self.nodes == conditioning.lines
+        )
+        if is_whole and not first.kernel.is_shares:
+            lines += self._products()
+            kernel = sp.Mul(*factors_of(lines[-1].right))
+        rest = list(towards(kernel, xs, updated, self.write))
+        lines += [
+            replace(rest[0], detail=False, reason=rest[0].reason if lines else "the factors that mention it"),
+            *self._quadratic(first, law),
+            *rest[1:],
+        ]
+        bounds = getattr(first.kernel, "bounds", None)
+        if len(xs) == 1 and bounds not in (None, self.graph.nodes_of[str(name_of(xs[0]))][0].bounds):
+            inside = sp.And(*between(conditioning.wanted[0], *bounds, closed=first.kernel.discrete))
+            lines = [replace(line, condition=inside) for line in lines]
+        steps = list(self.integrals())
+        left = conditional(self.letter, conditioning.wanted, given)
+        steps += map(self.shown, chained(left, lines, "What is left gives" if steps else "By Bayes' rule,"))
+        opening = (
+            "This is the kernel of a known law:" if hasattr(law, "parameters") else "Normalised, this is"
+        )
+        conclusion = Step(conditioned(conditioning.wanted, given), updated.law, relation="~", opening=opening)
+        is_centred = bool({"mean", "location"} & getattr(law, "parameters", {}).keys())
+        return self._after_the_model([*steps, *updated.definitions(), conclusion], is_centred)
+
+    def _quadratic(self, taken: Taken, law: Any) -> Iterator[Step]:
+        """The exponent of a normal vector, by its powers."""
+        x = taken.x
+        if isinstance(law, MultivariateNormal) and x.is_Matrix:
+            if form := Matrices(*self.plates.knowledge.properties).quadratic(taken.kernel.log, x):
+                terms = [
+                    -sp.Trace(sp.MatMul(x.T, form.precision, x)) / 2,
+                    sp.Trace(sp.MatMul(x.T, form.linear)),
+                ]
+                yield Step(None, joined([], terms), "collect the terms", "∝", detail=True)
+
+    def _after_the_model(self, steps: list[Step], is_centred: bool) -> list[Step]:
+        arrays = [node.variable.base for node in self.nodes if isinstance(node.variable, sp.Indexed)]
+        steps, means = with_means(steps, self.namer, arrays * is_centred)
+        return [*opened("The model is", map(step_of, self.conditioning.lines)), *introduced(means), *steps]
+
+    def of_evidence(self) -> Derivation:
+        """With nothing wanted, what is left after all the integrals."""
+        evidence = self.write(as_written(self.conditioning.log, self.plates))
+        left = conditional(self.letter, _given(self.conditioning))
+        steps = [*self.integrals(), Step(left, evidence, opening="With the other factors, the evidence is")]
+        given = sp.And(*self.conditioning.conditions, *self.assumptions())
+        return Derivation("The evidence", self._after_the_model(steps, is_centred=False), given)

@@ -111,6 +111,9 @@ class Knowledge:
             return signs
         return signs & self.facts(expr).signs(published(expr))
 
+    def is_positive(self, expr: Expr) -> bool:
+        return self.searched(expr) == POSITIVE
+
     def proves(self, condition: Condition) -> bool:
         if isinstance(condition, sp.And | sp.AppliedPredicate):
             return (

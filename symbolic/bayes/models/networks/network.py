@@ -1,6 +1,6 @@
 """A model of many variables on plates, and its posterior."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 from symbolic.bayes.data.exact_numbers import readable, shielded
 from symbolic.bayes.models.networks.conditioning import Conditioning
-from symbolic.bayes.models.networks.derivations import plates_of, step_of
+from symbolic.bayes.models.networks.derivations import Account, plates_of, step_of
 from symbolic.bayes.models.networks.forms import as_written
 from symbolic.bayes.models.networks.graph import Graph
 from symbolic.bayes.models.networks.indicators import Requires
@@ -23,7 +23,7 @@ from symbolic.bayes.models.networks.results import conditional_law
 from symbolic.bayes.models.networks.values import Reader, by_name
 from symbolic.deadline import derived, limited
 from symbolic.errors import Divergent, SymbolicError
-from symbolic.printing.derivation import Derivation, Shown
+from symbolic.printing.derivation import Derivation, Derives, Shown
 from symbolic.printing.text import text
 
 
@@ -145,7 +145,7 @@ class Network(Shown):
         return "\n".join(map(str.strip, lines))
 
 
-class NetworkPosterior:
+class NetworkPosterior(Derives):
     """`post["mu"]` is the law of mu given the data alone, and `post["mu", "v"]` a joint law."""
 
     def __init__(self, network: Network, parameters: list[str], values: dict[Any, Any]) -> None:
@@ -185,6 +185,11 @@ class NetworkPosterior:
     @derived
     def evidence(self) -> Expr:
         return readable(sp.exp(self.log_evidence, evaluate=self.log_evidence.is_infinite), Facts())
+
+    def _derivers(self) -> dict[str, Callable[..., Derivation]]:
+        return {
+            "evidence": lambda: Account(Conditioning(self.network._graph, [], self.parameters)).of_evidence()
+        }
 
     def __repr__(self) -> str:
         return f"Posterior({', '.join(self.parameters)} | {', '.join(map(str, self.values))})"

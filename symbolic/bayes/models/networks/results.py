@@ -23,11 +23,13 @@ from symbolic.bayes.models.networks.values import Reader, by_name
 from symbolic.deadline import time_limit
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.printing.text import text
+from symbolic.printing.textbook import is_off_centre
 from symbolic.probability.laws.array_recognition import normal_with_spread
 from symbolic.probability.laws.continuous import Normal
 from symbolic.probability.laws.gaussian import MultivariateNormal
 from symbolic.probability.laws.named_law import NamedLaw, leaves, mapped
 from symbolic.probability.laws.shifted import Shifted
+from symbolic.probability.laws.textbook import in_textbook_form
 from symbolic.probability.laws.unnamed import Truncated, Unnamed
 
 
@@ -121,6 +123,8 @@ def conditional_law(conditioning: Conditioning, reader: Reader) -> Any:
 def _law(taken: Taken, conditioning: Conditioning) -> Any:
     if (law := taken.kernel.law) is not None:
         whole = sp.Tuple(*expressions_of(law))
+        if is_off_centre(whole):
+            law = in_textbook_form(law, conditioning.plates.knowledge.is_positive, valid=law.valid)
         entries = {
             e: sp.IndexedBase(e.parent.name, real=True)[e.i + 1]
             for e in whole.atoms(MatrixElement)
