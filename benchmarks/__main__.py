@@ -4,9 +4,9 @@ import os
 import platform
 import sys
 
-from benchmarks import growth, interfaces, peers
+from benchmarks import checker, growth, interfaces, peers
 
-SECTIONS = {"interfaces": interfaces.run, "growth": growth.run, "peers": peers.run}
+SECTIONS = {"interfaces": interfaces.run, "growth": growth.run, "peers": peers.run, "checker": checker.run}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

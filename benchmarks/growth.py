@@ -57,7 +57,7 @@ def steps(size: int) -> Job:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "steps.md"
             path.write_text(f"Let $a > 0$.\n\n{text}", encoding="utf-8")
-            return sy.check_file(path)
+            return sy.check_file(path, jobs=1, cache=False)
 
     return job
 

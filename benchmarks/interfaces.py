@@ -36,14 +36,14 @@ LIBRARY = {
     "probability_best after 200 rounds": lambda: (
         coins().posterior([("A", 1), ("A", 0), ("B", 1), ("B", 1)] * 50).probability_best()
     ),
-    "a document of five steps": lambda: sy.check_file(NOTES),
+    "a document of five steps": lambda: sy.check_file(NOTES, cache=False),
     "display: the Bernoulli prior, derived and typeset": lambda: (
         sy.families.bernoulli().conjugate_prior()._repr_latex_()
     ),
     "display: the normal prior, derived and typeset": lambda: (
         sy.families.normal().conjugate_prior()._repr_latex_()
     ),
-    "display: a document's report": lambda: sy.check_file(NOTES)._repr_html_(),
+    "display: a document's report": lambda: sy.check_file(NOTES, cache=False)._repr_html_(),
 }
 COMMANDS = {
     "python -c 'import sympy'": ["-c", "import sympy"],
@@ -59,7 +59,7 @@ COMMANDS = {
         "--given",
         "a, b > 0",
     ],
-    "symbolic check notebooks/notes.tex": ["-m", "symbolic", "check", str(NOTES)],
+    "symbolic check notebooks/notes.tex": ["-m", "symbolic", "check", str(NOTES), "--no-cache"],
 }
 
 

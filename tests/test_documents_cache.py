@@ -55,7 +55,7 @@ def walked(monkeypatch):
 
 def shown(text, **options):
     report = sy.check_text(text, **{"jobs": 1, "timeout": 600, **options})
-    return report.data(), report.text(True), [str(step.derivation) for step in report.steps]
+    return report.data(), report.html(), [str(step.derivation) for step in report.steps]
 
 
 def test_a_second_run_checks_nothing(folder, walked):

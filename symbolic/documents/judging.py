@@ -179,7 +179,7 @@ class Readings:
 
 
 def _size(reading: Reading) -> int:
-    return sum(1 for side in reading.claim.terms[:2] for _ in unfolded(side).walk())
+    return sum(unfolded(side).size for side in reading.claim.terms[:2])
 
 
 def _nesting(*terms: Term) -> int:

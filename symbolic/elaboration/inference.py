@@ -267,13 +267,19 @@ def is_a_slip(attempt: Attempt) -> bool:
 
 
 def with_fitting_kinds(
-    read: Callable[[dict[str, Kind]], Attempt], kinds: dict[str, Kind], firm: set[str]
+    read: Callable[[dict[str, Kind]], Attempt],
+    kinds: dict[str, Kind],
+    firm: set[str],
+    likely: dict[str, Kind] | None,
 ) -> Attempt:
     """The first choice of kinds under which all shapes fit, or else the one that was started from.
 
     Each guess changes the kind of one name where something does not fit. The `firm` names stay arrays.
+    The `likely` kinds have served another reading of the same formulas.
     """
     first = read(kinds)
+    if first.troubles and likely is not None and not (again := read(likely)).troubles:
+        return again
     queue, tried = [(len(first.troubles), 0, 0, kinds, first)], {frozenset(kinds.items())}
     while queue and len(tried) < MOST_GUESSES:
         troubles, changes, _, kinds, attempt = heappop(queue)

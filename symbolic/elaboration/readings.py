@@ -131,7 +131,7 @@ class _Reading:
         reader.bound = {}
         sides, self.withheld = [], []
         for side in self.sides:
-            sides.append(reader.value(side))
+            sides.append(sides[0] if sides and side is self.sides[0] else reader.value(side))
             self.withheld.append(frozenset(reader.withheld))
             reader.withheld = []
         left, right = (_zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True))
@@ -197,7 +197,10 @@ class _Reading:
         if is_linear and not (plain := self.attempt({})).troubles:
             return plain, {}, []
         firm = {scope.key(n) for n in names_in(*formulas) if n.is_bold} | set(stated)
-        attempt = inference.with_fitting_kinds(self.attempt, kinds, firm)
+        search = tuple(formulas), frozenset(kinds.items())
+        attempt = inference.with_fitting_kinds(self.attempt, kinds, firm, scope.memory.get(search))
+        if not attempt.troubles and attempt.reader.choices.kinds != kinds:
+            scope.memory.setdefault(search, attempt.reader.choices.kinds)
         forks = {
             fork: 2
             for fork in forks

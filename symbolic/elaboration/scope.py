@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.glossary import ONE, Ends, Glossary, is_run, names_in, whole_ends
@@ -49,6 +49,11 @@ class Scope:
     document: bool = False
     # What the text around suggests that names are, where nothing declares it.
     kinds: Mapping[str, Kind] = field(default_factory=dict)
+
+    @cached_property
+    def memory(self) -> dict[object, Any]:
+        """What one reading has worked out of the scope alone, for the next."""
+        return {}
 
     def _stated(self, *marks: str) -> list[Node]:
         return [fact for fact in self.facts if len(fact.marks) == 1 and fact.marks[0] in marks]

@@ -158,7 +158,9 @@ def _values(reader: Reader, pairs: Sequence[tuple[Node, Node]]) -> dict[str, Val
 
 def _reached(reader: Reader, definition: Definition) -> list[Definition]:
     """The definition, and those of the names in it."""
-    found = [definition]
+    if definition in reader.scope.memory:
+        return reader.scope.memory[definition]
+    found = reader.scope.memory[definition] = [definition]
     for one in found:
         keys = (key for name in names_in(one.body) for key in (str(name), reader.scope.key(name)))
         others = (other for key in keys for other in reader.scope.definitions.get(key, ())[:1])

@@ -14,6 +14,7 @@ from symbolic.terms.nodes import Term
 from symbolic.terms.shapes import shape_of
 
 MOST_TERMS = 2000
+_ONCE = Fraction(1)
 Word = tuple[Term, ...]
 Power = tuple[Term, Fraction]
 
@@ -50,7 +51,7 @@ def _shortened(letters: Iterable[Term]) -> tuple[Word, list[Term]]:
 
 class Monomial:
     def __init__(self, powers: Iterable[Power] = (), word: Iterable[Term] = ()) -> None:
-        self.word, numbers = _shortened(word)
+        self.word, numbers = _shortened(word) if word else ((), ())
         merged: dict[str, Power] = {}
         for atom, exponent in [*powers, *((n, Fraction(1)) for n in numbers)]:
             if (name := key(atom)) in merged:
@@ -62,7 +63,7 @@ class Monomial:
         self._hash = hash(self._key)
 
     @staticmethod
-    def of(atom: Term, exponent: Fraction = Fraction(1)) -> Monomial:
+    def of(atom: Term, exponent: Fraction = _ONCE) -> Monomial:
         return Monomial(word=[atom]) if is_array(atom) else Monomial([(atom, exponent)])
 
     def __eq__(self, other: object) -> bool:
@@ -116,14 +117,14 @@ class Polynomial:
         merged: dict[Monomial, Fraction] = {}
         for monomial, weight in terms:
             merged[monomial] = merged[monomial] + weight if monomial in merged else weight
-        self.weights = {monomial: weight for monomial, weight in merged.items() if weight}
+        self.weights = merged if all(merged.values()) else {m: w for m, w in merged.items() if w}
 
     @staticmethod
     def of(factor: Term | Monomial | Fraction | int) -> Polynomial:
         """An atom, a monomial or a number, as it is."""
         if isinstance(factor, Fraction | int):
             return Polynomial([(UNIT, Fraction(factor))])
-        return Polynomial([(Monomial.of(factor) if isinstance(factor, Term) else factor, Fraction(1))])
+        return Polynomial([(Monomial.of(factor) if isinstance(factor, Term) else factor, _ONCE)])
 
     def __iter__(self) -> Iterator[tuple[Monomial, Fraction]]:
         return iter(self.weights.items())
@@ -152,7 +153,8 @@ class Polynomial:
         return Polynomial((m * n, v if w == 1 else w if v == 1 else v * w) for m, v in self for n, w in other)
 
     def mapped(self, linear: Callable[[Monomial], Polynomial]) -> Polynomial:
-        return Polynomial(pair for monomial, weight in self for pair in linear(monomial) * weight)
+        images = [linear(monomial) * weight for monomial, weight in self]
+        return images[0] if len(images) == 1 else Polynomial(pair for image in images for pair in image)
 
     @property
     def transposed(self) -> Polynomial:

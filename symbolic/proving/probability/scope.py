@@ -48,10 +48,12 @@ def remembered(function: Callable[Concatenate[Scope, P], R]) -> Callable[Concate
     @functools.wraps(function)
     def run(scope: Scope, *args: P.args, **kwargs: P.kwargs) -> R:
         memory, entry = scope.theory.memory, (function, scope, *args, *kwargs.items())
-        if entry not in memory:
+        try:
+            return memory[entry]
+        except KeyError:
             checkpoint()
-            memory[entry] = function(scope, *args, **kwargs)
-        return memory[entry]
+        found = memory[entry] = function(scope, *args, **kwargs)
+        return found
 
     return run
 
@@ -65,6 +67,13 @@ class Scope:
     depth: int = 0
     suspended: frozenset[object] = frozenset()
     bridged: bool = False
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def _hash(self) -> int:
+        return hash((self.local, self.depth, self.suspended, self.bridged))
 
     @remembered
     def normal(self, term: Term) -> Polynomial:
