@@ -9,7 +9,7 @@ from symbolic.elaboration.readings import Reading
 from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.decide import tested
 from symbolic.terms.binding import free, free_in, rewritten, unfolded
-from symbolic.terms.building import ONE, ZERO, apply, is_a
+from symbolic.terms.building import ONE, ZERO, apply, difference, is_a, number, operands, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Array, Bind, Density, Number, Term, Variable
 from symbolic.terms.text import text
@@ -19,7 +19,7 @@ def repair(reading: Reading) -> str:
     """What the author may have had in mind, if some usual assumption makes the step hold at random points."""
     claim = reading.claim.mapped(unfolded)
     has_a_law = bool(reading.attempt and reading.attempt.reader.used_facts)
-    if _is_rounded(claim):
+    if _is_rounded(claim) or _is_a_round_number(claim):
         return "its decimals may be rounded"
     return next(
         (
@@ -59,6 +59,20 @@ def _is_rounded(claim: Claim) -> bool:
         tested(replace(claim, left=apply("*", Number(ONE.value * 100), gap), relation="<=", right=size))
         != "differs"
     )
+
+
+def _is_a_round_number(claim: Claim) -> bool:
+    """Whether a constant is given to the nearest whole number, or roughly, with a power of ten."""
+    if claim.relation != EQUAL or free(claim.left) or free(claim.right):
+        return False
+    gap, size = apply("Abs", difference(claim.left, claim.right)), apply("Abs", claim.right)
+    if any(is_a(factor, "^") and factor.args[0] == number(10) for factor in operands(claim.right, "*")):
+        tests = [(times(number(20), gap), size)]
+    elif isinstance(claim.right, Number) and claim.right.value.denominator == 1:
+        tests = [(gap, ONE), (number(10), size)]
+    else:
+        return False
+    return all(tested(replace(claim, left=a, relation="<", right=b)) == "agrees" for a, b in tests)
 
 
 def _with_value(claim: Claim, name: Variable, value: Term) -> Claim:

@@ -267,9 +267,8 @@ def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
         for item in items
     ):
         return opaque(reader, Node("call", "", (name, brackets)))
-    bodies = (found[0].body for found in reader.scope.definitions.values())
-    formulas = {*reader.step, *reader.scope.facts, *bodies}
-    if sum(any(other.letter == name.letter for other in names_in(f)) for f in formulas) == 1:
+    uses = [f for f in [*reader.step, *reader.scope.facts] if name.letter in (n.letter for n in names_in(f))]
+    if len(uses) == 1 and uses[0] in reader.step and not reader.defining:
         reader.vague.append(f"nothing defines {name}")
     element = reader.glossary.element(name)
     scripts = (

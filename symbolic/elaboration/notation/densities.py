@@ -39,6 +39,7 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     named = [*variables, *[None] * (len(of) + len(given) - len(variables))]
     outcomes = [outcome(reader, item, variable) for item, variable in zip([*of, *given], named, strict=False)]
     own, parameters = _identity(reader, replace(name, args=()) if variables else name)
+    _mind_other_densities(reader, name, of, given)
     if r"\tilde" in name.text:
         # A tilde marks a density that is not normalised.
         return Call(
@@ -47,6 +48,26 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     if len({(o.name, o.indices) for o in outcomes}) < len(outcomes) or not of:
         return opaque(reader, Node("call", "", (name, brackets)))
     return Density(own, tuple(outcomes[: len(of)]), tuple(outcomes[len(of) :]), parameters)
+
+
+def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> None:
+    """Where the names in the slots may be values of one variable, they have no joint density."""
+    others = [split_at_bar(b) for side in reader.step for own, b in calls_in(side) if own == name]
+    if len(of) != 1 or not of[0].is_name:
+        return
+    x = of[0]
+    is_a_kernel = (given, of) in others and any(
+        x.text.rstrip("'") == y.text.rstrip("'") != x.text for y in given
+    )
+    if is_a_kernel:
+        reader.hazards.append(f"{name} may be one kernel, with its arguments exchanged")
+    siblings = [o[0] for o, g in others if len(o) == 1 and o != of and g == given and is_event(o[0])]
+    has_a_sum = any(part.kind == "add" for side in reader.step for part in side.walk())
+    is_exhaustive = any(y.letter == x.letter for y in siblings) or any(
+        side.text == "1" for side in reader.step
+    )
+    if is_event(x) and is_exhaustive and (has_a_sum or not siblings):
+        reader.doubts.append(f"{x} may be an outcome, which excludes the others or is certain")
 
 
 def likelihood(reader: Reader, name: Node, brackets: Node) -> Term | None:

@@ -72,6 +72,12 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
         x for x in averaged if x.is_name and mentions(body, x) and not _is_a_parameter(reader, x, body)
     ]
     reader.random |= set(map(reader.scope.key, over_these))
+    means = (call for side in reader.step for call in calls_in(side) if call[0].text == name.text)
+    if any(brackets == body and own != name for own, brackets in means):
+        left_out = [x for x in names_in(body) if x not in over_these and x.letter.isupper()]
+        reader.hazards += [f"{name} may average over other things"] * bool(
+            below and (left_out or not over_these)
+        )
     if over_these or fixed:
         reader.doubts.append(f"{name} may hold other variables fixed")
         if any(mentions(part, x) for part in _outside(reader, name) for x in over_these):

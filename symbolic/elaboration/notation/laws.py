@@ -136,6 +136,9 @@ def law_in(reader: Reader, node: Node, x: Term | None = None) -> WrittenLaw | No
         node = term([Node("word", "LogNormal"), node.factors[2]])
     if call := call_of(node):
         before, after = split_at_bar(call[1])
+        spelling = spelling_of(call[0].text)
+        if call[1].text == r"\{ \}" and spelling is spelling_of("Uniform"):
+            return None  # braces list whole numbers
         return written_law(reader, call[0], after or before, x)
     return written_law(reader, node, (), x) if node.is_name else None
 
