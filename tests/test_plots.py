@@ -114,6 +114,11 @@ def test_contours_hold_their_share_and_marginals_are_right(law, marginals):
     assert [np.mean(logs > level) for level in surface.levels(levels)] == pytest.approx(levels, abs=0.015)
 
 
+def test_a_pole_too_sharp_for_floats_is_refused():
+    with pytest.raises(sy.Undecided, match="contours"):
+        Surface(sy.Dirichlet(1, 1, 0.05))
+
+
 def test_a_pair_is_drawn_in_the_order_asked(ax):
     model = sy.Model(sy.Normal(p, precision=q), {(p, q): sy.NormalGamma(0, 1, 2, rate=2)})
     top, _ = model.posterior([1, 2, 3]).plot((q, p), ax=ax).child_axes

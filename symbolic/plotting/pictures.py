@@ -9,6 +9,7 @@ from symbolic.algebra.building import conjuncts, substitute, symbols_of
 from symbolic.algebra.inputs import listed
 from symbolic.algebra.scalar.regions import relations_in
 from symbolic.algebra.types import Condition, Point, Symbol
+from symbolic.deadline import attempt
 from symbolic.errors import Divergent, SymbolicError
 from symbolic.integration.regions import declared_range, restricted
 from symbolic.plotting import figures
@@ -114,9 +115,13 @@ def explore(prior: Any) -> Any:
     if len(family.thetas) > 2:
         raise SymbolicError("the sliders are for a family with one parameter or two")
     free = family.conjugate_prior()
+    if attempt(lambda: free.proper_when) is None:
+        # More is known for a positive count.
+        free = family.conjugate_prior(n0=sp.Symbol(free.n0.name, positive=True))
     own = [free.n0, *listed(free.x0)]
-    constants = sorted(family.free_symbols - {*family.thetas, *family.xs}, key=str)
-    region = sp.And(free.proper_when, *family.partition.constants.conditions)
+    constants = sorted({*free.law.free_symbols, *symbols_of(free.proper_when)} - set(own), key=str)
+    asked = conjuncts(free.proper_when, *family.partition.constants.conditions)
+    region = sp.And(*(part for part in asked if symbols_of(part) <= {*own, *constants}))
     values = [prior.n0, *(total / prior.n0 for total in prior.totals)] if prior.n0 != 0 else own
     stated = {symbol: value for symbol, value in zip(own, values, strict=True) if value.is_number}
 

@@ -55,6 +55,11 @@ def _placed(u: Any, lower: Any, upper: Any) -> tuple[Any, Any]:
     return u, 0
 
 
+def _is_last(x: Any, slope: Any) -> Any:
+    """Whether floats give out just beyond these points, at an end of the range. Mass there would be lost."""
+    return (slope < np.log(1e-13 * abs(x) + 1e-200)) | (abs(x) > 1e200)
+
+
 def _quantiles(values: Any, masses: Any, levels: Sequence[float]) -> Any:
     order = np.argsort(values, axis=None)
     return values.ravel()[order][np.searchsorted(np.cumsum(masses.ravel()[order]), levels)]
@@ -101,17 +106,21 @@ class Mesh:
             found = np.where(inside & np.isfinite(logs), logs - self._log_mass, -np.inf)
         return np.broadcast_to(found, at[self._xs[0]].shape)
 
-    def _at(self, *free: Any) -> tuple[list[Any], Any]:
-        """The variables at free coordinates, and the log of the Jacobian."""
-        at, jacobian = {}, 0
+    def _at(self, *free: Any) -> tuple[list[Any], list[Any]]:
+        """The variables at free coordinates, and the logs of their derivatives."""
+        at, slopes = {}, {}
         for (x, part), u in zip(self._ranges, np.broadcast_arrays(*free), strict=True):
-            place, slope = _placed(u, *(Floats({}, {}).value(end, at) for end in (part.lower, part.upper)))
-            at[x], jacobian = np.asarray(place), jacobian + slope
-        return [at[x] for x in self._xs], jacobian
+            place, slopes[x] = _placed(
+                u, *(Floats({}, {}).value(end, at) for end in (part.lower, part.upper))
+            )
+            at[x] = np.asarray(place)
+        return [at[x] for x in self._xs], [slopes[x] for x in self._xs]
 
     def _free_log(self, u: Any, v: Any) -> Any:
-        points, jacobian = self._at(u, v)
-        return np.nan_to_num(self.log_density(points) + jacobian, nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+        points, slopes = self._at(u, v)
+        return np.nan_to_num(
+            self.log_density(points) + sum(slopes), nan=-np.inf, posinf=-np.inf, neginf=-np.inf
+        )
 
     def _mode(self) -> Any:
         """In the free coordinates, where even a pole has a peak."""
@@ -138,7 +147,11 @@ class Mesh:
                 break
             masses = np.exp(logs - totals[-1])
             if len(totals) > 2 and abs(totals[-1] - totals[-2]) < 5e-3 and masses.max() < 0.01:
-                self._log_mass, self.masses, self.points = totals[-1], masses, self._at(u, v)[0]
+                self._log_mass, self.masses, (self.points, slopes) = totals[-1], masses, self._at(u, v)
+                if any(
+                    masses[_is_last(*pair)].sum() > 3e-3 for pair in zip(self.points, slopes, strict=True)
+                ):
+                    break
                 self._outer = self._at(across, 0)[0][:: self._way][0]
                 self._inner = self._at(u[:, :1], up + shear * u[:, :1])[0][:: self._way][1]
                 return
