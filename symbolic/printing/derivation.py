@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import sympy as sp
@@ -13,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbolic.algebra.building import conjuncts
 from symbolic.algebra.types import Condition
-from symbolic.deadline import limited
+from symbolic.deadline import limited, time_limit
 from symbolic.errors import SymbolicError
 from symbolic.printing import order
 from symbolic.printing.displays import PAGE, displays
@@ -23,7 +24,7 @@ from symbolic.printing.names import contents, prose
 from symbolic.printing.steps import Step, Words, chains, listing, pieces
 from symbolic.printing.text import Text
 
-__all__ = ["PAGE", "Derivation", "Derives", "Shown", "Step", "as_document"]
+__all__ = ["PAGE", "Deferred", "Derivation", "Derives", "Shown", "Step", "as_document"]
 COLUMNS = 110
 _SIGNS = {"positive": sp.Gt, "negative": sp.Lt, "nonnegative": sp.Ge, "nonpositive": sp.Le, "nonzero": sp.Ne}
 
@@ -41,7 +42,7 @@ class Derivation:
         object.__setattr__(self, "given", sp.And(self.given))
 
     def __add__(self, other: Derivation) -> Derivation:
-        return Derivation(self.title, (*self.steps, *other.steps), sp.And(self.given, other.given))
+        return Deferred(self.title, partial(_joined, self, other))
 
     def chains(self, level: str = "brief") -> list[list[Step]]:
         """The steps shown at a level, "brief" or "full", grouped by their left side."""
@@ -177,6 +178,26 @@ class Derivation:
         return "\n".join(self._blocks(self._printer(), "brief", _for_latex, display))
 
 
+class Deferred(Derivation):
+    """A derivation whose steps and assumptions are written when they are first read."""
+
+    def __init__(self, title: str, write: Callable[[], tuple[Iterable[Step], Condition]]) -> None:
+        vars(self).update(title=title, _write=write)
+
+    @cached_property
+    def _written(self) -> Derivation:
+        with time_limit(None):
+            return Derivation(self.title, *vars(self)["_write"]())
+
+    @property
+    def steps(self) -> Iterable[Step]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self._written.steps
+
+    @property
+    def given(self) -> Condition:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self._written.given
+
+
 class Derives:
     """Finds the derivations of an object's results."""
 
@@ -201,6 +222,10 @@ class Shown(Derives):
             return self.derivation._repr_latex_()  # pyright: ignore[reportAttributeAccessIssue]
         except SymbolicError:
             return None
+
+
+def _joined(first: Derivation, second: Derivation) -> tuple[Iterable[Step], Condition]:
+    return (*first.steps, *second.steps), sp.And(first.given, second.given)
 
 
 def as_document(body: str) -> str:

@@ -115,3 +115,29 @@ class IntegralOver(sp.Expr):
         f, xs, *region = self.args
         variables: Any = xs
         return printer.call("Integral", f, printer.call("".join(map(str, region)) or "h", *variables))
+
+
+class Slope(sp.Expr):
+    """The derivative of f in x, which SymPy would be slow to build."""
+
+    is_commutative = True
+
+    def _latex(self, printer: Any) -> str:
+        return printer._print(sp.Derivative(*self.args, evaluate=False))
+
+    _sympystr = _latex
+
+
+class Approach(sp.Expr):
+    """The limit of f as x tends to a point, from above for side 1 and from below for -1."""
+
+    is_commutative = True
+
+    def _latex(self, printer: Any) -> str:
+        f, x, point, side = self.args
+        way = "" if point.is_infinite else "^+" if side == 1 else "^-"
+        at = printer.call("", point) if way and not point.is_Atom else printer._print(point)
+        return rf"\lim_{{{printer._print(x)} \to {at}{way}}} {printer.call('', f)}"
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer.call("limit", *self.args[:3], "from above" if self.args[3] == 1 else "from below")

@@ -49,6 +49,8 @@ def chained(left: Any, chain: Iterable[Step], opening: Words = "") -> list[Step]
     """The steps as a chain that starts from `left`, less any that only repeats the line above it."""
     kept: list[Step] = []
     for step in chain:
+        if step.detail and not kept and step.right == left:
+            continue
         if kept and step.right == kept[-1].right:
             kept[-1] = replace(kept[-1], detail=kept[-1].detail and step.detail)
         else:

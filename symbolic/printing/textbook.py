@@ -18,7 +18,7 @@ from symbolic.printing.spreads import Spreads
 SHORT = 12
 LONGEST = 400
 # A form that was chosen with care gives way only to one that is this much shorter.
-WORTHWHILE = 0.8
+WORTHWHILE = 0.9
 Powers = dict[Expr, Expr]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy as sp
@@ -30,9 +30,11 @@ from symbolic.deadline import checkpoint, derived, limited
 from symbolic.errors import Divergent, SymbolicError, Undecided
 from symbolic.integration.integral import integrate, require_within_declared
 from symbolic.integration.measures import Counting, Lebesgue, Measure, Part
+from symbolic.printing.derivation import Derivation, Derives
 from symbolic.printing.latex import latex
 from symbolic.printing.order import indicated
 from symbolic.printing.text import text
+from symbolic.probability.laws.divergences import of_kl_divergence
 from symbolic.probability.laws.summaries import Summaries
 
 Bounds = tuple[Expr, Expr]
@@ -66,7 +68,7 @@ def _parameter(name: str, place: int, is_positive: bool) -> Symbol:
     return sp.Dummy(name, positive=True) if is_positive else sp.Dummy(name, real=True)
 
 
-class Law(Measure, Summaries):
+class Law(Measure, Summaries, Derives):
     """A distribution. It is also a measure, so it serves as h or as a prior."""
 
     dimension = 1
@@ -280,6 +282,9 @@ class Law(Measure, Summaries):
             mean = self.average(xs[0], xs, exists & given)[0]
             value = tidy(value - mean**2, Facts(self.valid, given, exists))
         return value, exists
+
+    def _derivers(self) -> dict[str, Callable[..., Derivation]]:
+        return {"kl_divergence": partial(of_kl_divergence, self)}
 
     def _written(self, printer: Any, keyword: str) -> list[str]:
         """The arguments in print; `keyword` formats a name and its value."""

@@ -79,6 +79,10 @@ class Unnamed(Law):
             self.shape,
             interior(self.support(self.xs)) if self.continuous_count else self.support(self.xs),
         )
+        # A variable that is declared whole leaves no trace of that in the support.
+        pairs = zip(self.xs, self.measures, strict=True)
+        whole = (x for x, measure in pairs if isinstance(measure, Counting) and x.is_integer)
+        shown += tuple(sp.Contains(x, sp.S.Integers, evaluate=False) for x in whole)
         return [printer._print(part) for part in shown if part is not sp.true]
 
     def __eq__(self, other: Any) -> bool:

@@ -23,6 +23,8 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import attempt
 from symbolic.integration import tails
+from symbolic.printing.notation import Approach, Slope
+from symbolic.printing.steps import Step
 from symbolic.proving.inequalities.enclosures import is_positive_on
 from symbolic.proving.inequalities.forms import hardness, multiples
 from symbolic.proving.inequalities.goals import Goal
@@ -50,6 +52,8 @@ def shows_at_end(search: Search, f: Expr, span: Span, side: int, depth: int, str
     found = _limits(f, span.x, (span.lower if side > 0 else span.upper).at, side, span.around)
     if found is None:
         return False
+    end = Approach(f, span.x, (span.lower if side > 0 else span.upper).at, sp.Integer(side))
+    search.record += [Step(end, c.result, condition=c.facts.conditions) for c in found]
     return search.shows_all((Goal(c.result, c.facts, strict) for c in found if c.result is not sp.oo), depth)
 
 
@@ -102,6 +106,7 @@ class _Line:
 
     def _from_slope(self, f: Expr, slope: Expr, changes: int, depth: int) -> bool:
         search, span = self.search, self.span
+        search.record.append(Step(Slope(f, span.x), slope, condition=span.inside.conditions))
         starts = partial(shows_at_end, search, f, span, 1, depth)
         ends = partial(shows_at_end, search, (-1) ** changes * f, span, -1, depth)
         if not changes:

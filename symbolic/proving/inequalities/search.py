@@ -30,6 +30,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.signs.premises import difference
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint
+from symbolic.printing.steps import Step
 from symbolic.proving.inequalities.forms import Comparison, comparisons
 from symbolic.proving.inequalities.goals import Goal, is_transcendental, known
 from symbolic.proving.inequalities.spans import KINKS, solved
@@ -45,35 +46,44 @@ Tactic = Callable[["Search", Goal, int], bool]
 
 
 class Search:
-    """Algebra and cases are done here; `tactics` are tried on what is left. `methods` names what worked."""
+    """Algebra and cases are done here; `tactics` are tried on what is left. `methods` names what worked.
+
+    `record` has each goal that was shown, with its method, after the goals and the steps that it rests on.
+    """
 
     def __init__(self, tactics: Sequence[Tactic]) -> None:
         self.tactics = tactics
         self.methods: list[str] = []
-        self._shown: dict[Goal, list[str]] = {}
+        self.record: list[tuple[Goal, str] | Step] = []
+        self._shown: dict[Goal, tuple[list[str], list[tuple[Goal, str] | Step]]] = {}
         self._failed: dict[Goal, int] = {}
         self._left = MOST_GOALS
 
     def shows(self, goal: Goal, depth: int) -> bool:
         """True only if the goal holds."""
         if goal in self._shown:
-            self.methods += self._shown[goal]
+            self.methods += self._shown[goal][0]
+            self.record += self._shown[goal][1]
             return True
         if depth < 0 or self._failed.get(goal, -1) >= depth or self._left <= 0:
             return False
         checkpoint()
         # A goal that leads back to itself fails there.
         self._failed[goal], self._left, before = depth, self._left - 1, len(self.methods)
+        recorded = len(self.record)
         if self.tries(lambda: self._shows(goal, depth)):
-            self._shown[goal] = self.methods[before:]
+            own = self.methods[before:]
+            is_direct = len(self.record) == recorded
+            self.record.append((goal, "algebra" if is_direct and not own else own[0] if own else ""))
+            self._shown[goal] = own, self.record[recorded:]
         return goal in self._shown
 
     def tries(self, prove: Callable[[], bool], method: str = "") -> bool:
         """Whether a proof succeeds. The methods of one that fails are forgotten."""
-        before = len(self.methods)
+        before, recorded = len(self.methods), len(self.record)
         self.methods += [method] * bool(method)
         if not (proved := bool(attempt(prove))):
-            del self.methods[before:]
+            del self.methods[before:], self.record[recorded:]
         return proved
 
     def one_of(self, ways: Iterable[Callable[[int], bool]], depth: int, method: str = "") -> bool:

@@ -48,7 +48,9 @@ def joined(factors: Sequence[Expr], terms: Sequence[Expr]) -> Expr:
 
 
 def kernel_of(law: Any, xs: Sequence[Expr]) -> Expr | None:
-    """A named law's density, less its constant factors."""
+    """A named law's density, less its constant factors. None if that would invert a matrix of entries."""
+    if any(isinstance(v, tuple) and isinstance(v[0], tuple) for v in getattr(law, "parameters", {}).values()):
+        return None
     if (
         isinstance(law, ArrayLaw)
         and len(xs) == len(law.shapes)

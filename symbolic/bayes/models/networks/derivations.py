@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -17,8 +17,7 @@ from symbolic.bayes.models.networks.forms import as_written
 from symbolic.bayes.models.networks.indicators import Indicator
 from symbolic.bayes.models.networks.nodes import Node, Statement
 from symbolic.bayes.models.networks.references import indices_of, name_of, names_in
-from symbolic.deadline import time_limit
-from symbolic.printing.derivation import Derivation
+from symbolic.printing.derivation import Deferred, Derivation
 from symbolic.printing.notation import conditional, conditioned, factors_of, times
 from symbolic.printing.steps import Step, Words, chained, opened
 from symbolic.printing.text import text
@@ -64,29 +63,27 @@ def _given(conditioning: Conditioning) -> list[Expr]:
     ]
 
 
-class Deferred(Derivation):
-    """A conditional's derivation, whose steps are written when they are first read."""
+class OfConditional(Deferred):
+    """A conditional's derivation, whose last line is at hand without the others."""
 
     def __init__(
         self, conditioning: Conditioning, chain: Sequence[Taken], law: Any, given: Condition
     ) -> None:
         title = f"The law of {', '.join(map(text, conditioning.wanted))}"
-        vars(self).update(title=title, _proper_when=given, _source=(conditioning, chain, law))
+        super().__init__(title, partial(_written, conditioning, chain, law, given))
+        vars(self).update(_source=(conditioning, law))
 
     @property
     def conclusion(self) -> Step:
-        conditioning, _, law = vars(self)["_source"]
+        conditioning, law = vars(self)["_source"]
         return Step(conditioned(conditioning.wanted, _given(conditioning)), law, "", "~")
 
-    @cached_property
-    def given(self) -> Condition:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return sp.And(vars(self)["_proper_when"], *Account(vars(self)["_source"][0]).assumptions())
 
-    @cached_property
-    def steps(self) -> tuple[Step, ...]:  # pyright: ignore[reportIncompatibleVariableOverride]
-        conditioning, chain, law = vars(self)["_source"]
-        with time_limit(None):
-            return tuple(Account(conditioning).of_law(chain, law))
+def _written(
+    conditioning: Conditioning, chain: Sequence[Taken], law: Any, given: Condition
+) -> tuple[list[Step], Condition]:
+    account = Account(conditioning)
+    return account.of_law(chain, law), sp.And(given, *account.assumptions())
 
 
 class Account:

@@ -13,7 +13,7 @@ from symbolic.algebra.matrix.matrices import Matrices
 from symbolic.algebra.sums.statistics import Limit
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.models.networks.conditioning import Conditioning, Taken
-from symbolic.bayes.models.networks.derivations import Deferred
+from symbolic.bayes.models.networks.derivations import OfConditional
 from symbolic.bayes.models.networks.forms import as_written, simplest
 from symbolic.bayes.models.networks.nameless import Chain, UnnamedArray
 from symbolic.bayes.models.networks.ranges import shown
@@ -114,7 +114,7 @@ def conditional_law(conditioning: Conditioning, reader: Reader) -> Any:
     law = links[0][1] if len(links) == 1 else _joint(variables, links, conditioning)
     for x, link in links if isinstance(law, Chain) else ():
         attach(link, [x])
-    derivation = Deferred(conditioning, chain, copy(law), proper_when)
+    derivation = OfConditional(conditioning, chain, copy(law), proper_when)
     attach(law, variables)
     law.proper_when, law.derivation = proper_when, derivation
     return law
