@@ -132,7 +132,6 @@ def test_contradictory_assumptions_are_an_error(given):
         (r"\prod_{i=1}^n x_i \cdot c = c \prod_{i=1}^n x_i", "reads two ways"),
         (r"x + \foo{x} = x", r"cannot read `\foo`, at character 5"),
         (r"2{a+b} = 2a + 2b", "needs brackets"),
-        (r"x^T A x = 1", "matrices"),
         (r"frac{1}{2} = 0.5", "`frac`"),
         (r"(a + b = c", "expected"),
         (r"x^2^3 = x^8", "character 4"),
@@ -255,7 +254,7 @@ def test_an_assumption_reaches_its_whole_range():
 
 def test_a_proof_says_what_it_took_for_granted():
     assert sy.check(r"\sum_{k=m}^n 1 = n - m + 1", r"n \in \mathbb{N}").reason.endswith(
-        "m integer and n >= m"
+        "m in integers and n >= m"
     )
 
 

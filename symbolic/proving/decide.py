@@ -1,8 +1,8 @@
 """Decides a claim about terms. Every "proved" and every "refuted" is given here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 import sympy as sp
@@ -22,10 +22,10 @@ from symbolic.proving.scalar.outline import outline
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Counterexample, Verdict
-from symbolic.terms.binding import unfolded
-from symbolic.terms.building import SUPPORT, is_a
+from symbolic.terms.binding import depends, rewritten, unfolded
+from symbolic.terms.building import SUPPORT, apply, is_a
 from symbolic.terms.claims import Claim, Proof
-from symbolic.terms.nodes import Call, Density, Term
+from symbolic.terms.nodes import Bind, Call, Density, Term
 from symbolic.terms.shapes import has_arrays
 from symbolic.terms.text import text
 
@@ -176,7 +176,9 @@ def refute(claim: Claim, *, generic: bool = False, unproved: Verdict) -> Verdict
             return Verdict("refuted", reason, trial.counterexample, values=trial.values, code=trial.outcome)
         agreements = evidence.agreements * evidence.supports
     closed = [attempt(lambda: _PROVERS[theory].closed(claim), 0.5)] if theory != "scalar" else []
-    for form in dict.fromkeys(filter(None, [claim, *closed])):
+    for form in dict.fromkeys(
+        filter(None, [claim, claim.mapped(partial(rewritten, rule=_hoisted)), *closed])
+    ):
         if found := _witness(form, MOST_POINTS, generic):
             point = Counterexample({sp.Symbol(name): _exact(value) for name, value in found.point.items()})
             return Verdict(
@@ -190,6 +192,15 @@ def refute(claim: Claim, *, generic: bool = False, unproved: Verdict) -> Verdict
         reason = f"it holds at {agreements} points, to 30 digits, but {unproved.reason}"
         return Verdict("supported", reason, code="supported")
     return unproved
+
+
+def _hoisted(term: Term) -> Term:
+    """An integral of a density is undefined where its parameters are not valid, with no need to try it."""
+    if isinstance(term, Bind) and term.binder == "integral" and is_a(term.body, "cases"):
+        value, condition, *others = term.body.args
+        if not others and not depends(condition, term.variable):
+            return apply("cases", replace(term, body=value), condition)
+    return term
 
 
 def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | None:

@@ -138,6 +138,7 @@ class Parser(Cursor):
         depth = bars = 0
         for token in self.tokens[self.next + 1 :]:
             depth += (token.text in OPENING) - (token.text in CLOSING)
+            depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
             if depth < 0 or depth == 0 and token.text in (",", ";", *RELATIONS):
                 break
             bars += depth == 0 and token.text in mates

@@ -17,11 +17,12 @@ from symbolic.algebra.building import (
     symbols_of,
 )
 from symbolic.algebra.domain import defined_when
-from symbolic.algebra.inputs import listed
+from symbolic.algebra.inputs import exact, listed
 from symbolic.algebra.scalar.gammas import aligned
 from symbolic.algebra.scalar.normal_form import logarithm, normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
+from symbolic.bayes.data.columns import columns
 from symbolic.bayes.data.observations import Data, separated
 from symbolic.bayes.data.samples import SummaryData, read_sample
 from symbolic.bayes.models.measure_likelihood import as_law
@@ -136,6 +137,10 @@ class Likelihood:
         return terms and {self._own(term): self._own(weight) for term, weight in terms.items()}
 
     def read(self, data: Any, place: Any = None) -> Any:
+        if isinstance(self.law, Shares) and len(self.names) < len(self.xs):
+            # A family's observations leave out the last share.
+            rows = zip(*columns(data, self.names), strict=True)
+            return read_sample([self.law.completed([*map(exact, row)]) for row in rows], self.xs, place, ())
         return read_sample(data, self.xs, place, self.names)
 
     def _censored(self, data: Any) -> tuple[Expr, ...]:

@@ -1,6 +1,6 @@
 """Writing out definitions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
@@ -17,8 +17,10 @@ from symbolic.elaboration.reader import Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, term
-from symbolic.terms.building import ZERO, apply, times
-from symbolic.terms.nodes import Term, Variable
+from symbolic.terms.binding import free, unfolded
+from symbolic.terms.building import ZERO, apply, is_a, times
+from symbolic.terms.nodes import Number, Term, Variable
+from symbolic.terms.shapes import has_arrays
 
 DEEPEST = 30
 
@@ -137,7 +139,23 @@ def _body(reader: Reader, definition: Definition, values: dict[str, Value]) -> T
     finally:
         reader.defining.pop()
     reader.used.append(definition)
+    if not reader.scope.document and not definition.parameters:
+        reader.implied += [c for c in needs(unfolded(value)) if not any("#" in v.name for v in free(c))]
     return apply("exp", value) if definition.is_of_log else value
+
+
+def needs(value: Term) -> Iterator[Term]:
+    """What follows from saying that a quotient, a root or a log has a value."""
+    if not is_a(value, "+", "*", "^", "log", "exp") or has_arrays(value):
+        return
+    x, exponent = value.args[0], value.args[-1]
+    if value.head == "log":
+        yield apply(">", x, ZERO)
+    elif value.head == "^" and isinstance(exponent, Number) and free(x):
+        yield from [apply(">=", x, ZERO)] * (exponent.value.denominator > 1)
+        yield from [apply("!=", x, ZERO)] * (exponent.value < 0)
+    for arg in value.args:
+        yield from needs(arg)
 
 
 def _values(reader: Reader, pairs: Sequence[tuple[Node, Node]]) -> dict[str, Value]:

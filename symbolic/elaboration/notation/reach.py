@@ -14,7 +14,7 @@ from symbolic.syntax.tree import Node
 def takes_a_mean(unit: Node) -> bool:
     """Whether the unit is an E or a Var with no brackets after it. A plain E must show what it is under."""
     has_a_density = any(name.letter in PROBABILITIES for name, _ in calls_in(unit))
-    is_under_a_law = has_a_density or any(part.marks for part in unit.walk()) or str(unit) in ("E_q", "E_p")
+    is_under_a_law = has_a_density or any(part.marks for part in unit.args) or str(unit) in ("E_q", "E_p")
     is_plain = len(unit.text) == 1 or unit.text == r"\mathcal{E}" or unit.is_bold
     return unit.is_name and unit.text in (*MEANS, *VARIANCES) and (not is_plain or is_under_a_law)
 

@@ -3,10 +3,12 @@
 from itertools import pairwise
 
 from symbolic.elaboration.glossary import whole_ends
+from symbolic.elaboration.notation.expansion import needs
 from symbolic.elaboration.reader import Reader, is_array, is_vector
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import Node, bare
+from symbolic.terms.binding import unfolded
 from symbolic.terms.building import (
     INFINITY,
     INTEGERS,
@@ -88,7 +90,8 @@ def membership(reader: Reader, value: Term, members: Node) -> Term:
         return all_of(
             apply("in", value, REALS if "R" in members.text else INTEGERS), apply("!=", value, ZERO)
         )
-    return apply("in", value, set_of(reader, members))
+    domain = set_of(reader, members)
+    return all_of(apply("in", value, domain), *(needs(unfolded(value)) if domain == REALS else ()))
 
 
 def domain_of(reader: Reader, variable: Node, members: Node) -> Term:
