@@ -126,7 +126,7 @@ class Verdict:
         blocks = [step._rows(f"step {n}: ") for n, step in enumerate(self.parts, 1)]
         whole = Verdict(self.status, self.reason) if blocks else self
         rows = (r" \\ ".join(f"&{row}" for row in block) for block in [whole._rows(""), *blocks])
-        shown = [rf"$$\begin{{aligned}} {block} \end{{aligned}}$$" for block in rows]
+        shown = [r"$$\begin{aligned} " + r" \\[1.5ex] ".join(rows) + r" \end{aligned}$$"]
         if self.derivation is not None and self.status in ("proved", "conditional"):
             shown.append(self.derivation._repr_latex_())
         return "\n".join(shown)
