@@ -6,6 +6,7 @@ from symbolic.syntax.cursor import Cursor
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import MAX_DEPTH
 from symbolic.syntax.tree import BRACES, NOTHING, UPPER, Node, plain_name
+from symbolic.terms.functions import FUNCTIONS
 
 _TRANSPOSES = (r"\top", r"\mathbf{T}", r"\mathcal{T}", r"\mathbf{t}")
 _ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", "new", "old")
@@ -72,7 +73,8 @@ def _pieces(node: Node) -> tuple[Node, ...]:
     if node.kind == "group" and node.text == BRACES and set(node.marks) == {","}:
         return tuple(piece for item in node.items for piece in _pieces(item))
     parts = node.factors
-    if not all(part.kind == "number" or part.is_name for part in parts):
+    has_a_function = any(part.kind == "word" and part.text in FUNCTIONS for part in parts[:-1])
+    if has_a_function or not all(part.kind == "number" or part.is_name for part in parts):
         return (node,)
     letters = "".join(part.text for part in parts if not part.args)
     if (
