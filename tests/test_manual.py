@@ -47,3 +47,7 @@ def test_notebook(path):
     stored = nbformat.read(path, as_version=4)
     fresh = nbclient.execute(nbformat.read(path, as_version=4), cwd=str(path.parent))
     assert printed(fresh) == printed(stored)
+
+
+def test_the_example_notes_have_their_one_slip_found():
+    assert [step.line for step in symbolic.check_file(ROOT / "notebooks" / "notes.tex").refuted] == [10]

@@ -104,7 +104,8 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
         v.name: v for v in free_in(sides) if v.name not in {x.name for x in claim.wrt} and v not in moved
     }
     is_plain = not any(part.label in ("derivative",) and free(part) for side in sides for part in side.walk())
-    counts = {v.name for side in sides for part in side.walk() if is_a(part, "range") for v in free(part)}
+    ranges = (part for term in (*sides, *claim.given) for part in term.walk() if is_a(part, "range"))
+    counts = {v.name for part in ranges for v in free(part)}
     # A sequence whose values the text states is not taken to have others.
     parts = (part for condition in claim.given for part in condition.walk())
     stated = {v.name for part in parts if is_a(part, "in") for v in free(part.args[0]) if v.indices}
