@@ -28,6 +28,8 @@ from symbolic.errors import SymbolicError
 ALONE_SECONDS = 0.7
 IDLE_SECONDS = 30
 LONGEST_RUN = 24
+# Each worker reads the whole document, and guesses get worse with every run that is under way.
+MOST_JOBS = 16
 # A new Python would import from the current folder, which may be somebody else's project.
 _SAFE = {"PYTHONSAFEPATH": "1"}
 _UNAVAILABLE = OSError, NotImplementedError, BrokenExecutor
@@ -63,7 +65,7 @@ class Workers(ExitStack):
     def _relay(self, checker: Checker) -> "_Relay | None":
         import loky  # Small documents never need it.
 
-        self.jobs = self.jobs or loky.cpu_count()
+        self.jobs = self.jobs or min(loky.cpu_count(), MOST_JOBS)
         if self.jobs == 1:
             return None
         with _safe_path():

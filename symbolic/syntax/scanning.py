@@ -1,6 +1,7 @@
 """The characters and commands of a text, as TeX sees them."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from symbolic.errors import SymbolicError
@@ -60,5 +61,5 @@ def skip_blanks(raw: list[Token], start: int) -> int:
     return start
 
 
-def spelled(tokens: list[Token]) -> str:
+def spelled(tokens: Iterable[Token]) -> str:
     return "".join(token.text for token in tokens)
