@@ -13,6 +13,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbolic.algebra.building import conjuncts
+from symbolic.algebra.matrix.expressions import Member
 from symbolic.algebra.types import Condition
 from symbolic.deadline import limited, time_limit
 from symbolic.errors import SymbolicError
@@ -130,14 +131,16 @@ class Derivation:
     def _printer(self) -> Latex:
         return self._with_indices_released(Latex(self._scope, room=PAGE - 22))
 
-    def _with_indices_released(self, printer: Any) -> Any:
-        """The index of a plate, which only the model's lines mention, is also that of the sums over it."""
-        sides = [(step.left, step.right) for step in self.steps if step.relation != "~"]
+    def _plate_indices(self) -> set[Any]:
+        """Those that only the model's lines mention, where they stand for every member."""
+        sides = [(step.left, step.right) for step in self.steps if not step.relation.endswith("~")]
         free = {symbol for expr in contents(sides) for symbol in expr.free_symbols}
-        members = {member for expr in contents(self.steps) for member in expr.atoms(sp.Indexed)}
-        printer.names.release(
-            {i for member in members for i in member.indices if type(i) is sp.Symbol} - free
-        )
+        members = {member for expr in contents(self.steps) for member in expr.atoms(sp.Indexed, Member)}
+        return {i for member in members for i in member.args[1:] if type(i) is sp.Symbol} - free
+
+    def _with_indices_released(self, printer: Any) -> Any:
+        """The index of a plate is also that of the sums over it."""
+        printer.names.release(self._plate_indices())
         return printer
 
     def _blocks(self, printer: Latex, level: str, escape: Callable[[str], str], display: str) -> list[str]:
@@ -156,8 +159,12 @@ class Derivation:
 
     def _hints(self, printer: Latex) -> list[str]:
         """What a reader of the LaTeX must be told: `given`, and what the symbols were declared to be."""
-        hints = list(map(printer.doprint, self._declared()))
-        hints += [rf"{printer.doprint(x)} \in \mathbb{{Z}}" for x in self._symbols() if x.is_integer]
+        hints, indices = list(map(printer.doprint, self._declared())), self._plate_indices()
+        hints += [
+            rf"{printer.doprint(x)} \in \mathbb{{Z}}"
+            for x in self._symbols()
+            if x.is_integer and x not in indices
+        ]
         matrices = {matrix for expr in contents(self._scope) for matrix in expr.atoms(sp.MatrixSymbol)}
         for matrix in sorted(matrices, key=printer.doprint):
             shape = r" \times ".join(map(printer.doprint, matrix.shape[: 1 + (matrix.cols != 1)]))

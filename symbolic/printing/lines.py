@@ -99,7 +99,7 @@ def _pieces(tex: str) -> list[tuple[float, str, float]]:
             if token in "+-" and before == after == " ":
                 pieces.append((brackets, []))
             elif token == BETWEEN_FACTORS or token in "<>":
-                pieces.append((brackets + 0.6, []))
+                pieces.append((brackets + (0 if after == r"\cdot" else 0.6), []))
             elif before in (",", ";") and token in (" ", r"\ ") or token == r"\text" and before == " ":
                 pieces.append((brackets - 0.5, []))
             # \left and \right cannot span lines.

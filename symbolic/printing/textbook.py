@@ -78,6 +78,8 @@ class Textbook:
             return rest if scalar == 1 else self(scalar) * rest
         if not expr.args or expr.is_number or expr.is_Matrix or isinstance(expr, sp.Indexed):
             return expr
+        if isinstance(expr, sp.Abs) and self.is_positive(expr.args[0]):
+            return self(expr.args[0])
         if isinstance(expr, sp.Piecewise):
             return piecewise([(self(value), condition) for value, condition in expr.args])
         if isinstance(expr, sp.Integral | sp.Product):

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import conjuncts, positive
+from symbolic.algebra.building import conjuncts, positive, unevaluated
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.algebra.values import with_values
 from symbolic.bayes.data.observations import support_of
@@ -15,9 +15,9 @@ from symbolic.integration.array_integral import ArrayIntegral, algebra_for, inte
 from symbolic.integration.array_measures import is_square
 from symbolic.integration.integral import mentioned
 from symbolic.integration.iterated import Axis
-from symbolic.integration.measures import added
+from symbolic.integration.measures import Lebesgue, added
 from symbolic.printing.derivation import Derivation, Step
-from symbolic.printing.notation import IntegralOver, conditional, conditioned, family_given, worded
+from symbolic.printing.notation import IntegralOver, conditional, conditioned, family_given, times, worded
 from symbolic.printing.text import text
 from symbolic.probability.laws.array_recognition import law_of
 
@@ -94,7 +94,11 @@ class ArrayPartition:
 
     @property
     def written(self) -> Expr:
-        return IntegralOver(sp.exp(self.pairing(self.T), evaluate=False), sp.Tuple(*self.xs))
+        integrand, ((x, (part, *others)),) = sp.exp(self.pairing(self.T), evaluate=False), self.axes
+        is_whole = type(part) is Lebesgue and (part.lower, part.upper) == (-sp.oo, sp.oo)
+        if is_whole and not others and x.is_Matrix and x.cols == 1:
+            return unevaluated(sp.Integral, times(part.weight, integrand), (x,))
+        return IntegralOver(integrand, sp.Tuple(*self.xs))
 
     @derived
     def log_weight(self) -> Expr:
@@ -148,7 +152,7 @@ class ArrayPartition:
             Step(None, self.A, self.integral.reason),
             *[Step(self.domain, None, opening="It is finite exactly where")] * (self.domain is not sp.true),
             Step(
-                conditional("p", xs, thetas),
+                conditional("f", xs, thetas),
                 exponential,
                 "the definition",
                 detail=True,

@@ -25,6 +25,7 @@ from symbolic.integration.regions import almost_everywhere
 from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned, times, worded
 from symbolic.printing.sentences import Sentence
+from symbolic.printing.textbook import textbook
 from symbolic.probability.laws.textbook import in_textbook_form
 from symbolic.proving.verdict import Counterexample, Verdict
 
@@ -200,8 +201,8 @@ class Closure:
         back = {name: part for part, name in names.items()}
         after = type(self.prior)(self.family, count, [substitute(total, names) for total in totals])
         if after.has_closed_form and not after.normalizer.has(sp.Integral, sp.Sum):
-            density = sp.Mul(
-                kernel, sp.Pow(substitute(after.normalizer, back), -1, evaluate=False), evaluate=False
+            density = times(
+                substitute(textbook(1 / after.normalizer, after.facts, is_literal=True), back), kernel
             )
             steps.append(
                 Step(

@@ -10,12 +10,14 @@ from symbolic.algebra.building import substitute
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.inputs import one_or_list, point_of
 from symbolic.algebra.scalar.normal_form import decided
-from symbolic.algebra.scalar.tidying import tidy
+from symbolic.algebra.scalar.tidying import tidy, tidy_exp
+from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 from symbolic.bayes.families.partition import Partition, pairing
 from symbolic.bayes.models.derivations.names import Namer
 from symbolic.deadline import attempt
 from symbolic.integration.derivations import Record
+from symbolic.integration.integral import on_support
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.notation import conditional, conditioned, family_given, times, worded
 from symbolic.printing.steps import Step, Words, chained, opened
@@ -47,6 +49,25 @@ def _given(family: Any) -> Words:
     return family_given(family.h, family.etas, family.statistics)
 
 
+def _of_density(family: Any, A: Expr) -> list[Step]:
+    inside = on_support(family.axes, family.partition.inside)
+    weight = tidy_exp(family.partition.log_weight, inside)
+    exponential = sp.exp(pairing(family.etas, family.statistics) - A, evaluate=False)
+    # Where h has no one formula, the density against it is all that can be written.
+    letter, opening = "p", "With the weight of $h$, the density is"
+    if weight.has(sp.Piecewise):
+        letter, opening, weight = "f", "The density against $h$ is", sp.S.One
+    weight = textbook(weight, inside, is_literal=True)
+    density = family.likelihood if weight == 1 else textbook(weight * family.likelihood, inside, family.xs)
+    chain = [
+        Step(None, times(weight, exponential), "the definition", detail=True),
+        Step(None, density, "put in A"),
+    ]
+    support = sp.And(*on_support(family.axes, Facts()).conditions)
+    chain = [replace(step, condition=support) for step in chain]
+    return chained(conditional(letter, family.xs, family.thetas), chain, worded(opening))
+
+
 def of_family(family: Any) -> Derivation:
     partition, A = family.partition, sp.Function("A")(*family.thetas)
     if (domain := attempt(lambda: family.domain)) is sp.false:
@@ -57,18 +78,12 @@ def of_family(family: Any) -> Derivation:
     steps = _of_partition(partition, A, (*_given(family), " Its log-partition function is"))
     if domain is not None and domain is not sp.true:
         steps.append(Step(domain, None, opening="It is finite exactly where"))
-    exponential = sp.exp(pairing(family.etas, family.statistics) - A, evaluate=False)
-    chain = [
-        Step(None, exponential, "the definition", detail=True),
-        Step(None, family.likelihood, "put in A"),
-    ]
-    steps += chained(conditional("p", family.xs, family.thetas), chain, worded("The density against $h$ is"))
+    steps += _of_density(family, A)
     if family.distribution is not None:
         left = conditioned(family.xs, family.thetas)
         steps.append(Step(left, family.distribution, relation="~", opening="That is,"))
-    return Derivation(
-        "The log-partition function", steps, family.given & (sp.true if domain is None else domain)
-    )
+    given = sp.And(family.given, sp.true if domain is None else domain)
+    return Derivation("The log-partition function", steps, given)
 
 
 def _of_normalizer(prior: Any, Z: Expr, opening: Words) -> Iterator[Step]:
@@ -103,7 +118,8 @@ def of_prior(prior: Any) -> Derivation:
         if prior.distribution is not None:
             law = in_textbook_form(prior.distribution, prior.facts)
             steps.append(Step(conditioned(family.thetas, ()), law, relation="~", opening="The prior is then"))
-    return Derivation("The conjugate prior", [*start.steps, *steps], start.given)
+    given = start.given if region is None or region is sp.false else start.given & region
+    return Derivation("The conjugate prior", [*start.steps, *steps], given)
 
 
 def _of_cumulants(family: Any, orders: list[tuple[int, ...]], words: Words) -> list[Step]:

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
-from symbolic.algebra.building import conjuncts
+from symbolic.algebra.building import conjuncts, unevaluated
 from symbolic.algebra.scalar.regions import simplify_condition
 from symbolic.algebra.scalar.tidying import gathered
 from symbolic.algebra.signs.facts import Facts
@@ -101,7 +101,10 @@ class GeneralPrior:
     @property
     def written(self) -> Expr:
         """The integral of the kernel over the domain, unevaluated."""
-        return IntegralOver(self.kernel, sp.Tuple(*self.partition.theta), Str("Theta"))
+        theta, domain = self.partition.theta, self.partition.domain
+        if all(t.is_Matrix and t.cols == 1 for t in theta) and not domain.has(*theta):
+            return unevaluated(sp.Integral, self.kernel, *((t,) for t in theta))
+        return IntegralOver(self.kernel, sp.Tuple(*theta), Str("Theta"))
 
     @derived
     def distribution(self) -> Any:

@@ -40,6 +40,9 @@ def _weighted(law: NamedLaw) -> dict[str, Expr] | None:
     precision = expanded(cancelled(1 / variance))
     if not _is_plain_sum(precision) or any(map(is_negative, precision.args)):
         return None
+    # With a factor in common, as in n0/v + 1/v, the weights are counts, and it cancels from the mean.
+    if frozenset.intersection(*map(symbols_of, precision.args)):
+        return None
     total = expanded(cancelled(mean * precision))
     is_average = total == 0 or _is_plain_sum(total + sp.Dummy())
     return {name: total / precision if is_average else mean, "precision": precision}

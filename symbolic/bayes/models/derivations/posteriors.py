@@ -70,6 +70,17 @@ class Account:
     def observed(self) -> list[Expr]:
         return [x.base.label for x in self.sample.point.values()] if self.sample else [sp.Symbol("data")]
 
+    @cached_property
+    def members(self) -> Point:
+        """A general observation, in place of each variable of the likelihood."""
+        i = sp.Symbol("j" if "i" in self.namer.taken else "i", integer=True)
+        return {x: member.base[i] for x, member in self.sample.point.items()} if self.sample else {}
+
+    def _possible(self) -> Condition:
+        """What the support asks of the observations, whatever the parameters."""
+        parts = conjuncts(self.setting.likelihoods[0].support) if self.sample else ()
+        return sp.And(*(substitute(c, self.members) for c in parts if not c.has(*self.general.parameters)))
+
     def write(self, expr: Expr, is_literal: bool = False) -> Expr:
         return textbook(expr, self.facts, self.general.parameters, is_literal)
 
@@ -79,10 +90,9 @@ class Account:
     def model(self) -> list[Step]:
         steps = self.setting.prior_steps()[:MOST_SHOWN]
         for likelihood in self.setting.likelihoods[:MOST_SHOWN] if self.sample else ():
-            i = sp.Symbol("j" if "i" in self.namer.taken else "i", integer=True)
-            members = [x.base[i] for x in self.sample.point.values()]
-            each = ("independently, for ", sp.Eq(i, 1, evaluate=False), ", …, ", self.sample.size)
-            steps.append(Step(conditioned(members, self.general.parameters), likelihood.law, each, "~"))
+            members = list(self.members.values())
+            each = ("for ", sp.Eq(members[0].indices[0], 1, evaluate=False), ", …, ", self.sample.size)
+            steps.append(Step(conditioned(members, self.general.parameters), likelihood.law, each, "iid~"))
         return opened(
             "The model is" if self.sample else "The prior is",
             (replace(s, reason=s.reason * (s.reason != "the prior")) for s in steps),
@@ -176,8 +186,10 @@ class Account:
         is_centred = any({"mean", "location"} & getattr(u.law, "parameters", {}).keys() for u in self.updated)
         steps, means = with_means(steps, self.namer, arrays * is_centred)
         if self.general is not self.actual:
-            steps += opened(("For these data, with ", *self._statistics(steps, means), ","), results)
-        return Derivation(title, [*self.model(), *introduced(means), *steps], self.given & given)
+            steps += opened(("For these data ", *self._statistics(steps, means), ", so"), results)
+        return Derivation(
+            title, [*self.model(), *introduced(means), *steps], sp.And(self.given, self._possible(), given)
+        )
 
     def _statistics(self, steps: list[Step], means: Point) -> Words:
         """The values of the statistics that the updated parameters are made of."""
@@ -193,7 +205,7 @@ class Account:
         values |= {mean: total(formula.args[1]) / data.size for mean, formula in means.items()}
         sums = {whole for step in steps if step.left in list(names) for whole in step.right.atoms(sp.Sum)}
         values |= {whole: total(whole) for whole in sorted(sums, key=sp.default_sort_key)}
-        return listing(sp.Eq(name, value, evaluate=False) for name, value in values.items())
+        return listing((name, " is ", value) for name, value in values.items())
 
     def posterior(self) -> Derivation:
         count = len(self.general.groups)

@@ -104,6 +104,7 @@ class Account:
             if not quantity.is_integer and not quantity.has(sp.MatrixExpr):
                 yield from (c for c in knowledge.facts(quantity).conditions if c.is_Relational)
                 yield relation(quantity, knowledge.of(quantity))
+                yield from [sp.Contains(quantity, sp.S.Integers)] * (name_of(quantity) in knowledge.whole)
         yield from (
             p
             for p in knowledge.properties
