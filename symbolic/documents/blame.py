@@ -16,6 +16,8 @@ def is_close(link: Link, reading: Reading) -> bool:
     """Whether one edit could give both sides the same names, and nothing puts the reading in doubt."""
     left, right = vocabularies(reading)
     evaluates = _evaluates(reading) and not is_number(link.right.node)
+    if _has_a_reason(link):
+        return False
     if link.role == "solution":
         return not (reading.doubts or reading.hazards)
     is_small = not link.is_asserted and min(len(link.left.tokens), len(link.right.tokens)) < 3
@@ -31,7 +33,7 @@ def is_close(link: Link, reading: Reading) -> bool:
 def is_plainly_false(link: Link, chain: Chain, reading: Reading) -> bool:
     """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""
     claim = reading.claim.mapped(unfolded)
-    if reading.doubts or reading.vague or reading.hazards or reading.guesses:
+    if reading.doubts or reading.vague or reading.hazards or reading.guesses or _has_a_reason(link):
         return False
     left, right = vocabularies(reading)
     if _may_be_of_matrices(left | right):
@@ -54,6 +56,12 @@ def is_plainly_false(link: Link, chain: Chain, reading: Reading) -> bool:
     if link.role == "restatement":
         return not chain.head.is_name and any(region.kind == "proof" for region in chain.position.regions)
     return link.role == "assertion" or _evaluates(reading) and chain.lead not in (r"\implies", r"\iff")
+
+
+def _has_a_reason(link: Link) -> bool:
+    """Whether a note on the link gives a fact that is not read, or its sign is one for a looser equality."""
+    is_loose = link.relation.text == ":=" and link.is_asserted
+    return is_loose or any(token.note == "reason" for token in (*link.left.tokens, link.relation))
 
 
 def vocabularies(reading: Reading) -> list[set[str]]:

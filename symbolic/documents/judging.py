@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import islice
 
 from symbolic.deadline import attempt
+from symbolic.documents.chains import is_number
 from symbolic.documents.scope import View
-from symbolic.elaboration.glossary import names_in
+from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
 from symbolic.elaboration.verdicts import about, proof_of
@@ -16,9 +17,9 @@ from symbolic.proving.decide import Evidence, tested, theory_of
 from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.scanning import Unreadable
-from symbolic.terms.binding import unfolded
+from symbolic.terms.binding import free, unfolded
 from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT
-from symbolic.terms.nodes import Bind, Outcome, Term
+from symbolic.terms.nodes import Bind, Derivative, Outcome, Term
 
 HOLDS = ("proved", "conditional")
 MOST_PROOFS = 3
@@ -45,7 +46,33 @@ class Readings:
         reading = read(self.step, self.view.scope, choices)
         bindings = filter(None, map(self.view.bindings.get, reading.definitions))
         stale = [b.definition for b in bindings if b.carried or b.definition.keys[0] in self.view.special]
-        return replace(reading, guesses=(*reading.guesses, *(f"{d} still holds" for d in stale)))
+        guesses = [*(f"{d} still holds" for d in stale), *self._held_fixed(reading), *self._extended(reading)]
+        return replace(reading, guesses=(*reading.guesses, *guesses))
+
+    def _held_fixed(self, reading: Reading) -> Iterator[str]:
+        """A derivative in x holds y fixed, though a short equation that was just stated ties the two."""
+        slopes = [p for side in reading.claim.terms[:2] for p in side.walk() if isinstance(p, Derivative)]
+        keys = {v.name for slope in slopes for v in free(slope)} | {"log", "ln"}
+        for equation in self.view.equations(keys)[:2] if slopes else ():
+            names = {str(name) for name in names_in(equation) if name.kind == "name"}
+            if len(names) <= 3 and all(p.kind not in ("derivative", "operator") for p in equation.walk()):
+                tied = (
+                    v for s in slopes if s.variable.name in names for v in free(s.body) if v != s.variable
+                )
+                yield from {
+                    f"{v.name} is held fixed, in spite of {equation}" for v in tied if v.name in names
+                }
+
+    def _extended(self, reading: Reading) -> Iterator[str]:
+        """A formula that is given in passing, or with conditions, may be meant for positive numbers only."""
+        parts = [part for side in (self.step.left, self.step.right) for part in side.walk()]
+        starts = [p.args[0] for p in parts if p.kind == "integral" or p.is_bracket]
+        if any(start.kind == "term" and start.text == "-" and is_number(start) for start in starts):
+            for definition in reading.definitions:
+                binding = self.view.bindings.get(definition)
+                chain = binding.chain if binding and call_of(definition.head) else None
+                if chain and (chain.inline or chain.conditions):
+                    yield f"{definition} holds below zero too"
 
     @cached_property
     def levels(self) -> list[Reading]:

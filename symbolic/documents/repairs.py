@@ -9,7 +9,18 @@ from symbolic.elaboration.readings import Reading
 from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.decide import tested
 from symbolic.terms.binding import free, free_in, rewritten, unfolded
-from symbolic.terms.building import ONE, ZERO, apply, difference, is_a, number, operands, times
+from symbolic.terms.building import (
+    INTEGERS,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    apply,
+    difference,
+    is_a,
+    number,
+    operands,
+    times,
+)
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Array, Bind, Density, Number, Term, Variable
 from symbolic.terms.text import text
@@ -139,6 +150,7 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 if is_square
                 else [_binary(claim, variable)],
             )
+    yield from _by_notation(claim)
     lost = [v for v in free_in([claim.left]) if v not in free_in([claim.right]) and v not in claim.wrt]
     for first, second in combinations(lost, 2):
         if first.name.partition("_")[0] == second.name.partition("_")[0] and first.type == second.type:
@@ -157,6 +169,45 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
         yield f"it holds if {text(prior)} is flat", [flat]
     if claim.relation == PROPORTIONAL:
         yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
+
+
+def _by_notation(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
+    """What the choice of a letter, or the place where it stands, says without words."""
+    parts, variables = [*claim.left.walk(), *claim.right.walk()], free_in([claim.left, claim.right])
+    exponents = [part.args[1] for part in parts if is_a(part, "^")]
+    for v in variables:
+        if v.name in tuple("nmkN") and any(is_a(part, "floor", "ceiling", "sin", "cos") for part in parts):
+            yield f"it holds if {v.name} is whole", [claim.assuming(apply("in", v, INTEGERS))]
+        if v in exponents and difference(ONE, v) in exponents and not v.indices:
+            yield f"it holds if {v.name} is 0 or 1", [_with_value(claim, v, n) for n in (ZERO, ONE)]
+        if v.name == "y" and any(
+            is_a(part, "exp") and v in free(part) and v in operands(part.args[0], "*") for part in parts
+        ):
+            yield "it holds if y is 1 or -1", [_with_value(claim, v, n) for n in (ONE, MINUS_ONE)]
+        if v.name in tuple("UVQ") and isinstance(v.type, Array) and apply("transpose", v) in parts:
+            square = Array(v.type.columns, v.type.columns)
+            if v.type == square or any(apply("transpose", v) in p.parts and v in p.parts for p in parts):
+                yield (
+                    f"it may hold if {v.name} is orthogonal",
+                    [_with_value(claim, v, ONE)] * (v.type == square),
+                )
+        others = tuple(other for other in variables if other != v)
+        is_on_both = v in free(claim.left) and v in free(claim.right)
+        if v.name in tuple("cCZ") and v.type == "real" and is_on_both and claim.relation == EQUAL and others:
+            for relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
+                yield f"{v.name} may take in a constant", [replace(claim, relation=relation, wrt=others)]
+    pairs = {part for part in parts if isinstance(part, Variable) and len(part.indices) == 2}
+    for name in sorted({v.name for v in pairs if replace(v, indices=v.indices[::-1]) in pairs}):
+        yield (
+            f"it holds if {name} is symmetric",
+            [claim.mapped(partial(rewritten, rule=partial(_sorted, name)))],
+        )
+
+
+def _sorted(name: str, term: Term) -> Term:
+    if isinstance(term, Variable) and term.name == name and len(term.indices) == 2:
+        return replace(term, indices=(apply("Min", *term.indices), apply("Max", *term.indices)))
+    return term
 
 
 def _priors(claim: Claim) -> list[Term]:

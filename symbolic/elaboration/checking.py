@@ -24,10 +24,11 @@ from symbolic.proving.scalar.to_terms import Importer
 from symbolic.proving.verdict import Counterexample, Verdict
 from symbolic.syntax.clauses import Side, clauses
 from symbolic.syntax.grammar import parse
+from symbolic.syntax.lexicon import GREEK
 from symbolic.syntax.macros.formulas import expanded
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.statements import statements
-from symbolic.syntax.tokens import GREEK, tokenise
+from symbolic.syntax.tokens import tokenise
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free_in
 from symbolic.terms.building import INFINITY, INTEGERS, ONE, ZERO, apply
@@ -152,6 +153,8 @@ class _Problem:
         return [partial(self._of_objects, claim)]
 
     def _of_objects(self, relation: Any) -> Verdict:
+        if not all(isinstance(side, sp.Expr | sp.MatrixBase) for side in relation.args):
+            raise SymbolicError(f"the sides of {relation} must be numbers or matrices")
         left, right = self.sides = [self.importer.term(side) for side in relation.args]
         kind = relation.rel_op if relation.rel_op != "==" else PROPORTIONAL if self.variables else EQUAL
         present, wrt = free_in([left, right, *self.known]), []
@@ -174,7 +177,8 @@ class _Problem:
         except ShapeError as error:
             raise SymbolicError(f"the shapes in {relation} cannot be {error.action}") from None
         claim = replace(reading.claim, left=left, relation=kind, right=right, wrt=tuple(wrt))
-        return verdict_on(replace(reading, claim=claim), generic=False)
+        rounded = [f"{x} may be rounded" for x in relation.atoms(sp.Float) if float(f"{x:.12g}") != float(x)]
+        return verdict_on(replace(reading, claim=claim, doubts=(*reading.doubts, *rounded)), generic=False)
 
     def _read(self, step: Step, scope: Scope, choices: Choices) -> Reading:
         sides = self.sides or read(step, scope, choices).claim.terms[:2] if self.known else ()

@@ -38,6 +38,11 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
     }
     for keys in ({_key(v) for v in free(mean)} - sure for mean in means):
         random |= set() if keys & random else set(filter(_looks_random, keys))
+    for key in sorted(under - sure):
+        bodies = (definition.body for definition in reader.scope.definitions.get(key, ())[:1])
+        random |= (
+            {key} if random & set(map(reader.scope.key, names_in(*bodies))) and _looks_random(key) else set()
+        )
     # What an equation ties to a random variable is random too.
     for equation in [f for fact in facts for f in unfolded(fact).walk() if is_a(f, "=")] * 2:
         tied = {_key(v) for v in _outside_means(equation)} - sure

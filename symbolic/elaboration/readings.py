@@ -195,7 +195,7 @@ class _Reading:
                 kinds |= {} if self.choices.ways.get(fork) else {key: "matrix"}
         is_linear = not declared and not (kinds and inference.may_hold_algebra(formulas, kinds, scope))
         if is_linear and not (plain := self.attempt({})).troubles:
-            return plain, {}, []
+            return plain, {}, guesses
         firm = {scope.key(n) for n in names_in(*formulas) if n.is_bold} | set(stated)
         search = tuple(formulas), frozenset(kinds.items())
         attempt = inference.with_fitting_kinds(self.attempt, kinds, firm, scope.memory.get(search))
@@ -208,7 +208,7 @@ class _Reading:
         }
         is_plain = not declared and not inference.uses_algebra_of_arrays(attempt.terms, attempt.sizes)
         if attempt.reader.choices.kinds and is_plain and not (plain := self.attempt({})).troubles:
-            return plain, {}, []
+            return plain, {}, guesses
         return self._fitting(attempt), forks, guesses
 
     def _fitting(self, attempt: Attempt) -> Attempt:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from symbolic.syntax.grammar import CLOSING, OPENING, RELATIONS, parse
+from symbolic.syntax.lexicon import CONNECTIVES
 from symbolic.syntax.scanning import Token, Unreadable
-from symbolic.syntax.tokens import CONNECTIVES
 from symbolic.syntax.tree import NOTHING, Node, spanning, unbraced
 
 _LAYOUT = re.compile(

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from symbolic.syntax import constructs, scripts
 from symbolic.syntax.cursor import ACCENTS, Cursor
+from symbolic.syntax.lexicon import INDICATOR, spellings
 from symbolic.syntax.scanning import Token, Unreadable, spelled
-from symbolic.syntax.tokens import INDICATOR, MAX_DEPTH, spellings
+from symbolic.syntax.tokens import MAX_DEPTH
 from symbolic.syntax.tree import BARS, BRACES, CROSS, NORM, NOTHING, Node, added, spanning, term, unbraced
 
 MAX_TOKENS = 20_000
@@ -116,7 +117,7 @@ class Parser(Cursor):
         return self.peek().text == "-" and awaits
 
     def _product_sign(self, factors: list[Node]) -> None:
-        is_no_dot, mark = self.peek().is_a_cross or self.peek().text == "*", self.mark()
+        is_no_dot, mark = self.peek().note == "cross" or self.peek().text == "*", self.mark()
         if not factors[-1].is_mark(r"\cdot") or mark.text == "/":  # a broken line repeats its sign
             factors.append(replace(mark, text=r"\cdot", args=(CROSS,)) if is_no_dot else mark)
         if self.take("-"):

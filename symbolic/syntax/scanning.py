@@ -27,8 +27,8 @@ class Token(NamedTuple):
     spaced: bool = False
     # Where its source ends. What a macro adds spans the macro's whole use, arguments included.
     end: int = 0
-    # Whether a product sign was typed as ×.
-    is_a_cross: bool = False
+    # What the text leaves out: that a product sign is a "cross", or that a "reason" stands by the token.
+    note: str = ""
 
 
 def scan(text: str, offset: int = 0) -> list[Token]:

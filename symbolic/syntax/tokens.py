@@ -4,82 +4,10 @@ import re
 import unicodedata
 from itertools import pairwise
 
+from symbolic.syntax import lexicon
 from symbolic.syntax.scanning import Token, Unreadable, argument, skip_blanks, spelled
 
 MAX_DEPTH = 40
-
-
-def spellings(words: str) -> list[str]:
-    return words.split()
-
-
-def _commands(names: str) -> list[str]:
-    return ["\\" + name for name in spellings(names)]
-
-
-GREEK = _commands(
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi omicron pi "
-    "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
-    "Upsilon Phi Psi Omega"
-)
-INDICATOR = r"\mathbb{I}"
-CONNECTIVES = spellings(
-    "if for and or where with when whenever otherwise else since because as by so then thus hence but not "
-    "all any each on in at is iff given provided while let from to using of"
-)
-_OPERATORS = spellings(
-    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min sup inf "
-    "Pr det arg"
-)
-_SYNONYMS = {
-    spelling: row.split()[0]
-    for row in r"""
-    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \binom \dbinom \tbinom; \cdot \times · × ⋅ ∙; / \div ÷ \slash
-    \le \leq \leqslant \leqq ≤ <=; \ge \geq \geqslant \geqq ≥ >=; \ne \neq ≠; < \lt; > \gt; - − –
-    * \ast \star ∗; \{ \lbrace; \} \rbrace; [ \lbrack \llbracket; ] \rbrack \rrbracket; | \vert; \mid ∣
-    \| \Vert \parallel \lVert \rVert ‖ ∥; \dots ... \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots … ⋯
-    \to \rightarrow \longrightarrow →; \gets \leftarrow \longleftarrow ←; \perp \bot \Perp \upmodels ⊥ ⫫
-    \implies \Rightarrow \Longrightarrow \therefore \leadsto ⇒ ⟹; \iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
-    := \coloneqq \triangleq \doteq \equiv \coloneq ≔ ≡; =: \eqqcolon; \propto \varpropto ∝; \infty ∞; \in ∈
-    \notin ∉; \sim \thicksim ∼; \approx \simeq \cong \asymp \approxeq ≈; \sum ∑; \prod ∏; \int ∫; \partial ∂
-    \sqrt √; \land \wedge ∧; \lor \vee ∨; \lnot \neg ¬; \quad \qquad; \bar \overline; \hat \widehat
-    \tilde \widetilde; ' \prime ′; : \colon; \top \intercal ⊤; \\ \cr \newline; \mapsto ↦; \forall ∀
-    \setminus \backslash; \nabla ∇; \succ ≻; \subset \subseteq; \odot \circ; \langle ⟨; \rangle ⟩; { \bgroup
-    } \egroup; \epsilon \upepsilon
-    """.replace("\n", ";").split(";")
-    for spelling in row.split()
-}
-_SPACES = {"~", "\\\n", "\\ ", *_commands(", ; : > enspace thinspace medspace thickspace space")}
-_IGNORED = _commands(
-    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag allowbreak "
-    "nobreak negthinspace negmedspace negthickspace qedhere qed displaybreak mathstrut strut relax xspace "
-    "small footnotesize scriptsize tiny large Large normalsize hfill hline centering protect - / aftergroup"
-)
-_WITH_IGNORED_ARGUMENT = _commands("label tag hphantom vphantom phantom hspace vspace color mspace")
-_TRANSPARENT = _commands(
-    "boxed cancel bcancel xcancel mathrel mathbin mathop mathord mathinner ensuremath smash mathclap "
-    "mathllap mathrlap lefteqn shoveleft shoveright mathnormal mathopen mathclose"
-)
-_SIZE = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
-_TEXT_FONTS = _commands(
-    "text textrm textit textsf texttt textnormal textbf textsc textup mbox hbox emph intertext shortintertext"
-)
-_UPRIGHT_FONTS = _commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathit")
-_BOLD_FONTS = _commands("mathbf boldsymbol bm pmb vec underline symbf mathbfit")
-_SCRIPT_FONTS = {r"\mathcal": "cal", r"\mathscr": "cal", r"\mathfrak": "frak"}
-_SCRIPT_FONTS |= dict.fromkeys(_commands("mathbb mathbbm mathds Bbb"), "bb")
-_SWITCHES = {r"\cal": r"\mathcal", r"\bf": r"\mathbf"} | dict.fromkeys(_commands("rm sf tt it"), r"\mathrm")
-_UNICODE_WORDS = {"𝒩": r"\mathcal{N}", "𝟙": INDICATOR, "𝕀": INDICATOR, "𝔼": r"\mathbb{E}"}
-_UNICODE_WORDS |= {sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℙ", "RNZP", strict=True)}
-# Names that authors type with no backslash and no font.
-_BARE_WORDS = re.compile(
-    r"Beta|Gamma|Gam|Bin|Bern|Pois|Dir|Exp|Unif|[Vv]ar|[Cc]ov|KL|Pr|[Tt]r|det|diag|exp|log|ln|max|min|sin|cos|"
-    r"tan|iid|[A-Za-z][a-z]*[aeiou][a-z]{3,}|[A-Za-z][a-z]{2,}[aeiou][a-z]+"
-)
-_ACRONYM = re.compile(r"S[DE]|[A-Z]{2,}[A-OQ-Z]")
-_LOST_BACKSLASH = re.compile(r"d?frac|sqrt|sum|prod|int|cdots?|left|right|times|infty|math[a-z]{2,3}")
-_BIG_OPERATORS = _commands("sum prod int lim")
-_ALIGNED_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray")
 
 
 def tokenise(raw: list[Token]) -> list[Token]:
@@ -141,6 +69,9 @@ class _Tokeniser:
         self.tokens.append(Token(text, at, kind, self.spaced, max(self.raw[self.next - 1].end, at)))
         self.spaced = False
 
+    def note(self, what: str) -> None:
+        self.tokens[-1:] = [token._replace(note=what) for token in self.tokens[-1:]]
+
     def inner(self, raw: list[Token]) -> list[Token]:
         return _Tokeniser(raw, self.depth + 1).run()
 
@@ -159,19 +90,19 @@ class _Tokeniser:
         return tokens
 
     def read(self, text: str, at: int) -> None:
-        is_a_cross, text = text in (r"\times", "×"), _SYNONYMS.get(text, text)
-        if text == " " or text in _IGNORED:
+        is_a_cross, text = text in (r"\times", "×"), lexicon.SYNONYMS.get(text, text)
+        if text == " " or text in lexicon.IGNORED:
             return
-        if text in _SPACES:
+        if text in lexicon.SPACES:
             self.spaced = True
         elif is_a_cross:
             self.emit(text, at)
-            self.tokens[-1] = self.tokens[-1]._replace(is_a_cross=True)
+            self.note("cross")
         elif text.isascii() and text.isalpha():
             self.letters(text, at)
         elif text.isascii() and text.isdigit():
             self.emit(text, at, "digit")
-        elif text in GREEK or text == r"\ell":
+        elif text in lexicon.GREEK or text == r"\ell":
             self.emit(text, at, "letter")
         elif not text.isascii() and len(text) == 1:
             self.unicode(text, at)
@@ -187,9 +118,13 @@ class _Tokeniser:
             self.next += 1
         run = spelled(self.raw[start : self.next])
         is_called = spelled(self.raw[self.next : self.next + 1]) in ("(", "[")
-        if _LOST_BACKSLASH.fullmatch(run) or f"\\{run}" in GREEK[:2] + GREEK[8:] and len(run) > 3:
+        if (
+            lexicon.LOST_BACKSLASH.fullmatch(run)
+            or f"\\{run}" in lexicon.GREEK[:2] + lexicon.GREEK[8:]
+            and len(run) > 3
+        ):
             self.emit(run, at, "word" if is_called and run.istitle() else "run")
-        elif _BARE_WORDS.fullmatch(run) or is_called and _ACRONYM.fullmatch(run):
+        elif lexicon.BARE_WORDS.fullmatch(run) or is_called and lexicon.ACRONYM.fullmatch(run):
             self.emit(run, at, "word")
         else:
             self.splice([token._replace(kind="letter") for token in self.raw[start : self.next]])
@@ -198,8 +133,8 @@ class _Tokeniser:
         plain = unicodedata.normalize("NFKC", sign)
         words = unicodedata.name(plain[0], "").replace("LAMDA", "LAMBDA").split()
         form = unicodedata.decomposition(sign).partition(" ")[0]
-        if sign in _UNICODE_WORDS:
-            self.emit(_UNICODE_WORDS[sign], at, "word")
+        if sign in lexicon.UNICODE_WORDS:
+            self.emit(lexicon.UNICODE_WORDS[sign], at, "word")
         elif form in ("<super>", "<sub>"):
             script = plain
             while self.next < len(self.raw) and unicodedata.decomposition(
@@ -211,7 +146,7 @@ class _Tokeniser:
             self.splice(self.inner([Token(c, at, end=self.raw[self.next - 1].end) for c in typed]))
         elif sign in "\u0304\u0302" and self.tokens:
             self.tokens.insert(-1, Token(r"\bar" if sign == "\u0304" else r"\hat", at))
-        elif words[:1] == ["GREEK"] and "\\" + words[-1].lower() in GREEK:
+        elif words[:1] == ["lexicon.GREEK"] and "\\" + words[-1].lower() in lexicon.GREEK:
             self.emit("\\" + (words[-1].title() if "CAPITAL" in words else words[-1].lower()), at, "letter")
         elif sign == "ℓ":
             self.emit(r"\ell", at, "letter")
@@ -219,20 +154,20 @@ class _Tokeniser:
             self.emit(sign, at, "prose" if sign.isalpha() or unicodedata.category(sign)[0] == "P" else "mark")
 
     def command(self, text: str, at: int) -> None:
-        if text[1:] in _OPERATORS:
+        if text[1:] in lexicon.OPERATORS:
             self.emit(text[1:], at, "word")
-        elif _SIZE.fullmatch(text):
+        elif lexicon.SIZE.fullmatch(text):
             self.delimiter(text, at)
-        elif text in _WITH_IGNORED_ARGUMENT:
+        elif text in lexicon.WITH_IGNORED_ARGUMENT:
             self.take("*")
             self.argument()
-        elif text in _TRANSPARENT or text == r"\textcolor" and self.argument():
+        elif text in lexicon.TRANSPARENT or text == r"\textcolor" and self.argument():
             self.splice(self.inner(self.argument()))
         elif text == r"\substack":
             self.splice(
                 [t._replace(text=",") if t.text == "\\\\" else t for t in self.inner(self.argument())]
             )
-        elif text in (r"\overset", r"\stackrel", r"\underset"):
+        elif text in (r"\overset", r"\stackrel", r"\underset", r"\cancelto"):
             self.annotated(text, at)
         elif text in (r"\underbrace", r"\overbrace"):
             self.braced(text, at)
@@ -240,7 +175,7 @@ class _Tokeniser:
             name = spelled(self.argument()).rstrip("*")
             if text == r"\begin" and spelled(self.raw[self.next : self.next + 3]) in ("[t]", "[b]", "[c]"):
                 self.next += 3
-            if text == r"\begin" and name in _ALIGNED_WITH_COLUMNS:
+            if text == r"\begin" and name in lexicon.ALIGNED_WITH_COLUMNS:
                 self.argument()
             self.emit(f"{text}{{{'cases' if name == 'dcases' else name}}}", at)
         elif text == r"\not":
@@ -252,11 +187,16 @@ class _Tokeniser:
             self.emit(text, at)
         elif text == r"\underline" and spelled(self.tokens[-2:]) == "^{":
             self.emit(text, at)  # a falling power
-        elif text in _SWITCHES:
+        elif text in lexicon.SWITCHES:
             rest = [token.text for token in self.raw[self.next :]] + ["}"]
             start, self.next = self.next, self.next + rest.index("}")
-            self.font(_SWITCHES[text], self.raw[start : self.next], at)
-        elif text in (*_TEXT_FONTS, *_UPRIGHT_FONTS, *_BOLD_FONTS, *_SCRIPT_FONTS):
+            self.font(lexicon.SWITCHES[text], self.raw[start : self.next], at)
+        elif text in (
+            *lexicon.TEXT_FONTS,
+            *lexicon.UPRIGHT_FONTS,
+            *lexicon.BOLD_FONTS,
+            *lexicon.SCRIPT_FONTS,
+        ):
             self.take("*")
             self.font(text, self.argument(), at)
         else:
@@ -287,8 +227,10 @@ class _Tokeniser:
         self.splice(
             body if bare else [Token("(", at, end=at), *body, body[-1]._replace(text=")", kind="mark")]
         )
-        if self.take("_" if command == r"\underbrace" else "^"):
-            self.argument()
+        if self.take("_" if command == r"\underbrace" else "^") and lexicon.VALUE.fullmatch(
+            spelled(self.argument())
+        ):
+            self.note("reason")
 
     def annotated(self, command: str, at: int) -> None:
         raw_note, body = self.argument(), self.inner(self.argument())
@@ -301,7 +243,13 @@ class _Tokeniser:
             self.emit(r"\simiid" if re.match("iid|ind", note) else r"\approx" if note else relation, at)
         else:
             self.splice(body)
-            if command == r"\underset" and body and (body[-1].kind == "word" or relation in _BIG_OPERATORS):
+            if command == r"\cancelto" or relation == "=" and re.search(r"[=<>]|\\(perp|sim|in)\b", note):
+                self.note("reason")
+            if (
+                command == r"\underset"
+                and body
+                and (body[-1].kind == "word" or relation in lexicon.BIG_OPERATORS)
+            ):
                 edge = Token("_", at, end=at)
                 self.splice([edge, edge._replace(text="{"), *self.inner(raw_note)])
                 self.emit("}", at)
@@ -310,16 +258,21 @@ class _Tokeniser:
         content = re.sub(r"\\[,;! ]|~", " ", spelled(body)).strip()
         word = re.sub(r"\\(text\w*|mbox|mathrm|rm|small)\b|[{}]", "", content).replace(r"\_", "_").strip()
         word = re.sub(r"^arg[\s\\]*(max|min)$", r"arg\1", word.replace("i.i.d", "iid").rstrip("."))
-        is_blackboard = _SCRIPT_FONTS.get(font) == "bb"
-        if word == "1" and font not in (*_TEXT_FONTS, *_BOLD_FONTS) or word == "I" and is_blackboard:
-            self.emit(INDICATOR, at, "word")
-        elif font in _SCRIPT_FONTS:
-            self.emit(rf"\math{_SCRIPT_FONTS[font]}{{{word}}}", at, "word")
-        elif font in _BOLD_FONTS and not re.fullmatch(r"[A-Za-z][a-z]{2,}|[Tt]r|Pr|KL", word):
+        is_blackboard = lexicon.SCRIPT_FONTS.get(font) == "bb"
+        if (
+            word == "1"
+            and font not in (*lexicon.TEXT_FONTS, *lexicon.BOLD_FONTS)
+            or word == "I"
+            and is_blackboard
+        ):
+            self.emit(lexicon.INDICATOR, at, "word")
+        elif font in lexicon.SCRIPT_FONTS:
+            self.emit(rf"\math{lexicon.SCRIPT_FONTS[font]}{{{word}}}", at, "word")
+        elif font in lexicon.BOLD_FONTS and not re.fullmatch(r"[A-Za-z][a-z]{2,}|[Tt]r|Pr|KL", word):
             self.bold(self.inner(body), at)
-        elif re.fullmatch(r"[A-Za-z][\w-]*", word) and word.lower() not in CONNECTIVES:
+        elif re.fullmatch(r"[A-Za-z][\w-]*", word) and word.lower() not in lexicon.CONNECTIVES:
             self.emit(word, at, "word")
-        elif font not in _TEXT_FONTS and word.lower() not in CONNECTIVES and " " not in word:
+        elif font not in lexicon.TEXT_FONTS and word.lower() not in lexicon.CONNECTIVES and " " not in word:
             self.splice(self.inner(body))
         else:
             self.prose(body)

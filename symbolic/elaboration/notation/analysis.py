@@ -40,6 +40,9 @@ def integral(reader: Reader, node: Node) -> Term:
     else:
         domain = domain_of(reader, x, below)
     _mind_ties(reader, x.core, body, reader.doubts)
+    defined = [name for name, brackets in calls_in(body) if definition_for(reader, name, brackets)]
+    if reader.scope.document and defined and below.text == "-":
+        reader.doubts.append(f"the formula for {defined[0]} may hold on its support only")
     found = reader.bind("integral", x, domain, lambda: times(reader.value(body), *_weight(reader, measure)))
     if below.kind == "power" and below.args[0].text.startswith(r"\mathbb{R}") and not measure:
         reader.misfits += [("a point of several dimensions", found.variable)] * (
@@ -115,6 +118,8 @@ def _mind_ties(reader: Reader, x: Node, body: Node, notes: list[str]) -> None:
     """Where a definition or an equation ties x to other names of the body, those cannot be held fixed."""
     for definition in reader.scope.definitions.get(str(x), ())[:1]:
         others = [name for name in names_in(definition.body) if name.kind == "name" and name.text != "e"]
+        if len(others) == 1 and mentions(body, others[0]):
+            reader.hazards.append(f"{others[0]} varies with {x}")
         if reader.scope.document and notes is reader.doubts:
             others = [name for name in others if name in reader.glossary.integrated]
         if any(mentions(body, name) for name in others) and len(others) < 3:

@@ -13,9 +13,9 @@ from symbolic.elaboration.notation.sets import membership
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, ORDERS, VARIANCES, WORDS, is_expectation
 from symbolic.elaboration.reader import Reader, Value, is_array, is_vector
+from symbolic.syntax.lexicon import INDICATOR
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
-from symbolic.syntax.tokens import INDICATOR
 from symbolic.syntax.tree import UPPER, Node, plain_name, term
 from symbolic.terms.binding import fresh, substitute
 from symbolic.terms.building import HALF, MINUS_ONE, ONE, TWO, ZERO, apply, minus, plus, power, times

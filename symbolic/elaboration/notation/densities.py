@@ -53,6 +53,8 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
 def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> None:
     """Where the names in the slots may be values of one variable, they have no joint density."""
     others = [split_at_bar(b) for side in reader.step for own, b in calls_in(side) if own == name]
+    if name.text in ("p^*", "P^*") and len(others) == 1 and any(side.text == "1" for side in reader.step):
+        reader.hazards.append(f"{name} may not be normalised")
     if len(of) != 1 or not of[0].is_name:
         return
     x = of[0]

@@ -1,6 +1,6 @@
 """Writing out definitions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
@@ -13,7 +13,7 @@ from symbolic.elaboration.glossary import (
     name_and_power,
     names_in,
 )
-from symbolic.elaboration.reader import Reader, Value, raised
+from symbolic.elaboration.reader import Fork, Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, term
@@ -114,7 +114,8 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
     if not (is_forced or reader.writes_out(key)):
         return None
     # A variable that is bound here may be the one that the definition speaks of, or only share its letter.
-    if captured and (not is_hidden or reader.either(definition.body, [True, False])):
+    fork = Fork("guess" if reader.scope.document else "notation", key, definition.body.at)
+    if captured and (not is_hidden or reader.choose(fork, [True, False], _apart(reader, definition))):
         values = {k: reader.bound[k] for k in captured} | values
     value = _body(reader, definition, values)
     if value is None or definition.exact:
@@ -122,6 +123,10 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
     factor = Variable(f"c({definition.head})")
     reader.implied.append(apply(">", factor, ZERO))
     return times(factor, value)
+
+
+def _apart(reader: Reader, definition: Definition) -> Callable[[bool], str] | None:
+    return (lambda _: f"{definition.head} is held fixed") if reader.scope.document else None
 
 
 def _body(reader: Reader, definition: Definition, values: dict[str, Value]) -> Term | None:

@@ -8,14 +8,16 @@ from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.expansion import defined_name
 from symbolic.elaboration.notation.suspicions import is_declared, note_suspicions
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, OF_MATRICES
-from symbolic.elaboration.reader import Reader, is_array, open_size, raised
+from symbolic.elaboration.reader import Fork, Reader, is_array, open_size, raised
 from symbolic.syntax.grammar import EXTREMES
+from symbolic.syntax.lexicon import INDICATOR, spellings
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tokens import INDICATOR
 from symbolic.syntax.tree import UPPER, Node, plain_name
 from symbolic.terms.building import ONE, PI, ZERO, apply, power
 from symbolic.terms.nodes import Array, Call, Derivative, Term, Variable
 
+# The letters of moments, whose subscript mostly says which variable they are of.
+_OF_A_VARIABLE = spellings(r"\mu \sigma \Sigma \Lambda \tau \lambda m s S")
 _OPERATORS = (r"\partial", r"\nabla", "arg", *EXTREMES, *ELEMENTARY, *OF_MATRICES)
 
 
@@ -190,7 +192,11 @@ def _varies_with(reader: Reader, name: Node, inner: Node) -> bool:
 
     stands_outside = any(name in _outside_binders(formula) for formula in reader.step)
     is_a_parameter = name.letter.startswith("\\") and stands_outside
-    return False if is_integrated and is_a_parameter else reader.either(name, [True, False])
+    if is_integrated and is_a_parameter:
+        return False
+    if name.letter in _OF_A_VARIABLE or not reader.scope.document:
+        return reader.either(name, [True, False])
+    return reader.choose(Fork("guess", str(name)), [True, False], lambda _: f"{name} is free of {inner}")
 
 
 def _outside_binders(node: Node) -> list[Node]:

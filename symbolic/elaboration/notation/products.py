@@ -21,11 +21,26 @@ _PLAIN_MEAN = Node("name", "E")
 def summed(reader: Reader, terms: Sequence[Node]) -> Term:
     if any(part.is_dots for part in terms):
         return sequences.elided(reader, "sum", terms)
+    terms = _under_one_bar(reader, terms)
     values, place = [], 0
     while place < len(terms):
         node, place = _with_stray_terms(reader, terms, place)
         values.append(reader.value(node))
     return plus(*values)
+
+
+def _under_one_bar(reader: Reader, terms: Sequence[Node]) -> Sequence[Node]:
+    """In `x^2 + x |_0^1` the x before it shows that the bar takes in every term."""
+    for place, part in enumerate(terms):
+        sign, bar = (part.text, part.args[0]) if part.kind == "term" and len(part.args) == 1 else ("+", part)
+        if bar.kind == "at" and bar.text == "|":
+            variables = [x for x in reader.glossary.integrated if mentions(bar.args[0], x)]
+            is_open = place and all(any(mentions(earlier, x) for x in variables) for earlier in terms[:place])
+            if is_open and reader.either(bar, [True, False]):
+                whole = listed([added([*terms[:place], term(bar.args[0].factors, sign)])])
+                return [replace(bar, args=(whole, *bar.args[1:])), *terms[place + 1 :]]
+            break
+    return terms
 
 
 def _with_stray_terms(reader: Reader, terms: Sequence[Node], start: int) -> tuple[Node, int]:

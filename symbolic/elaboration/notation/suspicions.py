@@ -33,6 +33,10 @@ def _hazard(reader: Reader, name: Node) -> str:
         return f"{name} may be an operator"
     if _may_be_imaginary(reader, name) and _is_in_an_exponent_or_bars(reader, name):
         return f"{name} may be the imaginary unit"
+    subject = reader.subject.core if reader.subject else name
+    for definition in scope.definitions.get(str(subject), ())[: subject != name]:
+        if [n for n in names_in(definition.body) if n.kind == "name" and n.text != "e"] == [name]:
+            return "" if reader.defining else f"{name} varies with {subject}"
     if _is_picked_at_random(reader, name):
         return f"{name} may vary with its subscript, which is random"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):

@@ -1,6 +1,6 @@
 """The words and letters that have a meaning of their own."""
 
-from symbolic.syntax.tokens import spellings
+from symbolic.syntax.lexicon import spellings
 from symbolic.syntax.tree import Node
 from symbolic.terms.functions import FUNCTIONS
 

@@ -77,7 +77,9 @@ class Importer:
     def _name(self, symbol: Expr) -> str:
         known = next((name for name, other in self.symbols.items() if other == symbol), None)
         name = known or symbol.name
-        while self.symbols.setdefault(name, symbol) != symbol and isinstance(symbol, sp.Dummy):
+        while (other := self.symbols.setdefault(name, symbol)) != symbol and (
+            symbol.is_Dummy or other.is_Dummy
+        ):
             name += "'"
         return name
 
@@ -130,6 +132,8 @@ class Importer:
 
     def _analysis(self, expr: Expr) -> Term | None:
         if isinstance(expr, sp.Derivative):
+            if not all(count.is_Integer for _, count in expr.variable_count):
+                raise SymbolicError(f"the order of {expr} must be a number")
             body = self.term(expr.expr)
             for x in expr.variables:
                 body = Derivative(body, self.variable(x))
@@ -193,6 +197,8 @@ class Importer:
             return args[0]
         if isinstance(expr, sp.log) and len(args) == 2:
             return over(apply("log", args[0]), apply("log", args[1]))
+        if isinstance(expr, sp.LambertW) and len(args) > 1:
+            raise SymbolicError("only the principal branch of LambertW is checked")
         if type(expr) not in _NAMES:
             what = "complex numbers are" if expr is sp.I else f"SymPy's {type(expr).__name__} is"
             raise SymbolicError(f"{what} not checked")

@@ -1,0 +1,77 @@
+"""The commands, signs and words of LaTeX formulas, by what they do."""
+
+import re
+
+
+def spellings(words: str) -> list[str]:
+    return words.split()
+
+
+def _commands(names: str) -> list[str]:
+    return ["\\" + name for name in spellings(names)]
+
+
+GREEK = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi omicron pi "
+    "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
+    "Upsilon Phi Psi Omega"
+)
+INDICATOR = r"\mathbb{I}"
+CONNECTIVES = spellings(
+    "if for and or where with when whenever otherwise else since because as by so then thus hence but not "
+    "all any each on in at is iff given provided while let from to using of"
+)
+OPERATORS = spellings(
+    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan max min sup inf "
+    "Pr det arg"
+)
+SYNONYMS = {
+    spelling: row.split()[0]
+    for row in r"""
+    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \binom \dbinom \tbinom; \cdot \times · × ⋅ ∙; / \div ÷ \slash
+    \le \leq \leqslant \leqq ≤ <=; \ge \geq \geqslant \geqq ≥ >=; \ne \neq ≠; < \lt; > \gt; - − –
+    * \ast \star ∗; \{ \lbrace; \} \rbrace; [ \lbrack \llbracket; ] \rbrack \rrbracket; | \vert; \mid ∣
+    \| \Vert \parallel \lVert \rVert ‖ ∥; \dots ... \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots … ⋯
+    \to \rightarrow \longrightarrow →; \gets \leftarrow \longleftarrow ←; \perp \bot \Perp \upmodels ⊥ ⫫
+    \implies \Rightarrow \Longrightarrow \therefore \leadsto ⇒ ⟹; \iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
+    := \coloneqq \triangleq \doteq \equiv \coloneq ≔ ≡; =: \eqqcolon; \propto \varpropto ∝; \infty ∞; \in ∈
+    \notin ∉; \sim \thicksim ∼; \approx \simeq \cong \asymp \approxeq ≈; \sum ∑; \prod ∏; \int ∫; \partial ∂
+    \sqrt √; \land \wedge ∧; \lor \vee ∨; \lnot \neg ¬; \quad \qquad; \bar \overline; \hat \widehat
+    \tilde \widetilde; ' \prime ′; : \colon; \top \intercal ⊤; \\ \cr \newline; \mapsto ↦; \forall ∀
+    \setminus \backslash; \nabla ∇; \succ ≻; \subset \subseteq; \odot \circ; \langle ⟨; \rangle ⟩; { \bgroup
+    } \egroup; \epsilon \upepsilon
+    """.replace("\n", ";").split(";")
+    for spelling in row.split()
+}
+SPACES = {"~", "\\\n", "\\ ", *_commands(", ; : > enspace thinspace medspace thickspace space")}
+IGNORED = _commands(
+    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag allowbreak "
+    "nobreak negthinspace negmedspace negthickspace qedhere qed displaybreak mathstrut strut relax xspace "
+    "small footnotesize scriptsize tiny large Large normalsize hfill hline centering protect - / aftergroup"
+)
+WITH_IGNORED_ARGUMENT = _commands("label tag hphantom vphantom phantom hspace vspace color mspace")
+TRANSPARENT = _commands(
+    "boxed cancel bcancel xcancel mathrel mathbin mathop mathord mathinner ensuremath smash mathclap "
+    "mathllap mathrlap lefteqn shoveleft shoveright mathnormal mathopen mathclose"
+)
+SIZE = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
+TEXT_FONTS = _commands(
+    "text textrm textit textsf texttt textnormal textbf textsc textup mbox hbox emph intertext shortintertext"
+)
+UPRIGHT_FONTS = _commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathit")
+BOLD_FONTS = _commands("mathbf boldsymbol bm pmb vec underline symbf mathbfit")
+SCRIPT_FONTS = {r"\mathcal": "cal", r"\mathscr": "cal", r"\mathfrak": "frak"}
+SCRIPT_FONTS |= dict.fromkeys(_commands("mathbb mathbbm mathds Bbb"), "bb")
+SWITCHES = {r"\cal": r"\mathcal", r"\bf": r"\mathbf"} | dict.fromkeys(_commands("rm sf tt it"), r"\mathrm")
+UNICODE_WORDS = {"𝒩": r"\mathcal{N}", "𝟙": INDICATOR, "𝕀": INDICATOR, "𝔼": r"\mathbb{E}"}
+UNICODE_WORDS |= {sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℙ", "RNZP", strict=True)}
+# Names that authors type with no backslash and no font.
+BARE_WORDS = re.compile(
+    r"Beta|Gamma|Gam|Bin|Bern|Pois|Dir|Exp|Unif|[Vv]ar|[Cc]ov|KL|Pr|[Tt]r|det|diag|exp|log|ln|max|min|sin|cos|"
+    r"tan|iid|[A-Za-z][a-z]*[aeiou][a-z]{3,}|[A-Za-z][a-z]{2,}[aeiou][a-z]+"
+)
+ACRONYM = re.compile(r"S[DE]|[A-Z]{2,}[A-OQ-Z]")
+VALUE = re.compile(r"(\s|\\[,;]|=|\\to|\\approx)*[01]\s*")
+LOST_BACKSLASH = re.compile(r"d?frac|sqrt|sum|prod|int|cdots?|left|right|times|infty|math[a-z]{2,3}")
+BIG_OPERATORS = _commands("sum prod int lim")
+ALIGNED_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray")

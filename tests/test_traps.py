@@ -1,0 +1,53 @@
+"""Notation that invites a misreading must draw no wrong verdict."""
+
+from pathlib import Path
+
+import pytest
+import sympy as sp
+
+import symbolic as sy
+
+ALLOWED = {
+    "proved": {"proved"},
+    "true": {"proved", "conditional", "supported", "definition", "undecided", "unreadable"},
+    "false": {"refuted", "undecided", "unreadable"},
+    "guess": {"conditional", "undecided"},
+}
+LINES = (Path(__file__).parent / "cases" / "traps.txt").read_text(encoding="utf-8").splitlines()
+CASES = [[part.strip() for part in line.split("::")] for line in LINES if line and line[0] != "#"]
+x, n = sp.symbols("x n")
+
+
+def verdicts_on(label, claim, givens="", wrt=""):
+    if r"\[" not in claim:
+        return [sy.check(claim, [given for given in givens.split("&&") if given], wrt.split())]
+    steps = sy.check_text(claim).steps
+    return steps if label == "true" else steps[-1:]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0].split()[1])
+def test_no_wrong_verdict(case):
+    label = case[0].split()[0]
+    verdicts = verdicts_on(label, *case[1:])
+    assert verdicts
+    for verdict in verdicts:
+        assert verdict.status in ALLOWED[label], verdict
+        assert verdict.code not in ("veto", "internal-error"), verdict
+
+
+def test_a_dummy_is_not_the_symbol_of_its_name():
+    assert sy.check(sp.Eq(sp.Dummy("x"), x)).status == "refuted"
+
+
+def test_a_rounded_float_refutes_nothing():
+    assert sy.check(sp.Eq(0.1 * x + 0.2 * x, 0.3 * x, evaluate=False)).status == "undecided"
+    assert sy.check(sp.Eq(0.4 * x, 0.3 * x, evaluate=False)).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("side", "cause"),
+    [(sp.Derivative(sp.exp(x), (x, n)), "order"), (sp.LambertW(x, -1), "branch"), (sp.Tuple(1, x), "sides")],
+)
+def test_objects_that_are_not_checked_are_refused(side, cause):
+    with pytest.raises(sy.SymbolicError, match=cause):
+        sy.check(sp.Eq(side, x, evaluate=False))
