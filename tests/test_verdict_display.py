@@ -68,3 +68,9 @@ def test_a_users_text_stays_text():
 )
 def test_a_witness_in_plain_text(text, latex):
     assert plain_latex(text) == latex
+
+
+def test_ratios_at_two_points_do_not_pass_for_the_sides():
+    verdict = sy.check(r"x^\top x \propto (x^\top x)^2", r"x \in \mathbb{R}^d", wrt="x")
+    first, second = (1 / verdict.counterexample[name].norm() ** 2 for name in ("x", "then x"))
+    assert verdict.reason.endswith(f"not constant: it is {first} and then {second}") and not verdict.values

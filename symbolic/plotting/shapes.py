@@ -18,6 +18,9 @@ class Shape:
 
     def __init__(self, expr: Expr, x: Symbol, window: Window) -> None:
         self._value, self._range = function(expr, [x]), tuple(map(float, declared_range(x)))
+        middle = self._value(sum(window) / 2)
+        # Logs are taken from here, since a float would round away the differences between huge ones.
+        self._unit = middle if middle is not None and middle > 0 else 1
         steps = (window[1] - window[0] or 1.0) * np.geomspace(1e-2, 1e15, 120)
         near_zero = np.geomspace(1e-15, 1, 31)
         xs = np.unique([*grid(window), *(window[0] - steps), *(window[1] + steps), *near_zero, *-near_zero])
@@ -44,7 +47,9 @@ class Shape:
 
     def logs(self, xs: Any) -> Any:
         values = (self._value(x) if self._range[0] <= x <= self._range[1] else None for x in xs)
-        return np.array([float(v.log()) if v is not None and v > 0 else -math.inf for v in values])
+        return np.array(
+            [float((v / self._unit).log()) if v is not None and v > 0 else -math.inf for v in values]
+        )
 
     def heights(self, xs: Any, height: float) -> Any:
         """With its peak at a height. One with no bound reaches that height well inside the range of xs."""

@@ -187,7 +187,7 @@ def _binding(term: Bind) -> str:
     if term.binder == "at":
         return rf"\left. {body} \right|_{{{variable} = {term_latex(domain)}}}"
     if term.binder.startswith("limit"):
-        return rf"\lim_{{{variable} \to {term_latex(domain)}{term.binder[5:]}}} {body}"
+        return rf"\lim_{{{variable} \to {term_latex(domain)}^{{{term.binder[5:]}}}}} {body}"
     sign = _BINDERS.get(term.binder, rf"\operatorname{{{term.binder}}}")
     ends = [term_latex(end) for end in domain.parts]
     if term.binder == "integral":

@@ -12,7 +12,7 @@ from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
 from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, glance, trials
 from symbolic.printing.derivation import Derivation
-from symbolic.printing.sentences import Sentence
+from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.matrix import prover as matrix_prover
 from symbolic.proving.probability import prover as probability_prover
 from symbolic.proving.scalar import deciding as scalar_prover
@@ -24,7 +24,7 @@ from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Counterexample, Verdict
 from symbolic.terms.binding import depends, rewritten, unfolded
 from symbolic.terms.building import SUPPORT, apply, is_a
-from symbolic.terms.claims import Claim, Proof
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim, Proof
 from symbolic.terms.nodes import Bind, Call, Density, Term
 from symbolic.terms.shapes import has_arrays
 from symbolic.terms.text import text
@@ -35,6 +35,7 @@ FIRST_POINTS, MOST_POINTS = 3, 30
 SEARCH = 4 * FIRST_LOOK
 Theory = Literal["scalar", "matrix", "probability"]
 Evidence = Literal["agrees", "differs", "mixed", "unknown"]
+_CONSTANT = {PROPORTIONAL: "ratio", UP_TO_A_CONSTANT: "difference"}
 _PROVERS = {"matrix": matrix_prover, "probability": probability_prover}
 
 
@@ -180,14 +181,7 @@ def refute(claim: Claim, *, generic: bool = False, unproved: Verdict) -> Verdict
         filter(None, [claim, claim.mapped(partial(rewritten, rule=_hoisted)), *closed])
     ):
         if found := _witness(form, MOST_POINTS, generic):
-            point = Counterexample({sp.Symbol(name): _exact(value) for name, value in found.point.items()})
-            return Verdict(
-                "refuted",
-                Sentence(found.reason or "the sides differ", hint),
-                point,
-                values=found.values,
-                code=found.outcome,
-            )
+            return _refuted(claim, found, hint)
     if agreements and not hint and not _witness(claim, FIRST_POINTS, generic, rigorous=False):
         reason = f"it holds at {agreements} points, to 30 digits, but {unproved.reason}"
         return Verdict("supported", reason, code="supported")
@@ -201,6 +195,20 @@ def _hoisted(term: Term) -> Term:
         if not others and not depends(condition, term.variable):
             return apply("cases", replace(term, body=value), condition)
     return term
+
+
+def _refuted(claim: Claim, trial: Trial, hint: str) -> Verdict:
+    point = Counterexample({sp.Symbol(name): _exact(value) for name, value in trial.point.items()})
+    reason, values = trial.reason, trial.values
+    if not reason and claim.relation in _CONSTANT:
+        # The trial's values are not those of the sides.
+        both = Sentence.joined(" and then ", map(Formula, values))
+        reason, values = (
+            Sentence(f"the {_CONSTANT[claim.relation]} of the sides is not constant: it is ", both),
+            None,
+        )
+    reason = reason or ("the sides differ" if claim.relation == EQUAL else "the inequality fails")
+    return Verdict("refuted", Sentence(reason, hint), point, values=values, code=trial.outcome)
 
 
 def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | None:
