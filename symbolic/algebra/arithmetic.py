@@ -17,7 +17,8 @@ ONE, NOUGHT, MINUS_ONE, E = sp.S.One, sp.S.Zero, sp.S.NegativeOne, sp.E
 NOT_FINITE = (sp.nan, sp.zoo, sp.oo, -sp.oo)
 _SIMPLE = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Max, sp.Min)
 # Scalars with arguments that are not scalars.
-_COMPOUND = (sp.Indexed, sp.Piecewise, sp.hyper, sp.Sum, sp.Product, sp.Integral, sp.Derivative)
+_COMPOUND = (sp.Indexed, sp.Piecewise, sp.hyper, sp.Derivative)
+_BINDERS = (sp.Sum, sp.Product, sp.Integral)
 _PLACE = sp.Dummy()
 
 in_order = cmp_to_key(sp.Basic.compare)
@@ -84,6 +85,8 @@ def is_ordinary(expr: Expr) -> bool:
     """Whether it is a scalar made of symbols and exact real numbers, with no infinity and no huge power."""
     if not expr.args:
         return bool(expr.is_Rational or expr.is_NumberSymbol or expr.is_Symbol and expr.is_commutative)
+    if isinstance(expr, _BINDERS):
+        return is_ordinary(expr.function)
     if isinstance(expr, _COMPOUND):
         return bool(expr.is_commutative) and not expr.has(sp.I, sp.Float, *NOT_FINITE)
     if expr.is_Matrix or expr.is_Pow and _is_held(expr) or type(expr).is_commutative is False:
@@ -238,7 +241,7 @@ def _is_idle(base: Expr, exponent: Expr) -> bool:
         return not base.is_number
     if base.is_Rational:
         return base.q == 1 and base.p > 1 and not exponent.is_number
-    if isinstance(base, sp.Function):
+    if isinstance(base, (sp.Function, *_BINDERS)):
         return type(base)._eval_power is sp.Expr._eval_power
     return base is sp.pi
 

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import applied, product_of, sum_of
 from symbolic.algebra.building import (
     NEGATIVE,
     NONNEGATIVE,
@@ -240,7 +241,10 @@ def _without_waves(log: Expr, x: Symbol, facts: Facts) -> Expr:
 
 def integrable_near(log: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Condition:
     """Where exp(log) is integrable near one end. At infinity, this is also where its series converges."""
-    terms = {g: c for g, c in collected(log, x).items() if g != 1}
+    terms = collected(log, x)
+    if is_infinity(point):
+        terms = collected(sum_of(*(product_of(c, _at_infinity(g, x)) for g, c in terms.items())), x)
+    terms.pop(sp.S.One, None)
 
     def condition(expansion: Expansion) -> Condition:
         parts = [expansion.multiply(expansion.of(g), constant(normal(c, facts))) for g, c in terms.items()]
@@ -255,6 +259,18 @@ def integrable_near(log: Expr, x: Symbol, point: Expr, side: int, facts: Facts) 
         return _leads_negative([c for _, c in total.terms], facts)
 
     return expanding(condition, x, point, side, facts)
+
+
+def _at_infinity(g: Expr, x: Symbol) -> Expr:
+    """Far out, the log of a polynomial is that of its highest power, but for something bounded."""
+    if not isinstance(g, sp.log) or not g.args[0].is_Add:
+        return g
+    powers = [term.as_coeff_Mul()[1].as_base_exp() for term in g.args[0].args if not term.is_Rational]
+    if len(set(powers)) < len(powers) or not all(
+        base == x and degree.is_Integer and degree > 0 for base, degree in powers
+    ):
+        return g
+    return product_of(max(degree for _, degree in powers), applied(sp.log, x))
 
 
 def _leads_negative(coefficients: list[Expr], facts: Facts) -> Condition:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from symbolic.algebra.arithmetic import sum_of
+from symbolic.algebra.arithmetic import LONGEST_SUM, sum_of
 from symbolic.algebra.building import (
     NEGATIVE,
     NONNEGATIVE,
@@ -75,7 +75,10 @@ def over_interval(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Outco
 def _over_piece(f: Expr, x: Symbol, piece: Interval, facts: Facts) -> Outcome:
     if f == 0:
         return NOTHING
-    closed = attempt(lambda: closed_form(f, x, piece, facts), share=0.5)
+    # No entry of the table has so many bases.
+    exponents = (e.exp for e in sp.Mul.make_args(f) if isinstance(e, sp.exp))
+    is_intricate = sum(depends(log, x) for e in exponents for log in e.atoms(sp.log)) > LONGEST_SUM
+    closed = None if is_intricate else attempt(lambda: closed_form(f, x, piece, facts), share=0.5)
     whole = unevaluated(sp.Integral, f, (x, *piece))
     return completed(closed, whole, lambda: integrable(f, x, piece, facts), facts.within(x, *piece), facts)
 

@@ -1,6 +1,7 @@
 """Expressions with integrals and infinite sums, as numerical programs."""
 
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -23,6 +24,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import SymbolicError, Undecided, Undefined
+from symbolic.numerics.log_products import log_products
 from symbolic.numerics.quadrature import End, Function, Survey, integral
 from symbolic.numerics.series import jumping_series, series
 
@@ -45,7 +47,7 @@ class Numerical(Compiler):
         if not expr.is_Add:
             return super().compile(expr)
         if (key := (expr, self.depth)) not in self._sums:
-            self._sums[key] = _remembering(super().compile(expr))
+            self._sums[key] = _remembering(log_products(expr, super().compile) or super().compile(expr))
         return self._sums[key]
 
     def binder(self, expr: Expr) -> Program:
@@ -178,13 +180,12 @@ def _landmarks(f: Expr, x: Symbol) -> tuple[list[Expr], list[Expr]]:
         if depends(factor, x) and not isinstance(factor, sp.exp)
     )
     # Proving a long one positive would cost more than looking at it.
-    signals = [
-        s
-        for s in dict.fromkeys(signals)
-        if len(subexpressions(s)) > LONGEST_PROVED or not Facts().positive(s)
-    ]
-    places += [sp.S.Zero] * (x in signals)
-    return list(dict.fromkeys(places))[:most], [s for s in signals if s != x][:most]
+    signals = dict.fromkeys(signals)
+    changing = (
+        s for s in signals if s != x and (len(subexpressions(s)) > LONGEST_PROVED or not Facts().positive(s))
+    )
+    places += [sp.S.Zero] * (x in signals and not x.is_positive)
+    return list(dict.fromkeys(places))[:most], list(islice(changing, most))
 
 
 def _envelope(f: Expr, x: Symbol) -> Expr:

@@ -167,7 +167,7 @@ class Facts(Premises):
             return signs
         signs = ANY_SIGN
         methods = (
-            (self.linear_signs, self._by_structure)
+            (_definite_signs, self.linear_signs, self._by_structure)
             if expr.is_Add
             else (self._by_structure, self.linear_signs)
         )
@@ -326,6 +326,19 @@ class Facts(Premises):
 def _shared(conditions: tuple[Condition, ...], bound: frozenset[Symbol]) -> Facts:
     """Equal facts share what they have worked out."""
     return Facts(*conditions, bound=bound)
+
+
+def _definite_signs(expr: Expr) -> Signs:
+    """The sign of a quadratic in one symbol that has rational coefficients and no real root."""
+    found = {}
+    for term in expr.args if len(symbols_of(expr)) == 1 and len(expr.args) <= 3 else ():
+        number, rest = term.as_coeff_Mul(rational=True)
+        base, degree = (rest.base, rest.exp) if rest.is_Pow else (rest, int(rest is not sp.S.One))
+        if degree in found or degree not in (0, 1, 2) or degree and not base.is_Symbol:
+            return ANY_SIGN
+        found[degree] = fmpq(number.p, number.q)
+    c, b, a = (found.get(degree, 0) for degree in range(3))
+    return ANY_SIGN if b * b >= 4 * a * c else POSITIVE if a > 0 else NEGATIVE
 
 
 @sp.cacheit

@@ -2,9 +2,11 @@
 
 import decimal
 import math
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import sympy as sp
@@ -17,6 +19,34 @@ from symbolic.errors import SymbolicError
 
 # Sums and products of decimals are exact in this context, and far quicker than those of fractions.
 EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+
+
+# Longer columns of floats are kept packed, and worked through this many at a time.
+BATCH = 65_536
+
+
+class Decimals(Sequence[Decimal]):
+    """Floats as the decimals that they print as. Kept as text, they take a fifth of the room."""
+
+    def __init__(self, floats: Sequence[float]) -> None:
+        self.floats = floats
+        self.texts = [" ".join(map(repr, floats[k : k + BATCH])) for k in range(0, len(floats), BATCH)]
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, row: Any) -> Any:
+        return Decimal(repr(self.floats[row]))
+
+    def __iter__(self) -> Iterator[Decimal]:
+        return map(Decimal, chain.from_iterable(map(str.split, self.texts)))
+
+
+def extremes(column: Sequence[Any]) -> tuple[Any, Any]:
+    """The least value and the greatest."""
+    if isinstance(column, Decimals):
+        return Decimal(repr(min(column.floats))), Decimal(repr(max(column.floats)))
+    return min(column), max(column)
 
 
 def is_collection(value: Any) -> bool:
@@ -43,19 +73,27 @@ def items(values: Any) -> list[Any]:
     return values.tolist()
 
 
+def _column(values: Any) -> Any:
+    """The items, packed if they are many floats."""
+    plain = values.to_numpy() if hasattr(values, "to_numpy") else values
+    if type(plain).__name__ == "ndarray" and plain.ndim == 1 and plain.dtype == float and len(plain) > BATCH:
+        return array("d", plain.tobytes())
+    return items(values)
+
+
 def columns(data: Any, names: Sequence[str], noun: str = "observation") -> list[list[Any]]:
     """A column for each name. A DataFrame is read by name if it has the names, else by position."""
     width = len(names)
     if hasattr(data, "columns"):
         named = all(name in data.columns for name in names)
-        found = [items(data[name]) for name in names] if named else [items(c) for _, c in data.items()]
+        found = [_column(data[name]) for name in names] if named else [_column(c) for _, c in data.items()]
     elif getattr(data, "ndim", None) == 2:
-        found = [items(column) for column in data.T]
+        found = [_column(column) for column in data.T]
     else:
         rows = (
             data.tolist()
             if isinstance(data, sp.MatrixBase)
-            else items(data)
+            else _column(data)
             if is_collection(data)
             else [data]
         )
@@ -86,7 +124,7 @@ def _with_plain_gaps(column: list[Any]) -> list[Any]:
     return [None if type(item) in gaps else item for item in column] if gaps else column
 
 
-def numbers(column: list[Any]) -> list[Any] | None:
+def numbers(column: Sequence[Any]) -> Sequence[Any] | None:
     """The column as ints or as decimals, if it holds only finite built-in numbers."""
     kinds = set(map(type, column))
     if kinds <= {int}:
@@ -94,7 +132,8 @@ def numbers(column: list[Any]) -> list[Any] | None:
     if kinds <= {int, float} and all(
         map(math.isfinite, column if kinds == {float} else (v for v in column if type(v) is float))
     ):
-        return list(map(Decimal, map(repr, column)))
+        is_packed = kinds == {float} and len(column) > BATCH
+        return Decimals(column) if is_packed else list(map(Decimal, map(repr, column)))
     return None
 
 

@@ -4,6 +4,7 @@ import decimal
 import hashlib
 import math
 import operator
+from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -16,7 +17,7 @@ from symbolic.algebra.precision import precision
 from symbolic.algebra.scalar.tidying import tidy
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
-from symbolic.bayes.data.columns import EXACT, points
+from symbolic.bayes.data.columns import BATCH, EXACT, Decimals, points
 from symbolic.deadline import checkpoint
 
 MOST_BITS = 8_000
@@ -218,5 +219,10 @@ class _Rows:
         self.xs, self.columns, self.counts = data.xs, data.columns, data.counts
 
     def digest(self, term: Expr) -> str:
-        rows = [",".join(map(str, column)) for column in (*self.columns, self.counts, self.xs, [term])]
-        return hashlib.blake2b(";".join(rows).encode()).hexdigest()
+        found = hashlib.blake2b()
+        for column in (*self.columns, self.counts, self.xs, [term]):
+            words = iter(column.texts) if isinstance(column, Decimals) else map(str, column)
+            while batch := list(islice(words, 1 if isinstance(column, Decimals) else BATCH)):
+                found.update(f"{' '.join(batch)} ".encode())
+            found.update(b";")
+        return found.hexdigest()

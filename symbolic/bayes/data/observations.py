@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import decimal
 import operator
+from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import repeat
+from itertools import tee
 from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
+from symbolic.algebra.arithmetic import product_of, sum_of
 from symbolic.algebra.balls import Compiler
 from symbolic.algebra.building import (
     NONNEGATIVE,
@@ -80,17 +82,17 @@ class Data:
         self.columns: list[Any] = quick if None not in quick else [self._exact(column) for column in distinct]
         self.is_rational = None not in quick or all(type(v) is Fraction for c in self.columns for v in c)
 
-    def _counted(self) -> tuple[list[Any], list[int]]:
+    def _counted(self) -> tuple[Sequence[Any], Sequence[int]]:
         try:
             # Measurements that never repeat are not worth counting.
             if self.size > 10_000 and len(set(self._given[:: self.size // 5000])) > 4_990:
-                return self._given, [1] * self.size
+                return self._given, array("b", [1]) * self.size
             tally = Counter(self._given)
         except TypeError:
             return self._given, [1] * self.size
         return list(tally), list(tally.values())
 
-    def _exact(self, column: list[Any]) -> list[Any]:
+    def _exact(self, column: Sequence[Any]) -> list[Any]:
         values = []
         for row, item in enumerate(column):
             try:
@@ -165,7 +167,7 @@ class Data:
         """What is true of every observation."""
         facts = []
         for x, column in zip(self.xs, self.columns, strict=True):
-            facts += between(x, columns.as_sympy(min(column)), columns.as_sympy(max(column)), closed=True)
+            facts += between(x, *map(columns.as_sympy, columns.extremes(column)), closed=True)
             facts += [sp.Contains(x, sp.S.Integers)] * all(value == int(value) for value in column)
         return Facts(*facts)
 
@@ -175,9 +177,8 @@ class Data:
         if not symbols_of(condition) & set(self.xs):
             return [(0, condition)]
         if (bound := bound_on_data(condition, self.xs)) and bound[0] in self.xs and self.is_rational:
-            rows = [
-                (min if 1 in bound[1] else max)(rows, key=self.columns[self.xs.index(bound[0])].__getitem__)
-            ]
+            column = self.columns[self.xs.index(bound[0])]
+            rows = [(min if 1 in bound[1] else max)(enumerate(column), key=operator.itemgetter(1))[0]]
         self.require_few(len(rows), condition)
         return [(row, substitute(condition, self.point(row))) for row in rows]
 
@@ -199,7 +200,9 @@ class Data:
             # What also mentions a parameter could be refuted only by a proof for each observation.
             domain = [c for c in domain if symbols_of(c) <= set(self.xs)]
         self.require(sp.And(*domain), f"the domain of {text(statistic)}" if domain else "")
-        return sp.Add(*(weight * self._sum(term) for term, weight in separated(statistic, self.xs).items()))
+        return sum_of(
+            *(product_of(weight, self._sum(term)) for term, weight in separated(statistic, self.xs).items())
+        )
 
     @cached_property
     def _is_short(self) -> bool:
@@ -215,7 +218,7 @@ class Data:
         if self.is_rational and all(x in self.xs and sp.S(k).is_Integer and k > 0 for x, k in powers.items()):
             values: Any = self.counts if len(self.counts) < self.size else None
             for x, power in powers.items():
-                for column in repeat(self.columns[self.xs.index(x)], int(power)):
+                for column in tee(self.columns[self.xs.index(x)], int(power)):
                     values = column if values is None else map(operator.mul, values, column)
             with decimal.localcontext(columns.EXACT):
                 return columns.as_sympy(sum(values))
@@ -232,7 +235,9 @@ class Data:
             )
             return sp.Rational(int(total.p), int(total.q))
         self.require_few(len(self.counts), term)
-        return sp.Add(*(count * substitute(term, self.point(row)) for row, count in enumerate(self.counts)))
+        return sum_of(
+            *(product_of(count, substitute(term, self.point(row))) for row, count in enumerate(self.counts))
+        )
 
 
 def separated(expr: Expr, xs: Sequence[Symbol]) -> dict[Expr, Expr]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import product_of
 from symbolic.algebra.building import (
     SIGNS_OF,
     ZERO,
@@ -163,7 +164,8 @@ class Law(Measure, Summaries, Derives):
 
     def integral(self, f: Expr, xs: Sequence[Symbol], given: Condition = True) -> Any:
         """The engine's integral of f times the kernel."""
-        return integrate(f * self.kernel(*xs), self.reference(xs), list(xs), given=sp.And(self.valid, given))
+        integrand = product_of(f, self.kernel(*xs))
+        return integrate(integrand, self.reference(xs), list(xs), given=sp.And(self.valid, given))
 
     @derived
     def normalizer(self) -> Expr:
