@@ -8,6 +8,7 @@ from functools import cache, cmp_to_key
 
 import sympy as sp
 
+from symbolic.algebra.inspection import declared, has, memoized
 from symbolic.algebra.powers import power_bits
 from symbolic.algebra.types import Expr
 
@@ -26,13 +27,13 @@ in_order = cmp_to_key(sp.Basic.compare)
 
 def sum_of(*terms: Expr) -> Expr:
     """Add(*terms), but a huge power stays unevaluated."""
-    kept = [term for term in map(_as_expr, terms) if term is not NOUGHT]
+    kept = _operands(terms, NOUGHT)
     return _sum(*kept) if len(kept) > 1 else kept[0] if kept else NOUGHT
 
 
 def product_of(*factors: Expr) -> Expr:
     """Mul(*factors), but a huge power stays unevaluated."""
-    kept = [factor for factor in map(_as_expr, factors) if factor is not ONE]
+    kept = _operands(factors, ONE)
     return _product(*kept) if len(kept) > 1 else kept[0] if kept else ONE
 
 
@@ -55,7 +56,7 @@ def exp_of(exponent: Expr) -> Expr:
     return _power(E, exponent)
 
 
-@sp.cacheit
+@memoized
 def applied(head: Expr, *args: Expr) -> Expr:
     """A function at these arguments, unevaluated."""
     result = sp.Expr.__new__(head, *args)
@@ -68,11 +69,21 @@ def _arities(head: Expr) -> Expr:
     return head.nargs
 
 
+def _operands(values: tuple[Expr, ...], identity: Expr) -> list[Expr]:
+    kept = []
+    for value in values:
+        if (expr := value if isinstance(value, sp.Basic) else _as_expr(value)) is not identity:
+            kept.append(expr)
+    return kept
+
+
 def _as_expr(value: Expr | int) -> Expr:
-    return value if isinstance(value, sp.Basic) else sp.sympify(value, strict=True)
+    if isinstance(value, sp.Basic):
+        return value
+    return sp.Integer(value) if type(value) is int else sp.sympify(value, strict=True)
 
 
-@sp.cacheit
+@memoized
 def _node(head: Expr, *args: Expr) -> Expr:
     """Equal nodes are one object, so that they compare at once and share what SymPy finds out about them."""
     result = sp.Expr.__new__(head, *args)
@@ -80,7 +91,7 @@ def _node(head: Expr, *args: Expr) -> Expr:
     return result
 
 
-@sp.cacheit
+@memoized
 def is_ordinary(expr: Expr) -> bool:
     """Whether it is a scalar made of symbols and exact real numbers, with no infinity and no huge power."""
     if not expr.args:
@@ -88,7 +99,7 @@ def is_ordinary(expr: Expr) -> bool:
     if isinstance(expr, _BINDERS):
         return is_ordinary(expr.function)
     if isinstance(expr, _COMPOUND):
-        return bool(expr.is_commutative) and not expr.has(sp.I, sp.Float, *NOT_FINITE)
+        return bool(expr.is_commutative) and not has(expr, sp.I, sp.Float, *NOT_FINITE)
     if expr.is_Matrix or expr.is_Pow and _is_held(expr) or type(expr).is_commutative is False:
         return False
     return isinstance(expr, _SIMPLE) and all(map(is_ordinary, expr.args))
@@ -107,7 +118,7 @@ def _is_held(expr: Expr) -> bool:
     return expr.is_Mul and any(map(_is_held, expr.args))
 
 
-@sp.cacheit
+@memoized
 def _sum(*args: Expr) -> Expr:
     if not all(map(is_ordinary, args)):
         return sp.Add(*args, evaluate=not any(map(_is_held, args)))
@@ -146,7 +157,7 @@ def _joined(head: Expr, number: Expr, parts: list[Expr]) -> Expr:
     return _node(head, *parts) if len(parts) > 1 else parts[0]
 
 
-@sp.cacheit
+@memoized
 def _shape(factor: Expr) -> tuple[tuple[Expr, Expr], Expr] | None:
     """A factor as (base ** unit) ** multiple. None if SymPy would evaluate it, or join it to other bases."""
     if not is_ordinary(factor) or factor.is_Mul:
@@ -160,7 +171,7 @@ def _shape(factor: Expr) -> tuple[tuple[Expr, Expr], Expr] | None:
     return (base, unit), multiple
 
 
-@sp.cacheit
+@memoized
 def _product(*args: Expr) -> Expr:
     number, others, alike = ONE, [], {}
     for arg in args:
@@ -185,7 +196,7 @@ def _product(*args: Expr) -> Expr:
         multiple, rest = sp.Mul(*others, _PLACE).as_coeff_Mul()
         others = [factor for factor in sp.Mul.make_args(rest) if factor is not _PLACE]
         bases = {base for base, _ in alike}
-        plain = multiple.is_Rational and rest.has(_PLACE) and rest.is_commutative and not rest.has(sp.zoo)
+        plain = multiple.is_Rational and rest.has(_PLACE) and rest.is_commutative and not has(rest, sp.zoo)
         plain = plain and not any(f.is_Matrix or f.as_base_exp()[0] in bases for f in others)
         if not plain or number is NOUGHT:
             return sp.Mul(*args)
@@ -203,20 +214,47 @@ def _key(factor: Expr) -> tuple[Expr, Expr] | None:
     return shape and shape[0]
 
 
-@sp.cacheit
+@memoized
 def _power(base: Expr, exponent: Expr) -> Expr:
     if is_ordinary(base) and is_ordinary(exponent) and not is_huge_power(base, exponent):
         if _is_idle(base, exponent):
             return applied(sp.exp, exponent) if base is E else _node(sp.Pow, base, exponent)
         if exponent.is_Integer and base.is_Mul:
             return product_of(*(power_of(factor, exponent) for factor in base.args))
-        if exponent.is_Integer and (base.is_Pow or isinstance(base, sp.exp)):
+        if (base.is_Pow or isinstance(base, sp.exp)) and (
+            exponent.is_Integer or exponent.is_Rational and _is_positive(base)
+        ):
             return power_of(base.base, product_of(base.exp, exponent))
+        if exponent.is_Rational and base.is_Mul and (root := _root_of_product(base, exponent)) is not None:
+            return root
     if base is E:
         terms = sp.Add.make_args(exponent)
-        held = any(abs(term.as_coeff_Mul()[0]) > 1000 and term.has(sp.log) for term in terms)
+        held = any(abs(term.as_coeff_Mul()[0]) > 1000 and has(term, sp.log) for term in terms)
         return sp.exp(exponent, evaluate=not held)
     return sp.Pow(base, exponent, evaluate=not (is_huge_power(base, exponent) or _is_held(base)))
+
+
+def _root_of_product(base: Expr, exponent: Expr) -> Expr | None:
+    """The positive factors come out, if the signs of all the others are open."""
+    number, rest = base.as_coeff_Mul()
+    outside = [factor for factor in sp.Mul.make_args(rest) if _is_positive(factor)]
+    inside = [factor for factor in sp.Mul.make_args(rest) if factor not in outside]
+    if not all(map(_is_open, inside)) or number.p < 0 and not inside or abs(number) is ONE and not outside:
+        return None
+    kept = product_of(1 if number.p > 0 else -1, *inside)
+    return product_of(
+        *(power_of(factor, exponent) for factor in (abs(number), *outside, kept) if factor is not ONE)
+    )
+
+
+def _is_positive(factor: Expr) -> bool:
+    """Whether it is pi or a positive symbol, or a rational power of one."""
+    base = factor.base if factor.is_Pow and factor.exp.is_Rational else factor
+    return base is sp.pi or bool(base.is_Symbol and declared(base, "positive"))
+
+
+def _is_open(factor: Expr) -> bool:
+    return bool(factor.is_Symbol) and declared(factor, "negative") is declared(factor, "positive") is None
 
 
 def _is_idle(base: Expr, exponent: Expr) -> bool:
@@ -228,16 +266,12 @@ def _is_idle(base: Expr, exponent: Expr) -> bool:
         return len(terms) > LONGEST_SUM and not exponent.is_number or all(map(_stays_in_exponent, terms))
     if base.is_Symbol or base.is_Add and not base.is_number:
         return True
-    if exponent.args and exponent.has(sp.log):
+    if exponent.args and has(exponent, sp.log):
         return False
     if base.is_Mul:
         if exponent.is_Rational:
             # A root gives up each factor of known sign.
-            is_open = (
-                f is MINUS_ONE or f.is_Symbol and f.is_extended_nonnegative is f.is_negative is None
-                for f in base.args
-            )
-            return exponent.q > 1 and all(is_open)
+            return exponent.q > 1 and all(f is MINUS_ONE or _is_open(f) for f in base.args)
         return not base.is_number
     if base.is_Rational:
         return base.q == 1 and base.p > 1 and not exponent.is_number
@@ -249,4 +283,4 @@ def _is_idle(base: Expr, exponent: Expr) -> bool:
 def _stays_in_exponent(term: Expr) -> bool:
     """exp turns a number times a log into a power."""
     varying = [factor for factor in sp.Mul.make_args(term) if not factor.is_number]
-    return len(varying) > 1 or bool(varying or term.is_Rational) and not term.has(sp.log)
+    return len(varying) > 1 or bool(varying or term.is_Rational) and not has(term, sp.log)

@@ -1,5 +1,7 @@
 """Building SymPy objects without the slow or unsafe evaluation that its constructors attempt."""
 
+import operator
+
 import sympy as sp
 from sympy.core.relational import Relational
 
@@ -13,6 +15,7 @@ from symbolic.algebra.arithmetic import (
     product_of,
     sum_of,
 )
+from symbolic.algebra.inspection import declared, has, memoized
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.errors import Undecided
 
@@ -34,8 +37,8 @@ SIGNS_OF = {kind: signs for signs, kind in _RELATIONS.items()}
 _CONDITIONS = (Relational, sp.And, sp.Or)
 LARGEST_FACTORIAL = 2_000
 _FACTORIAL_LIKE = (sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.beta, sp.rf, sp.ff)
-# Given a symbol or a sum, these have nothing to evaluate, and SymPy is slow to find that out.
-_IDLE = (sp.gamma, sp.loggamma, sp.log)
+# With the number of arguments of each.
+_IDLE = {sp.gamma: 1, sp.loggamma: 1, sp.log: 1, sp.beta: 2}
 # SymPy expands these term by term at whole numbers, which is slow and hides the function.
 _KEPT = (sp.polygamma, sp.uppergamma, sp.lowergamma, sp.zeta, sp.expint, sp.polylog, sp.lerchphi)
 
@@ -57,7 +60,7 @@ def relation(left: Expr, signs: Signs, right: Expr = sp.S.Zero) -> Condition:
     return _RELATIONS[signs](left, right, evaluate=False)
 
 
-@sp.cacheit
+@memoized
 def _compared(signs: Signs, left: Expr, right: Expr) -> Condition:
     return sp.Basic.__new__(_RELATIONS[signs], left, right)
 
@@ -91,7 +94,7 @@ def _connected(head: Expr, conditions: tuple[Condition, ...]) -> Condition:
     return _of_parts(head, *parts)
 
 
-@sp.cacheit
+@memoized
 def _of_parts(head: Expr, *parts: Condition) -> Condition:
     relations = [part for part in parts if isinstance(part, Relational)]
     outlines = {frozenset(map(_outline, part.args)) for part in relations}
@@ -154,8 +157,8 @@ def opened(condition: Condition) -> Condition:
 
 def declared_signs(term: Expr) -> Signs:
     """What a symbol's own assumptions say of its sign."""
-    denied = ((1, term.is_positive), (-1, term.is_negative), (0, term.is_zero))
-    return ANY_SIGN - {sign for sign, possible in denied if possible is False}
+    denied = ((1, "positive"), (-1, "negative"), (0, "zero"))
+    return ANY_SIGN - {sign for sign, fact in denied if declared(term, fact) is False}
 
 
 def flipped(signs: Signs) -> Signs:
@@ -188,7 +191,7 @@ def build(head: Expr, *args: Expr) -> Expr:
         return sp.false if issubclass(head, sp.logic.boolalg.Boolean) else sp.nan
     if head in _MAKERS:
         return _MAKERS[head](*args)
-    if head in _IDLE and len(args) == 1 and _is_symbolic_sum(args[0]):
+    if _is_idle(head, args):
         return applied(head, *args)
     if head in SIGNS_OF:
         return relation(args[0], SIGNS_OF[head], args[1])
@@ -210,7 +213,7 @@ def build(head: Expr, *args: Expr) -> Expr:
         # Only a whole or a negated multiple of pi has anything to evaluate.
         symbols = symbols_of(args[0])
         plain = args[0].is_Mul and args[0].args[0] is sp.pi and not args[0].has(sp.I, *NOT_FINITE)
-        held = plain and symbols and not any(symbol.is_integer for symbol in symbols)
+        held = plain and symbols and not any(declared(symbol, "integer") for symbol in symbols)
     else:
         # SymPy takes a plain symbol under Abs for complex, and writes erfc(-z) as 2 - erfc(z), which cancels.
         held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (
@@ -229,8 +232,14 @@ _MAKERS = {
 }
 
 
-def _is_symbolic_sum(expr: Expr) -> bool:
-    return bool(expr.is_Symbol or expr.is_Add and symbols_of(expr) and not expr.has(*NOT_FINITE))
+def _is_idle(head: Expr, args: tuple[Expr, ...]) -> bool:
+    """Whether a function has nothing to evaluate at these arguments, which SymPy is slow to find out."""
+    if head not in _IDLE or len(args) != _IDLE[head] or not all(map(symbols_of, args)):
+        return False
+    plain = (
+        all(arg.is_Symbol or arg.is_Add for arg in args) or head is not sp.log and all(map(is_ordinary, args))
+    )
+    return plain and not any(has(arg, *NOT_FINITE) for arg in args)
 
 
 def substitute(expr: Expr, point: Point) -> Expr:
@@ -239,8 +248,10 @@ def substitute(expr: Expr, point: Point) -> Expr:
     Bound variables are left alone, huge numbers are not computed, and the branches of a Piecewise
     that the point rules out are not touched.
     """
+    if not point:
+        return expr
     if expr in point:
-        return sp.S(point[expr])
+        return value if isinstance(value := point[expr], sp.Basic) else sp.S(value)
     if not expr.args:
         return expr
     if isinstance(expr, sp.Piecewise):
@@ -257,9 +268,9 @@ def substitute(expr: Expr, point: Point) -> Expr:
     if isinstance(expr, sp.Derivative) and any(variable in point for variable in expr.variables):
         raise Undecided(f"there is no rule for the value of {expr}")
     args = [substitute(arg, point) for arg in expr.args]
-    if all(new is old for new, old in zip(args, expr.args, strict=True)):
+    if all(map(operator.is_, args, expr.args)):
         return expr
-    if isinstance(expr, Relational) and any(arg.has(sp.nan, sp.zoo, sp.I) for arg in args):
+    if isinstance(expr, Relational) and any(has(arg, sp.nan, sp.zoo, sp.I) for arg in args):
         return sp.false
     return build(expr.func, *args)
 
@@ -282,7 +293,7 @@ def unevaluated(head: Expr, function: Expr, *limits: tuple[Expr, ...]) -> Expr:
     return result
 
 
-@sp.cacheit
+@memoized
 def symbols_of(expr: Expr) -> frozenset[Symbol]:
     """The free symbols, remembered."""
     if expr.is_Symbol or isinstance(expr, sp.Subs | sp.Indexed):
@@ -295,6 +306,11 @@ def symbols_of(expr: Expr) -> frozenset[Symbol]:
             found = found.difference(bound).union(*map(symbols_of, ends or [variable]))
         return found
     return frozenset().union(*map(symbols_of, expr.args))
+
+
+def may_be_whole(expr: Expr) -> bool:
+    """False where it is plain that SymPy cannot know the expression for an integer."""
+    return has(expr, sp.Function, sp.Max, sp.Min) or all(declared(s, "integer") for s in symbols_of(expr))
 
 
 def is_long(expr: Expr) -> bool:

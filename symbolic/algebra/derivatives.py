@@ -4,11 +4,12 @@ import sympy as sp
 
 from symbolic.algebra.arithmetic import power_of, product_of, sum_of
 from symbolic.algebra.building import depends, piecewise, unevaluated
+from symbolic.algebra.inspection import has, memoized
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.errors import Undecided
 
 
-@sp.cacheit
+@memoized
 def derivative(expr: Expr, x: Symbol) -> Expr:
     """The derivative away from kinks and jumps. Integrals and sums are differentiated term by term."""
     if not depends(expr, x):
@@ -31,11 +32,11 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
         return through_base + (expr * sp.log(base) * derivative(exponent, x) if depends(exponent, x) else 0)
     if isinstance(expr, sp.Piecewise):
         return piecewise([(derivative(value, x), condition) for value, condition in args])
-    if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+    if isinstance(expr, sp.Abs) and not has(expr, sp.I):
         return args[0] / expr * derivative(args[0], x)
     if isinstance(expr, sp.Integral | sp.Sum) and not any(depends(limit, x) for limit in expr.limits):
         return unevaluated(expr.func, derivative(expr.function, x), *expr.limits)
-    if isinstance(expr, sp.Function) and not expr.has(sp.I):
+    if isinstance(expr, sp.Function) and not has(expr, sp.I):
         return sum_of(
             *(
                 product_of(_partial(expr, i), derivative(arg, x))

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import product_of
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONZERO,
@@ -10,11 +11,13 @@ from symbolic.algebra.building import (
     any_of,
     build,
     conjuncts,
+    may_be_whole,
     negation,
     positive,
     relation,
 )
 from symbolic.algebra.functions import known
+from symbolic.algebra.inspection import has, memoized
 from symbolic.algebra.types import Condition, Expr
 
 _RECIPROCAL_OF = {sp.cot: sp.sin, sp.csc: sp.sin, sp.sec: sp.cos}
@@ -28,14 +31,14 @@ def defined_when(expr: Expr) -> Condition:
     return all_of(*requirements(expr))
 
 
-@sp.cacheit
+@memoized
 def requirements(expr: Expr) -> tuple[Condition, ...]:
     """The parts of `defined_when`, those of inner terms first."""
-    if expr in (sp.nan, sp.zoo, sp.I):
+    if expr is sp.nan or expr is sp.zoo or expr is sp.I:
         return (sp.false,)
     if not expr.args or isinstance(expr, sp.Integral | sp.Sum | sp.Product):
         return ()
-    if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma) and expr.has(sp.I):
+    if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma) and has(expr, sp.I):
         return (positive(expr.args[0].args[0].as_independent(sp.I, as_Add=True)[0]),)
     if isinstance(expr, sp.Piecewise):
         found, earlier = [], []
@@ -60,10 +63,11 @@ def own_domain(expr: Expr) -> Condition:
             return relation(base, NONNEGATIVE) if exponent.p > 0 else positive(base)
         if base.is_number and base.is_positive:
             return sp.true
-        allowed = relation(base, NONZERO) | relation(exponent, NONNEGATIVE)
-        if exponent.is_integer:
+        allowed = any_of(relation(base, NONZERO), relation(exponent, NONNEGATIVE))
+        if may_be_whole(exponent) and exponent.is_integer:
             return allowed
-        return allowed & (relation(base, NONNEGATIVE) | relation(build(sp.sin, sp.pi * exponent), ZERO))
+        whole = relation(build(sp.sin, product_of(sp.pi, exponent)), ZERO)
+        return all_of(allowed, any_of(relation(base, NONNEGATIVE), whole))
     if type(expr) in _RECIPROCAL_OF:
         return relation(_RECIPROCAL_OF[type(expr)](expr.args[0]), NONZERO)
     function = known(expr)

@@ -7,11 +7,14 @@ import sympy as sp
 from flint import arb
 
 from symbolic.algebra import special
+from symbolic.algebra.arithmetic import minus, product_of, sum_of
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONPOSITIVE,
     NONZERO,
     ZERO,
+    all_of,
+    any_of,
     build,
     less,
     positive,
@@ -64,7 +67,7 @@ def _whole(value: Expr) -> Condition:
 
 
 def _no_pole(z: Expr) -> Condition:
-    return positive(z) | relation(build(sp.sin, sp.pi * z), NONZERO)
+    return any_of(positive(z), relation(build(sp.sin, product_of(sp.pi, z)), NONZERO))
 
 
 def _odd(z: Expr) -> tuple[Condition, Expr]:
@@ -76,7 +79,7 @@ def _always_positive(*_: Expr) -> tuple[Condition, Expr]:
 
 
 def _positive_if(*amounts: Expr) -> tuple[Condition, Expr]:
-    return sp.And(*map(positive, amounts)), sp.S.One
+    return all_of(*map(positive, amounts)), sp.S.One
 
 
 def _unit_disc(z: Expr, excess: Expr) -> Condition:
@@ -122,7 +125,7 @@ KNOWN: dict[Expr, Known] = {
     sp.log: Known(
         arb.log,
         positive,
-        lambda z: (sp.true, z - 1),
+        lambda z: (sp.true, sum_of(z, -1)),
         lambda v, z: _at_least(z - 1, v) & _at_least(z * v, z - 1) & (relation(z, ZERO, 1) | less(v, z - 1)),
         increasing=True,
         inverse=sp.exp,
@@ -136,7 +139,7 @@ KNOWN: dict[Expr, Known] = {
     sp.ceiling: Known(arb.ceil, bounds=lambda v, z: _at_least(v, z) & less(v, z + 1), jumps=True),
     sp.sin: Known(
         arb.sin,
-        sign=lambda z: (less(-sp.pi, z) & less(z, 2 * sp.pi), z * (sp.pi - z)),
+        sign=lambda z: (all_of(less(-sp.pi, z), less(z, 2 * sp.pi)), product_of(z, minus(sp.pi, z))),
         bounds=lambda v, z: _in_unit(v),
     ),
     sp.cos: Known(

@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbolic.algebra import declarations
 from symbolic.algebra.building import all_of, declared_signs, relation, symbols_of
+from symbolic.algebra.inspection import has
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import SymbolicError
 
@@ -31,7 +32,7 @@ def exact(value: Any, role: str = "a value", *, infinite: bool = False) -> Expr:
         expr = _decimal(value) if math.isfinite(value) else sp.Float(float(value))
     else:
         raise SymbolicError(f"{role} must be a number or a SymPy expression, not {value!r}")
-    if expr.has(sp.nan, sp.zoo):
+    if has(expr, sp.nan, sp.zoo):
         raise SymbolicError(f"{role} is NaN or undefined; give a real value")
     if expr.is_Number and not expr.is_Rational and not infinite:
         raise SymbolicError(f"{role} is infinite; give a finite value")

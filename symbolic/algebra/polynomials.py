@@ -13,6 +13,7 @@ from symbolic.algebra.arithmetic import (
     sum_of,
 )
 from symbolic.algebra.building import depends
+from symbolic.algebra.inspection import has, memoized
 from symbolic.algebra.types import Expr, Symbol
 from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided
@@ -74,7 +75,7 @@ class _Ring:
             return None
         if base.is_Add or base.is_Mul or base.is_Rational:
             return root, base
-        if isinstance(base, sp.Abs) and not base.has(sp.I):
+        if isinstance(base, sp.Abs) and not has(base, sp.I):
             return 2 * root, base.args[0] ** 2
         if isinstance(base, sp.sin):
             return 2 * root, 1 - sp.cos(base.args[0]) ** 2
@@ -178,13 +179,13 @@ def _is_monomial(expr: Expr) -> bool:
     )
 
 
-@sp.cacheit
+@memoized
 def vanishes(expr: Expr) -> bool:
     """Whether expr is zero as a rational function of its terms."""
     return expr is sp.S.Zero or not (expr.is_Atom or _is_linear(expr)) and _Ring(expr).numerator.is_zero()
 
 
-@sp.cacheit
+@memoized
 def expanded(expr: Expr) -> Expr:
     """A sum of monomials, those that do not divide out standing over one factored denominator."""
     if all(map(_is_monomial, sp.Add.make_args(expr))):
@@ -198,7 +199,7 @@ def expanded(expr: Expr) -> Expr:
     return sum_of(*ring.terms(whole), *(product_of(term, inverse) for term in ring.terms(remainder)))
 
 
-@sp.cacheit
+@memoized
 def factored(expr: Expr) -> Factors:
     """A rational coefficient, and irreducible factors with their whole powers."""
     if expr.is_Rational:

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from symbolic.algebra.arithmetic import exp_of, power_of, product_of, sum_of
+from symbolic.algebra.arithmetic import exp_of, minus, power_of, product_of, quotient, sum_of
 from symbolic.algebra.building import NONZERO, POSITIVE, ZERO, build
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.polynomials import coefficients, expanded
@@ -15,7 +15,7 @@ MOST_TERMS = 24
 
 
 def rising(a: Expr, k: int) -> Expr:
-    return product_of(*(a + j for j in range(k)))
+    return product_of(*(sum_of(a, j) for j in range(k)))
 
 
 def _term(top: list[Expr], bottom: list[Expr], z: Expr, k: int) -> Expr:
@@ -41,7 +41,7 @@ def hypergeometric(top: list[Expr], bottom: list[Expr], z: Expr, facts: Facts) -
     if z == 0:
         return sp.S.One
     if not bottom and len(top) < 2:
-        return power_of(1 - z, -top[0]) if top else exp_of(z)
+        return power_of(minus(1, z), -top[0]) if top else exp_of(z)
     for a in top:
         if _small_whole(-a, 0):
             return sum_of(*(_term(top, bottom, z, k) for k in range(1 - a)))
@@ -68,7 +68,7 @@ def _from_earlier_start(top: list[Expr], bottom: list[Expr], z: Expr, facts: Fac
     if has_sign(z, ZERO, facts):
         return sp.S.One
     head = sum_of(*(_term(above, below, z, k) for k in range(shift)))
-    return (hypergeometric(above, below, z, facts) - head) / _term(above, below, z, shift)
+    return quotient(minus(hypergeometric(above, below, z, facts), head), _term(above, below, z, shift))
 
 
 def _bessel(b: Expr, z: Expr, facts: Facts) -> Expr | None:

@@ -8,6 +8,7 @@ import sympy as sp
 
 from symbolic.algebra.building import between, substitute, unevaluated
 from symbolic.algebra.inputs import assumptions, exact, listed, require_distinct_names, variables
+from symbolic.algebra.inspection import declared
 from symbolic.algebra.scalar.normal_form import normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
@@ -73,13 +74,15 @@ def require_within_declared(part: Any, x: Symbol) -> None:
     """SymPy simplifies by a symbol's assumptions, so a measure must not leave them."""
     lower, upper = (part.at, part.at) if isinstance(part, Dirac) else (part.lower, part.upper)
     atomic = isinstance(part, Dirac | Counting)
-    for sign, end, declared in ((1, lower, x.is_nonnegative), (-1, upper, x.is_nonpositive)):
-        if declared and (Facts().negative(sign * end) or (atomic and end == 0 and x.is_zero is False)):
+    for sign, end, fact in ((1, lower, "nonnegative"), (-1, upper, "nonpositive")):
+        if declared(x, fact) and (
+            Facts().negative(sign * end) or (atomic and end == 0 and x.is_zero is False)
+        ):
             raise SymbolicError(
                 f"the measure reaches {end}, which the assumptions on the symbol {x} rule out; "
                 "declare it real"
             )
-    if x.is_integer and (not atomic or (isinstance(part, Dirac) and part.at.is_integer is False)):
+    if declared(x, "integer") and (not atomic or (isinstance(part, Dirac) and part.at.is_integer is False)):
         raise SymbolicError(
             f"{x} is declared an integer, but its measure is not on the integers; declare it real"
         )
@@ -167,7 +170,7 @@ class Integration(Shown):
         return Derivation("An integral", steps, sp.And(given, *self.facts.conditions))
 
     def steps_to(self, value: Expr, factor: Expr = sp.S.One) -> tuple[list[Step], list[Step]]:
-        """The lines that lead from `factor` times the integral to `value`, and the integrals that they use."""
+        """The lines that lead from `factor` times the integral to `value`, and the integrals they use."""
         branches = attempt(lambda: self._solution.branches) or ()
         if len(branches) != 1:
             return [Step(None, value, "case by case" if branches else "")], []

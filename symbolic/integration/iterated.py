@@ -21,6 +21,7 @@ from symbolic.algebra.building import (
     unevaluated,
 )
 from symbolic.algebra.domain import requirements
+from symbolic.algebra.inspection import has
 from symbolic.algebra.scalar.cases import Case, cases, has_sign, truth
 from symbolic.algebra.scalar.normal_form import decided, is_zero, normal
 from symbolic.algebra.scalar.regions import simplify_condition
@@ -115,7 +116,7 @@ def _equalities(case: Case[Outcome]) -> int:
 
 def _serves(value: Expr, branch: Branch) -> bool:
     """Whether a formula from another case is defined and right in this one too."""
-    if value.has(sp.Integral, sp.Sum) or branch.value.has(sp.Integral, sp.Sum):
+    if has(value, sp.Integral, sp.Sum) or has(branch.value, sp.Integral, sp.Sum):
         return value == branch.value
     defined = all(decided(part, branch.facts) is sp.true for part in requirements(value))
     return defined and is_zero(minus(value, branch.value), branch.facts)
@@ -243,7 +244,7 @@ def _inner_integral(
 
     def compute(here: Facts) -> Outcome:
         found = outcome(f, inner, here, hasty)
-        if hasty and found.value.has(sp.Integral, sp.Sum):
+        if hasty and has(found.value, sp.Integral, sp.Sum):
             raise Undecided("an inner integral has no closed form")
         return found
 

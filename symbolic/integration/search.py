@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from symbolic.algebra.arithmetic import exp_of, product_of, sum_of
+from symbolic.algebra.arithmetic import exp_of, power_of, product_of, sum_of
 from symbolic.algebra.building import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -22,6 +22,7 @@ from symbolic.algebra.building import (
     unevaluated,
 )
 from symbolic.algebra.derivatives import derivative
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import coefficients, collected, expanded, factored, product
 from symbolic.algebra.scalar.kernel import Kernel, written_out
 from symbolic.algebra.scalar.normal_form import normal
@@ -97,7 +98,7 @@ class _Search:
     def __init__(self, f: Expr, x: Symbol, interval: Interval, facts: Facts, path: _Path) -> None:
         self.x, self.interval, self.facts, self.path = x, interval, facts, path
         self.inside = facts.within(x, *interval)
-        if f.has(sp.erf):
+        if has(f, sp.erf):
             f = substitute(f, {e: build(sp.erfc, -e.args[0]) - 1 for e in f.atoms(sp.erf) if depends(e, x)})
         self.constant, factors = split_constant(normal(f, self.inside), x)
         self.factors, self.signed = [], False
@@ -241,7 +242,7 @@ class _Search:
                 for _ in range(n):
                     value = derivative(value, epsilon)
                 valid = substitute(found.valid, {epsilon: 0})
-                if valid is not sp.false and not value.has(sp.Derivative, sp.Subs, sp.meijerg):
+                if valid is not sp.false and not has(value, sp.Derivative, sp.Subs, sp.meijerg):
                     lemma, count = (
                         found.lemma(self._integral(tilted)),
                         {1: "", 2: " twice"}.get(n, f" {n} times"),
@@ -256,9 +257,9 @@ class _Search:
         if self.signed or (degree := common_degree(self.kernel)) < 2:
             return None
         f = written_out(self.kernel.log_constant) * product_of(
-            *(b**p for b, p in grouped(self.kernel).items())
+            *(power_of(b, p) for b, p in grouped(self.kernel).items())
         )
-        f *= sp.exp(sum_of(*(c * g for g, c in self.kernel.terms.items())))
+        f = product_of(f, exp_of(sum_of(*(product_of(c, g) for g, c in self.kernel.terms.items()))))
         if lower != -upper:
             return self._by_substitution(f, x**degree)
         if (

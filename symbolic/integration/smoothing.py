@@ -9,10 +9,10 @@ from symbolic.algebra.building import (
     ZERO,
     depends,
     relation,
-    subexpressions,
     substitute,
 )
 from symbolic.algebra.domain import requirements
+from symbolic.algebra.inspection import has
 from symbolic.algebra.scalar.normal_form import decided, normal
 from symbolic.algebra.scalar.regions import holds_at, partition
 from symbolic.algebra.scalar.roots import Interval, inner_point
@@ -27,7 +27,7 @@ def branches_of(expr: Expr, x: Symbol) -> list[tuple[Expr, Condition]] | None:
     """The formulas of a function that has several, each with the condition for it."""
     if isinstance(expr, sp.Piecewise):
         return [tuple(branch) for branch in expr.args]
-    if not depends(expr, x) or expr.has(sp.I):
+    if not depends(expr, x) or has(expr, sp.I):
         return None
     if isinstance(expr, sp.Abs):
         return [(expr.args[0], relation(expr.args[0], NONNEGATIVE)), (-expr.args[0], sp.true)]
@@ -63,6 +63,10 @@ def _first_fork(expr: Expr, x: Symbol) -> tuple[Expr, list[tuple[Expr, Condition
     inner = expr.args if branches is None else [condition for _, condition in branches]
     found = next(filter(None, (_first_fork(part, x) for part in inner)), None)
     return found or ((expr, branches) if branches else None)
+
+
+def has_forks(f: Expr, x: Symbol) -> bool:
+    return _first_fork(f, x) is not None
 
 
 def single_formulas(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[tuple[Expr, Interval]]:
@@ -104,7 +108,9 @@ def smooth_pieces(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[
     """Open intervals, each with a formula for f that is continuous there; nan where f is not real."""
     found = []
     for formula, piece in single_formulas(f, x, interval, facts):
-        if any(isinstance(e, sp.floor | sp.ceiling) and depends(e, x) for e in subexpressions(formula)):
+        if has(formula, sp.floor, sp.ceiling) and any(
+            depends(e, x) for e in formula.atoms(sp.floor, sp.ceiling)
+        ):
             raise Undecided(f"{formula} jumps as {x} varies")
         parts = [piece]
         for requirement in requirements(formula):
@@ -114,5 +120,5 @@ def smooth_pieces(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[
         for part in parts:
             # A root of a square is a kink too.
             form = normal(formula, facts.within(x, *part))
-            found += single_formulas(form, x, part, facts) if form.has(sp.Abs) else [(formula, part)]
+            found += single_formulas(form, x, part, facts) if has(form, sp.Abs) else [(formula, part)]
     return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import sympy as sp
 from sympy.functions.combinatorial.numbers import stirling
 
-from symbolic.algebra.arithmetic import product_of, sum_of
+from symbolic.algebra.arithmetic import minus, product_of, sum_of
 from symbolic.algebra.building import (
     NONZERO,
     POSITIVE,
@@ -81,7 +81,7 @@ def _term(kernel: Kernel, sign: Expr, inside: Facts) -> Term | None:
     k = kernel.x
     if set(kernel.terms) - {k}:
         return None
-    term = Term(kernel.constant, sign * written_out(kernel.terms.get(k, sp.S.Zero)))
+    term = Term(kernel.constant, product_of(sign, written_out(kernel.terms.get(k, sp.S.Zero))))
     for base, power in kernel.powers.items():
         argument = base.args[0] if isinstance(base, sp.gamma) else base
         if (line := coefficients(argument, k, 1)) is None or not inside.positive(argument):
@@ -151,8 +151,8 @@ def _infinite(term: Term, weights: list[Expr], facts: Facts) -> Closed | None:
         return Closed(sp.false, sp.oo, moves=(Move("the ratio test"),))
     if len(term.top) == len(term.bottom) + 1:
         excess = sum_of(*term.bottom) - sum_of(*term.top) - len(weights) + 1
-        valid = positive(1 - size)
-        if 1 in facts.signs(excess) and has_sign(size - 1, ZERO, facts):
+        valid = positive(minus(1, size))
+        if 1 in facts.signs(excess) and has_sign(minus(size, 1), ZERO, facts):
             valid, term.z = positive(excess), term.z / size
     if facts.refutes(valid) or valid is sp.false:
         return Closed(sp.false, sp.oo, moves=(Move("the ratio test"),))
@@ -185,8 +185,8 @@ def _dirichlet(term: Term, weights: list[Expr], size: Expr, facts: Facts) -> Clo
     shifted = collected(sum_of(*(c * (y - a) ** i for i, c in enumerate(weights))), y)
     orders = {-power - sp.degree(g, y): c for g, c in shifted.items()}
     excess = -power - len(weights)
-    edge = 1 in facts.signs(excess) and has_sign(size - 1, ZERO, facts)
-    valid, z = (positive(excess), z / size) if edge else (positive(1 - size), z)
+    edge = 1 in facts.signs(excess) and has_sign(minus(size, 1), ZERO, facts)
+    valid, z = (positive(excess), z / size) if edge else (positive(minus(1, size)), z)
     if valid is sp.false or facts.refutes(valid):
         return Closed(sp.false, sp.oo, moves=(Move("the series of a power"),))
     value = sum_of(*(c * _lerch(z, s, a) for s, c in orders.items()))
@@ -204,7 +204,7 @@ def _lerch(z: Expr, s: Expr, a: Expr) -> Expr:
         return substitute(value, {w: z})
     if not (a.is_Integer and a <= HIGHEST_DEGREE):
         return build(sp.lerchphi, z, s, a)
-    whole = -sp.log(1 - z) if s == 1 else build(sp.polylog, s, z)
+    whole = -build(sp.log, minus(1, z)) if s == 1 else build(sp.polylog, s, z)
     return (whole - sum_of(*(z**j / sp.S(j) ** s for j in range(1, a)))) / z**a
 
 

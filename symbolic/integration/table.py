@@ -135,16 +135,13 @@ def bessel_k(facts: Facts, p: Expr, r: Expr, a: Expr = S.One) -> Formula | None:
         return gamma_integral(facts, a, p)
     if has_sign(p, ZERO, facts):
         return inverse_gamma(facts, r, a)
-    z, n = 2 * sqrt(-p) * sqrt(-r), abs(a) - HALF if a.is_Rational else a
+    z, n = product_of(2, power_of(-p, HALF), power_of(-r, HALF)), abs(a) - HALF if a.is_Rational else a
     if a.is_Rational and n.is_Integer and n < 6:
-        bessel = (
-            sqrt(pi / (2 * z))
-            * exp(-z)
-            * sum_of(*(sp.ff(n + k, 2 * k) / sp.factorial(k) / (2 * z) ** k for k in range(n + 1)))
-        )
+        terms = (quotient(sp.ff(n + k, 2 * k) / sp.factorial(k) / 2**k, power_of(z, k)) for k in range(n + 1))
+        bessel = product_of(power_of(quotient(pi / 2, z), HALF), exp_of(-z), sum_of(*terms))
     else:
         bessel = sp.besselk(a, z)
-    return sp.true, lambda: 2 * (-r) ** (a / 2) * (-p) ** (-a / 2) * bessel
+    return sp.true, lambda: product_of(2, power_of(-r, a / 2), power_of(-p, -a / 2), bessel)
 
 
 @entry("the integral for Bessel's I", CIRCLE)

@@ -23,6 +23,7 @@ from symbolic.algebra.building import (
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.domain import own_domain, requirements
 from symbolic.algebra.functions import known
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import coefficients, collected, expanded
 from symbolic.algebra.scalar.cases import has_sign, truth
 from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
@@ -73,7 +74,7 @@ class Expansion(Arithmetic):
             return self.exp(self.log_of(expr))
         if isinstance(expr, sp.log):
             return self.log_of(expr.args[0])
-        if isinstance(expr, sp.Abs | sp.sign) and not expr.has(sp.I):
+        if isinstance(expr, sp.Abs | sp.sign) and not has(expr, sp.I):
             sign = constant(sp.Integer(self.sign(self.of(expr.args[0]))))
             return self.multiply(sign, self.of(expr.args[0])) if isinstance(expr, sp.Abs) else sign
         if isinstance(expr, sp.Piecewise | sp.Max | sp.Min):
@@ -91,7 +92,7 @@ class Expansion(Arithmetic):
             return self.of(expr.exp)
         if expr.is_Pow:
             return self.multiply(self.of(expr.exp), self.log_of(expr.base))
-        if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+        if isinstance(expr, sp.Abs) and not has(expr, sp.I):
             return self.log_of(expr.args[0])
         if known(expr) and depends(expr, self.x) and (rewritten := self._asymptote(expr)) is not None:
             return self.log_of(rewritten)
@@ -146,7 +147,7 @@ class Expansion(Arithmetic):
         coefficients = []
         for k in range(self.length):
             value = substitute(current, {z: centre})
-            if value.has(sp.Derivative, sp.Subs, sp.nan, sp.zoo, sp.oo) or current.has(
+            if has(value, sp.Derivative, sp.Subs, sp.nan, sp.zoo, sp.oo) or current.has(
                 sp.Derivative, sp.Subs
             ):
                 break
@@ -181,10 +182,10 @@ def expanding(question: Callable[[Expansion], T], x: Symbol, point: Expr, side: 
 def limit(expr: Expr, x: Symbol, point: Expr, side: int, facts: Facts) -> Expr:
     """The limit from above (side 1) or below (-1); it may be infinite. May ask for a case split."""
     point = sp.S(point)
-    if not is_infinity(point) and not expr.has(*_MAY_JUMP):
+    if not is_infinity(point) and not has(expr, *_MAY_JUMP):
         smooth = (substitute(interior(part, x), {x: point}) for part in requirements(expr))
         value = substitute(expr, {x: point}) if all(decided(c, facts) is sp.true for c in smooth) else sp.nan
-        if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+        if not has(value, sp.nan, sp.zoo, sp.oo, -sp.oo):
             return value
     return expanding(lambda expansion: expansion.limit(expr), x, point, side, facts)
 

@@ -4,7 +4,11 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from symbolic.algebra.arithmetic import LONGEST_SUM, sum_of
+from symbolic.algebra.arithmetic import (
+    LONGEST_SUM,
+    minus,
+    sum_of,
+)
 from symbolic.algebra.building import (
     NEGATIVE,
     NONNEGATIVE,
@@ -20,6 +24,7 @@ from symbolic.algebra.building import (
     unevaluated,
 )
 from symbolic.algebra.domain import requirements
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.scalar.cases import has_sign, sign_of, truth
 from symbolic.algebra.scalar.normal_form import decided, logarithm, normal
@@ -30,17 +35,20 @@ from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import attempt, checkpoint
 from symbolic.integration.outcome import INFINITE, NOTHING, Closed, Move, Outcome, total
 from symbolic.integration.search import closed_form, split_constant
-from symbolic.integration.smoothing import single_formulas, smooth_pieces
+from symbolic.integration.smoothing import has_forks, single_formulas, smooth_pieces
 from symbolic.integration.summation import closed_sum
 from symbolic.integration.tails import integrable, integrable_near
 
 FEW_TERMS = 12
 MOST_TERMS = 10_000
+_FORKS = (sp.Abs, sp.Piecewise, sp.Max, sp.Min)
 _UNDEFINED = (sp.nan, sp.zoo, sp.oo, -sp.oo)
 
 
 def _is_undefined(f: Expr) -> bool:
     """Whether f is infinite or not real outright; the bounds of an inner integral do not count."""
+    if not has(f, *_UNDEFINED):
+        return False
     return f in _UNDEFINED or ((f.is_Add or f.is_Mul) and any(map(_is_undefined, f.args)))
 
 
@@ -48,7 +56,7 @@ def at_point(f: Expr, x: Symbol, point: Expr, facts: Facts) -> Outcome:
     """The value of f at an atom."""
     checkpoint()
     value = substitute(f, {x: point})
-    if value.has(sp.Piecewise):
+    if has(value, sp.Piecewise):
         ((value, _),) = single_formulas(value, x, (-sp.oo, sp.oo), facts)
     if _is_undefined(value) or not all(truth(part, facts) for part in requirements(value)):
         return INFINITE
@@ -76,7 +84,9 @@ def _over_piece(f: Expr, x: Symbol, piece: Interval, facts: Facts) -> Outcome:
     if f == 0:
         return NOTHING
     # No entry of the table has so many bases.
-    exponents = (e.exp for e in sp.Mul.make_args(f) if isinstance(e, sp.exp))
+    exponents = (
+        e.exp for e in sp.Mul.make_args(f) if isinstance(e, sp.exp) and len(e.exp.args) > LONGEST_SUM
+    )
     is_intricate = sum(depends(log, x) for e in exponents for log in e.atoms(sp.log)) > LONGEST_SUM
     closed = None if is_intricate else attempt(lambda: closed_form(f, x, piece, facts), share=0.5)
     whole = unevaluated(sp.Integral, f, (x, *piece))
@@ -104,7 +114,7 @@ def completed(
         # Where a single value of a parameter is all that is left, the table is tried again at that value.
         if (
             finite is not None
-            and finite.has(sp.Eq)
+            and has(finite, sp.Eq)
             and len(symbols_of(finite)) == 1
             and isinstance(point := simplify_condition(finite, facts), sp.Eq)
         ):
@@ -147,7 +157,7 @@ def over_integers(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) ->
     if (
         count is not None
         and count <= MOST_TERMS
-        and (found is None or found.value.has(sp.Sum, sp.hyper, sp.uppergamma))
+        and (found is None or has(found.value, sp.Sum, sp.hyper, sp.uppergamma))
     ):
         return directly()
     return found or Outcome(None, unevaluated(sp.Sum, f, (x, lower, upper)))
@@ -157,20 +167,23 @@ def _over_stretches(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
     """Cut the range where the formula of f changes; each cut is an atom of its own."""
     k = sp.Dummy("k", integer=True, nonnegative=True)
     inside = facts.within(k, sp.S.Zero, upper - lower, closed=True)
-    term = _with_zeros_explicit(substitute(f, {x: lower + k}), k, inside, facts)
-    term = substitute(term, {e: normal(e, inside) for e in term.atoms(sp.Abs, sp.Piecewise, sp.Max, sp.Min)})
-    y = sp.Dummy("y", real=True)
-    stretches = single_formulas(substitute(term, {k: y}), y, (-sp.S.Half, upper - lower + sp.S.Half), facts)
-    if len(stretches) == 1:
-        formula = substitute(stretches[0][0], {y: k})
+    term = _with_zeros_explicit(substitute(f, {x: sum_of(lower, k)}), k, inside, facts)
+    if has(term, *_FORKS):
+        term = substitute(term, {e: normal(e, inside) for e in term.atoms(*_FORKS)})
+    y, count = sp.Dummy("y", real=True), sp.oo if upper is sp.oo else minus(upper, lower)
+    stretches = []
+    if has_forks(term, k):
+        stretches = single_formulas(substitute(term, {k: y}), y, (-sp.S.Half, count + sp.S.Half), facts)
+    if len(stretches) < 2:
+        formula = substitute(stretches[0][0], {y: k}) if stretches else term
         whole = unevaluated(
             sp.Sum, substitute(formula, {k: x - lower}) if formula != term else f, (x, lower, upper)
         )
-        return _over_range(formula, k, upper - lower, whole, facts)
+        return _over_range(formula, k, count, whole, facts)
     found, start = [], sp.S.Zero
     for formula, (_, end) in stretches:
         last = (formula, end) == (stretches[-1][0], stretches[-1][1][1])
-        stop = upper - lower if last else end - 1 if facts.is_integer(end) else sp.ceiling(end) - 1
+        stop = count if last else end - 1 if facts.is_integer(end) else sp.ceiling(end) - 1
         found.append(
             over_integers(substitute(formula, {y: x - lower}), x, lower + start, lower + stop, facts)
         )
@@ -183,7 +196,7 @@ def _over_stretches(f: Expr, x: Symbol, lower: Expr, upper: Expr, facts: Facts) 
 
 def _with_real_powers(f: Expr, x: Symbol, facts: Facts) -> Expr:
     """A negative number to the power x is real almost nowhere."""
-    for e in subexpressions(f) if not f.has(sp.Piecewise) else ():
+    for e in subexpressions(f) if not has(f, sp.Piecewise) else ():
         line = e.is_Pow and not depends(e.base, x) and depends(e.exp, x) and coefficients(e.exp, x, 1)
         if line and has_sign(e.base, NEGATIVE, facts) and has_sign(line[1], NONZERO, facts):
             return sp.nan
@@ -225,7 +238,7 @@ def _over_range(term: Expr, k: Symbol, n: Expr, whole: Expr, facts: Facts) -> Ou
     for part in requirements(term):
         if depends(part, k) and not inside.proves(part):
             # One undefined term spoils the sum; whether there is another cannot be told.
-            if not truth(substitute(part, {k: 0}), facts) and not term.has(sp.factorial, sp.gamma):
+            if not truth(substitute(part, {k: 0}), facts) and not has(term, sp.factorial, sp.gamma):
                 return INFINITE
             return Outcome(None, whole)
         elif not depends(part, k) and not truth(part, facts):

@@ -23,6 +23,7 @@ from symbolic.algebra.building import (
     relation,
     symbols_of,
 )
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import factored
 from symbolic.algebra.scalar.normal_form import is_zero, normal
 from symbolic.algebra.signs.facts import Facts
@@ -166,7 +167,7 @@ def one_case(expr: Expr, facts: Facts) -> Expr:
     if expr.is_Piecewise:
         return next((one_case(v, facts) for v, c in expr.args if truth(one_case(c, facts), facts)), sp.nan)
     args = [one_case(arg, facts) for arg in expr.args]
-    if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+    if isinstance(expr, sp.Abs) and not has(expr, sp.I):
         return args[0] if has_sign(args[0], NONNEGATIVE, facts) else -args[0]
     if isinstance(expr, sp.sign):
         return sp.Integer(sign_of(args[0], facts))

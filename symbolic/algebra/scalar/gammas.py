@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbolic.algebra.arithmetic import sum_of
 from symbolic.algebra.building import build, subexpressions, substitute
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
@@ -21,6 +22,8 @@ def aligned(expr: Expr, facts: Facts | None = None) -> Expr:
     trigonometry.
     """
     thorough = facts is not None
+    if not thorough and not has(expr, sp.gamma, sp.polygamma):
+        return expr
     functions = [e for e in subexpressions(expr) if e.is_Function]
     if thorough:
         rewritten = {f: new for f in functions if (new := _identity(f, functions)) is not None}
@@ -33,7 +36,7 @@ def aligned(expr: Expr, facts: Facts | None = None) -> Expr:
         functions = [f for f in functions if f not in reflected]
     classes: dict[tuple[Expr, ...], list[tuple[int, Expr]]] = {}
     for function in functions:
-        if isinstance(function, sp.gamma | sp.polygamma) and not function.has(sp.I):
+        if isinstance(function, sp.gamma | sp.polygamma) and not has(function, sp.I):
             shift, rest = _split(function.args[-1])
             classes.setdefault((function.func, *function.args[:-1], rest), []).append((shift, function))
     rewritten = {}
@@ -49,7 +52,7 @@ def _reflections(functions: list[Expr], facts: Facts | None) -> dict[Expr, Expr]
     """Gamma and digamma at m - z, for whole m, through their values at z. Without facts, only for m = 1."""
     found: dict[Expr, Expr] = {}
     own = [f for f in functions if isinstance(f, sp.gamma) or isinstance(f, sp.polygamma) and f.args[0] == 0]
-    for kept, mirror in permutations([f for f in own if not f.has(sp.I)], 2):
+    for kept, mirror in permutations([f for f in own if not has(f, sp.I)], 2):
         if kept.func is not mirror.func or kept in found or mirror in found:
             continue
         z = kept.args[-1]
@@ -71,7 +74,7 @@ def _reflections(functions: list[Expr], facts: Facts | None) -> dict[Expr, Expr]
 
 def _split(z: Expr) -> tuple[int, Expr]:
     shift = math.floor(z.as_coeff_Add()[0])
-    return shift, z - shift
+    return shift, sum_of(z, -shift)
 
 
 def _shifted(anchor: Expr, steps: int) -> Expr:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from symbolic.algebra.arithmetic import applied, exp_of, power_of, product_of, sum_of
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import collected, expanded
 from symbolic.algebra.scalar.normal_form import logarithm
 from symbolic.algebra.signs.facts import Facts
@@ -59,7 +60,7 @@ def log_terms(log: Expr) -> tuple[dict[Expr, Expr], Expr]:
     def gather(expr: Expr, weight: Expr) -> None:
         if isinstance(expr, sp.log):
             powers.setdefault(expr.args[0], []).append(weight)
-        elif expr.is_Add and expr.has(sp.log):
+        elif expr.is_Add and has(expr, sp.log):
             for term in expr.args:
                 gather(term, weight)
         elif expr.is_Mul and len(logs := [f for f in expr.args if _is_linear_in_logs(f)]) == 1:

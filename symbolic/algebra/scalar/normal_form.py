@@ -9,9 +9,10 @@ import sympy as sp
 from symbolic.algebra.arithmetic import (
     applied,
     exp_of,
-    is_ordinary,
+    minus,
     power_of,
     product_of,
+    quotient,
     sum_of,
 )
 from symbolic.algebra.building import (
@@ -27,6 +28,7 @@ from symbolic.algebra.building import (
     relation,
     substitute,
 )
+from symbolic.algebra.inspection import has, memoized
 from symbolic.algebra.polynomials import expanded, factored, product, vanishes
 from symbolic.algebra.scalar.gammas import aligned
 from symbolic.algebra.signs.facts import Facts
@@ -45,7 +47,7 @@ _DEFINITIONS: dict[Expr, Callable[..., Expr]] = {
     sp.coth: lambda z: (sp.exp(2 * z) + 1) / (sp.exp(2 * z) - 1),
     sp.sech: lambda z: 2 / (sp.exp(z) + sp.exp(-z)),
     sp.csch: lambda z: 2 / (sp.exp(z) - sp.exp(-z)),
-    sp.atanh: lambda z: sp.log((1 + z) / (1 - z)) / 2,
+    sp.atanh: lambda z: product_of(sp.S.Half, applied(sp.log, quotient(sum_of(1, z), minus(1, z)))),
     sp.asinh: lambda z: sp.log(z + sp.sqrt(z**2 + 1)),
     sp.acosh: lambda z: sp.log(z + sp.sqrt(z**2 - 1)),
     sp.tan: lambda z: sp.sin(z) / sp.cos(z),
@@ -54,7 +56,9 @@ _DEFINITIONS: dict[Expr, Callable[..., Expr]] = {
     sp.csc: lambda z: 1 / sp.sin(z),
     sp.factorial: lambda n: build(sp.gamma, sum_of(n, 1)),
     sp.loggamma: lambda z: applied(sp.log, build(sp.gamma, z)),
-    sp.beta: lambda a, b: build(sp.gamma, a) * build(sp.gamma, b) / build(sp.gamma, a + b),
+    sp.beta: lambda a, b: quotient(
+        product_of(build(sp.gamma, a), build(sp.gamma, b)), build(sp.gamma, sum_of(a, b))
+    ),
     sp.Heaviside: lambda z, at_zero: piecewise(
         [(1, relation(z, POSITIVE)), (at_zero, relation(z, ZERO)), (0, True)]
     ),
@@ -85,7 +89,7 @@ def is_zero(expr: Expr, facts: Facts) -> bool:
     """True only if expr is zero wherever it is defined and the facts hold."""
     try:
         form = normal(expr, facts)
-        if form.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+        if has(form, sp.nan, sp.zoo, sp.oo, -sp.oo):
             return False
         if vanishes(form):
             return True
@@ -106,8 +110,8 @@ def normal(expr: Expr, facts: Facts) -> Expr:
         return sum_of(*(normal(term, facts) for term in expr.args))
     if expr.is_Mul or expr.is_Pow or isinstance(expr, sp.exp):
         return _normal_product(expr, facts)
-    if isinstance(expr, _OPAQUE) or not is_ordinary(expr) and expr.has(sp.I):
-        return substitute(expr, facts.solved) if facts.solved and not expr.has(sp.Derivative) else expr
+    if isinstance(expr, _OPAQUE) or has(expr, sp.I):
+        return substitute(expr, facts.solved) if facts.solved and not has(expr, sp.Derivative) else expr
     if isinstance(expr, sp.log):
         return logarithm(expr.args[0], facts)
     if type(expr) in _DEFINITIONS:
@@ -241,7 +245,7 @@ def logarithm(expr: Expr, facts: Facts) -> Expr:
         return sp.S.One
     if isinstance(expr, sp.exp):
         return normal(expr.exp, facts)
-    if isinstance(expr, sp.Abs) and not expr.has(sp.I):
+    if isinstance(expr, sp.Abs) and not has(expr, sp.I):
         return logarithm(expr.args[0], facts)
     if expr.is_Mul:
         return sum_of(*(logarithm(factor, facts) for factor in expr.args))
@@ -266,7 +270,7 @@ def _magnitude(factor: Expr, facts: Facts) -> Expr:
     return sp.Abs(factor, evaluate=False)
 
 
-@sp.cacheit
+@memoized
 def _log_rational(number: Expr) -> Expr:
     if number == 0:
         return sp.zoo

@@ -9,6 +9,7 @@ from symbolic.algebra.arithmetic import (
     in_order,
     minus,
     product_of,
+    quotient,
 )
 from symbolic.algebra.building import (
     ANY_SIGN,
@@ -28,6 +29,7 @@ from symbolic.algebra.building import (
     symbols_of,
 )
 from symbolic.algebra.domain import requirements
+from symbolic.algebra.inspection import has
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.scalar.cases import cases, sign_factors, truth
 from symbolic.algebra.scalar.roots import Interval, inner_point, pieces, zeros
@@ -212,7 +214,7 @@ def _sharpened(cell: Cell, facts: Facts) -> list[Cell]:
     plain = {expr: signs for expr, signs in cell.items() if expr.is_Symbol}
     for expr, signs in cell.items() if plain else ():
         if (
-            (expr.is_Mul or expr.has(sp.Abs))
+            (expr.is_Mul or has(expr, sp.Abs))
             and isinstance(expr, sp.Expr)
             and not symbols_of(expr).isdisjoint(plain)
         ):
@@ -306,7 +308,7 @@ def _readable(expr: Expr, signs: Signs, variables: tuple[Symbol, ...]) -> Condit
         and line[1].is_Rational
         and line[1]
     ):
-        return relation(mentioned[0], signs if line[1] > 0 else flipped(signs), -line[0] / line[1])
+        return relation(mentioned[0], signs if line[1] > 0 else flipped(signs), quotient(-line[0], line[1]))
     constant, rest = expr.as_coeff_Add()
     if constant < 0 and not any(term.could_extract_minus_sign() for term in sp.Add.make_args(rest)):
         return relation(rest, signs, -constant)

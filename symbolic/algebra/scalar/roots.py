@@ -4,8 +4,15 @@ from functools import cmp_to_key
 
 import sympy as sp
 
+from symbolic.algebra.arithmetic import minus, quotient
 from symbolic.algebra.balls import number_bounds
-from symbolic.algebra.building import NONZERO, POSITIVE, depends, subexpressions, substitute
+from symbolic.algebra.building import (
+    NONZERO,
+    POSITIVE,
+    depends,
+    subexpressions,
+    substitute,
+)
 from symbolic.algebra.domain import own_domain
 from symbolic.algebra.functions import known
 from symbolic.algebra.polynomials import cancelled, coefficients, collected, factored
@@ -39,8 +46,8 @@ def pieces(points: list[Expr], interval: Interval, facts: Facts) -> list[Interva
     inside = [
         point
         for point in dict.fromkeys(normal(point, facts) for point in points)
-        if (lower is -sp.oo or has_sign(point - lower, POSITIVE, facts))
-        and (upper is sp.oo or has_sign(upper - point, POSITIVE, facts))
+        if (lower is -sp.oo or has_sign(minus(point, lower), POSITIVE, facts))
+        and (upper is sp.oo or has_sign(minus(upper, point), POSITIVE, facts))
     ]
     ends = [lower, *sorted(inside, key=cmp_to_key(lambda a, b: compare(a, b, facts))), upper]
     return [(a, b) for a, b in zip(ends, ends[1:], strict=False) if len(ends) == 2 or compare(a, b, facts)]
@@ -97,15 +104,15 @@ class _Equation:
     def _polynomial(self, g: Expr, value: Expr) -> list[Expr]:
         """Solve what is at most quadratic in one inner function of x, once denominators are cleared."""
         x, u = self.x, sp.Dummy("u", real=True)
-        terms = collected(g - value, x)
+        terms = collected(minus(g, value), x)
         constant = terms.pop(sp.S.One, sp.S.Zero)
         if len(terms) == 1 and not (inner := next(iter(terms))).is_Mul:
             return (
-                self.solve(inner, -constant / terms[inner])
+                self.solve(inner, quotient(-constant, terms[inner]))
                 if has_sign(terms[inner], NONZERO, self.facts)
                 else []
             )
-        factors = [(f, power) for f, power in factored(g - value)[1] if depends(f, x)]
+        factors = [(f, power) for f, power in factored(minus(g, value))[1] if depends(f, x)]
         if len(factors) != 1 or factors[0][1] != 1:
             return [root for f, power in factors if power > 0 for root in self.solve(f, sp.S.Zero)]
         equation = factors[0][0]

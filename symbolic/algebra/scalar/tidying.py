@@ -16,6 +16,7 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
+from symbolic.algebra.inspection import has, memoized
 from symbolic.algebra.polynomials import expanded, factored, product
 from symbolic.algebra.scalar.gammas import aligned
 from symbolic.algebra.scalar.kernel import log_terms
@@ -24,7 +25,7 @@ from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Expr
 
 
-@sp.cacheit
+@memoized
 def size(expr: Expr) -> int:
     if expr.is_Rational:
         return int(expr.q > 1) + int(abs(expr.p) > 1)
@@ -72,18 +73,18 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
             branches.append((tidy(value, facts.assuming(condition)), condition))
             facts = facts.assuming(negation(condition))
         return piecewise(branches)
-    if is_long(expr) or expr.has(sp.oo, sp.nan, sp.zoo, sp.Integral, sp.Sum, sp.Product):
+    if is_long(expr) or has(expr, sp.oo, sp.nan, sp.zoo, sp.Integral, sp.Sum, sp.Product):
         return expr
     form = normal(expr, facts)
     # The lowest Gamma may stand in a case that is not taken, and have a pole.
-    if not form.has(sp.Piecewise) and (closer := aligned(form)) != form:
+    if not has(form, sp.Piecewise) and (closer := aligned(form)) != form:
         form = normal(closer, facts)
-    if form.has(sp.nan, sp.zoo):
+    if has(form, sp.nan, sp.zoo):
         return expr
     result = _recombined(compact(form, facts), facts)
     # Splitting a log or a power of unknown sign brings in absolute values, which read worse.
     worse = (
-        result.has(sp.Abs) and result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8
+        has(result, sp.Abs) and result.count(sp.Abs) > expr.count(sp.Abs) or size(result) > 2 * size(expr) + 8
     )
     return _recombined(expr, facts) if worse else result
 
@@ -114,7 +115,11 @@ def tidy_exp(log: Expr, facts: Facts) -> Expr:
     """A readable exp(log): a power for each logarithm in it."""
     form = normal(log, facts)
     powers, rest = log_terms(form)
-    if log.has(sp.Piecewise, sp.Integral, sp.Sum) or form.count(sp.Abs) > log.count(sp.Abs):
+    if (
+        has(log, sp.Piecewise, sp.Integral, sp.Sum)
+        or has(form, sp.Abs)
+        and form.count(sp.Abs) > log.count(sp.Abs)
+    ):
         return sp.exp(log, evaluate=False)
     shared: dict[Expr, list[Expr]] = {}
     for base, power in powers.items():
@@ -144,13 +149,19 @@ def _without_magnitudes(powers: dict[Expr, Expr], whole: Expr, facts: Facts) -> 
     unit = min(doubtful.values(), key=lambda power: power.could_extract_minus_sign())
     ratios = [expanded(power / unit) for power in doubtful.values()]
     if all(ratio.is_Integer for ratio in ratios):
-        joined = product_of(*(base.args[0] ** ratio for base, ratio in zip(doubtful, ratios, strict=True)))
+        joined = product_of(
+            *(power_of(base.args[0], ratio) for base, ratio in zip(doubtful, ratios, strict=True))
+        )
         # The whole is positive, so its other factors may tell the sign.
-        others = facts.signs(product(*factored(normal(whole, facts) / joined**unit))) if unit.is_odd else None
+        others = (
+            facts.signs(product(*factored(quotient(normal(whole, facts), power_of(joined, unit)))))
+            if unit.is_odd
+            else None
+        )
         for base, power, sign in (
             (joined, unit, POSITIVE),
             (-joined, unit, NEGATIVE),
-            (joined**2, unit / 2, None),
+            (power_of(joined, 2), product_of(sp.S.Half, unit), None),
         ):
             if others is not None and others == sign or facts.nonnegative(base):
                 return {**{b: p for b, p in powers.items() if b not in doubtful}, base: power}
@@ -159,7 +170,7 @@ def _without_magnitudes(powers: dict[Expr, Expr], whole: Expr, facts: Facts) -> 
 
 def _recombined(expr: Expr, facts: Facts) -> Expr:
     """Undo the splitting of a normal form: each base once, and Gamma ratios as Beta functions."""
-    if not expr.args or isinstance(expr, sp.Indexed) or expr.has(sp.I) and not expr.is_Mul:
+    if not expr.args or isinstance(expr, sp.Indexed) or has(expr, sp.I) and not expr.is_Mul:
         return expr
     if (
         isinstance(expr, sp.log)

@@ -26,11 +26,13 @@ from symbolic.algebra.building import (
     declared_signs,
     disjuncts,
     is_infinity,
+    may_be_whole,
     negation,
     relation,
     symbols_of,
 )
 from symbolic.algebra.functions import known
+from symbolic.algebra.inspection import declared, has, memoized
 from symbolic.algebra.polynomials import factored
 from symbolic.algebra.signs import linear, solver
 from symbolic.algebra.signs.linear import Row, linear_form
@@ -92,7 +94,11 @@ class Facts(Premises):
 
     def is_integer(self, expr: Expr) -> bool:
         expr = sp.S(expr)
-        if expr in self._integers or (not expr.args or isinstance(expr, sp.Indexed)) and expr.is_integer:
+        if (
+            expr in self._integers
+            or (not expr.args or isinstance(expr, sp.Indexed))
+            and declared(expr, "integer")
+        ):
             return True
         if expr.is_Pow:
             return all(map(self.is_integer, expr.args)) and self.nonnegative(expr.exp)
@@ -102,7 +108,7 @@ class Facts(Premises):
 
     def proves(self, condition: Condition) -> bool:
         """True only if the condition holds wherever the facts do."""
-        condition = sp.S(condition)
+        condition = condition if isinstance(condition, sp.Basic) else sp.S(condition)
         if condition is sp.true or condition in self._condition_set:
             return True
         if isinstance(condition, sp.And):
@@ -116,7 +122,7 @@ class Facts(Premises):
         return condition is not sp.false and self.assuming(negation(condition)).contradictory
 
     def refutes(self, condition: Condition) -> bool:
-        return self.proves(negation(sp.S(condition)))
+        return self.proves(negation(condition))
 
     @cached_property
     def contradictory(self) -> bool:
@@ -190,7 +196,7 @@ class Facts(Premises):
                 return raised(base, expr.exp.p)
             if expr.exp.is_Rational:
                 return (base & NONNEGATIVE) - ({0} if expr.exp.p < 0 else set()) or ANY_SIGN
-            if expr.exp.is_even:
+            if may_be_whole(expr.exp) and expr.exp.is_even:
                 return raised(base, 2) | POSITIVE
             return POSITIVE if base <= POSITIVE else NONNEGATIVE if base <= NONNEGATIVE else base | NONZERO
         if isinstance(expr, sp.Max | sp.Min):
@@ -204,7 +210,7 @@ class Facts(Premises):
             return self._of_accumulation(expr)
         if isinstance(expr, sp.Abs) and isinstance(expr.args[0], sp.gamma):
             return POSITIVE
-        if (function := known(expr)) and function.sign and not expr.has(sp.I):
+        if (function := known(expr)) and function.sign and not has(expr, sp.I):
             guard, twin = function.sign(*expr.args)
             if self._meets(guard):
                 return self.signs(twin)
@@ -322,7 +328,7 @@ class Facts(Premises):
         return self._by_structure(term)
 
 
-@sp.cacheit
+@memoized
 def _shared(conditions: tuple[Condition, ...], bound: frozenset[Symbol]) -> Facts:
     """Equal facts share what they have worked out."""
     return Facts(*conditions, bound=bound)
@@ -341,7 +347,7 @@ def _definite_signs(expr: Expr) -> Signs:
     return ANY_SIGN if b * b >= 4 * a * c else POSITIVE if a > 0 else NEGATIVE
 
 
-@sp.cacheit
+@memoized
 def _constant_signs(expr: Expr) -> Signs:
     for bits in (64, 512):
         try:

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from symbolic.algebra.arithmetic import in_order
+from symbolic.algebra.arithmetic import (
+    in_order,
+)
 from symbolic.algebra.building import ANY_SIGN, Signs
+from symbolic.algebra.inspection import memoized
 from symbolic.algebra.polynomials import expanded
 from symbolic.algebra.types import Expr
 from symbolic.deadline import checkpoint
@@ -28,7 +31,7 @@ class Row(NamedTuple):
         return Row({t: c * factor for t, c in self.terms.items()}, self.constant * factor, self.strict)
 
 
-@sp.cacheit
+@memoized
 def linear_form(expr: Expr) -> Row:
     terms: dict[Expr, fmpq] = {}
     for term in sp.Add.make_args(expanded(expr)):

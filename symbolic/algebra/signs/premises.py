@@ -21,6 +21,7 @@ from symbolic.algebra.building import (
     substitute,
     symbols_of,
 )
+from symbolic.algebra.inspection import declared, has, memoized
 from symbolic.algebra.signs import linear
 from symbolic.algebra.signs.linear import Row, linear_form
 from symbolic.algebra.signs.sampling import Sample
@@ -80,7 +81,7 @@ class Premises:
         return (
             term in self._integers
             or (term.is_Symbol or isinstance(term, sp.Indexed))
-            and bool(term.is_integer)
+            and bool(declared(term, "integer"))
         )
 
     @cached_property
@@ -111,7 +112,7 @@ class Premises:
         for condition in self.conditions:
             if isinstance(condition, sp.Eq):
                 gap = substitute(difference(condition), found)
-                terms = {} if gap.has(sp.nan, sp.zoo) else linear_form(gap).terms
+                terms = {} if has(gap, sp.nan, sp.zoo) else linear_form(gap).terms
                 alone = [
                     t for t in terms if t.is_Symbol and sum(t in symbols_of(other) for other in terms) == 1
                 ]
@@ -127,7 +128,7 @@ class Premises:
                         ),
                     )
                     value = -substitute(gap, {x: 0}) / sp.Rational(int(terms[x].p), int(terms[x].q))
-                    if x not in symbols_of(value) and not value.has(sp.nan, sp.zoo):
+                    if x not in symbols_of(value) and not has(value, sp.nan, sp.zoo):
                         found = {**{old: substitute(new, {x: value}) for old, new in found.items()}, x: value}
         return found
 
@@ -153,7 +154,7 @@ class Premises:
         return sample.draw(x, lower + (whole and lower == 0 and 0 not in signs), upper, whole)
 
 
-@sp.cacheit
+@memoized
 def difference(condition: Condition) -> Expr:
     left, right = condition.args
     return (

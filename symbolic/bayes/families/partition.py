@@ -19,6 +19,7 @@ from symbolic.algebra.building import (
     symbols_of,
 )
 from symbolic.algebra.domain import requirements
+from symbolic.algebra.inspection import has
 from symbolic.algebra.scalar.regions import in_stages, simplify_condition, solved_for
 from symbolic.algebra.scalar.tidying import tidy_log
 from symbolic.algebra.signs.facts import Facts
@@ -133,7 +134,7 @@ class Partition:
 
 
 def _log(branch: Branch) -> Expr:
-    if branch.value.has(sp.Integral, sp.Sum):
+    if has(branch.value, sp.Integral, sp.Sum):
         return sp.log(branch.value, evaluate=False)
     return tidy_log(branch.value, branch.facts)
 

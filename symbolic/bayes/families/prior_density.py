@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from symbolic.algebra.building import (
+    all_of,
     conjuncts,
     subexpressions,
     substitute,
@@ -18,6 +19,7 @@ from symbolic.algebra.inputs import (
     one_or_list,
     require_distinct_names,
 )
+from symbolic.algebra.inspection import has
 from symbolic.algebra.scalar.normal_form import decided
 from symbolic.algebra.scalar.regions import relations_in, simplify_condition
 from symbolic.algebra.scalar.tidying import gathered, tidy, tidy_exp, tidy_log
@@ -124,7 +126,7 @@ class PriorDensity:
         # Strict bounds that are linear in free parameters are as simple as they can be already.
         if not (plain and len(own) > len(self.totals) and all(len(facts.signs(s)) == 3 for s in own)):
             region = simplify_condition(region, self._partition.constants)
-        return sp.And(
+        return all_of(
             readable_bounds(region, self.n0), *self._partition.constants.conditions[len(facts.conditions) :]
         )
 
@@ -165,10 +167,10 @@ class PriorDensity:
 
     @property
     def has_closed_form(self) -> bool:
-        return not all(branch.value.has(sp.Integral, sp.Sum) for branch in self.branches)
+        return not all(has(branch.value, sp.Integral, sp.Sum) for branch in self.branches)
 
     def value_of(self, branch: Branch, condition: Condition) -> Expr:
-        if branch.value.has(sp.Integral, sp.Sum):
+        if has(branch.value, sp.Integral, sp.Sum):
             return self._generic.integral.written(self.kernel)
         value = self.written(branch.value)
         if self.n0.is_Symbol and not self._is_linear(branch.value):

@@ -10,7 +10,14 @@ from itertools import islice, permutations
 import sympy as sp
 
 from symbolic.algebra.arithmetic import product_of, sum_of
-from symbolic.algebra.building import POSITIVE, all_of, depends, is_long, symbols_of, unevaluated
+from symbolic.algebra.building import (
+    POSITIVE,
+    all_of,
+    depends,
+    is_long,
+    symbols_of,
+    unevaluated,
+)
 from symbolic.algebra.derivatives import derivative
 from symbolic.algebra.functions import known
 from symbolic.algebra.scalar.cases import Case, cases, has_sign
