@@ -6,7 +6,13 @@ import sys
 
 from benchmarks import checker, growth, interfaces, peers
 
-SECTIONS = {"interfaces": interfaces.run, "growth": growth.run, "peers": peers.run, "checker": checker.run}
+SECTIONS = {
+    "interfaces": interfaces.run,
+    "growth": growth.run,
+    "sympy": peers.beside_sympy,
+    "maxima": peers.beside_maxima,
+    "checker": checker.run,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,37 @@ def arms(size: int) -> Job:
     return job
 
 
+def best_arm(size: int) -> Job:
+    random, means = np.random.default_rng(0), sp.symbols(f"p:{size}", real=True)
+    played, rewards = random.integers(size, size=20 * size), random.integers(2, size=20 * size)
+
+    def job() -> object:
+        bandit = sy.Bandit([sy.Bernoulli(p) for p in means], {p: sy.Beta(1, 1) for p in means})
+        return [float(share) for share in bandit.posterior(played, rewards).probability_best().values()]
+
+    return job
+
+
+def cauchy(size: int) -> Job:
+    data = np.random.default_rng(0).standard_cauchy(size)
+    model = partial(sy.Model, sy.Cauchy(theta, scale=1), {theta: sy.Normal(0, sd=10)})
+    return lambda: model().posterior(data)[theta]
+
+
+def vectors(size: int) -> Job:
+    data = np.random.default_rng(0).normal(size=(size, 3))
+    return lambda: (
+        sy.families.multivariate_normal().conjugate_prior(9, [[0, 0, 0], np.eye(3)]).update(data).distribution
+    )
+
+
+def rows(size: int) -> Job:
+    random = np.random.default_rng(0)
+    data = {"x": random.normal(size=size), "y": random.normal(size=size)}
+    text = "b ~ Normal(0, sd=10)\ny[i] ~ Normal(b*x[i], sd=1) for i in 1..n"
+    return lambda: sy.Model.parse(text).conditional("b").subs(data)
+
+
 def categories(size: int) -> Job:
     return lambda: sy.families.categorical(size).conjugate_prior().distribution
 
@@ -66,6 +98,10 @@ INPUTS = {
     "observations, counts": (counts, 10**5),
     "observations, floats": (floats, 10**5),
     "arms, over a million rounds": (arms, 100),
+    "arms, with every probability_best": (best_arm, 100),
+    "observations, Cauchy": (cauchy, 200),
+    "observations, vectors of three": (vectors, 1_000),
+    "rows in a model as text": (rows, 10**5),
     "categories": (categories, 5),
     "atoms in h": (atoms, 100),
     "steps in a document": (steps, 100),

@@ -280,7 +280,7 @@ def _substitute_under_binder(expr: Expr, point: Point) -> Expr:
     for variable, *ends in reversed(expr.limits):
         ends = [substitute(end, point) for end in ends]
         point = {old: new for old, new in point.items() if not old.has(variable)}
-        if any(variable in sp.S(new).free_symbols for new in point.values()):
+        if any(variable in symbols_of(sp.S(new)) for new in point.values()):
             point[variable] = variable = sp.Dummy(variable.name, **variable.assumptions0)
         limits.insert(0, (variable, *ends))
     return unevaluated(expr.func, substitute(expr.function, point), *limits)

@@ -1,11 +1,12 @@
 """Rational functions by partial fractions, and those of a sine and a cosine by the tangent of the angle."""
 
 import math
+from collections import Counter
 
 import sympy as sp
 
 from symbolic.algebra.balls import number_bounds
-from symbolic.algebra.building import ZERO, depends, is_infinity, subexpressions, substitute
+from symbolic.algebra.building import ZERO, depends, is_infinity, subexpressions, substitute, unevaluated
 from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import cancelled, coefficients, factored, vanishes
 from symbolic.algebra.scalar.cases import has_sign, sign_of, truth
@@ -87,11 +88,27 @@ def _log(g: Expr, inside: Facts) -> Expr:
     return sp.log(g if inside.nonnegative(g) else -g if inside.nonnegative(-g) else sp.Abs(g, evaluate=False))
 
 
-def in_tangent(f: Expr, x: Symbol, interval: Interval, t: Symbol) -> tuple[Expr, Expr, list[Interval]] | None:
-    """A rational function of sines and cosines, over the intervals that t runs through in turn.
+def by_tangent(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> Closed | None:
+    """For a rational function of sines and cosines, with no pole inside the interval."""
+    t = sp.Dummy("t", real=True)
+    if (change := _in_tangent(f, x, interval, t)) is None:
+        return None
+    tangent, g, ranges = change
+    value = written = sp.S.Zero
+    for ends, count in Counter(ranges).items():
+        found = by_partial_fractions(g, t, ends, facts)
+        if found is None or found.valid is sp.false:
+            return found
+        value += count * found.value
+        written += count * unevaluated(sp.Integral, g, (t, *ends))
+    moves = Move("change of variable", written, (t, tangent)), Move("partial fractions")
+    return Closed(sp.true, value, moves=moves)
 
-    Gives t as a function of x, the integrand in t, and the intervals.
-    """
+
+def _in_tangent(
+    f: Expr, x: Symbol, interval: Interval, t: Symbol
+) -> tuple[Expr, Expr, list[Interval]] | None:
+    """t as a function of x, the integrand in t, and the intervals that t runs through in turn."""
     waves = [e for e in subexpressions(f) if isinstance(e, sp.sin | sp.cos) and depends(e, x)]
     lines = [line for wave in waves if (line := coefficients(wave.args[0], x, 1)) and line[1].is_Rational]
     if not waves or len(lines) < len(waves):

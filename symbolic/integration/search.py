@@ -1,6 +1,5 @@
 """The search for a closed form of a smooth integrand: the table, linearity and changes of variable."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -34,7 +33,7 @@ from symbolic.deadline import checkpoint
 from symbolic.errors import Undecided, UndecidedInTime
 from symbolic.integration.features import Shape, shape_of
 from symbolic.integration.outcome import Closed, Move, reasons_of
-from symbolic.integration.rational import by_partial_fractions, in_tangent
+from symbolic.integration.rational import by_partial_fractions, by_tangent
 from symbolic.integration.substitutions import candidates, changed, common_degree, grouped
 from symbolic.integration.table import TABLE
 
@@ -154,13 +153,16 @@ class _Search:
             yield self._by_symmetry
             yield self._from_an_end
         yield lambda: self._from_table(special=True)
-        yield lambda: by_partial_fractions(self.f, self.x, self.interval, self.facts)
+        # Partial fractions are quick in numbers, and slow in symbols.
+        task, is_numeric = (self.f, self.x, self.interval, self.facts), len(symbols_of(self.f)) == 1
+        yield lambda: by_partial_fractions(*task) if is_numeric else None
         if self.path.depth < MOST_SUBSTITUTIONS:
             yield from (
                 lambda g=g: self._by_substitution(self.f, g) for g in dict.fromkeys(candidates(self.kernel))
             )
-            yield self._by_tangent
             yield self._by_halves
+        yield lambda: None if is_numeric else by_partial_fractions(*task)
+        yield lambda: by_tangent(*task)
 
     def _from_table(self, *, special: bool) -> Closed | None:
         if (shape := self.shape) is None:
@@ -299,21 +301,6 @@ class _Search:
             return None
         moves = (Move("on each side of zero"), *reasons_of(right.moves))
         return Closed(left.valid & right.valid, left.value + right.value, left.exact and right.exact, moves)
-
-    def _by_tangent(self) -> Closed | None:
-        t = sp.Dummy("t", real=True)
-        if (change := in_tangent(self.f, self.x, self.interval, t)) is None:
-            return None
-        tangent, g, ranges = change
-        value = written = sp.S.Zero
-        for ends, count in Counter(ranges).items():
-            found = by_partial_fractions(g, t, ends, self.facts)
-            if found is None or found.valid is sp.false:
-                return found
-            value += count * found.value
-            written += count * unevaluated(sp.Integral, g, (t, *ends))
-        moves = Move("change of variable", written, (t, tangent)), Move("partial fractions")
-        return Closed(sp.true, value, moves=moves)
 
     def _by_substitution(self, f: Expr, g: Expr) -> Closed | None:
         if len(self.path.dead_ends) >= MOST_DEAD_ENDS:

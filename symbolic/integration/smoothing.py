@@ -8,7 +8,9 @@ from symbolic.algebra.building import (
     POSITIVE,
     ZERO,
     depends,
+    is_long,
     relation,
+    subexpressions,
     substitute,
 )
 from symbolic.algebra.domain import requirements
@@ -117,8 +119,11 @@ def smooth_pieces(f: Expr, x: Symbol, interval: Interval, facts: Facts) -> list[
             along = [item for part in parts for item in truth_along(requirement, x, part, facts)]
             found += [(sp.nan, part) for part, holds in along if not holds]
             parts = [part for part, holds in along if holds]
+        has_roots = not is_long(formula) or any(
+            e.is_Pow and not e.exp.is_Integer for e in subexpressions(formula)
+        )
         for part in parts:
             # A root of a square is a kink too.
-            form = normal(formula, facts.within(x, *part))
+            form = normal(formula, facts.within(x, *part)) if has_roots else formula
             found += single_formulas(form, x, part, facts) if has(form, sp.Abs) else [(formula, part)]
     return found

@@ -7,6 +7,7 @@ import sympy as sp
 from symbolic.algebra.arithmetic import (
     LONGEST_SUM,
     minus,
+    product_of,
     sum_of,
 )
 from symbolic.algebra.building import (
@@ -102,7 +103,8 @@ def completed(
     if closed is not None and facts.proves(closed.valid):
         return Outcome(sp.true, closed.value, closed.moves)
     # An integrand that is zero throughout converges, whatever its other factors do.
-    constant = attempt(lambda: split_constant(normal(whole.function, inside), whole.limits[0][0])[0])
+    rest = product_of(*(g for g in sp.Mul.make_args(whole.function) if not isinstance(g, sp.exp)))
+    constant = attempt(lambda: split_constant(normal(rest, inside), whole.limits[0][0])[0])
     if constant is not None and not has_sign(constant, NONZERO, facts):
         return NOTHING
     if closed is not None and closed.exact:

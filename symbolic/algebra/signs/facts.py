@@ -12,7 +12,7 @@ import sympy as sp
 from flint import fmpq
 
 from symbolic.algebra.arithmetic import quotient
-from symbolic.algebra.balls import enclose, number_bounds
+from symbolic.algebra.balls import number_bounds
 from symbolic.algebra.building import (
     ANY_SIGN,
     NEGATIVE,
@@ -35,6 +35,7 @@ from symbolic.algebra.functions import known
 from symbolic.algebra.inspection import declared, has, memoized
 from symbolic.algebra.polynomials import factored
 from symbolic.algebra.signs import linear, solver
+from symbolic.algebra.signs.evident import constant_signs, definite_signs
 from symbolic.algebra.signs.linear import Row, linear_form
 from symbolic.algebra.signs.monotone import same_sign
 from symbolic.algebra.signs.premises import Premises, difference
@@ -42,7 +43,7 @@ from symbolic.algebra.signs.sampling import rough_sign
 from symbolic.algebra.signs.sign_sets import plus, raised, times
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.errors import Undecided, UndecidedInTime, Undefined
+from symbolic.errors import Undecided, UndecidedInTime
 
 MOST_REMEMBERED = 20_000
 
@@ -169,11 +170,11 @@ class Facts(Premises):
         return signs
 
     def _find_signs(self, expr: Expr) -> Signs:
-        if not symbols_of(expr) and len(signs := _constant_signs(expr)) == 1:
+        if not symbols_of(expr) and len(signs := constant_signs(expr)) == 1:
             return signs
         signs = ANY_SIGN
         methods = (
-            (_definite_signs, self.linear_signs, self._by_structure)
+            (definite_signs, self.linear_signs, self._by_structure)
             if expr.is_Add
             else (self._by_structure, self.linear_signs)
         )
@@ -332,28 +333,3 @@ class Facts(Premises):
 def _shared(conditions: tuple[Condition, ...], bound: frozenset[Symbol]) -> Facts:
     """Equal facts share what they have worked out."""
     return Facts(*conditions, bound=bound)
-
-
-def _definite_signs(expr: Expr) -> Signs:
-    """The sign of a quadratic in one symbol that has rational coefficients and no real root."""
-    found = {}
-    for term in expr.args if len(symbols_of(expr)) == 1 and len(expr.args) <= 3 else ():
-        number, rest = term.as_coeff_Mul(rational=True)
-        base, degree = (rest.base, rest.exp) if rest.is_Pow else (rest, int(rest is not sp.S.One))
-        if degree in found or degree not in (0, 1, 2) or degree and not base.is_Symbol:
-            return ANY_SIGN
-        found[degree] = fmpq(number.p, number.q)
-    c, b, a = (found.get(degree, 0) for degree in range(3))
-    return ANY_SIGN if b * b >= 4 * a * c else POSITIVE if a > 0 else NEGATIVE
-
-
-@memoized
-def _constant_signs(expr: Expr) -> Signs:
-    for bits in (64, 512):
-        try:
-            ball = enclose(expr, bits=bits)
-        except (Undecided, Undefined):
-            continue
-        if ball != 0 or ball.is_zero():
-            return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ZERO
-    return ANY_SIGN
