@@ -127,6 +127,13 @@ def test_a_pair_is_drawn_in_the_order_asked(ax):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$q$", "$p$")
 
 
+def test_the_last_share_is_not_dropped_from_a_pair(ax):
+    r = sp.Symbol("r", real=True)
+    post = sy.Model(sy.Categorical([p, q, r]), {(p, q, r): sy.Dirichlet(1, 1, 1)}).posterior([0, 1, 1])
+    with pytest.raises(sy.SymbolicError, match="r is 1 - p - q"):
+        post.plot((q, r), ax=ax)
+
+
 def test_a_is_drawn_on_its_domain_alone(ax):
     xs, ys = pictures.plot_family(FAMILY, ax=ax).lines[0].get_data()
     inside = (xs > 0) & (xs < 1)

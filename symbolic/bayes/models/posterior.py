@@ -98,6 +98,9 @@ class Posterior(Shown):
     def __getitem__(self, key: Any) -> Any:
         wanted = [self.parameter(item) for item in listed(key)]
         if len(wanted) > 1:
+            for x in wanted:
+                if not symbols_of(value := self.setting.aliases.get(x, x)) <= set(wanted):
+                    raise SymbolicError(f"{x} is {text(value)}; a joint law with it needs all of those")
             return self._joint(wanted)
         (x,), group = wanted, self._group_of[wanted[0]]
         if group.xs == wanted:
