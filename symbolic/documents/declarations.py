@@ -14,6 +14,7 @@ SUPPOSES = _any_of("if|for|when|whenever|unless|case|either|otherwise|iff|at|as"
 ASSUMES = _any_of(r"let|assum\w+|suppos\w+|where|with|given|throughout")
 # An equation after these holds in one case, or in none.
 RESTRICTS = _any_of("if|when|whenever|case|iff|under|test|unless|not")
+CONDITIONS = _any_of(r"(given( that)?|condition\w+ on)$")
 NEGATES = _any_of("unless|not")
 DENIES = _any_of(r"mistake|incorrect\w*|wrongly|contradiction|true or false|fallacy")
 CONTRASTS = _any_of("otherwise|else")

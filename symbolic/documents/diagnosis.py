@@ -114,7 +114,9 @@ class Diagnosis:
         scope, sides = self.view.scope, {self.link.left.node, self.link.right.node}
         formulas = [*sides, *(d.body for d in readings.levels[-1].definitions)]
         own = set(map(scope.key, names_in(*formulas))) | scope.glossary.indices | scope.glossary.counts
-        found = (e for e in self.view.equations(own) if set(e.items) != sides and e.items[0] != self.chain.head)
+        found = (
+            e for e in self.view.equations(own) if set(e.items) != sides and e.items[0] != self.chain.head
+        )
         return list(found)[:4]
 
     def _search(self, choices: Choices, has_arrays: bool) -> Search:
@@ -209,7 +211,7 @@ def _unproved(held: Held) -> Verdict:
     if verdict.code != "no-proof":
         return verdict
     is_an_equation = reading.claim.relation in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
-    if is_an_equation and tested(reading.claim, 6) == "agrees":
+    if is_an_equation and not reading.vague and tested(reading.claim, 6) == "agrees":
         reason = f"it holds at random points, but {verdict.reason}"
         return replace(verdict, status="supported", reason=reason, code="supported")
     unknown = next(iter(reading.vague), undefined_functions(reading))

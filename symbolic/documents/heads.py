@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symbolic.documents import roles
-from symbolic.documents.chains import is_number
+from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.comparing import Comparer
+from symbolic.documents.declarations import RESTRICTS
 from symbolic.documents.links import Finding, Judged, Link, defining
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Binding, View
@@ -27,7 +28,10 @@ def first_link(comparer: Comparer) -> Judged:
     own = definition_of(comparer.view.scope.glossary, chain.head, link.right.node)
     if link.relation.text in (":=", "=:") and (own or link.right.node.is_name):
         return link, defining(chain.head)
-    for number, binding in enumerate(_earlier(comparer, own)[:2]):
+    earlier = _earlier(comparer, own)[:2]
+    if chain.inline and any(binding.definition == own for binding in earlier):
+        return link, defining(chain.head)  # Prose that mentions an equation again derives nothing.
+    for number, binding in enumerate(earlier):
         if found := _restated(comparer, link, binding, blaming=not number):
             return found
     # What the head means of itself, as a moment of a stated law or a density with no formula does.
@@ -138,11 +142,18 @@ def _restated(comparer: Comparer, link: Link, earlier: Binding, *, blaming: bool
         role="twice" if is_twice and chain.head.is_name and chain.head.args else "restatement",
     )
     is_a_case = earlier.carried or chain.inline or other.inline or chain.conditions != other.conditions
+    is_a_case = is_a_case or other.words != chain.words and any(map(_is_for_a_case, (chain, other)))
     is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
     blaming = blaming and not (is_a_case or is_a_value)
     finding = comparer.found(joined, view.defining(earlier.definition), blaming=blaming)
     comparer.context.compared |= {earlier.side} if finding.is_settled else set()
     return (joined, finding) if finding.is_settled or finding.verdict.code == "internal-error" else None
+
+
+def _is_for_a_case(chain: Chain) -> bool:
+    """Whether its sentence leads up to it with a case and a formula, as in "If x = 0, then"."""
+    case = RESTRICTS.search(chain.words)
+    return bool(case) and "$" in chain.words[case.end() :]
 
 
 def against_the_theorem(comparer: Comparer) -> Iterator[Judged]:

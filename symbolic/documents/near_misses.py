@@ -13,6 +13,7 @@ from symbolic.deadline import attempt
 from symbolic.documents.edits import Edit, edits, name_spans, suspect_places
 from symbolic.documents.judging import HOLDS, is_testable
 from symbolic.documents.repairs import with_symmetry
+from symbolic.elaboration.glossary import call_of
 from symbolic.elaboration.inference import Attempt
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Reading, Step, read, rereader
@@ -129,8 +130,11 @@ class Search:
         ]
         scripts = [spelled(name).partition("_")[2] for name in (old, new)]
         is_a_variant = letters[0] == letters[1] and (scripts[0] == scripts[1] or "" in scripts)
+        # A function that heads a chain may be getting its formula in terms of other functions.
+        if spelled(tokens[edit.end : edit.end + 1]) == "(" and self.lone and call_of(self.step.left):
+            return False
         if edit.end - edit.start > len(old):
-            return self.is_stray(old)
+            return bool(old) and self.is_stray(old)
         return not is_a_variant and (
             stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone
         )

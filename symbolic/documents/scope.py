@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import cast
 
 from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
-from symbolic.documents.declarations import ASSUMES, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
+from symbolic.documents.declarations import ASSUMES, CONDITIONS, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
 from symbolic.documents.outline import EQUALITIES, Outline
 from symbolic.elaboration.definitions import Definition, definition_of
 from symbolic.elaboration.glossary import Glossary, call_of, mentions, name_and_power, names_in
@@ -123,6 +123,7 @@ class Context:
         ]
         bindings = self._bindings(chain, glossary, before, hints)
         bindings = [b for b in bindings if not self._is_let_go(b, [*trailing, *before[:80]], here)]
+        bindings, circular = _without_circles(bindings, glossary)
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
             for key in binding.definition.keys:
@@ -150,18 +151,23 @@ class Context:
             k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
         }
         scope = Scope(glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds)
-        equations = partial(self._equations_in, [*trailing, *before[:80]], here, glossary)
+        equations = partial(self._equations_in, [*trailing, *before[:80]], here, glossary, circular)
         return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations)
 
     def _equations_in(
-        self, entries: list[Chain | Statement], here: Position, glossary: Glossary, keys: Set[str]
+        self,
+        entries: list[Chain | Statement],
+        here: Position,
+        glossary: Glossary,
+        more: list[Node],
+        keys: Set[str],
     ) -> list[Node]:
         def is_within(side: Node) -> bool:
             return set() < {glossary.stem(name) for name in names_in(side) if mentions(side, name)} <= keys
 
         near = [entry for entry in entries if isinstance(entry, Chain) and _is_open(entry.position, here)]
         equations = [node for entry in near for node in self._equations(entry, glossary)]
-        return [equation for equation in equations[:12] if any(map(is_within, equation.items))]
+        return [equation for equation in [*equations[:12], *more] if any(map(is_within, equation.items))]
 
     def _is_let_go(self, binding: Binding, near: Sequence[Chain | Statement], here: Position) -> bool:
         """Whether a later sentence, which is still in force, calls the defined name arbitrary."""
@@ -284,13 +290,33 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
     return found
 
 
+def _without_circles(bindings: list[Binding], glossary: Glossary) -> tuple[list[Binding], list[Node]]:
+    """To put in both `a = 1/b` and `b = 1/a` would swap the names, so the worse is only an equation."""
+    uses: dict[str, set[str]] = {}
+    kept, equations = [], []
+    for binding in bindings:
+        definition, key = binding.definition, binding.definition.keys[0]
+        if definition.head.is_name and definition.exact and key not in uses:
+            own = {glossary.stem(name) for name in names_in(definition.body)} - {key}
+            reached = list(own)
+            for name in reached:
+                reached += uses.get(name, set()).difference(reached)
+            if key in reached:
+                head = Node("power", "", (definition.head, Node("number", str(definition.power))))
+                equations.append(
+                    related(head if definition.power != 1 else definition.head, "=", definition.body)
+                )
+                continue
+            uses[key] = own
+        kept.append(binding)
+    return kept, equations
+
+
 def _is_restricted(chain: Chain) -> bool:
-    """Whether an equation in the prose is brought in as a case, as by "if" or "unless"."""
-    return (
-        chain.inline
-        and not chain.is_a_definition
-        and bool(RESTRICTS.search(" ".join(chain.words.split()[-4:])))
-    )
+    """Whether an equation in the prose is brought in as a case, as by "if", or as an event that is given."""
+    words = " ".join(chain.words.split()[-4:])
+    is_an_event = CONDITIONS.search(words) and chain.sides[-1].node.is_name
+    return chain.inline and not chain.is_a_definition and bool(RESTRICTS.search(words) or is_an_event)
 
 
 def _is_set_for(chain: Chain, here: Position) -> bool:

@@ -45,13 +45,11 @@ def _is_a_constant(part: Node, letters: tuple[str, ...]) -> bool:
 
 
 def is_a_list(body: Node) -> bool:
-    """A tuple or a set is no value to put in for its name."""
-    return (
-        body.core.kind == "group"
-        and bool(body.core.marks)
-        and body.core.text != ANGLES
-        or body.kind == "label"
-    )
+    """A tuple, a set or a matrix with dots in it is no value to put in for its name."""
+    core = body.core
+    if core.kind == "group" and not core.marks:
+        return core.args[0].kind == "label"
+    return core.kind == "group" and core.text != ANGLES or core.kind == "label"
 
 
 def variable_of(item: Node) -> Node:

@@ -45,7 +45,8 @@ class Layout:
         self._myst = myst
         self._lines = text.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))
-        self._parse(0, len(self._lines), 0)
+        # Pandoc and knitr take front matter after blank lines too.
+        self._parse(next((n for n, line in enumerate(self._lines) if line.strip()), 0), len(self._lines), 0)
         self.blocks.sort(key=lambda block: block.start)
         self.text = "\n".join(self._lines)
 

@@ -104,11 +104,13 @@ def _against_each(reader: Reader, law: Node, body: Node) -> Mean | None:
 
 
 def _given_as_stated(reader: Reader, given: Sequence[Node], body: Node) -> Mean | None:
-    """E[f(theta) | y] after `theta | y ~ law`, where nothing else in it is random."""
+    """E[f(theta) | y] after `theta | y ~ law` or `p(theta | y) = law`, where nothing else in it is random."""
     key, quantity = reader.scope.key, split_at_bar(body)[0]
     fixed = set(map(key, given))
     random = [n for n in names_in(*quantity) if key(n) in reader.scope.random - fixed or n.letter.isupper()]
-    for stated in reader.scope.laws if len(random) == 1 else ():
+    shown = [law for x in names_in(*quantity) if (law := laws.of_a_density(reader, x, given))]
+    random = list(dict.fromkeys([*random, *(law.variable for law in shown)]))
+    for stated in [*shown, *reader.scope.laws] if len(random) == 1 else ():
         is_it = reader.scope.is_about(stated.variable, random[0]) and tuple(given) == stated.given
         others = {key(name) for name in laws.parameters_of(stated)} & reader.scope.random - fixed
         if is_it and not others and reader.writes_out(f"~{stated.variable}"):

@@ -9,12 +9,13 @@ import sympy as sp
 from symbolic.algebra.building import substitute as sympy_substitute
 from symbolic.elaboration.glossary import call_of, calls_in, name_and_power, names_in
 from symbolic.elaboration.notation import vector_laws
+from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.law_names import Convention, spelling_of
 from symbolic.elaboration.reader import Fork, Reader, Value, is_array
 from symbolic.elaboration.scope import StatedLaw, split_at_bar
 from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.to_terms import to_term
-from symbolic.syntax.tree import Node, term
+from symbolic.syntax.tree import Node, listed, related, term
 from symbolic.terms.binding import free, fresh, substitute
 from symbolic.terms.building import (
     INFINITY,
@@ -117,7 +118,7 @@ def written_law(
     ):
         return None
     options = with_keywords[:1] if keywords and with_keywords else hinted[:1] or options
-    is_a_variance = spelling.law.endswith("Normal") and items[1].kind not in ("name", "number")
+    is_a_variance = spelling.law.endswith("Normal") and items[1].kind not in ("name", "number", "root")
     is_open = (reader.scope.document or not spelling.settled) and not is_a_variance
     fork = Fork("convention" if spelling.settled else "notation", spelling.law)
     convention = reader.choose(fork, options if is_open else options[:1])
@@ -188,6 +189,19 @@ def law_for(reader: Reader, variable: Node) -> WrittenLaw | None:
     if stated is None or any(scope.key(name) in scope.random for name in parameters_of(stated)):
         return None
     return stated_law(reader, stated, variable) if reader.writes_out(f"~{stated.variable}") else None
+
+
+def of_a_density(reader: Reader, variable: Node, given: Sequence[Node]) -> StatedLaw | None:
+    """The law that `p(variable | given) = Law(variable | ...)` states."""
+    brackets = Node("group", "( )", (variable, Node("mark", "|"), *listed(given).args))
+    definition = definition_for(reader, Node("name", "p"), brackets)
+    law = definition and not definition.is_of_log and call_of(definition.body)
+    if not (definition and law and is_a_law(law[0])) or definition.head.factors[1].args != brackets.args:
+        return None
+    point, parameters = split_at_bar(law[1])
+    statement = replace(related(brackets, r"\sim", definition.body), at=definition.head.at)
+    is_its_own = point == [variable] if parameters else variable not in names_in(law[1])
+    return StatedLaw(variable, tuple(given), definition.body, statement) if is_its_own else None
 
 
 def parameters_of(stated: StatedLaw) -> list[Node]:

@@ -79,11 +79,11 @@ def mean_of(reader: Reader, formula: Node) -> Term:
 def usual_range(reader: Reader, index: Node, body: Node) -> Ends | None:
     """The range that the index of a sum with no limits has elsewhere, or else from 1 to a count."""
     glossary = reader.glossary
-    elements = [
-        element
-        for element in glossary.elements_in([body])
-        if any(mentions(i, index) for i in element.indices)
-    ]
+    own, others = (
+        [e for e in glossary.elements_in(formulas) if any(mentions(i, index) for i in e.indices)]
+        for formulas in ([body], reader.step)
+    )
+    elements = own or others
     if not elements and str(index) not in glossary.indices:
         return None
     places = [

@@ -1,0 +1,68 @@
+"""Habits of lecture notes, each in a few lines of our own. The labels are model-labelled."""
+
+import pytest
+
+import symbolic as sy
+
+POSTERIOR = r"\[ p(t \mid D) = \mathrm{Beta}(t \mid a + s, b + f) \] so "
+
+# The last step of each text holds.
+TRUE = {
+    "two equations that undo each other": r"Let $v = 1/t$. Then $t = 1/v$. \[ (m t)^{-1} = v/m \]",
+    "a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s+f} \]",
+    "a sum whose terms lack its index": r"""\[ \sum_j (y_j - c)^2
+        = \sum_j (y_j - c)^2 + \sum_j (c - b) + \sum_j (b - c) \]""",
+}
+# The last step of each text holds a slip.
+SLIPS = {
+    "beside two equations that undo each other": r"""Let $u = x s + c$. Then $x = (u - c)/s$.
+        \[ w = s^2 x^2 + 2 u c = (u - c)^2 + 2 u c = u^2 - c^2 \]""",
+    "in arithmetic": r"\[ n = 12 \cdot 12 = 145 \]",
+    "in a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s-f} \]",
+}
+# Nothing in these is wrong, though not all of it is derived.
+SOUND = {
+    "weights are normalised": r"""\[ w(z \mid y) = e^{a z} \] and so
+        \[ p(z \mid y) = \frac{w(z \mid y)}{\sum_{k=1}^K w(k \mid y)} \]""",
+    "a formula for each case": r"""\[ h(u) = \sum_k g(u) P(Z = k \mid u) = g(u) \]
+        In the other case, where $g(u, z) = g(z)$, it is \[ h(u) = \sum_k g(k) P(Z = k \mid u) \]""",
+    "a quotient is rounded": r"\[ n = \frac{1000}{3} = 333 \]",
+    "a small number is rounded": r"\[ r = e^{-10} = 0.000045 \]",
+    "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",
+}
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_step_is_settled(name):
+    report = sy.check_text(TRUE[name], timeout=30)
+    assert report.steps[-1].status in ("proved", "conditional")
+    assert not report.refuted
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_slip_is_refuted_once(name):
+    report = sy.check_text(SLIPS[name], timeout=30)
+    assert list(report.refuted) == [report.steps[-1]]
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_sound_notes_raise_no_alarm(name):
+    report = sy.check_text(SOUND[name], timeout=30)
+    assert not report.refuted
+    assert "internal-error" not in [step.code for step in report.steps]
+
+
+def test_prose_that_repeats_an_equation_proves_nothing():
+    assert not sy.check_text("Take $S = k$. Again $S = k$, and $S = k$.").steps
+
+
+def test_an_event_that_is_given_defines_nothing():
+    steps = sy.check_text(r"Given $X = p$, the tosses are alike. \[ E[X] = p \]").steps
+    assert "proved" not in [step.status for step in steps]
+
+
+def test_front_matter_may_follow_blank_lines(tmp_path):
+    (tmp_path / "head.tex").write_text(r"\newcommand{\twice}{2}")
+    text = "\n---\noutput:\n  pdf_document:\n    includes:\n      in_header: head.tex\n---\n\n"
+    (tmp_path / "notes.Rmd").write_text(text + r"$$ x + x = \twice x $$")
+    assert [step.status for step in sy.check_file(tmp_path / "notes.Rmd").steps] == ["proved"]
