@@ -10,6 +10,7 @@ POSTERIOR = r"\[ p(t \mid D) = \mathrm{Beta}(t \mid a + s, b + f) \] so "
 TRUE = {
     "two equations that undo each other": r"Let $v = 1/t$. Then $t = 1/v$. \[ (m t)^{-1} = v/m \]",
     "a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s+f} \]",
+    "two antiderivatives": r"\[ \int (u + 1) \, du = \frac{u^2}{2} + u = \frac{(u + 1)^2}{2} \]",
     "a sum whose terms lack its index": r"""\[ \sum_j (y_j - c)^2
         = \sum_j (y_j - c)^2 + \sum_j (c - b) + \sum_j (b - c) \]""",
 }
@@ -17,6 +18,10 @@ TRUE = {
 SLIPS = {
     "beside two equations that undo each other": r"""Let $u = x s + c$. Then $x = (u - c)/s$.
         \[ w = s^2 x^2 + 2 u c = (u - c)^2 + 2 u c = u^2 - c^2 \]""",
+    "in spite of a reason": r"\[ y = (u + v)^2 = u^2 - 2uv + v^2 \quad \text{by expanding} \]",
+    "in a derivative that is set to 0": r"\[ 0 = \frac{d}{dm} (x - m)^2 = 2 (x + m) \]",
+    "in a law after its density": r"""\[ p(x \mid r) = r e^{-r x} \]
+        \[ x \mid r \sim \mathrm{Gamma}(2, r) \]""",
     "in arithmetic": r"\[ n = 12 \cdot 12 = 145 \]",
     "in a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s-f} \]",
 }
@@ -28,6 +33,14 @@ SOUND = {
         In the other case, where $g(u, z) = g(z)$, it is \[ h(u) = \sum_k g(k) P(Z = k \mid u) \]""",
     "a quotient is rounded": r"\[ n = \frac{1000}{3} = 333 \]",
     "a small number is rounded": r"\[ r = e^{-10} = 0.000045 \]",
+    "what is set to 0 is scaled": r"\[ 0 = -\frac{m}{2v} + \frac{S}{2v^2} = -m v + S \]",
+    "the last link is solved": r"\[ y = (u + 2)^2 = u^2 + 4 \implies u = 0 \]",
+    "the last link is solved in words": r"\[ y = (u + 2)^2 = u^2 + 4 \] only when $u$ vanishes.",
+    "a reason follows the display": r"\[ y = (u + v)^2 = u^2 + v^2, \] since the cross term vanishes.",
+    "a reason stands in the row": r"""\begin{align} y &= (u + v)^2 \\
+        &= u^2 + v^2 && \text{by orthogonality} \end{align}""",
+    "a congruence": r"\[ k = 8 + 5 = 3 \quad (\text{mod } 10) \]",
+    "an equation is posed": r"The ODE is \[ \frac{d}{dt} (t y) = t^2 y. \]",
     "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",
 }
 
@@ -66,3 +79,9 @@ def test_front_matter_may_follow_blank_lines(tmp_path):
     text = "\n---\noutput:\n  pdf_document:\n    includes:\n      in_header: head.tex\n---\n\n"
     (tmp_path / "notes.Rmd").write_text(text + r"$$ x + x = \twice x $$")
     assert [step.status for step in sy.check_file(tmp_path / "notes.Rmd").steps] == ["proved"]
+
+
+@pytest.mark.parametrize("words", ["The weight $w$ is random.", "Let $w$ be Poisson."])
+def test_a_name_that_words_make_random_is_no_constant(words):
+    steps = sy.check_text(words + r" \[ y = E[w X] = w E[X] \]").steps
+    assert steps[-1].status != "proved"

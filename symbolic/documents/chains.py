@@ -56,6 +56,8 @@ class Chain:
     # The conditions that its own row puts on it.
     conditions: list[Node] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+    # By the place of a side, the words and signs that follow it in its row, or after its display.
+    remarks: dict[int, str] = field(default_factory=dict)
 
     @property
     def head(self) -> Node:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from symbolic.deadline import time_limit
 from symbolic.documents import roles
 from symbolic.documents.chains import Chain
+from symbolic.documents.declarations import EXPLAINS
 from symbolic.documents.diagnosis import Diagnosis, unreadable
 from symbolic.documents.links import Finding, Link, our_fault
 from symbolic.documents.scope import Context, View
@@ -37,6 +38,7 @@ class Comparer:
             roles.present(self.variables[0], sides[start].node, sides[end].node),
             any(token.text == r"\propto" for token in relations[:start]),
             start in self.anchored,
+            bool(EXPLAINS.match(self.chain.remarks.get(end, ""))),
         )
 
     def found(self, link: Link, view: View | None = None, *, blaming: bool = True) -> Finding:

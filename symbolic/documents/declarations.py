@@ -24,6 +24,12 @@ APPROXIMATES = _any_of(
 DEMANDS = re.compile(
     r"\b(such that|is where|must satisfy|satisfying|[Ww]e solve|look for|[Ff]ind the error)\b[^,;]{0,30}$"
 )
+POSES = re.compile(r"\b(Solv\w+|(equation|[OP]DE|condition|constraint)s? (is|are|reads?|becomes?))\W*$")
+# What follows a link may give a reason for it, solve it, or say that it is no equation of numbers.
+EXPLAINS = re.compile(r"\W*(since|because|by|as|using)\b", re.IGNORECASE)
+SETS_ASIDE = re.compile(
+    r"\W*(implies|iff|only (if|when)|(which )?(gives|yields)|in (distribution|law)|mod)\b"
+)
 _ARBITRARY = r"(any|arbitrary|all|every) (two )?(real|number|random|matri)"
 FOR_ALL = re.compile(rf"\b{_ARBITRARY}[^$]*$")
 
@@ -49,7 +55,7 @@ _ADJECTIVES = {
 _NOUNS = {
     "matrix": r"matri(x|ces)|(linear )?operators?",
     "vector": r"vectors?",
-    "random": r"random (variable|vector|quantit|matri)\w*|r\.v",
+    "random": r"random (variable|vector|quantit|matri)\w*|r\.v|random$|stopping times?",
     "iid": r"i\.?i\.?d|independent,? (and )?identically",
     "constant": r"constants?|scalars?",
     "arbitrary": rf"{_ARBITRARY}\w*|dependent|correlated",
@@ -59,7 +65,8 @@ _FUNCTION_OF = re.compile(
     rf"{_NAMES} (?:(?:is|are|be) (?:an? )?(?:\w+ )?functions? of|depends? on) \$(?P<argument>\d+)"
 )
 _DRAWN = re.compile(
-    rf"{_NAMES} (?:[a-z.]+ ){{0,4}}?an? (?P<law>Bernoulli|Poisson|[Nn]ormal|Gaussian) (?:[a-z]+ ){{0,2}}with (?:[a-z]+ ){{0,2}}?"
+    rf"{_NAMES} (?:[a-z.]+ ){{0,4}}?an? (?P<law>Bernoulli|Poisson|[Nn]ormal|Gaussian) "
+    r"(?:[a-z]+ ){0,2}with (?:[a-z]+ ){0,2}?"
     r"(?:parameter|rate|mean|probability) \$(?P<first>\d+)(?: and (?:[a-z]+ )?variance \$(?P<second>\d+))?"
 )
 _DENIED = re.compile(rf"{_NAMES} (?:is|are|need) not\b")
@@ -90,6 +97,7 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
     for match in _AFTER.finditer(sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[0].strip(" .,")
         yield from having(match, *["anew"] * bool(_INTRODUCES.search(match[0])), *_properties(phrase))
+        yield from having(match, *["random"] * bool(_LAW.fullmatch(phrase.removesuffix(" distributed"))))
         if re.search(r"(?<![\w-])independent$", phrase) and not _UNDER_A_CONDITION.search(sentence):
             yield from _independent(names(match))
     for match in _BEFORE.finditer(sentence):

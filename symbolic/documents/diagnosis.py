@@ -4,27 +4,28 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from symbolic.deadline import attempt
 from symbolic.documents.blame import has_operation, is_close, is_plainly_false, vocabularies
 from symbolic.documents.chains import Chain, is_number
-from symbolic.documents.declarations import APPROXIMATES, DEMANDS, DENIES, FOR_ALL
+from symbolic.documents.declarations import APPROXIMATES, DEMANDS, DENIES, FOR_ALL, POSES
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
-from symbolic.elaboration.glossary import call_of, name_and_power, names_in
+from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import Misfit, Reading, read
-from symbolic.elaboration.steps import Step
+from symbolic.elaboration.steps import Step, without_limits
 from symbolic.elaboration.verdicts import about, refutation_of, undefined_functions
 from symbolic.printing.sentences import Sentence
 from symbolic.proving.decide import tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.scanning import Token, Unreadable
-from symbolic.syntax.tree import Node
+from symbolic.syntax.tree import Node, added, related
 from symbolic.terms.binding import free, unfolded
 from symbolic.terms.building import apply
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
@@ -54,7 +55,12 @@ class Diagnosis:
             return Finding(about(readings.plain, Verdict("undecided", reason, code="unclear-variables")))
         held = readings.proof()
         if held.verdict.status not in HOLDS and held.verdict.code != "veto":
-            held = self._as_proportional() or self._under_hypotheses(readings) or held
+            held = (
+                self._as_proportional()
+                or self._as_antiderivatives()
+                or self._under_hypotheses(readings)
+                or held
+            )
         if held.verdict.status in HOLDS:
             return self._holding(held)
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
@@ -94,12 +100,16 @@ class Diagnosis:
     def _as_proportional(self) -> Held | None:
         is_loose = self.link.is_loose and self.link.relation.text == "="
         held = self._proof(replace(self.link.step, relation=r"\propto"), self.view) if is_loose else None
-        if held is None:
-            return None
-        reason = "holds if = is read as ∝"
-        return replace(
-            held, verdict=replace(held.verdict, status="conditional", reason=reason, code="loose-equality")
-        )
+        return held and _loosely(held, "holds if = is read as ∝")
+
+    def _as_antiderivatives(self) -> Held | None:
+        """After an integral with no limits, formulas in its variable may differ by a constant."""
+        step, earlier = self.link.step, self._earlier_sides() if self.link.is_asserted else []
+        variables = (integral.args[3] for side in earlier if (integral := without_limits(side)))
+        x = next((x for x in variables if mentions(step.left, x)), None)
+        loose = added([*step.right.terms, Node("word", "const")])
+        held = x and step.relation == "=" and self._proof(replace(step, right=loose, wrt=(x,)), self.view)
+        return _loosely(held, "holds up to a constant of integration") if held else None
 
     def _under_hypotheses(self, readings: Readings) -> Held | None:
         """The step under all the equations of the text that bear on it, or under the newest."""
@@ -137,6 +147,9 @@ class Diagnosis:
             not link.is_asserted,
             is_stray,
             editable,
+            is_head=link.left is self.chain.sides[0]
+            and (link.left.node.is_name or bool(call_of(link.left.node))),
+            is_explained=link.is_explained,
         )
 
     def _of_shapes(self, error: Misfit, blaming: bool) -> Finding:
@@ -149,7 +162,7 @@ class Diagnosis:
 
     def _blamed(self, readings: Readings, failing: Verdict) -> Finding:
         full = readings.levels[-1]
-        is_plain = is_plainly_false(self.link, self.chain, full)
+        is_plain = is_plainly_false(self.link, self.chain, full) and not self.link.is_explained
         levels = [full, readings.plain][: 1 + (full is not readings.plain)]
         levels = [level for level in levels if is_close(self.link, level)]
         if not (is_plain or levels):
@@ -188,7 +201,8 @@ class Diagnosis:
         """A reason or a case that the step's own sentence gives in words, which are not read."""
         if APPROXIMATES.search(self.chain.words):
             return "the text calls it an approximation"
-        if DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):
+        is_posed = not self.link.is_asserted and POSES.search(self.chain.words)
+        if is_posed or DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):
             return "the text does not claim it"
         letters = {key.partition("_")[0] for key in (reading.attempt.reader.seen if reading.attempt else ())}
         qualified = sorted(
@@ -196,14 +210,33 @@ class Diagnosis:
         )
         return f"the text says more of {qualified[0]} than is read" if qualified else ""
 
+    def _earlier_sides(self) -> list[Node]:
+        return [side.node for side in takewhile(lambda side: side is not self.link.left, self.chain.sides)]
+
+    def _set_to_zero(self) -> list[Node]:
+        """What a chain has set to 0, it may go on to scale."""
+        zero = Node("number", "0")
+        is_one = (
+            self.link.is_asserted
+            and zero in self._earlier_sides()
+            and not any(p.kind == "derivative" for p in self.link.left.node.walk())
+        )
+        return [related(self.link.left.node, "=", zero)] * is_one
+
     def _by_an_equation(self, readings: Readings) -> str:
         # A value for a name holds for a special case, and is put in only where a side has lost the name.
-        for equation in self._equations(readings):
+        for equation in [*self._equations(readings), *self._set_to_zero()]:
             with suppress(Unreadable, Misfit):
                 is_a_value = name_and_power(equation.items[0]) and is_number(equation.items[1])
                 if not is_a_value and _may_follow(readings.levels[-1], equation, self.view):
                     return f"it may follow from the equation {equation}"
         return ""
+
+
+def _loosely(held: Held, reason: str) -> Held:
+    return replace(
+        held, verdict=replace(held.verdict, status="conditional", reason=reason, code="loose-equality")
+    )
 
 
 def _unproved(held: Held) -> Verdict:

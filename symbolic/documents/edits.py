@@ -43,7 +43,7 @@ class Edit:
         return [*tokens[: self.start], *placed, *tokens[self.end :]]
 
     def as_fix(self, tokens: Sequence[Token]) -> Fix:
-        """The edit in the source. It takes in a neighbour where it only adds, and the whole of a macro's use."""
+        """The edit in the source. It takes in a neighbour where it only adds, and all of a macro's use."""
         start, end = self.start, self.end
         if start == end:
             start, end = (

@@ -23,7 +23,8 @@ class Link:
     A later link of a chain is an `assertion`. A first link may be a premise or an equation to solve, so it
     is `lone`. A `restatement` sets a new expression for a head against an earlier one. A row that is
     `solving` stands in one display with its solution, a `solution` follows its equation, and a head that is
-    defined `twice` is so in one display. A side is `bridged` if those before and after it are proved to be the same.
+    defined `twice` is so in one display. A side is `bridged` if those before and after it are proved to be
+    the same.
     """
 
     left: Side
@@ -35,6 +36,8 @@ class Link:
     is_loose: bool = False
     # Whether the left side is proved from the one before it, and so holds no slip.
     is_anchored: bool = False
+    # Whether words after it give a reason, which may account for terms that it has lost.
+    is_explained: bool = False
 
     @property
     def step(self) -> Step:

@@ -63,6 +63,9 @@ class Search:
     # Whether the right side has names that the left has not, and the other way round.
     strangers: bool = False
     lost: bool = False
+    # Whether the left side is the one name or call that its chain is about, and whether words give a reason.
+    is_head: bool = False
+    is_explained: bool = False
 
     def near_miss(self, failing: Reading | None, first: Attempt) -> NearMiss | None:
         if self.relation.text in _REVERSED:
@@ -98,7 +101,7 @@ class Search:
                 found = renaming if self.strangers and self.lost else list(dict.fromkeys([*renaming, *found]))
             return ((place, e) for e in found if not suspects.isdisjoint(range(e.start, e.end + 1)))
 
-        if failing and (term := attempt(lambda: _missing_term(failing), 0.1)):
+        if failing and not self.is_explained and (term := attempt(lambda: _missing_term(failing), 0.1)):
             end = len(self.sides[1].tokens)
             late = [(1, Edit("term", end, end, tuple(t._replace(end=0) for t in tokenise(scan(term)))))]
         else:
@@ -110,6 +113,9 @@ class Search:
     def _is_telling(self, place: int, edit: Edit, mended: Side) -> bool:
         """An author may well put one name for another throughout, or write an equation with like sides."""
         tokens, other = self.sides[place].tokens, self.sides[1 - place].tokens
+        is_inside = any(token.text in "([" for token in tokens[: edit.start]) and edit.end < len(tokens)
+        if self.is_head and not place and not is_inside and edit.kind != "log":
+            return False
         alike = Counter(t.text for t in mended.tokens if t.kind != "mark") == Counter(
             t.text for t in other if t.kind != "mark"
         )

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise, takewhile
 
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
 from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_its_sentence
@@ -33,7 +33,9 @@ class Outline:
         self._last_closed: tuple[Region, ...] = ()
         self._words, self._names = "", list[list[Node]]()
         self._outer: list[Position] = []
-        for piece in pieces:
+        for before, piece in pairwise([Piece("prose", 0), *pieces]):
+            if before.kind == "display" and piece.kind == "prose":
+                self._remark(_FULL_STOP.split(piece.text)[0])
             self._read(piece)
         self._end_sentence()
 
@@ -60,6 +62,13 @@ class Outline:
             self._formula(piece)
         else:
             self._move(piece)
+
+    def _remark(self, words: str) -> None:
+        """Words that carry on the sentence of a display are about its last link."""
+        last = next((entry for entry in reversed(self.entries) if isinstance(entry, Chain)), None)
+        if last and last.position == self._position:
+            place = len(last.sides) - 1
+            last.remarks[place] = " ".join([last.remarks.get(place, ""), *words.split()[:6]]).strip(" ,")
 
     def _end_sentence(self) -> None:
         sentence = " ".join(self._words.split())
@@ -193,7 +202,15 @@ class _Clauses:
             else:
                 self._flush()
                 self.owner = self._chain(clause)
+                self._note_remark(clause)
         self._flush()
+
+    def _note_remark(self, clause: Clause) -> None:
+        last, tokens = clause.sides[-1].tokens[-1], self.piece.tokens
+        if self.owner and last in tokens:
+            row = takewhile(lambda token: token.text != "\\\\", tokens[tokens.index(last) + 1 :])
+            words = [t.text for t in row if t.kind in ("prose", "word") or t.text in (r"\implies", r"\iff")]
+            self.owner.remarks[len(self.owner.sides) - 1] = " ".join(words)
 
     def _flush(self) -> None:
         conditions = [node for node in self.run if node.is_condition]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import cast
 
-from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
+from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement, is_number
 from symbolic.documents.declarations import ASSUMES, CONDITIONS, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
 from symbolic.documents.outline import EQUALITIES, Outline
 from symbolic.elaboration.definitions import Definition, definition_of
@@ -25,7 +25,7 @@ _CLOSED = ("example", "exercise", "problem", "solution", "question", "proof")
 
 @dataclass(frozen=True)
 class Binding:
-    """A definition, and the chain and the side that give it. A `carried` one stands in a part that has ended."""
+    """A definition, and the chain and the side that give it. A `carried` one is in a part that has ended."""
 
     definition: Definition
     chain: Chain | None
@@ -139,7 +139,9 @@ class Context:
             and definitions[b.definition.keys[0]][0] is b.definition
         }
         statements = [
-            entry for entry in [*trailing, *before] if isinstance(entry, Statement) and not entry.hinted
+            entry
+            for entry in [*_without_conclusions(trailing, chain), *before]
+            if isinstance(entry, Statement) and not entry.hinted
         ]
         if CONTRASTS.search(chain.words):
             statements = [
@@ -194,7 +196,7 @@ class Context:
     def _bindings(
         self, chain: Chain, glossary: Glossary, before: Sequence[Chain | Statement], hints: list[Statement]
     ) -> list[Binding]:
-        """Best first: hints, the chain's own sentence, what came before, what comes next, and what has ended."""
+        """Best first: hints, the chain's own sentence, what came before, what comes next, what has ended."""
         here = chain.position
         own = [s.node for s in hints[::-1]] + chain.conditions
         stated = [Binding(d, None, None) for node in own if (d := _is_a_definition(glossary, node))]
@@ -290,6 +292,22 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
     return found
 
 
+def _without_conclusions(trailing: list[Chain | Statement], chain: Chain) -> list[Chain | Statement]:
+    """A law that is displayed after its own density is checked against that, and is no premise for it."""
+    call = call_of(chain.head)
+    variables = call and split_at_bar(call[1])[0]
+    shown = [c.head for c in trailing if isinstance(c, Chain) and split_at_bar(c.head)[0] == variables]
+    return [
+        entry
+        for entry in trailing
+        if not (
+            isinstance(entry, Statement)
+            and set(entry.node.marks) & set(LAWS)
+            and entry.node.items[0] in shown
+        )
+    ]
+
+
 def _without_circles(bindings: list[Binding], glossary: Glossary) -> tuple[list[Binding], list[Node]]:
     """To put in both `a = 1/b` and `b = 1/a` would swap the names, so the worse is only an equation."""
     uses: dict[str, set[str]] = {}
@@ -363,7 +381,7 @@ def _is_beside(a: Position, b: Position) -> bool:
 
 
 def _current(glossary: Glossary, statements: Sequence[Statement], here: Position) -> list[Node]:
-    """The statements in force, oldest first. Of those of one sort about a name, the newest sentence's stand."""
+    """The statements in force, oldest first: of each sort about a name, those of the newest sentence."""
     newest: dict[tuple[str, str], int] = {}
     renewed: dict[str, Position] = {}
     found = []

@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbolic.documents import heads, roles
 from symbolic.documents.chains import LAWS, Chain
 from symbolic.documents.comparing import Comparer
+from symbolic.documents.declarations import SETS_ASIDE
 from symbolic.documents.links import Finding, Judged, Link, defining, our_fault
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Context
@@ -86,8 +87,9 @@ class Walk:
         is_after_a_slip = place - 1 in self.record.blamed
         is_unknown = place == 2 and left and roles.is_unknown(roles.value_of(left, comparer.view))
         is_lone = is_unknown or left.text in _DEMANDS or right.text in _DEMANDS
-        finding = comparer.found(replace(link, role="lone") if is_lone else link, blaming=not is_after_a_slip)
-        if finding.fails and not is_lone and not is_after_a_slip and self._across(place - 1, place + 1):
+        blaming = not is_after_a_slip and not SETS_ASIDE.match(chain.remarks.get(place, ""))
+        finding = comparer.found(replace(link, role="lone") if is_lone else link, blaming=blaming)
+        if finding.fails and not is_lone and blaming and self._across(place - 1, place + 1):
             finding = comparer.found(replace(link, role="bridged"))
         if finding.is_settled:
             return link, finding

@@ -49,7 +49,7 @@ def form_of(step: Step, scope: Scope, ways: Mapping[Fork, int]) -> Form:
         return Form(relation, sides, step.wrt)
     if form := _of_two_optima(sides, scope, ways):
         return form
-    variables = [i.args[3] for side in sides for part in side.terms if (i := _without_limits(part))]
+    variables = [i.args[3] for side in sides for part in side.terms if (i := without_limits(part))]
     calls = [
         part for side in sides for part in side.walk() if part.is_mark("|", ";") or part.text in ("p", "q")
     ]
@@ -111,7 +111,7 @@ def _of_two_optima(sides: list[Node], scope: Scope, ways: Mapping[Fork, int]) ->
     return Form(relation, objectives, variables, {fork: len(options)} if len(options) > 1 else {}, vague)
 
 
-def _without_limits(part: Node) -> Node:
+def without_limits(part: Node) -> Node:
     last = part.args[-1] if part.kind == "term" else part
     is_open_ended = last.kind == "integral" and not last.args[0] and not last.args[1] and last.args[3].is_name
     return last if is_open_ended else NOTHING
@@ -121,11 +121,11 @@ def _differentiated(side: Node, x: Node) -> Node:
     """The derivative of a side that may hold antiderivatives."""
     terms = []
     for part in side.terms:
-        integral, weights = _without_limits(part), part.args[:-1] if part.kind == "term" else ()
+        integral, weights = without_limits(part), part.args[:-1] if part.kind == "term" else ()
         if integral and integral.args[3] == x and not any(mentions(weight, x) for weight in weights):
             factors = [*weights, *[Node("mark", r"\cdot")] * bool(weights), listed([integral.args[2]])]
             terms.append(term(factors, part.text if part.kind == "term" else "+"))
-        elif any(map(_without_limits, part.walk())):
+        elif any(map(without_limits, part.walk())):
             raise Unreadable("cannot tell whether this is an antiderivative", part.at)
         elif mentions(part, x):
             terms.append(Node("derivative", "", (listed([part]), x), part.at))

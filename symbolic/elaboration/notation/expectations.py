@@ -53,9 +53,9 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
         return found
     if given and not name.args and (found := _given_as_stated(reader, given, body)):
         return found
-    if call_of(law) or variables or law.is_name and _is_a_density(reader, law):
-        if found := not given and _against(reader, law, variables, body):
-            return found
+    is_a_weight = call_of(law) or variables or law.is_name and _is_a_density(reader, law)
+    if is_a_weight and not given and (found := _against(reader, law, variables, body)):
+        return found
     if (
         law is not below
         or below.is_condition
