@@ -1,9 +1,7 @@
 """Time and memory at the usual size of each input, and at ten times that."""
 
-import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import sympy as sp
@@ -80,20 +78,6 @@ def atoms(size: int) -> Job:
     return job
 
 
-def steps(size: int) -> Job:
-    text = "\n\n".join(
-        rf"$$ \frac{{\Gamma(a + {i + 1})}}{{\Gamma(a + {i})}} = a + {i} $$" for i in range(size)
-    )
-
-    def job() -> object:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "steps.md"
-            path.write_text(f"Let $a > 0$.\n\n{text}", encoding="utf-8")
-            return sy.check_file(path, jobs=1, cache=False)
-
-    return job
-
-
 INPUTS = {
     "observations, counts": (counts, 10**5),
     "observations, floats": (floats, 10**5),
@@ -104,7 +88,6 @@ INPUTS = {
     "rows in a model as text": (rows, 10**5),
     "categories": (categories, 5),
     "atoms in h": (atoms, 100),
-    "steps in a document": (steps, 100),
 }
 
 

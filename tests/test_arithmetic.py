@@ -10,7 +10,8 @@ from symbolic.algebra.building import all_of, any_of
 
 x, y = sp.symbols("x y", real=True)
 a, n = sp.Symbol("a", positive=True), sp.Symbol("n", integer=True)
-LEAVES = [x, y, a, n, -x, sp.pi, sp.E, sp.sqrt(2), sp.Abs(x), sp.IndexedBase("z")[n], sp.gamma(a), sp.log(a)]
+LEAVES = [x, y, a, n, -x, 1 / x, sp.pi, sp.E, sp.sqrt(2), sp.Abs(x), sp.IndexedBase("z")[n], sp.gamma(a)]
+LEAVES += [sp.log(a), 2**x, 2 * sp.pi]
 LEAVES += map(sp.Rational, ["0", "1", "-1", "2", "3", "-2", "1/2", "-1/2", "3/2"])
 PAIRS = [(sum_of, sp.Add), (product_of, sp.Mul), (product_of, sp.Mul), (power_of, sp.Pow), (exp_of, sp.exp)]
 

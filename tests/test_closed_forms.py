@@ -1,6 +1,7 @@
 """Elementary integrals against quadrature, and identities and limits from the books."""
 
 import mpmath
+import numpy as np
 import pytest
 import sympy as sp
 from sympy import cos, oo, pi, sin, sqrt
@@ -98,3 +99,12 @@ def test_a_vector_prior_for_every_count():
     names = prior.n0, *prior.x0
     for point, proper in [((1, 1, 2), True), ((1, 2, 1), False), ((0, 1, 2), False), ((-1, -1, -2), False)]:
         assert prior.proper_when.subs(dict(zip(names, point, strict=True))) == proper
+
+
+def test_a_long_cauchy_likelihood():
+    data = np.random.default_rng(0).standard_cauchy(70).round(2) + 1
+    law = sy.Model(sy.Cauchy(t, scale=1), {t: sy.Normal(0, sd=10)}).posterior(data)[t]
+    grid = np.linspace(-2, 4, 4001)
+    weights = np.exp(-(grid**2) / 200 - np.log1p((grid[:, None] - data) ** 2).sum(axis=1))
+    with sy.time_limit(120):
+        assert float(sy.evaluate(law.mean, digits=8)) == pytest.approx(grid @ weights / weights.sum())

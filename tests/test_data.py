@@ -1,5 +1,6 @@
 """Observations become exact sums, whatever holds them."""
 
+import decimal
 import math
 import pickle
 from fractions import Fraction
@@ -11,6 +12,7 @@ import sympy as sp
 
 import symbolic as sy
 from symbolic.bayes.data.observations import Data
+from symbolic.errors import SymbolicError
 
 x, y, theta = sp.symbols("x y theta", real=True)
 VALUES = [0.1, 0.2, 0.2, 3.0]
@@ -103,3 +105,13 @@ def test_errors_name_the_position(data, cause):
 def test_a_statistic_must_be_defined():
     with pytest.raises(sy.SymbolicError, match="observation 2 is 0, which is outside the domain of log"):
         Data([1, 0], [x]).total(sp.log(x))
+
+
+def test_a_long_column_of_floats_is_summed_exactly():
+    values = np.random.default_rng(0).normal(size=70_000)
+    data = Data(values, [x])
+    with decimal.localcontext(prec=200):
+        squares = sum(decimal.Decimal(repr(value)) ** 2 for value in values.tolist())
+    assert data.total(x**2) == sp.Rational(*squares.as_integer_ratio())
+    with pytest.raises(SymbolicError, match=f"observation {np.argmax(values <= -3) + 1} is"):
+        data.require(x > -3)

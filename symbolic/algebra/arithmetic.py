@@ -191,7 +191,7 @@ def _product(*args: Expr) -> Expr:
             is_changed |= factor is not ONE and (factor.is_Rational or _key(factor) != (base, unit))
         if factor is not ONE:
             factors.append(factor)
-    if others:
+    if len(others) > 1 or others and not _is_numeric_power(others[0]):
         # The place holder keeps a number from being spread over a sum, and an infinity from hiding.
         multiple, rest = sp.Mul(*others, _PLACE).as_coeff_Mul()
         others = [factor for factor in sp.Mul.make_args(rest) if factor is not _PLACE]
@@ -209,6 +209,13 @@ def _product(*args: Expr) -> Expr:
     return NOUGHT if number is NOUGHT else _joined(sp.Mul, number, factors)
 
 
+def _is_numeric_power(factor: Expr) -> bool:
+    """Whether it is such as sqrt(2) or 2**x, which can merge only with its like."""
+    if not (factor.is_Pow and factor.base.is_Integer and factor.base.p > 1 and is_ordinary(factor)):
+        return False
+    return factor.exp is sp.S.Half or _is_idle(*factor.args)
+
+
 def _key(factor: Expr) -> tuple[Expr, Expr] | None:
     shape = _shape(factor)
     return shape and shape[0]
@@ -217,6 +224,8 @@ def _key(factor: Expr) -> tuple[Expr, Expr] | None:
 @memoized
 def _power(base: Expr, exponent: Expr) -> Expr:
     if is_ordinary(base) and is_ordinary(exponent) and not is_huge_power(base, exponent):
+        if base is ONE or exponent is NOUGHT:
+            return ONE
         if _is_idle(base, exponent):
             return applied(sp.exp, exponent) if base is E else _node(sp.Pow, base, exponent)
         if exponent.is_Integer and base.is_Mul:
@@ -254,7 +263,9 @@ def _is_positive(factor: Expr) -> bool:
 
 
 def _is_open(factor: Expr) -> bool:
-    return bool(factor.is_Symbol) and declared(factor, "negative") is declared(factor, "positive") is None
+    """Whether it is a symbol of either sign, or the reciprocal of one."""
+    base = factor.base if factor.is_Pow and factor.exp is MINUS_ONE else factor
+    return bool(base.is_Symbol) and declared(base, "negative") is declared(base, "positive") is None
 
 
 def _is_idle(base: Expr, exponent: Expr) -> bool:
@@ -272,7 +283,9 @@ def _is_idle(base: Expr, exponent: Expr) -> bool:
         if exponent.is_Rational:
             # A root gives up each factor of known sign.
             return exponent.q > 1 and all(f is MINUS_ONE or _is_open(f) for f in base.args)
-        return not base.is_number
+        return not base.is_number or not exponent.is_number and not base.could_extract_minus_sign()
+    if base.is_Pow:
+        return _is_open(base) and not exponent.is_Integer and bool(exponent.is_Rational)
     if base.is_Rational:
         return base.q == 1 and base.p > 1 and not exponent.is_number
     if isinstance(base, (sp.Function, *_BINDERS)):

@@ -107,7 +107,9 @@ def _of_parts(head: Expr, *parts: Condition) -> Condition:
 
 def _outline(side: Expr) -> object:
     """What a side of a relation shares with its negative."""
-    return abs(side) if side.is_Number else (symbols_of(side), len(sp.Add.make_args(side)))
+    if not is_ordinary(side):
+        return None
+    return frozenset((side, product_of(-1, side)))
 
 
 def conjuncts(*conditions: Condition) -> tuple[Condition, ...]:
@@ -219,7 +221,7 @@ def build(head: Expr, *args: Expr) -> Expr:
         held = (head is sp.Abs and (args[0].has(sp.I) or not args[0].is_number)) or (
             head is sp.erfc and args[0].could_extract_minus_sign() and args[0].is_finite is not False
         )
-    return head(*args, evaluate=False) if held else head(*args)
+    return applied(head, *args) if held else head(*args)
 
 
 _MAKERS = {

@@ -31,7 +31,7 @@ from symbolic.algebra.scalar.roots import Interval
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.errors import Undecided
-from symbolic.integration.asymptotes import Order, rules_for
+from symbolic.integration.asymptotes import BigO, rules_for
 from symbolic.integration.series import ONE, Arithmetic, Series, TooShort, constant, level
 
 T = TypeVar("T")
@@ -57,9 +57,9 @@ class Expansion(Arithmetic):
         return self._known[expr]
 
     def _expand(self, expr: Expr) -> Series:
-        if isinstance(expr, Order):
+        if isinstance(expr, BigO):
             return Series((), self.size(self.of(expr.args[0])))
-        if not depends(expr, self.x) and not expr.has(Order):
+        if not depends(expr, self.x) and not expr.has(BigO):
             return constant(normal(expr, self.facts))
         if expr.is_Add:
             return self.add(*map(self.of, expr.args))

@@ -10,7 +10,7 @@ from symbolic.algebra.scalar.normal_form import normal
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.sums.statistics import Limit
 from symbolic.algebra.types import Expr, Symbol
-from symbolic.integration.asymptotes import Order
+from symbolic.integration.asymptotes import BigO
 from symbolic.integration.definite import closed_form
 from symbolic.proving.scalar.unevaluated import worked_out
 
@@ -27,7 +27,7 @@ def as_series(expr: Expr, n: Symbol) -> Expr | None:
 
 
 def asymptotic_sum(term: Expr, limit: Limit, n: Symbol, facts: Facts) -> Expr | None:
-    """The sum as n grows, perhaps with an `Order` for its error. The term is defined throughout the range."""
+    """The sum as n grows, perhaps with an `BigO` for its error. The term is defined throughout the range."""
     harmonic = _harmonic(term, limit, facts)
     return _riemann(term, limit, n, facts) if harmonic is None else harmonic
 
@@ -64,7 +64,7 @@ def _riemann(term: Expr, limit: Limit, n: Symbol, facts: Facts) -> Expr | None:
     if finite is None or not facts.proves(finite) or value.has(sp.Integral):
         return None
     # Our continuous functions are Hölder continuous, so the error is some negative power of n.
-    return n * weight * (value + Order(1 / sp.log(n)))
+    return n * weight * (value + BigO(1 / sp.log(n)))
 
 
 def _is_continuous(g: Expr, u: Symbol, facts: Facts) -> bool:
