@@ -180,7 +180,7 @@ class PriorDensity:
     @derived
     def log_normalizer(self) -> Expr:
         """The log of the normaliser, which stays small however many observations there were."""
-        if len(self.branches) == 1 and not (branch := self._branches[0]).value.has(sp.Integral, sp.Sum):
+        if len(self.branches) == 1 and not (branch := self.branches[0]).value.has(sp.Integral, sp.Sum):
             return self.written(tidy_log(branch.value, branch.facts))
         return sp.log(self.normalizer, evaluate=False)
 
