@@ -263,7 +263,7 @@ def test_a_model_from_objects_and_its_derivation():
     y, t = sp.IndexedBase("y"), sp.IndexedBase("t")
     law = sy.Model.of({lam: sy.Gamma(2, rate=1), y[i]: sy.Poisson(t[i] * lam)}, {i: (1, n)}).conditional(lam)
     assert pickle.loads(pickle.dumps(law)).subs({y: [1, 2], t: [3, 4]}) == sy.Gamma(5, rate=8)
-    assert law.derivation.steps[-1].right == law and r"\propto" in law.derivation.latex()
+    assert law.derivation.conclusion.right == law and r"\propto" in law.derivation.latex()
 
 
 @pytest.mark.parametrize(

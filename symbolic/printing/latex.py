@@ -41,6 +41,10 @@ def latex(thing: Any, exact: bool = False) -> str:
     return finished(Latex(thing, exact=exact).doprint(thing))
 
 
+def _is_word(factor: Expr) -> bool:
+    return isinstance(factor, sp.Symbol) and typeset(factor.name).startswith(r"\mathrm")
+
+
 def _varied(name: str, attempt: int) -> str:
     accented = re.sub(r"^([^\W\d_]+)", r"\1_tilde", name)
     return accented if attempt == 1 else f"{name}_{attempt - 1}"
@@ -143,9 +147,9 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         return " ".join(pieces)
 
     def _print_Mul(self, expr: Expr) -> str:
-        if (array := order.averaged(expr)) is not None:
-            if not self.names.uses(mean := rf"\bar{{{self._print(array)}}}"):
-                return "-" * order.is_negative(expr) + mean
+        array = order.averaged(expr)
+        if array is not None and not self.names.uses(mean := rf"\bar{{{self._print(array)}}}"):
+            return "-" * order.is_negative(expr) + mean
         if order.is_grouped(expr):
             parts = (
                 self.fenced(tex) if part.is_Add or tex[0] == "-" else tex
@@ -201,7 +205,8 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
             if factor.is_Add or piece.startswith("-") or followed and runs_on:
                 piece = self.fenced(piece)
             if tex:
-                numeric = piece[0].isdigit() or piece.startswith(r"\frac")
+                # A word before a factor would read as a function of it.
+                numeric = piece[0].isdigit() or piece.startswith(r"\frac") or _is_word(factors[place - 2])
                 spaced = factor.is_Function and not re.match(r"\\(log|exp|sin|cos|tan)|e\^", piece)
                 tex += BETWEEN_FACTORS + (r"\cdot " if numeric else r"\, " if spaced and place > 1 else "")
             tex += piece

@@ -35,7 +35,7 @@ def length(expr: Expr) -> int:
 
 def signed_product(factors: Sequence[Expr]) -> Expr:
     """The product, with no sum that is all minus signs, and a lone minus sign inside a difference."""
-    number, powers = sp.S.One, []
+    number, powers = sp.S.One, list[tuple[Expr, Expr]]()
     for factor in (part for whole in factors for part in sp.Mul.make_args(whole)):
         base, power = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, sp.S.One)
         if base.is_Add and all(map(is_negative, base.args)):
@@ -44,7 +44,7 @@ def signed_product(factors: Sequence[Expr]) -> Expr:
             number *= base**power
         else:
             powers.append((base, power))
-    for place, (base, power) in enumerate(powers if number < 0 else ()):
+    for place, (base, power) in enumerate(powers * bool(number < 0)):
         if base.is_Add and power == 1 and 2 * sum(map(is_negative, base.args)) >= len(base.args):
             powers[place], number = (-base, power), -number
             break

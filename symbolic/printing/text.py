@@ -14,7 +14,7 @@ from symbolic.printing.numbers import as_decimal
 
 
 def text(thing: Any, exact: bool = False) -> str:
-    """An expression, a condition, a measure or a law as plain text. Long numbers are cut short, unless `exact`.
+    """An expression, a condition, a measure or a law as plain text; with `exact`, no number is cut short.
 
     >>> theta = sp.Symbol("theta")
     >>> text((theta > 0) & (theta < 1))

@@ -97,7 +97,7 @@ class Textbook:
         return expr
 
     def _sum(self, expr: Expr) -> Expr:
-        """Each logarithm once, two of opposite weights as that of a ratio, and the rest in its shortest form."""
+        """Each log once, two of opposite weights as that of a ratio, and the rest in its shortest form."""
         if self.is_literal or not expr.has(sp.log, sp.loggamma):
             return self._rational(expr)
         logs, rest = log_terms(expr)

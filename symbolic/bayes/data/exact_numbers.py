@@ -206,10 +206,17 @@ class LongSum(_Number):
         return sp.Sum(term, (index, 1, sum(self.data.counts)))
 
     def _latex(self, printer: Any) -> str:
-        return rf"\left({printer._print(self._shown())}\right)"
+        return self._rounded(printer) or rf"\left({printer._print(self._shown())}\right)"
 
     def _sympystr(self, printer: Any) -> str:
-        return printer._print(self._shown())
+        return self._rounded(printer) or printer._print(self._shown())
+
+    def _rounded(self, printer: Any) -> str | None:
+        """Its first digits, for a printer that cuts long numbers short."""
+        if getattr(printer, "exact", True) or not (value := self.evalf(30)).is_Float:
+            return None
+        digits = printer._print(sp.Rational(value))
+        return f"({digits})" if value < 0 else digits
 
 
 class _Rows:

@@ -201,9 +201,7 @@ def of_kl_divergence(family: Any, other: Any, theta: Any = None) -> Derivation:
         Step(None, line),
         Step(None, value if is_general else moments.divergence({t: t for t in thetas}, second)),
     ]
-    opening = worded(
-        "The log of the ratio of two densities is linear in $T$, so its mean under the first, the divergence, is"
-    )
+    opening = worded("The divergence is the mean of the log of the densities' ratio, which is linear in $T$:")
     steps += chained(D, chain, opening)
     if not is_general:
         at = [

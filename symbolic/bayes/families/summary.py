@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.building import conjuncts
 from symbolic.algebra.inputs import one_or_list
 from symbolic.bayes.families.prior import ConjugatePrior
 from symbolic.errors import Divergent, Undecided
@@ -76,4 +77,7 @@ class Summary:
                     opening="With the data D,",
                 )
             )
-        return Derivation(start.title, steps, start.given)
+        asked = conjuncts(proof.given) if proof else ()
+        return Derivation(
+            start.title, steps, sp.And(start.given, *(c for c in asked if c.has(*self.family.xs)))
+        )

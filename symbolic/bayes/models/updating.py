@@ -299,7 +299,7 @@ class Update:
 
     @cached_property
     def log_scale(self) -> Expr | None:
-        """The log of prior times likelihood over the law's kernel, where the mass comes from its normaliser."""
+        """The log of prior times likelihood over the law's kernel, if its normaliser gives the mass."""
         # A Bessel function may be elementary at these parameters.
         if isinstance(self.law, Unnamed) or self.discrete or self.law.normalizer.has(sp.besselk):
             return None

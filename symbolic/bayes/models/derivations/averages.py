@@ -18,6 +18,7 @@ from symbolic.printing.textbook import textbook
 from symbolic.probability.laws.discrete import Bernoulli
 from symbolic.probability.laws.law import quotient
 from symbolic.probability.laws.named_law import NamedLaw
+from symbolic.probability.laws.shares import Categorical
 
 # The evidence is written out again without the parameters' names, if that adds no more than this.
 NAMES = 12
@@ -64,7 +65,8 @@ def of_predictive(account: Account) -> Derivation:
     steps, left, inside = account.steps(), conditioned(xs, account.observed), sp.true
     thetas = account.groups[0].xs
     is_fixed = not any(part.has(*thetas) for part in conjuncts(likelihood.support))
-    if belief is not None and is_fixed and isinstance(law, NamedLaw) and law.dimension == 1:
+    is_scalar = isinstance(law, NamedLaw) and not isinstance(law, Categorical) and law.dimension == 1
+    if belief is not None and is_fixed and is_scalar:
         is_event = isinstance(law, Bernoulli)
         inside = sp.true if is_event else law.inside(xs)
         f = law.p if is_event else substitute(likelihood.formula, dict(zip(likelihood.xs, xs, strict=True)))

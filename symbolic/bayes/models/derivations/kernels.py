@@ -5,11 +5,12 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import build, depends, substitute, unevaluated
+from symbolic.algebra.building import build, depends, indicator, substitute, unevaluated
 from symbolic.algebra.sums.statistics import Limit
 from symbolic.algebra.types import Expr
 from symbolic.bayes.data.observations import separated
 from symbolic.bayes.models.derivations.names import Updated
+from symbolic.bayes.models.networks.indicators import Indicator
 from symbolic.printing.spreads import Spreads, total
 from symbolic.printing.steps import Step
 from symbolic.probability.laws.array_law import ArrayLaw
@@ -69,6 +70,8 @@ def towards(kernel: Expr, xs: Sequence[Expr], updated: Updated, write: Writer) -
     yield Step(None, joined(factors, terms), "drop the constant factors", "∝", detail=True)
     if (target := kernel_of(updated.law, xs)) is None:
         return
+    if len(xs) == 1 and any(map(_is_indicator, factors)):
+        target *= indicator(updated.law.support(xs))
     centre = getattr(updated.law, "location", None) or updated.law.parameters.get("mean")
     is_square = centre is not None and any(part.has(*xs) for part in _offsets(target, centre))
     if not any(x.is_Matrix for x in xs) and terms:
@@ -85,6 +88,12 @@ def towards(kernel: Expr, xs: Sequence[Expr], updated: Updated, write: Writer) -
             "complete the square" if is_square else "name the parameters",
             "∝",
         )
+
+
+def _is_indicator(factor: Expr) -> bool:
+    """Whether it is one, or a product of them over the data."""
+    inner = sp.Mul.make_args(factor.function) if isinstance(factor, sp.Product) else [factor]
+    return any(isinstance(part, sp.Piecewise | Indicator) for part in inner)
 
 
 def _offsets(kernel: Expr, centre: Any) -> list[Expr]:

@@ -120,7 +120,7 @@ def _respelt(law: NamedLaw, role: str, spelling: str) -> Expr:
 
 
 def with_means(steps: Iterable[Step], namer: Namer, arrays: Iterable[Expr] = ()) -> tuple[list[Step], Point]:
-    """The steps with Σx as n x̄, for these arrays and for any that is averaged; and each x̄ with its formula."""
+    """The steps with Σx as n x̄, for these arrays and any that is averaged; and each x̄ with its formula."""
     steps = list(steps)
     sides = [side for step in steps for side in (step.left, step.right) if isinstance(side, sp.Expr)]
     arrays = {*arrays, *(order.averaged(part) for side in sides for part in side.atoms(sp.Mul))}

@@ -21,6 +21,7 @@ from symbolic.bayes.models.prior_components import Piece
 from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.integration.measures import Counting
 from symbolic.printing.derivation import Derivation
+from symbolic.printing.names import contents
 from symbolic.printing.notation import conditional, conditioned, times
 from symbolic.printing.shortest import length
 from symbolic.printing.steps import Step, Words, chained, listing, opened
@@ -52,9 +53,9 @@ class Account:
         actual, (likelihood, *others) = self.actual, self.setting.likelihoods
         (sample, *_), groups = actual.data, actual.groups
         is_plain = not (others or isinstance(sample, IndexedData) or hasattr(sample, "events"))
-        if not is_plain or sample.size == 0 or sample.symbolic or not all(map(_is_named, groups)):
+        if not is_plain or sample.size == 0 or not all(map(_is_named, groups)):
             return None
-        namer = Namer(list(self.setting.symbols - set(likelihood.xs)))
+        namer = Namer([*(self.setting.symbols - set(likelihood.xs)), *sample.symbolic])
         arrays = [sp.IndexedBase(namer.name(x.name), real=True) for x in likelihood.xs]
         size = sp.Symbol(namer.name("N" if "n" in namer.taken else "n"), integer=True, positive=True)
         try:
@@ -89,8 +90,8 @@ class Account:
 
     def model(self) -> list[Step]:
         steps = self.setting.prior_steps()[:MOST_SHOWN]
-        for likelihood in self.setting.likelihoods[:MOST_SHOWN] if self.sample else ():
-            members = list(self.members.values())
+        if self.sample is not None:
+            (likelihood,), members = self.setting.likelihoods, list(self.members.values())
             each = ("for ", sp.Eq(members[0].indices[0], 1, evaluate=False), ", …, ", self.sample.size)
             steps.append(Step(conditioned(members, self.general.parameters), likelihood.law, each, "iid~"))
         return opened(
@@ -129,8 +130,7 @@ class Account:
 
     @cached_property
     def updated(self) -> list[Updated]:
-        size = self.sample.size if self.sample else None
-        index = size.name if getattr(size, "is_Symbol", False) else "n"
+        index = self.sample.size.name if self.sample and self.sample.size.is_Symbol else "n"
         constants = self.setting.symbols - set(self.general.parameters)
         return [
             Updated(group.law, [block.measure for block in group.blocks], index, self.namer, constants)
@@ -204,6 +204,8 @@ class Account:
 
         values |= {mean: total(formula.args[1]) / data.size for mean, formula in means.items()}
         sums = {whole for step in steps if step.left in list(names) for whole in step.right.atoms(sp.Sum)}
+        laws = (getattr(u.law, "parameters", {}) for u in self.updated)
+        sums |= {whole for value in contents(list(laws)) for whole in value.atoms(sp.Sum)}
         values |= {whole: total(whole) for whole in sorted(sums, key=sp.default_sort_key)}
         return listing((name, " is ", value) for name, value in values.items())
 
@@ -215,7 +217,7 @@ class Account:
 
 
 def integral_over(piece: Piece, integrand: Expr) -> Expr:
-    for x, part in reversed(piece.ranges.items()):
+    for x, part in reversed(list(piece.ranges.items())):
         head = sp.Sum if isinstance(part, Counting) else sp.Integral
         integrand = unevaluated(head, integrand, (x, part.lower, part.upper))
     return integrand

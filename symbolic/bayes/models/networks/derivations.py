@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import between, relation, substitute, unevaluated
+from symbolic.algebra.building import between, conjuncts, relation, substitute, unevaluated
 from symbolic.algebra.matrix.matrices import Matrices
 from symbolic.algebra.types import Condition, Expr
 from symbolic.bayes.models.derivations.kernels import joined, over_plate, towards
@@ -100,6 +100,8 @@ class Account:
         """What the model says of its quantities, which the steps rely on."""
         knowledge, names = self.plates.knowledge, frozenset().union(*map(self.conditioning.names, self.nodes))
         quantities = {q for node in self.nodes for q in (node.variable, *node.parents) if not q.is_Matrix}
+        asked = (part for node in self.nodes if node.is_array for part in conjuncts(node.valid))
+        yield from (part for part in asked if part.is_Relational and not part.has(sp.MatrixExpr))
         for quantity in sorted(quantities, key=sp.default_sort_key):
             if not quantity.is_integer and not quantity.has(sp.MatrixExpr):
                 yield from (c for c in knowledge.facts(quantity).conditions if c.is_Relational)
@@ -162,12 +164,9 @@ class Account:
 
     def _updated(self, law: Any) -> Updated:
         wanted, random = self.conditioning.asked, self.graph.nodes_of
-        sizes = [
-            upper if node.plates else node.variable.rows
-            for node in self.nodes
-            if node.name not in wanted and (node.plates or node.is_array)
-            for _, _, upper in node.plates[:1] or [(0, 0, 0)]
-        ]
+        others = [node for node in self.nodes if node.name not in wanted]
+        sizes = [node.plates[0][2] for node in others if node.plates]
+        sizes += [node.variable.rows for node in others if node.is_array]
         index = next((size.name for size in sizes if size.is_Symbol), "1")
         constants = {
             q for node in self.nodes for q in node.parents if name_of(q) not in random and not indices_of(q)
@@ -215,13 +214,11 @@ class Account:
     def _quadratic(self, taken: Taken, law: Any) -> Iterator[Step]:
         """The exponent of a normal vector, by its powers."""
         x = taken.x
-        if isinstance(law, MultivariateNormal) and x.is_Matrix:
-            if form := Matrices(*self.plates.knowledge.properties).quadratic(taken.kernel.log, x):
-                terms = [
-                    -sp.Trace(sp.MatMul(x.T, form.precision, x)) / 2,
-                    sp.Trace(sp.MatMul(x.T, form.linear)),
-                ]
-                yield Step(None, joined([], terms), "collect the terms", "∝", detail=True)
+        if not isinstance(law, MultivariateNormal) or not x.is_Matrix:
+            return
+        if form := Matrices(*self.plates.knowledge.properties).quadratic(taken.kernel.log, x):
+            terms = [-sp.Trace(sp.MatMul(x.T, form.precision, x)) / 2, sp.Trace(sp.MatMul(x.T, form.linear))]
+            yield Step(None, joined([], terms), "collect the terms", "∝", detail=True)
 
     def _after_the_model(self, steps: list[Step], is_centred: bool) -> list[Step]:
         arrays = [node.variable.base for node in self.nodes if isinstance(node.variable, sp.Indexed)]

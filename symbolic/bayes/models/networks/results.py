@@ -111,7 +111,7 @@ def conditional_law(conditioning: Conditioning, reader: Reader) -> Any:
         hidden = [name for name in conditioning.without if name not in conditioning.asked]
         law.subs = Substitution(law, reader, proper_when, [*hidden, *names], {}, limits)
 
-    law = links[0][1] if len(links) == 1 else _joint(variables, links, conditioning)
+    law: Any = links[0][1] if len(links) == 1 else _joint(variables, links, conditioning)
     for x, link in links if isinstance(law, Chain) else ():
         attach(link, [x])
     derivation = OfConditional(conditioning, chain, copy(law), proper_when)
