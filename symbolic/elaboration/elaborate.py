@@ -115,6 +115,11 @@ class Elaborator(Reader):
         exponent = self.value(script)
         if base == Node("name", "e") and not isinstance(exponent, Number):
             return apply("exp", exponent)
+        updated = (fact.items[0] for fact in self.scope.facts if fact.marks == ("=",))
+        if any(
+            head.kind == "power" and head.args[0] == base and len(head.args[1].terms) > 1 for head in updated
+        ):
+            self.hazards.append(f"the superscript of {base} may number its values")
         if base.text == "C" and base.args:
             self.doubts.append(f"{base} with a superscript may be a binomial coefficient")
         if str(script) in ("H", "t") and any(name.letter.isupper() for name in names_in(base)):

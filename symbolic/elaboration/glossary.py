@@ -326,7 +326,7 @@ def _is_no_number(name: Node, power: Node) -> bool:
     """The f of f^{-1} is a function, and the T of A^T a sign."""
     return (
         str(power.args[1]) == "-1"
-        and name.text in tuple("fghFG")
+        and name.text in (*"fghFG", r"\Phi")
         or name is power.args[1]
         and name.text == "T"
     )

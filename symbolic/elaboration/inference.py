@@ -110,6 +110,7 @@ def possible_matrices(formulas: Sequence[Node], scope: Scope, near_arrays: bool)
     names = [
         name
         for name in names_in(*formulas)
+        if name.text != r"\Phi" or "Phi" in scope.glossary.variables
         if name.kind == "name" and usual_kind(name) == "matrix" and name not in called
         if near_arrays or name in inverted + swapped or name.letter in (r"\Sigma", r"\Lambda")
         if str(name) not in scope.glossary.counts
@@ -255,11 +256,11 @@ def is_a_slip(attempt: Attempt) -> bool:
     """Whether shapes fail to fit in a way that no usual shorthand explains.
 
     Authors add a number to each entry, square a vector, apply functions entry by entry, and lay
-    derivatives out either way.
+    derivatives out either way. A column of two numbers may be a binomial coefficient.
     """
     error, sides = attempt.sizes.errors[0], attempt.terms[:2]
     parts = [part for side in sides for part in side.walk()]
-    if any(isinstance(part, Derivative) for part in parts):
+    if any(isinstance(part, Derivative) or is_a(part, "blocks") for part in parts):
         return False
     if error.term not in parts:
         return error.term.parts == sides

@@ -7,7 +7,7 @@ from itertools import count
 from symbolic.syntax import scripts
 from symbolic.syntax.cursor import Cursor
 from symbolic.syntax.scanning import Token, Unreadable, spelled
-from symbolic.syntax.tree import BRACES, NOTHING, Node, listed, term
+from symbolic.syntax.tree import BRACES, NOTHING, Node, bare, listed, term
 
 _OTHERWISE = re.compile(r"otherwise|else(where)?|o[./]?w|in other cases")
 _DIFFERENTIALS = ("d", r"\partial")
@@ -93,6 +93,8 @@ def _derivative(parser: Cursor, top: list[Token], bottom: list[Token], at: int) 
 
 def with_slashed_derivatives(factors: list[Node]) -> list[Node]:
     """The factors, with each `dy/dx` and `d/dx` made one."""
+    if len(factors) > 2 and factors[-2].is_mark("/") and _opens_with_d(factors[0], factors[-1]):
+        factors = [*factors[:-1], *bare(factors[-1]).factors]
     for slash, (mark, below, x) in enumerate(zip(factors, factors[1:], factors[2:], strict=False)):
         is_marked = mark.is_mark("/") and below.text in _DIFFERENTIALS and not below.args and x.core.is_name
         starts = [n for n in range(slash) if is_marked and factors[n].core == below]
@@ -104,6 +106,17 @@ def with_slashed_derivatives(factors: list[Node]) -> list[Node]:
             slope = Node("derivative", "", (term(above) if above else NOTHING, *variables), sign.at, x.end)
             return with_slashed_derivatives([*factors[: starts[-1]], slope, *factors[slash + 3 :]])
     return factors
+
+
+def _opens_with_d(*nodes: Node) -> bool:
+    return all(bare(node).factors[0].text in _DIFFERENTIALS for node in nodes)
+
+
+def as_derivative(fraction: Node) -> Node:
+    r"""`{dy \over dx}`, if the fraction is such a one."""
+    top, bottom = fraction.args
+    joined = with_slashed_derivatives([*top.factors, Node("mark", "/"), *bottom.factors])
+    return joined[0] if len(joined) == 1 else fraction
 
 
 def _repeated(variable: Node) -> list[Node]:

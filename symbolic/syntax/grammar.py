@@ -236,6 +236,7 @@ class Parser(Cursor):
         if node.marks in ((r"\choose",), (r"\over",)):
             kind = "binom" if node.marks == (r"\choose",) else "frac"
             inner = Node(kind, "", tuple(map(unbraced, node.items)), node.at)
+            inner = constructs.as_derivative(inner) if kind == "frac" else inner
             return inner if node.text == BRACES else replace(node, args=(inner,))
         if len(parts) == 1 and parts[0].kind == "matrix" and not parts[0].text:
             return replace(parts[0], text=opening.text)
@@ -269,4 +270,5 @@ def _accented(accent: str, node: Node) -> Node:
         return replace(node, args=(_accented(accent, node.args[0]), node.args[1]))
     if accent == r"\bar":
         return Node("mean", "", (node,), node.at)
-    return Node("name", f"{accent}{{{node}}}", at=node.at)
+    names = tuple(part for part in node.walk() if part.is_name)
+    return Node("label", f"{accent[1:]}({node})", names, at=node.at)

@@ -2,6 +2,8 @@
 
 import re
 
+from symbolic.syntax.scanning import Token
+
 
 def spellings(words: str) -> list[str]:
     return words.split()
@@ -66,12 +68,26 @@ SWITCHES = {r"\cal": r"\mathcal", r"\bf": r"\mathbf"} | dict.fromkeys(_commands(
 UNICODE_WORDS = {"𝒩": r"\mathcal{N}", "𝟙": INDICATOR, "𝕀": INDICATOR, "𝔼": r"\mathbb{E}"}
 UNICODE_WORDS |= {sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℙ", "RNZP", strict=True)}
 # Names that authors type with no backslash and no font.
-BARE_WORDS = re.compile(
+_BARE_WORDS = re.compile(
     r"Beta|Gamma|Gam|Bin|Bern|Pois|Dir|Exp|Unif|[Vv]ar|[Cc]ov|KL|Pr|[Tt]r|det|diag|exp|log|ln|max|min|sin|cos|"
+    r"[RTE]SS|[SM]S[ERT]|RMSE|"
     r"tan|iid|[A-Za-z][a-z]*[aeiou][a-z]{3,}|[A-Za-z][a-z]{2,}[aeiou][a-z]+"
 )
-ACRONYM = re.compile(r"S[DE]|[A-Z]{2,}[A-OQ-Z]")
+_ACRONYM = re.compile(r"S[DE]|[A-Z]{2,}[A-OQ-Z]")
 VALUE = re.compile(r"(\s|\\[,;]|=|\\to|\\approx)*[01]\s*")
-LOST_BACKSLASH = re.compile(r"d?frac|sqrt|sum|prod|int|cdots?|left|right|times|infty|math[a-z]{2,3}")
+# The cells of a confusion matrix. One alone may be a product.
+COUNTS = re.compile(r"(?<![A-Za-z])[TF][PN](?![A-Za-z])")
+_LOST_BACKSLASH = re.compile(r"d?frac|sqrt|sum|prod|int|cdots?|left|right|times|infty|math[a-z]{2,3}")
 BIG_OPERATORS = _commands("sum prod int lim")
 ALIGNED_WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray")
+
+
+def kind_of_letters(run: str, is_called: bool, formula: list[Token]) -> str:
+    """Whether adjacent letters are a "word", a "run" that has lost its backslash, or else a product."""
+    is_greek = len(run) > 3 and f"\\{run}" in GREEK[:2] + GREEK[8:]
+    if _LOST_BACKSLASH.fullmatch(run) or is_greek:
+        return "word" if is_called and run.istitle() else "run"
+    if COUNTS.fullmatch(run):
+        typed = "".join(" " if token.text[0] == "\\" else token.text for token in formula)
+        return "word" if len(set(COUNTS.findall(typed))) > 1 else ""
+    return "word" if _BARE_WORDS.fullmatch(run) or is_called and _ACRONYM.fullmatch(run) else ""

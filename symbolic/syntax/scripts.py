@@ -1,15 +1,17 @@
 """The grammar of what follows a symbol: subscripts, powers, primes and factorials."""
 
 from dataclasses import replace
+from string import ascii_lowercase
 
 from symbolic.syntax.cursor import Cursor
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import MAX_DEPTH
-from symbolic.syntax.tree import BRACES, NOTHING, UPPER, Node, plain_name
+from symbolic.syntax.tree import ANGLES, BRACES, NOTHING, UPPER, Node, plain_name
 from symbolic.terms.functions import FUNCTIONS
 
 _TRANSPOSES = (r"\top", r"\mathbf{T}", r"\mathcal{T}", r"\mathbf{t}")
-_ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", "new", "old")
+_ESTIMATORS = ("ML", "MLE", "MAP", "LS", "OLS", "MC")
+_ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", "new", "old", r"\pi", *_ESTIMATORS)
 
 
 def limits(parser: Cursor) -> tuple[Node, Node]:
@@ -77,12 +79,8 @@ def _pieces(node: Node) -> tuple[Node, ...]:
     if has_a_function or not all(part.kind == "number" or part.is_name for part in parts):
         return (node,)
     letters = "".join(part.text for part in parts if not part.args)
-    if (
-        len(parts) > 2
-        and letters.isalpha()
-        and len(letters) == len(parts)
-        and not set(letters) <= set("ijklmnstd")
-    ):
+    are_indices = set(letters) <= set("ijklmnstd") or letters in ascii_lowercase
+    if len(letters) == len(parts) > 2 and letters.isalpha() and not are_indices:
         return (Node("word", letters, at=node.at, end=node.end),)
     return (node,) if len(parts) == 2 and parts[0].text in ("2", "3", "4") else parts
 
@@ -108,7 +106,7 @@ def _superscript(parser: Cursor, node: Node, tokens: list[Token]) -> tuple[Node,
     if text == "+":
         return Node("at", "", (node, Node("label", "+"), NOTHING), node.at), NOTHING
     exponent = parser.inside(tokens)
-    if node.is_name and node.text != "e" and exponent.text == "( )" and _counts(exponent):
+    if node.is_name and node.text != "e" and exponent.text in ("( )", "[ ]", ANGLES) and _counts(exponent):
         return replace(node, args=(*node.args, UPPER, *exponent.items)), NOTHING
     return node, exponent
 

@@ -118,14 +118,8 @@ class _Tokeniser:
             self.next += 1
         run = spelled(self.raw[start : self.next])
         is_called = spelled(self.raw[self.next : self.next + 1]) in ("(", "[")
-        if (
-            lexicon.LOST_BACKSLASH.fullmatch(run)
-            or f"\\{run}" in lexicon.GREEK[:2] + lexicon.GREEK[8:]
-            and len(run) > 3
-        ):
-            self.emit(run, at, "word" if is_called and run.istitle() else "run")
-        elif lexicon.BARE_WORDS.fullmatch(run) or is_called and lexicon.ACRONYM.fullmatch(run):
-            self.emit(run, at, "word")
+        if kind := lexicon.kind_of_letters(run, is_called, self.raw):
+            self.emit(run, at, kind)
         else:
             self.splice([token._replace(kind="letter") for token in self.raw[start : self.next]])
 

@@ -234,6 +234,7 @@ def differential(reader: Reader, name: Node) -> Term:
             mentions(d.body, name) for x in others for d in reader.scope.definitions.get(str(x), ())[:1]
         )
         reader.doubts += [f"nothing says how d{name} is tied to the rest"] * (not is_explained)
+        reader.implied.append(apply("!=", Variable(f"d{name}"), ZERO))
         return Notation(Variable(f"d{name}"), f"d{name}")
     return plus(*(times(derivative(reader, name, [x]), Variable(f"d{x}")) for x in inside))
 

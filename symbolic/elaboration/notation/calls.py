@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from symbolic.elaboration.glossary import PROBABILITIES, is_run, names_in
 from symbolic.elaboration.notation import densities, expectations, laws, sequences
@@ -110,7 +111,8 @@ def is_call(reader: Reader, unit: Node, brackets: Node) -> bool:
     if unit is not name:
         if unit.kind == "power" and str(unit.args[1]) == "-1":
             return bool(defined) or name.text in (r"\Phi", *"fghFG") and not is_variable
-        return not is_variable and (name.text in (*MEANS, *VARIANCES) or bool(defined))
+        is_a_moment = not is_variable and (name.text in (*MEANS, *VARIANCES) or bool(defined))
+        return is_a_moment or _is_applied_to_a_name(reader, unit)
     if not is_variable:
         return bool(defined) or special in _USUAL or reader.glossary.could_be_call(name, brackets)
     # The letter is a number too, as in sigma(x) beside sigma^2, or p(x) beside p(1-p).
@@ -127,6 +129,12 @@ def is_call(reader: Reader, unit: Node, brackets: Node) -> bool:
     if brackets.args[0].is_name and reader.scope.document or likely:
         return True if likely and not is_sum else reader.either(name, [True, False])
     return reader.either(name, [False, True]) if brackets.args[0].is_name else False
+
+
+def _is_applied_to_a_name(reader: Reader, unit: Node) -> bool:
+    """Nobody brackets a lone factor, so sigma^2(X) is a function's value."""
+    pairs = (pair for side in reader.step for part in side.walk() for pair in pairwise(part.args))
+    return any(a == unit and b.text == "( )" and not b.marks and b.args[0].is_name for a, b in pairs)
 
 
 def call(reader: Reader, name: Node, brackets: Node) -> Term:
@@ -225,7 +233,8 @@ def _special_function(reader: Reader, name: Node, brackets: Node) -> Term | None
         is_digamma = special[0].lower().startswith("psi") and (
             "Gamma" in reader.glossary.names or not reader.scope.document
         )
-        if not is_digamma and (reader.scope.document or not is_analysis and order):
+        is_shared = str(name) in reader.glossary.variables or not is_analysis and order
+        if not is_digamma and (reader.scope.document or is_shared):
             reader.doubts.append(f"{name} may be a function of the author's own")
             if reader.scope.document and not is_analysis:
                 return None

@@ -35,6 +35,8 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
         return _of_an_event(reader, name, brackets, of, given)
     if (value := _by_a_stated_law(reader, name, of, given)) is not None:
         return value
+    if not (given or reader.withheld) and any(i.marks and reader.scope.law_of(i.items[0]) for i in of):
+        reader.doubts.append(f"the stated law was not put into {name}{brackets}")
     variables = _subscripted_variables(name, brackets)
     named = [*variables, *[None] * (len(of) + len(given) - len(variables))]
     outcomes = [outcome(reader, item, variable) for item, variable in zip([*of, *given], named, strict=False)]
@@ -296,7 +298,7 @@ def _is_about(reader: Reader, stated: StatedLaw, variable: Node) -> bool:
 
 
 def _has_conditions(reader: Reader, stated: StatedLaw, given: list[Node]) -> bool:
-    """Whether the density is given just what the law is: its conditions, and each parameter that has a density."""
+    """Whether the density is given what the law is: its conditions, and each parameter with a density."""
     key = reader.scope.key
     shown = {key(variable_of(item).core) for item in given}
     own = {key(variable_of(item).core) for item in stated.given}

@@ -76,7 +76,7 @@ def _entry(reader: Reader, name: Node, element: Element, indices: list[Term]) ->
 
 def _constant(reader: Reader, name: Node) -> Term | None:
     key = str(name)
-    if key == "e" and reader.type_of(name) == "real" and not is_declared(reader, name):
+    if key == "e" and reader.type_of(name) == "real" and not (is_declared(reader, name) or reader.in_slots):
         return apply("exp", ONE)
     if key == "pi" and not reader.glossary.pi_varies:
         return PI

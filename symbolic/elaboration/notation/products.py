@@ -46,10 +46,10 @@ def _under_one_bar(reader: Reader, terms: Sequence[Node]) -> Sequence[Node]:
 def _with_stray_terms(reader: Reader, terms: Sequence[Node], start: int) -> tuple[Node, int]:
     r"""In `\sum_i a_i + b_i` the index shows that the sum goes on."""
     first = terms[start]
-    if first.kind != "term" or not any(unit.text == r"\sum" for unit in first.args):
+    if first.kind != "term" or not any(map(_takes_terms, first.args)):
         return first, start + 1
     first = replace(first, args=tuple(_with_indices(reader, list(first.args), terms[start + 1 :])))
-    signs = [n for n, unit in enumerate(first.args) if unit.text == r"\sum"]
+    signs = [n for n, unit in enumerate(first.args) if _takes_terms(unit)]
     indices = [name for n in signs for name in bound_names(first.args[n]) if str(name) not in reader.bound]
     later = [_indexed(reader, part) for part in terms[start + 1 :]]
     strays = [n for n, part in enumerate(later, start + 1) if any(mentions(part, i) for i in indices)]
@@ -65,6 +65,10 @@ def _with_stray_terms(reader: Reader, terms: Sequence[Node], start: int) -> tupl
         reader.doubts.append("a sum has no brackets around its terms")
     body = added([term(first.args[cut:]), *terms[start + 1 : end]])
     return replace(first, args=(*first.args[:cut], listed([body]))), end
+
+
+def _takes_terms(unit: Node) -> bool:
+    return unit.kind == "operator" and unit.text in (r"\sum", "max", "min", "sup", "inf")
 
 
 def _indexed(reader: Reader, part: Node) -> Node:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.elaboration.glossary import calls_in, is_ranked, mentions, names_in
-from symbolic.elaboration.notation.vocabulary import MEANS
+from symbolic.elaboration.glossary import PROBABILITIES, calls_in, is_ranked, mentions, names_in
+from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader
+from symbolic.syntax.lexicon import COUNTS, INDICATOR
 from symbolic.syntax.tree import BARS, Node
 
 # Letters that are operators as often as numbers.
@@ -53,8 +54,16 @@ def _doubt(reader: Reader, name: Node) -> str:
         return "gamma may be Euler's constant"
     if key == "I" and any(name in part.args for part in _parts(reader.step) if part.kind in ("term", "add")):
         return "" if is_declared(reader, name) else "I may be the identity matrix"
-    if name.text == "D" and name.args and only_leads(reader, name):
-        return f"{name} may be a derivative"
+    if (name.text == "D" and name.args or key == "d" and _count(reader, name) > 1) and only_leads(
+        reader, name
+    ):
+        return f"{name} may be an operator"
+    if name.text in (INDICATOR, "I") and name.args or name.text == r"\delta" and len(name.args) == 2:
+        return f"{name} may be an indicator"
+    if COUNTS.fullmatch(name.text):
+        return f"{name} may be read as a product elsewhere"
+    if _may_be_constant(reader, name):
+        return f"{name} may not be random"
     if name.text.endswith("'") and reader.type_of(name) == "real" and only_leads(reader, name):
         return f"{name} may be a transpose"
     if reader.glossary.element(name) and _is_beside_its_matrix(reader, name):
@@ -68,10 +77,21 @@ def _doubt(reader: Reader, name: Node) -> str:
         return f"{name} may be a derivative of {plain}"
     is_derived = is_ranked(name) or re.search(r"\^[-+]$|\\bar|\\d?dot|^\\chi\^|^const", name.text)
     is_a_total = any(piece.kind == "label" or piece.text in ("max", "min") for piece in name.args)
-    is_of_a_formula = name.kind == "name" and not re.fullmatch(r"\\?\w|\\\w+(\{\w+)?", name.letter)
-    if is_derived or is_a_total or is_of_a_formula:
+    if is_derived or is_a_total:
         return f"{name} may stand for something that no formula defines"
     return ""
+
+
+def _count(reader: Reader, name: Node) -> int:
+    return sum(part == name for part in _parts(reader.step))
+
+
+def _may_be_constant(reader: Reader, name: Node) -> bool:
+    """Whether the name is random only by a guess, and one side takes no mean, as in E[c] = c."""
+    operators = (*MEANS, *VARIANCES, *PROBABILITIES, "H")
+    guessed = reader.choices.random - reader.scope.random - reader.random
+    has_means = [any(part.text in operators for part in side.walk()) for side in reader.step[:2]]
+    return guessed == {reader.scope.key(name)} and any(has_means) and not all(has_means)
 
 
 def _is_unexplained(reader: Reader, name: Node) -> bool:
