@@ -1,5 +1,6 @@
 """The grammar of what follows a symbol: subscripts, powers, primes and factorials."""
 
+import re
 from dataclasses import replace
 from string import ascii_lowercase
 
@@ -10,8 +11,7 @@ from symbolic.syntax.tree import ANGLES, BRACES, NOTHING, UPPER, Node, plain_nam
 from symbolic.terms.functions import FUNCTIONS
 
 _TRANSPOSES = (r"\top", r"\mathbf{T}", r"\mathcal{T}", r"\mathbf{t}")
-_ESTIMATORS = ("ML", "MLE", "MAP", "LS", "OLS", "MC")
-_ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", "new", "old", r"\pi", *_ESTIMATORS)
+_ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", r"\pi", "ML", "LS", "MC")
 
 
 def limits(parser: Cursor) -> tuple[Node, Node]:
@@ -97,6 +97,8 @@ def _superscript(parser: Cursor, node: Node, tokens: list[Token]) -> tuple[Node,
     if text == "'":
         return _primed(node), NOTHING
     is_word = len(tokens) == 1 and last.kind == "word" and len(text) > 1
+    # Three capitals spell a label, such as MAP, more often than a product.
+    is_word = is_word or bool(re.fullmatch("[A-Z]{3,}|new|old", text))
     if (
         node.is_name
         and node.text != "e"
