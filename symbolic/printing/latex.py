@@ -13,7 +13,7 @@ from symbolic.printing.arrays import LATEX_MARKS, Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.lines import BETWEEN_FACTORS, finished, width
 from symbolic.printing.names import Names, braced, prose, typeset
-from symbolic.printing.numbers import as_decimal
+from symbolic.printing.numbers import as_decimal, as_one_number
 
 _ELEMENTARY = {
     name: rf"\{name}" for name in ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
@@ -70,6 +70,8 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
     def _print(self, expr: Any, **_: Any) -> str:
         if isinstance(expr, str):
             return prose(expr)
+        if not self.exact and (number := as_one_number(expr)) is not None:
+            return self._print(number)
         if isinstance(expr, sp.Expr) and order.least(expr) is not None:
             return self._print_Mul(expr)
         if isinstance(expr, sp.Expr) and not hasattr(expr, "_latex"):

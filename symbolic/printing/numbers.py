@@ -1,7 +1,9 @@
 """Exact numbers as a reader takes them in: short ones as they are, and long ones as decimals."""
 
 import decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import sympy as sp
 
 from symbolic.algebra.types import Expr
 
@@ -10,6 +12,8 @@ MOST_DIGITS = 12
 SHOWN_DIGITS = 6
 # Below this denominator, a fraction such as 59/8 is as plain as its decimal.
 LEAST_DECIMAL = 50
+# In bits. Past this, a number is too large or too small to be made a fraction.
+LARGEST_EXPONENT = 10_000
 
 
 class Digits(NamedTuple):
@@ -35,6 +39,16 @@ def as_decimal(number: Expr) -> Digits | None:
         return Digits(f"{value:f}", is_cut, 0)
     first, *others = map(str, value.as_tuple().digits)
     return Digits(f"{first}.{''.join(others)}".rstrip("."), is_cut, power)
+
+
+def as_one_number(expr: Any) -> Expr | None:
+    """The first digits of a sum or a product of numbers, one of which would be shown by its digits anyway."""
+    if not isinstance(expr, sp.Add | sp.Mul) or not expr.is_number or expr.has(sp.Integral, sp.Sum):
+        return None
+    if not any(getattr(atom, "is_long", False) for atom in expr.atoms()):
+        return None
+    value = expr.evalf(5 * SHOWN_DIGITS)
+    return sp.Rational(value) if value.is_Float and abs(value._mpf_[2]) < LARGEST_EXPONENT else None
 
 
 def _quotient(p: int, q: int, digits: int) -> tuple[decimal.Decimal, bool]:

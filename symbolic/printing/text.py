@@ -10,7 +10,7 @@ from symbolic.printing import order
 from symbolic.printing.arrays import TEXT_MARKS, Arrays
 from symbolic.printing.conditions import Conditions
 from symbolic.printing.names import Names
-from symbolic.printing.numbers import as_decimal
+from symbolic.printing.numbers import as_decimal, as_one_number
 
 
 def text(thing: Any, exact: bool = False) -> str:
@@ -38,6 +38,8 @@ class Text(Arrays, Conditions, StrPrinter):  # pyright: ignore[reportIncompatibl
     def _print(self, expr: Any, **_: Any) -> str:
         if isinstance(expr, sp.Expr) and (condition := order.indicated(expr)) is not None:
             return self.call("indicator", condition)
+        if not self.exact and (number := as_one_number(expr)) is not None:
+            return self._print(number)
         if isinstance(expr, sp.Expr) and order.least(expr) is not None:
             return self._print_Mul(expr)
         if isinstance(expr, sp.Indexed):

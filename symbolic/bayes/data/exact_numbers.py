@@ -165,6 +165,7 @@ def _swapped(expr: Expr, swaps: dict[Expr, Expr]) -> Expr:
 class LongSum(_Number):
     """The sum of `term` over `data`."""
 
+    is_long = True
     term: Expr
     data: Any
 

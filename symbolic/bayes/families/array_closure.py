@@ -10,14 +10,14 @@ import sympy as sp
 from symbolic.algebra.entries import Appended
 from symbolic.algebra.types import Condition, Expr, Point, Symbol
 from symbolic.algebra.values import with_values
-from symbolic.bayes.families.closure import KEPT, mismatch, proved, read_count, read_rule, state
+from symbolic.bayes.families.closure import KEPT, TITLE, mismatch, proved, read_count, read_rule, state
 from symbolic.bayes.families.general import at, condition_at, law_at, names_in, parts_like
 from symbolic.bayes.families.general_prior import GeneralPrior
 from symbolic.deadline import attempt, checkpoint
 from symbolic.errors import Undefined
 from symbolic.integration.array_measures import is_square
 from symbolic.integration.evaluation import evaluate
-from symbolic.printing.derivation import Step
+from symbolic.printing.derivation import Derivation, Step
 from symbolic.printing.notation import conditional, conditioned
 from symbolic.printing.sentences import Sentence
 from symbolic.proving.verdict import Counterexample, Verdict
@@ -65,7 +65,9 @@ def closure_of(prior: GeneralPrior, values: Point, rule: Callable[..., Any] | No
         law = law_at(free.distribution, after)
         steps.append(Step(conditioned(partition.theta, partition.xs), law, relation="~", opening=KEPT))
     each = "; by induction it holds for any number, one at a time" * (n is not None)
-    return proved(steps, Sentence(state(count, totals), each), partition.given & partition.domain)
+    return proved(
+        Derivation(TITLE, steps, partition.given & partition.domain), Sentence(state(count, totals), each)
+    )
 
 
 def _refutation(prior: GeneralPrior, values: Point, gap: Expr, after: str) -> Verdict | None:

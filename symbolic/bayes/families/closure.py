@@ -1,6 +1,8 @@
 """The proof that a conjugate prior keeps its form, and the refutation of a wrong update rule."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import partial
 from itertools import combinations, islice
 from typing import Any
 
@@ -22,7 +24,7 @@ from symbolic.errors import SymbolicError, Undecided, UndecidedInTime, Undefined
 from symbolic.integration.hull import atoms_of
 from symbolic.integration.integral import on_support
 from symbolic.integration.regions import almost_everywhere
-from symbolic.printing.derivation import Derivation, Step
+from symbolic.printing.derivation import Deferred, Derivation, Step
 from symbolic.printing.notation import conditional, conditioned, times, worded
 from symbolic.printing.sentences import Sentence
 from symbolic.printing.textbook import textbook
@@ -31,6 +33,7 @@ from symbolic.proving.verdict import Counterexample, Verdict
 
 # Past so many statistics, the normalised posterior is no more use to a reader than its kernel.
 MOST_SHOWN = 8
+TITLE = "The posterior keeps its form"
 KEPT = "This is the prior at a new count and total, so the posterior keeps its form:"
 _PROPER = "by Tonelli's theorem a proper prior has a proper posterior for h-almost every observation"
 
@@ -54,8 +57,7 @@ def read_rule(
     return exact(result[0], "the new n0"), result[1]
 
 
-def proved(steps: list[Step], after: str, given: Condition) -> Verdict:
-    derivation = Derivation("The posterior keeps its form", steps, given)
+def proved(derivation: Derivation, after: str) -> Verdict:
     return Verdict(
         "proved", Sentence("the posterior is the prior at ", after, f"; {_PROPER}"), derivation=derivation
     )
@@ -131,9 +133,9 @@ class Closure:
                     "undecided", "the rule holds for the first observation, but not from every prior"
                 )
         if self.n is None or self.rule is not None:
-            steps = self._steps(self.xs, times(before, likelihood), self.count, self.totals)
+            product = times(before, likelihood)
             each = "; by induction it holds for any number, one at a time" * (self.n is not None)
-            return self._proved(steps, Sentence(state(self.count, self.totals), each))
+            return self._proved(product, self.count, self.totals, each)
         return self._for_many(before)
 
     def _holds(self, gap: Expr) -> bool:
@@ -180,10 +182,10 @@ class Closure:
                 "undecided", "the product over the observations could not be reduced to statistics"
             )
         product = times(before, unevaluated(sp.Product, each, (i, 1, self.n)))
-        return self._proved(self._steps(self.xs, product, count, totals), state(count, totals))
+        return self._proved(product, count, totals)
 
-    def _steps(self, xs: list[Symbol], product: Expr, count: Expr, totals: list[Expr]) -> list[Step]:
-        thetas, kernel = self.family.thetas, self._kernel(count, totals)
+    def _steps(self, product: Expr, count: Expr, totals: list[Expr]) -> list[Step]:
+        xs, thetas, kernel = self.xs, self.family.thetas, self._kernel(count, totals)
         steps = [
             Step(
                 conditional("q", thetas, xs),
@@ -217,8 +219,15 @@ class Closure:
             steps.append(Step(conditioned(thetas, xs), law, relation="~", opening=KEPT))
         return steps
 
-    def _proved(self, steps: list[Step], after: str) -> Verdict:
-        return proved(steps, after, sp.And(*self.facts.conditions))
+    def _written(self, product: Expr, count: Expr, totals: list[Expr]) -> tuple[list[Step], Condition]:
+        return self._steps(product, count, totals), sp.And(*self.facts.conditions)
+
+    def _proved(self, product: Expr, count: Expr, totals: list[Expr], more: str = "") -> Verdict:
+        # The steps are written later, from a copy that can be pickled without the user's function.
+        record = copy(self)
+        record.rule = None
+        derivation = Deferred(TITLE, partial(record._written, product, count, totals))
+        return proved(derivation, Sentence(state(count, totals), more))
 
     def _refutation(self) -> Verdict | None:
         """A proper prior, an observation and two parameters at which the kernels are not in proportion."""

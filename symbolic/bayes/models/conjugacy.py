@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -11,12 +12,12 @@ import sympy as sp
 
 from symbolic.algebra.building import conjuncts
 from symbolic.algebra.signs.facts import Facts
-from symbolic.algebra.types import Expr, Symbol
+from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.bayes.models.non_conjugacy import refutation
 from symbolic.bayes.models.setting import Sampling
 from symbolic.deadline import checkpoint
 from symbolic.errors import Divergent, SymbolicError, UndecidedInTime
-from symbolic.printing.derivation import Derivation
+from symbolic.printing.derivation import Deferred, Step
 from symbolic.printing.sentences import Sentence
 from symbolic.probability.laws import continuous, gaussian, joint, normal_priors, shares
 from symbolic.probability.laws.mixture import Atom, weighted_laws
@@ -176,8 +177,7 @@ def _closed(model: Sampling, posterior: Any, one: bool) -> Conjugacy | None:
         if one and not isinstance(law, _VALID_IF_PROPER) and not Facts(posterior.given).proves(law.valid):
             return None
         after[key] = law
-    steps = [*model.derivation.steps, *posterior.derivation.steps]
-    derivation = Derivation("The posterior keeps its form", steps, posterior.derivation.given)
+    derivation = Deferred("The posterior keeps its form", partial(_written, posterior))
     return Conjugacy(
         "proved",
         Sentence(_listed(before), " becomes ", _listed(after)),
@@ -189,3 +189,7 @@ def _closed(model: Sampling, posterior: Any, one: bool) -> Conjugacy | None:
 
 def _listed(laws: Mapping[Any, Any]) -> str:
     return Sentence.joined(" and ", laws.values())
+
+
+def _written(posterior: Any) -> tuple[list[Step], Condition]:
+    return list(posterior.derivation.steps), posterior.derivation.given

@@ -53,7 +53,14 @@ class Account:
         actual, (likelihood, *others) = self.actual, self.setting.likelihoods
         (sample, *_), groups = actual.data, actual.groups
         is_plain = not (others or isinstance(sample, IndexedData) or hasattr(sample, "events"))
-        if not is_plain or sample.size == 0 or not all(map(_is_named, groups)):
+        # One symbolic observation is as general as n of them.
+        if (
+            not is_plain
+            or sample.size == 0
+            or sample.symbolic
+            and sample.size == 1
+            or not all(map(_is_named, groups))
+        ):
             return None
         namer = Namer([*(self.setting.symbols - set(likelihood.xs)), *sample.symbolic])
         arrays = [sp.IndexedBase(namer.name(x.name), real=True) for x in likelihood.xs]
@@ -90,12 +97,17 @@ class Account:
 
     def model(self) -> list[Step]:
         steps = self.setting.prior_steps()[:MOST_SHOWN]
-        if self.sample is not None:
+        if self.sample is None and len(self.setting.likelihoods) == 1:
+            (likelihood,) = self.setting.likelihoods
+            xs = [sp.Symbol(x.name, **x.assumptions0) for x in likelihood.xs]
+            own = (next((s for s in self.general.data[0].symbolic if str(s) == x.name), x) for x in xs)
+            steps.append(Step(conditioned(list(own), self.general.parameters), likelihood.law, relation="~"))
+        elif self.sample is not None:
             (likelihood,), members = self.setting.likelihoods, list(self.members.values())
             each = ("for ", sp.Eq(members[0].indices[0], 1, evaluate=False), ", …, ", self.sample.size)
             steps.append(Step(conditioned(members, self.general.parameters), likelihood.law, each, "iid~"))
         return opened(
-            "The model is" if self.sample else "The prior is",
+            "The model is" if len(self.setting.likelihoods) == 1 else "The prior is",
             (replace(s, reason=s.reason * (s.reason != "the prior")) for s in steps),
         )
 
