@@ -133,7 +133,7 @@ class Floats:
             return reduce(_FOLDS[kind], args)
         if kind in SIGNS_OF:
             # Shares that were rounded add up to one only so closely.
-            near = np.isclose(*args, 1e-6, 0) & (kind is sp.Eq and expr.has(sp.Sum))
+            near = np.isclose(args[0], args[1], 1e-6, 0) & (kind is sp.Eq and expr.has(sp.Sum))
             return np.isin(np.sign(args[0] - args[1]) * ~near, list(SIGNS_OF[kind]))
         if kind in _OF_MATRICES:
             return _OF_MATRICES[kind](args[0])

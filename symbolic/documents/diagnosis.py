@@ -108,7 +108,11 @@ class Diagnosis:
         variables = (integral.args[3] for side in earlier if (integral := without_limits(side)))
         x = next((x for x in variables if mentions(step.left, x)), None)
         loose = added([*step.right.terms, Node("word", "const")])
-        held = x and step.relation == "=" and self._proof(replace(step, right=loose, wrt=(x,)), self.view)
+        held = (
+            self._proof(replace(step, right=loose, wrt=(x,)), self.view)
+            if x and step.relation == "="
+            else None
+        )
         return _loosely(held, "holds up to a constant of integration") if held else None
 
     def _under_hypotheses(self, readings: Readings) -> Held | None:

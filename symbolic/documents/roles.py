@@ -80,7 +80,7 @@ def parameter_pairs(first: Side, second: Side) -> list[tuple[Side, Side]]:
     if not (calls[0] and calls[1]) or calls[0][0] != calls[1][0] or calls[0][1].marks != calls[1][1].marks:
         return []
     own, other = (
-        [Side.of(side.tokens[a:b]) for a, b in item_spans(side.tokens, _opening(side))[0]]
+        [Side.of([*side.tokens[a:b]]) for a, b in item_spans(side.tokens, _opening(side))[0]]
         for side in (first, second)
     )
     return list(zip(own, other, strict=False))

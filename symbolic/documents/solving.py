@@ -66,7 +66,7 @@ def _solution(chain: Chain, link: Link, later: list[Chain], view: View) -> tuple
         found = name_and_power(row.head)
         if found and row.relations and row.relations[0].text == "=" and row.sides[1].node:
             unknown = _unknown(found[0], link.left.node, link.right.node)
-            if definition := unknown and definition_of(view.scope.glossary, unknown, row.sides[1].node):
+            if unknown and (definition := definition_of(view.scope.glossary, unknown, row.sides[1].node)):
                 return row, replace(definition, power=found[1])
     return None
 

@@ -245,7 +245,7 @@ class _Problem:
 
         def theirs(key: Any) -> Any:
             if isinstance(key, sp.Indexed):
-                base = own.get(key.base.name)
+                base: Any = own.get(key.base.name)
                 return base[key.indices] if isinstance(base, sp.IndexedBase) else key
             return own.get(str(key), key)
 

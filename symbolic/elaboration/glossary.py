@@ -46,7 +46,7 @@ def bound_names(node: Node) -> list[Node]:
     """The variables that a sum, a product, an extreme or a limit runs over."""
     names = []
     for item in heads_and_filters(node.args[0])[0] if node.kind == "operator" else ():
-        is_between = item.kind == "relation" and (len(item.items) > 2 or item.items[0].kind == "number")
+        is_between = item.kind == "relation" and (item.items[0].kind == "number" or len(item.marks) > 1)
         inner = (
             item.items[1 : max(2, len(item.items) - 1)]
             if is_between
@@ -106,7 +106,7 @@ def name_and_power(node: Node) -> tuple[Node, Fraction] | None:
         return bare(node.args[0]), Fraction(str(node.args[1]))
     is_slash = len(node.factors) == 3 and node.factors[1].is_mark("/")
     parts = node.args if node.kind == "frac" else node.factors[::2] if is_slash else ()
-    found = name_and_power(parts[1]) if parts[:1] == (ONE,) else None
+    found = name_and_power(parts[-1]) if parts and parts[0] == ONE else None
     return found and (found[0], -found[1])
 
 

@@ -126,7 +126,7 @@ class ModelMeanings(Meanings):
         ):
             return vector
         value = self._member(term, lines, indices[:count]) if len(indices) >= count else None
-        most = count + (0 if not is_array(value) else 1 if value.cols == 1 else 2)
+        most = count + (0 if value is None or not is_array(value) else 1 if value.cols == 1 else 2)
         if value is None or len(indices) > most:
             raise SymbolicError(
                 f"{name} has {count} {'index' if count == 1 else 'indices'} elsewhere; give it as many here"

@@ -261,15 +261,10 @@ class _Reading:
             claim,
             replace(self.choices, kinds=kinds),
             {**self.form.forks, **forks, **reader.forks},
-            *(
-                tuple(dict.fromkeys(notes))
-                for notes in (
-                    [*guesses, *reader.guesses],
-                    reader.doubts,
-                    [*self.form.vague, *reader.vague],
-                    reader.hazards,
-                )
-            ),
+            tuple(dict.fromkeys([*guesses, *reader.guesses])),
+            tuple(dict.fromkeys(reader.doubts)),
+            tuple(dict.fromkeys([*self.form.vague, *reader.vague])),
+            tuple(dict.fromkeys(reader.hazards)),
             tuple(dict.fromkeys(reader.used)),
             tuple(dict.fromkeys([*reader.used_facts, *stated])),
             (*map(Sentence, taken), *fixed),

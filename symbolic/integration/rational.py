@@ -57,7 +57,7 @@ def _antiderivative(term: Expr, x: Symbol, inside: Facts, facts: Facts) -> Expr:
         raise Undecided(f"{term} is not a partial fraction")
     if not below:
         return sp.Add(*(c * x ** (k + 1) / (k + 1) for k, c in enumerate(above)))
-    c, b, a = coefficients(base, x, 2) or ()
+    c, b, a = coefficients(base, x, 2) or []
     if has_sign(a if a != 0 else b, ZERO, facts) or a == 0 != above[1]:
         raise Undecided(f"{base} is of a lower degree than it looks")
     outer = _log(base, inside) if order == 1 else base ** (1 - order) / (1 - order)
@@ -69,7 +69,7 @@ def _antiderivative(term: Expr, x: Symbol, inside: Facts, facts: Facts) -> Expr:
 
 def _of_quadratic(base: Expr, order: int, x: Symbol, inside: Facts, facts: Facts) -> Expr:
     """An antiderivative of base ** -order."""
-    c, b, a = coefficients(base, x, 2) or ()
+    c, b, a = coefficients(base, x, 2) or []
     slope, gap = 2 * a * x + b, cancelled(4 * a * c - b**2)
     if (sign := sign_of(gap, facts)) == 0:
         return (4 * a) ** order * slope ** (1 - 2 * order) / (2 * a * (1 - 2 * order))

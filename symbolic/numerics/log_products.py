@@ -42,7 +42,7 @@ def log_products(total: Expr, plainly: Callable[[Expr], Program]) -> Program | N
             factors = [polynomial(at) for polynomial in polynomials]
             if not all(factor > 0 for factor in factors):
                 return whole()(values)
-            product = math.prod(factors)
+            product = math.prod(factors, start=arb(1))
             # A product of wide balls soon holds zero.
             is_sharp = product.rel_accuracy_bits() > 4
             found += weight * (product.log() if is_sharp else sum(map(arb.log, factors)))

@@ -171,9 +171,8 @@ class Block:
         known = sp.And(given, self.valid, *(block.valid & block.support for block in parents))
         masses = []
         for piece in self.pieces:
-            whole = piece.ranges and integrate(
-                piece.density, list(piece.ranges.values()), list(piece.ranges), known
-            )
+            measures, xs = list(piece.ranges.values()), list(piece.ranges)
+            whole = integrate(piece.density, measures, xs, known) if xs else None
             if whole and (finite := decided(whole.finite_when, Facts(known))) is not sp.true:
                 if finite is sp.false:
                     return

@@ -210,9 +210,11 @@ class Update:
         one = sp.S.One
         wider = [(0, sp.oo)] if self.discrete else [(0, one), (0, sp.oo), (-sp.oo, sp.oo), (bounds[0], sp.oo)]
         inside = self.facts.assuming(substitute(self.support, {self.xs[0]: x}))
-        supports = (sp.And(*between(x, *ends, closed=self.discrete)) for ends in wider if ends != bounds)
+        supports = (
+            sp.And(*between(x, *ends, closed=bool(self.discrete))) for ends in wider if ends != bounds
+        )
         laws = [
-            _named(shape, [x], s, self.facts, self.discrete, self.prefer)
+            _named(shape, [x], s, self.facts, bool(self.discrete), self.prefer)
             for s in supports
             if inside.proves(s)
         ]

@@ -115,8 +115,12 @@ def _given_as_stated(reader: Reader, given: Sequence[Node], body: Node) -> Mean 
         others = {key(name) for name in laws.parameters_of(stated)} & reader.scope.random - fixed
         if is_it and not others and reader.writes_out(f"~{stated.variable}"):
             x, law = reader.value(random[0]), laws.stated_law(reader, stated, random[0])
-            return (lambda f: law.over(x, f())) if law and isinstance(x, Variable) else None  # noqa: B023
+            return _under(law, x) if law and isinstance(x, Variable) else None
     return None
+
+
+def _under(law: laws.WrittenLaw, x: Variable) -> Mean:
+    return lambda f: law.over(x, f())
 
 
 def _outside(reader: Reader, name: Node) -> list[Node]:
@@ -193,7 +197,9 @@ def divergence(reader: Reader, name: Node, brackets: Node) -> Term | None:
         return None
     first, second = brackets.items
     x = Variable("x")
-    named = [laws.law_in(reader, n) or n.is_name and laws.law_for(reader, n) for n in (first, second)]
+    named = [
+        laws.law_in(reader, n) or (laws.law_for(reader, n) if n.is_name else None) for n in (first, second)
+    ]
     if named[0] and named[1] and named[0].discrete == named[1].discrete:
         x = replace(x, type=named[0].point.type)
         ratio = over(named[0].density(x), named[1].density(x))
@@ -210,7 +216,7 @@ def divergence(reader: Reader, name: Node, brackets: Node) -> Term | None:
     weight = _as_call(reader, first, split_at_bar(second.factors[1])[0] if call_of(second) else ())
     variables = split_at_bar(weight.factors[1])[0] if weight else []
     other = weight and _as_call(reader, second, variables)
-    mean = weight and _against(reader, weight, (), NOTHING)
+    mean = _against(reader, weight, (), NOTHING) if weight else None
     if not (weight and other and mean):
         return None
     if second.is_name and len({str(b) for b in reader.glossary.calls.get(str(second), ())}) > 1:
@@ -231,7 +237,7 @@ def information(reader: Reader, name: Node, brackets: Node) -> Term | None:
         and (call_of(items[0]) or items[0].is_name and _is_a_density(reader, items[0]))
     ):
         weight = _as_call(reader, items[0])
-        mean = weight and _against(reader, weight, (), NOTHING)
+        mean = _against(reader, weight, (), NOTHING) if weight else None
         return minus(mean(lambda: apply("log", reader.value(weight)))) if weight and mean else None
     is_random = [
         i.is_name and (i.letter.isupper() or reader.scope.key(i) in reader.scope.random)

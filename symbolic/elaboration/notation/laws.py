@@ -160,7 +160,7 @@ def named_density(reader: Reader, name: Node, brackets: Node) -> Term | None:
             reader.implied += [apply("!=", x, end) for end in ends if free(x)]
         return law and law.density(x)
     if reader.scope.document and set(marks) <= {","} and name.kind == "word" and is_a_law(name):
-        x = reader.subject and reader.value(reader.subject)
+        x = reader.value(reader.subject) if reader.subject else None
         is_a_function = name.text in ("Beta", "B") and reader.either(name, [True, False])
         if x and not is_a_function and (law := written_law(reader, name, items, x)):
             return law.density(x)

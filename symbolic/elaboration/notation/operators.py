@@ -52,7 +52,7 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
     else:
         value = apply(OF_MATRICES.get(name) or WORDS[name].name, x)
     if operator.core.args:
-        if name not in ("log", "ln") or len(operator.core.args) > 1:
+        if name not in ("log", "ln") or operator.core.args[1:]:
             raise Unreadable("cannot read this subscript", operator.at)
         base = operator.core.args[0]
         reader.doubts += [f"the base {base} of a log may have a particular value"] * (

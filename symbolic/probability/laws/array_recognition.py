@@ -40,7 +40,9 @@ def law_of(integral: ArrayIntegral, xs: Sequence[Symbol], valid: Condition) -> A
     if len(laws) == 1:
         return laws[0]
     inner, outer = integral.stages
-    return normal_with_spread(*laws, outer.axis[0], inner.known.simplified, xs[0] == outer.axis[0], valid)
+    return normal_with_spread(
+        laws[0], laws[1], outer.axis[0], inner.known.simplified, xs[0] == outer.axis[0], valid
+    )
 
 
 def normal_with_spread(

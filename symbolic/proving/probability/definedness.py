@@ -109,7 +109,7 @@ def _domain(scope: Scope, term: Term, path: Path) -> list[Term]:
         is_whole = (q := scope.normal(term.args[1]).value) is not None and q.denominator == 1
         return (
             []
-            if is_whole and q >= 0
+            if is_whole and q is not None and q >= 0
             else [
                 apply("!=", apply("det", term.args[0]), ZERO) if is_whole else apply("definite", term.args[0])
             ]

@@ -165,7 +165,7 @@ def _unrolled(scope: Scope, family: Family, outcomes: Outcomes) -> Term | None:
         for start in (latest, shifted(scope, latest, 1)) if latest else ():
             t = scope.variable_like(Variable("t", type="integer"))
             limit = Limit("product", t, apply("range", start, upper))
-            if scope.at_most(start, upper, -1) and (
+            if scope.at_most(start, upper, by=-1) and (
                 step := _step(scope.within(limit), family, group, others, t)
             ):
                 beginning = [

@@ -172,7 +172,7 @@ class Differential:
             total.binder == "integral" or not is_a(total.domain, "range") or INFINITY in total.domain.args
         ):
             self.scope.uses("differentiation under the integral", GRANTED)
-        terms = [change and replace(total, variable=x, body=change)]
+        terms: list[Term | None] = [change and replace(total, variable=x, body=change)]
         for sign, end in zip((MINUS_ONE, ONE), total.domain.parts, strict=False):
             if moved := self.of(end):
                 self.scope.uses("the fundamental theorem of calculus", "integrands are continuous")

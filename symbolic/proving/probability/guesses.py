@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import cast
 
 from symbolic.proving.probability.densities import written
 from symbolic.proving.probability.independence import Family, Statement, local_statements, perp
@@ -69,10 +70,14 @@ def sample(binder: Binder, sequences: Sequence[Variable], given: Sequence[Term])
 
 def in_cells(scope: Scope, found: Sequence[Density], others: Sequence[Density] = ()) -> list[Density]:
     """The densities without their values, and with each run cut where another begins or ends."""
-    parts = all_distinct(scope.simplified(part(o)) for d in (*found, *others) for o in (*d.of, *d.given))
+
+    def plain(outcome: Outcome) -> Variable:
+        return cast(Variable, scope.simplified(part(outcome)))
+
+    parts = all_distinct(plain(o) for d in (*found, *others) for o in (*d.of, *d.given))
 
     def cells(outcomes: Sequence[Outcome]) -> list[Outcome]:
-        pieces = all_distinct(x for o in outcomes for x in cut(scope, scope.simplified(part(o)), parts))
+        pieces = all_distinct(x for o in outcomes for x in cut(scope, plain(o), parts))
         return [Outcome(x.name, x.indices, ZERO) for x in pieces]
 
     return all_distinct(written(family_of(d), cells(d.of), cells(d.given)) for d in found)
@@ -122,7 +127,7 @@ def whole_ranges(terms: Sequence[Term]) -> list[Term]:
             if is_total(term) and not is_a(term.domain, "support", "reals")
             else ()
         ):
-            sets.setdefault(_random(outcome), []).append(term.domain)
+            sets.setdefault(_random(outcome), []).append(term.parts[0])
         if isinstance(term, Outcome) and isinstance(term.value, Number):
             listed.setdefault(_random(term), []).append(term.value)
     for x, values in listed.items():

@@ -154,7 +154,7 @@ def are_independent(
     given: Iterable[Variable | Outcome],
     family: Family = RANDOM,
 ) -> bool:
-    query = tuple(tuple(map(part, group)) for group in (a, b, given))
+    query = tuple(map(part, a)), tuple(map(part, b)), tuple(map(part, given))
     holds = _follows(scope, family, query)
     if holds and query[0] and query[1]:
         scope.uses("the stated independences")

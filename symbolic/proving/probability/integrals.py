@@ -36,7 +36,7 @@ Limits = tuple[Limit, ...]
 def total(scope: Scope, term: Bind) -> Polynomial:
     limit, body = scope.opened(term)
     if (settled := with_domain(scope, limit, body)) != limit:
-        limit, body = scope.opened(bound([settled], body))
+        limit, body = scope.opened(Bind(settled.binder, settled.variable, settled.domain, body))
     x = limit.variable
     if limit.binder == "sum" and (members := ranges.listed(scope, limit.domain)) is not None:
         return Polynomial(pair for member in members for pair in scope.normal(substitute(body, {x: member})))
@@ -60,7 +60,7 @@ def _as_a_whole(scope: Scope, value: Polynomial, limit: Limit) -> Polynomial | N
     if len(means) != 1:
         return _closed(scope, value.term, limit) if len(value) > 1 else None
     (mean,) = means
-    if len(mean.args) > 1 or is_array(mean) or randoms(value.term, limit.domain):
+    if mean.args[1:] or is_array(mean) or randoms(value.term, limit.domain):
         return None
     if any(monomial.exponent(mean) not in (0, 1) for monomial, _ in value):
         return None

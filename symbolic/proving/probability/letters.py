@@ -44,6 +44,9 @@ def is_scalar_operation(term: Term) -> bool:
 def _is_a_known_extremum(term: Term) -> TypeGuard[Bind]:
     """Whether the scalar prover can seek it: its variable is a real number, and stands in no atom."""
 
+    if not isinstance(term, Bind):
+        return False
+
     def is_open(part: Term) -> bool:
         return (
             part == term.variable

@@ -53,7 +53,7 @@ def _joined(monomial: Monomial, varies: Varies) -> tuple[Monomial, Word, bool]:
             return rest, words[0], True
         if len(words) == 2 and open_ended:
             return rest, _ending_in(words[0], varies) + flipped(_ending_in(words[1], varies)), True
-    elif len(words) == 1 and open_ended:
+    elif word and len(words) == 1 and open_ended:
         if is_column(word[-1]):
             return rest, word + flipped(_ending_in(words[0], varies)), False
         if is_row(word[0]):

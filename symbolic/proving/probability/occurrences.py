@@ -75,7 +75,12 @@ def with_randoms(term: Term, values: Mapping[Variable, Term]) -> Term:
         if any(is_fixing(c) or not is_proposition(c) for c in inside if not is_fixing(c)):
             raise Undecided("a condition of an expectation depends on a variable that is given a value")
         return apply(
-            "E", term.args[0], *(apply("=", c, values[c]) if c in values else c for c in term.args[1:])
+            "E",
+            term.args[0],
+            *(
+                apply("=", c, values[c]) if isinstance(c, Variable) and c in values else c
+                for c in term.args[1:]
+            ),
         )
     if isinstance(term, Derivative) and term.variable in values:
         raise Undecided("a derivative is taken in a random variable")

@@ -36,7 +36,7 @@ def size(scope: Scope, domain: Term) -> Polynomial | None:
     if (
         not is_a(domain, "range")
         or {*domain.args} & {INFINITY, MINUS_INFINITY}
-        or not scope.at_most(*domain.args, -1)
+        or not scope.at_most(*domain.args, by=-1)
     ):
         return None
     return scope.normal(plus(difference(domain.args[1], domain.args[0]), ONE))
@@ -130,7 +130,7 @@ def in_standard_range(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomia
         inside.normal(difference(value, i)).value for _, value in slots(kernel.term) if depends(value, i)
     )
     known = [offset for offset in offsets if offset is not None and offset.denominator == 1]
-    if not known or lower == MINUS_INFINITY or not scope.at_most(lower, upper, -1):
+    if not known or lower == MINUS_INFINITY or not scope.at_most(lower, upper, by=-1):
         return None
 
     def between(first: Term, last: Term, body: Term = kernel.term) -> Term:
@@ -142,11 +142,11 @@ def in_standard_range(scope: Scope, kernel: Monomial, limit: Limit) -> Polynomia
     before = shifted(scope, lower, -1)
     if lower != ONE and scope.at_most(ONE, lower) and not any(_is_bare(upper, x) for x in [i]):
         return scope.normal(difference(between(ONE, upper), between(ONE, before)))
-    if isinstance(lower, Number) and -MOST_LISTED < lower.value < 1 and scope.at_most(ONE, upper, -1):
+    if isinstance(lower, Number) and -MOST_LISTED < lower.value < 1 and scope.at_most(ONE, upper, by=-1):
         return scope.normal(plus(between(lower, number(0)), between(ONE, upper)))
     extra = 0 if upper == INFINITY or isinstance(upper, Number) else int(scope.normal(upper).constant)
     plain = shifted(scope, upper, -extra)
-    if 0 < extra <= MOST_LISTED and scope.at_most(lower, plain, -1):
+    if 0 < extra <= MOST_LISTED and scope.at_most(lower, plain, by=-1):
         return scope.normal(plus(between(lower, plain), between(shifted(scope, plain, 1), upper)))
     if 0 < -extra <= MOST_LISTED:
         return scope.normal(difference(between(lower, plain), between(shifted(scope, upper, 1), plain)))

@@ -53,7 +53,7 @@ def are_disjoint(scope: Scope, a: Variable, b: Variable) -> bool:
     if len(a.indices) != len(b.indices):
         return False
     for i, j in zip(a.indices, b.indices, strict=True):
-        if scope.at_most(ends(i)[1], ends(j)[0], 1) or scope.at_most(ends(j)[1], ends(i)[0], 1):
+        if scope.at_most(ends(i)[1], ends(j)[0], by=1) or scope.at_most(ends(j)[1], ends(i)[0], by=1):
             return True
         if not is_a(i, "range") and not is_a(j, "range") and scope.proves(apply("!=", i, j)):
             return True

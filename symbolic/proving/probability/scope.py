@@ -160,7 +160,7 @@ class Scope:
         filled = list(slots(target)) if choices else []
         for slot, place in slots(pattern) if choices else ():
             x, *shift = operands(place, "+")
-            if x in choices and not any(free(part) for part in shift):
+            if isinstance(x, Variable) and x in choices and not any(free(part) for part in shift):
                 values = (
                     value for other, value in filled if other == slot and shape_of(value) == shape_of(x)
                 )
@@ -272,7 +272,7 @@ class Scope:
         return not is_array(term) and self.proves(apply(">", term, ZERO))
 
     @remembered
-    def at_most(self, left: Term, right: Term, by: int = 0) -> bool:
+    def at_most(self, left: Term, right: Term, *, by: int = 0) -> bool:
         """Whether left + by <= right, for ends of ranges, which may be infinite."""
         if {left, right} & {INFINITY, MINUS_INFINITY}:
             return left == MINUS_INFINITY != right or right == INFINITY != left

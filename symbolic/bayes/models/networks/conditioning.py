@@ -86,9 +86,8 @@ class Conditioning:
         reached, size = set(self.asked), -1
         while self.wanted and size != len(reached):
             size = len(reached)
-            reached.update(
-                *(self.names(line) & {*self.hidden} for line in lines if self.names(line) & reached)
-            )
+            near = [self.names(line) for line in lines if self.names(line) & reached]
+            reached |= {name for name in self.hidden if any(name in names for names in near)}
         if self.wanted:
             self.hidden = [name for name in self.hidden if name in reached]
         return [line for line in lines if self.names(line) & reached or not self.wanted]
@@ -116,9 +115,9 @@ class Conditioning:
     def _factor(self, line: Node | Statement) -> Expr:
         limits, renaming = renamed(line.plates, self.plates)
         log = self.plates.regathered(substitute(self.graph.log_density(line), renaming))
-        is_measure = isinstance(line, Node) and isinstance(line.law, Range) and not line.is_array
-        if is_measure and (not self.wanted or self.graph.is_random(sp.Tuple(*line.parents))):
-            log -= self._log_scale(line.name, log, substitute(line.variable, renaming))
+        if isinstance(line, Node) and isinstance(line.law, Range) and not line.is_array:
+            is_scaled = not self.wanted or self.graph.is_random(sp.Tuple(*line.parents))
+            log -= self._log_scale(line.name, log, substitute(line.variable, renaming)) if is_scaled else 0
         return self.plates.total(log, *limits)
 
     def _log_scale(self, name: str, log: Expr, variable: Expr) -> Expr:

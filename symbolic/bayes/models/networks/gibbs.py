@@ -25,7 +25,7 @@ class _Update:
     def __init__(self, variable: Expr, law: Any, reader: Reader, floats: Floats) -> None:
         self.name, self.indices, self.floats = str(name_of(variable)), indices_of(variable), floats
         self.bounds = list(map(published, law.bounds)) if isinstance(law, Truncated) else []
-        self.law = law.law if self.bounds else law
+        self.law: Any = law.law if self.bounds else law
         if type(self.law).__name__ not in SCIPY and not isinstance(self.law, Categorical):
             raise Undecided(
                 f"the full conditional of {self.name} is {law}, which the sampler cannot draw from"

@@ -116,7 +116,7 @@ def conditional_law(conditioning: Conditioning, reader: Reader) -> Any:
         attach(link, [x])
     derivation = OfConditional(conditioning, chain, copy(law), proper_when)
     attach(law, variables)
-    law.proper_when, law.derivation = proper_when, derivation
+    vars(law).update(proper_when=proper_when, derivation=derivation)
     return law
 
 

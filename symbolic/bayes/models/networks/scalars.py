@@ -135,7 +135,7 @@ class ScalarKernel:
         if self.is_table:
             return self._table()
         law = self._update and self._update.law
-        if isinstance(law, Truncated):
+        if isinstance(law, Truncated) and isinstance(law.law, NamedLaw):
             return Truncated(self._named(law.law), *self.bounds)
         if isinstance(law, Shifted):
             return Shifted(self._named(law.law), self.bounds[0])

@@ -36,7 +36,7 @@ def by_name(values: Any, more: Mapping[str, Any]) -> dict[Any, Any]:
         named = isinstance(key, sp.Symbol | sp.IndexedBase | sp.MatrixSymbol) and not isinstance(
             key, sp.Dummy
         )
-        found[key.name if named else key] = value.to_numpy() if hasattr(value, "to_numpy") else value
+        found[str(key) if named else key] = value.to_numpy() if hasattr(value, "to_numpy") else value
     return found
 
 
