@@ -11,6 +11,12 @@ TRUE = {
     "two equations that undo each other": r"Let $v = 1/t$. Then $t = 1/v$. \[ (m t)^{-1} = v/m \]",
     "a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s+f} \]",
     "two antiderivatives": r"\[ \int (u + 1) \, du = \frac{u^2}{2} + u = \frac{(u + 1)^2}{2} \]",
+    "a mass under a product": r"""\[ L = \prod_{j=1}^m \mathrm{Ber}(z_j \mid t)
+        = \prod_{j=1}^m t^{z_j} (1-t)^{1-z_j} \]""",
+    "a mass under an integral": r"""\[ I = \int_0^1 \mathrm{Bin}(z \mid m, t) \, dt
+        = \binom{m}{z} \int_0^1 t^z (1-t)^{m-z} \, dt \]""",
+    "a mean is a constant in a density": r"""Let $m = E[x]$ and $g(x) = e^{-x/m}/m$.
+        \[ p(x \mid y) \propto g(x) x^y \propto x^y e^{-x/m} \]""",
     "a sum whose terms lack its index": r"""\[ \sum_j (y_j - c)^2
         = \sum_j (y_j - c)^2 + \sum_j (c - b) + \sum_j (b - c) \]""",
 }
@@ -22,6 +28,9 @@ SLIPS = {
     "in a derivative that is set to 0": r"\[ 0 = \frac{d}{dm} (x - m)^2 = 2 (x + m) \]",
     "in a law after its density": r"""\[ p(x \mid r) = r e^{-r x} \]
         \[ x \mid r \sim \mathrm{Gamma}(2, r) \]""",
+    "in a mass under a product": r"""\[ L = \prod_{j=1}^m \mathrm{Ber}(z_j \mid t)
+        = \prod_{j=1}^m t^{z_j} (1-t)^{1+z_j} \]""",
+    "in a mass": r"\[ L = \mathrm{Bin}(z \mid m, t) = \binom{m}{z} t^z (1-t)^{m+z} \]",
     "in arithmetic": r"\[ n = 12 \cdot 12 = 145 \]",
     "in a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s-f} \]",
 }
@@ -41,6 +50,7 @@ SOUND = {
         &= u^2 + v^2 && \text{by orthogonality} \end{align}""",
     "a congruence": r"\[ k = 8 + 5 = 3 \quad (\text{mod } 10) \]",
     "an equation is posed": r"The ODE is \[ \frac{d}{dt} (t y) = t^2 y. \]",
+    "a posterior's parameters are renamed": POSTERIOR + r"\[ E[t \mid D] = \frac{a}{a+b} \]",
     "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",
 }
 

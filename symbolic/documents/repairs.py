@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
+from symbolic.elaboration.notation.laws import each_is_binary
 from symbolic.elaboration.readings import Reading
 from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.decide import tested
@@ -148,7 +149,7 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 f"it holds if {words}",
                 [_with_value(claim, variable, n) for n in (ZERO, ONE)]
                 if is_square
-                else [_binary(claim, variable)],
+                else [claim.assuming(each_is_binary(variable))],
             )
     yield from _by_notation(claim)
     lost = [v for v in free_in([claim.left]) if v not in free_in([claim.right]) and v not in claim.wrt]
@@ -227,14 +228,6 @@ def _is_continuous(claim: Claim, name: str) -> bool:
         if is_a_root and any(v.name == name for v in free(part)):
             return True
     return False
-
-
-def _binary(claim: Claim, element: Variable) -> Claim:
-    indices = tuple(Variable(f"i{place}", type="integer") for place, _ in enumerate(element.indices))
-    condition: Term = apply("in", replace(element, indices=indices), apply("set", ZERO, ONE))
-    for index in indices:
-        condition = Bind("all", index, apply("integers"), condition)
-    return claim.assuming(condition)
 
 
 def _totals(claim: Claim) -> Iterator[Term]:

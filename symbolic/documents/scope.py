@@ -11,8 +11,9 @@ from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement, 
 from symbolic.documents.declarations import ASSUMES, CONDITIONS, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
 from symbolic.documents.outline import EQUALITIES, Outline
 from symbolic.elaboration.definitions import Definition, definition_of
-from symbolic.elaboration.glossary import Glossary, call_of, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import Glossary, call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.inference import shown_kinds
+from symbolic.elaboration.notation.vocabulary import ORDERS
 from symbolic.elaboration.scope import Kind, Scope, split_at_bar
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.tree import Node, related
@@ -285,7 +286,8 @@ def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> lis
             )
             is_a_label = place > start + 1 and body.is_name
             exact = r"\propto" not in marks[start:place]
-            is_usable = body and place not in blamed and not is_a_demand and not is_a_label
+            is_an_order = head.node.is_name and any(name.text in ORDERS for name, _ in calls_in(body))
+            is_usable = body and place not in blamed and not (is_a_demand or is_a_label or is_an_order)
             if is_usable and (definition := definition_of(glossary, head.node, body, exact=exact)):
                 found.append(Binding(definition, chain, sides[place]))
                 break

@@ -13,6 +13,7 @@ from symbolic.elaboration.glossary import (
     name_and_power,
     names_in,
 )
+from symbolic.elaboration.notation.vocabulary import is_expectation
 from symbolic.elaboration.reader import Fork, Reader, Value, raised
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
@@ -105,6 +106,8 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
         return None
     if len(reader.defining) > DEEPEST:
         raise Unreadable(f"definitions nest more than {DEEPEST} deep", definition.head.at)
+    if _is_a_moment_of_what_varies(reader, definition):
+        return None
     values = _values(reader, pairs)
     captured = [k for k, v in reader.bound.items() if k not in values and _uses(reader, definition, v.name)]
     is_hidden = any(not mentions(definition.head, reader.bound[k].name) for k in captured)
@@ -193,6 +196,14 @@ def _reached(reader: Reader, definition: Definition) -> list[Definition]:
 
 def _uses(reader: Reader, definition: Definition, name: Node) -> bool:
     return any(mentions(d.body, name) and name not in d.parameters for d in _reached(reader, definition))
+
+
+def _is_a_moment_of_what_varies(reader: Reader, definition: Definition) -> bool:
+    """After `m = E[x]`, m is a constant in a density of x."""
+    call = call_of(definition.body)
+    if not call or not is_expectation(*call) or call[0].args or call[1].marks or not call[1].args[0].is_name:
+        return False
+    return str(call[1].args[0]) in (*reader.moving, *reader.bound)
 
 
 def _is_an_outcome(reader: Reader, name: Node) -> bool:

@@ -114,6 +114,7 @@ def _given_as_stated(reader: Reader, given: Sequence[Node], body: Node) -> Mean 
         is_it = reader.scope.is_about(stated.variable, random[0]) and tuple(given) == stated.given
         others = {key(name) for name in laws.parameters_of(stated)} & reader.scope.random - fixed
         if is_it and not others and reader.writes_out(f"~{stated.variable}"):
+            reader.vague += ["the parameters of its law may have been renamed"] * (stated in shown)
             x, law = reader.value(random[0]), laws.stated_law(reader, stated, random[0])
             return _under(law, x) if law and isinstance(x, Variable) else None
     return None

@@ -37,6 +37,9 @@ def _student(names: str, scale: Callable[[Expr], Expr]) -> Convention:
     return Convention(tuple(names.split()), lambda m, s, df: {"df": df, "location": m, "scale": scale(s)})
 
 
+_DF_FIRST = Convention(
+    ("df", "location", "variance"), lambda df, m, v: {"df": df, "location": m, "scale": sp.sqrt(v)}
+)
 _TABLE = {
     r"\mathcal{N} N Normal Norm Gaussian Gauss": _spelling(
         "Normal", "mean variance", "mean sd", "mean precision"
@@ -70,8 +73,8 @@ _TABLE = {
     r"\chi^2 ChiSq ChiSquared": _spelling(
         "Gamma", Convention(("df",), lambda k: {"shape": k / 2, "rate": sp.S.Half})
     ),
-    "St": _spelling("StudentT", _student("location precision df", lambda p: 1 / sp.sqrt(p))),
-    r"\mathcal{T}": _spelling("StudentT", _student("location squared_scale df", sp.sqrt)),
+    "St": _spelling("StudentT", _student("location precision df", lambda p: 1 / sp.sqrt(p)), _DF_FIRST),
+    r"\mathcal{T}": _spelling("StudentT", _student("location squared_scale df", sp.sqrt), _DF_FIRST),
     "t StudentT": _spelling("StudentT", "df"),
 }
 _BY_NAME = {

@@ -19,7 +19,9 @@ from symbolic.syntax.tree import Node, listed, related, term
 from symbolic.terms.binding import free, fresh, substitute
 from symbolic.terms.building import (
     INFINITY,
+    INTEGERS,
     MINUS_INFINITY,
+    ONE,
     REALS,
     SUPPORT,
     TRUE,
@@ -158,6 +160,8 @@ def named_density(reader: Reader, name: Node, brackets: Node) -> Term | None:
             # What a density is at the ends of its support is a matter of taste.
             ends = (end for end in law.support.args if end not in (INFINITY, MINUS_INFINITY))
             reader.implied += [apply("!=", x, end) for end in ends if free(x)]
+        if law and law.discrete and reader.scope.document:
+            reader.implied += _is_possible(x, law.support)
         return law and law.density(x)
     if reader.scope.document and set(marks) <= {","} and name.kind == "word" and is_a_law(name):
         x = reader.value(reader.subject) if reader.subject else None
@@ -165,6 +169,25 @@ def named_density(reader: Reader, name: Node, brackets: Node) -> Term | None:
         if x and not is_a_function and (law := written_law(reader, name, items, x)):
             return law.density(x)
     return None
+
+
+def _is_possible(x: Term, support: Term) -> list[Term]:
+    """A document gives a mass function only values that its variable can take."""
+    if not isinstance(x, Variable) or "#" in x.name:
+        return []
+    if x.indices and support == apply("range", ZERO, ONE):
+        return [each_is_binary(x)]
+    condition = apply("in", x, support)
+    return [condition] * all("#" not in v.name for part in condition.walk() for v in free(part))
+
+
+def each_is_binary(element: Variable) -> Term:
+    """That every element of its sequence is 0 or 1."""
+    indices = tuple(Variable(f"i{place}", type="integer") for place, _ in enumerate(element.indices))
+    condition: Term = apply("in", replace(element, indices=indices), apply("set", ZERO, ONE))
+    for index in indices:
+        condition = Bind("all", index, INTEGERS, condition)
+    return condition
 
 
 def is_a_law(name: Node) -> bool:
