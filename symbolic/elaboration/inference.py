@@ -288,7 +288,8 @@ def with_fitting_kinds(
             return attempt
         for key, name in _suspects(attempt):
             for kind in _KINDS:
-                other: dict[str, Kind] = {k: v for k, v in (kinds | {key: kind}).items() if v != "number"}
+                changed: dict[str, Kind] = {**kinds, key: kind}
+                other: dict[str, Kind] = {k: v for k, v in changed.items() if v != "number"}
                 is_odd = kind == "matrix" != usual_kind(name)
                 if frozenset(other.items()) not in tried and not (is_odd or key in firm and kind == "number"):
                     tried.add(frozenset(other.items()))

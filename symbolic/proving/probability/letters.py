@@ -55,9 +55,8 @@ def _is_a_known_extremum(term: Term) -> TypeGuard[Bind]:
             and all(map(is_open, part.parts))
         )
 
-    if not isinstance(term, Bind) or term.binder not in EXTREMA or is_array(term.variable):
-        return False
-    return is_a(term.domain, "reals", *INTERVALS) and is_open(term.body)
+    is_real = not is_array(term.variable) and is_a(term.domain, "reals", *INTERVALS)
+    return term.binder in EXTREMA and is_real and is_open(term.body)
 
 
 class Letters:
