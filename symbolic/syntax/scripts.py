@@ -11,7 +11,7 @@ from symbolic.syntax.tree import ANGLES, BRACES, NOTHING, UPPER, Node, plain_nam
 from symbolic.terms.functions import FUNCTIONS
 
 _TRANSPOSES = (r"\top", r"\mathbf{T}", r"\mathcal{T}", r"\mathbf{t}")
-_ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", r"\pi", "ML", "LS", "MC")
+_ORNAMENTS = ("*", "**", "+", "-", "'", "''", r"\dagger", r"\perp", "ML", "LS", "MC")
 
 
 def limits(parser: Cursor) -> tuple[Node, Node]:
@@ -97,8 +97,9 @@ def _superscript(parser: Cursor, node: Node, tokens: list[Token]) -> tuple[Node,
     if text == "'":
         return _primed(node), NOTHING
     is_word = len(tokens) == 1 and last.kind == "word" and len(text) > 1
-    # Three capitals spell a label, such as MAP, more often than a product.
-    is_word = is_word or bool(re.fullmatch("[A-Z]{3,}|new|old", text))
+    # Capitals that are no usual counts spell a label, such as MAP, and the pi of V^pi is a policy.
+    is_word = is_word or bool(re.fullmatch("(?!.*[NKDT])[A-Z]{3,}|new|old", text))
+    is_word = is_word or text == r"\pi" and node.letter.isupper()
     if (
         node.is_name
         and node.text != "e"

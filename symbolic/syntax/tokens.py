@@ -252,18 +252,14 @@ class _Tokeniser:
         content = re.sub(r"\\[,;! ]|~", " ", spelled(body)).strip()
         word = re.sub(r"\\(text\w*|mbox|mathrm|rm|small)\b|[{}]", "", content).replace(r"\_", "_").strip()
         word = re.sub(r"^arg[\s\\]*(max|min)$", r"arg\1", word.replace("i.i.d", "iid").rstrip("."))
-        is_blackboard = lexicon.SCRIPT_FONTS.get(font) == "bb"
+        is_one = word == "1" and font not in (*lexicon.TEXT_FONTS, *lexicon.BOLD_FONTS)
+        is_indicator = is_one or word == "I" and lexicon.SCRIPT_FONTS.get(font) == "bb"
         if re.match("[A-Za-z][_^]", spelled(body)) and font not in lexicon.BOLD_FONTS:
             self.font(font, body[:1], at)  # a script inside the braces is no part of the letter
             self.splice(self.inner(body[1:]))
         elif re.fullmatch("[ijk]{2,}", word):
             self.splice(self.inner(body))
-        elif (
-            word == "1"
-            and font not in (*lexicon.TEXT_FONTS, *lexicon.BOLD_FONTS)
-            or word == "I"
-            and is_blackboard
-        ):
+        elif is_indicator:
             self.emit(lexicon.INDICATOR, at, "word")
         elif font in lexicon.SCRIPT_FONTS:
             self.emit(rf"\math{lexicon.SCRIPT_FONTS[font]}{{{word}}}", at, "word")

@@ -125,7 +125,7 @@ def _superscript_as_power(reader: Reader, name: Node) -> Term | None:
     as_power = str(base) in reader.glossary.variables or reader.glossary.element(name) is None
     if is_numbered or not as_power or reader.either(name, [True, False]):
         return None
-    return power(named(reader, base), reader.value(script[0]))
+    return power(named(reader, base), reader.value(name.args[place + 1]))
 
 
 def _special_array(reader: Reader, name: Node) -> Term | None:

@@ -54,7 +54,7 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
     if operator.core.args:
         if name not in ("log", "ln") or operator.core.args[1:]:
             raise Unreadable("cannot read this subscript", operator.at)
-        base = operator.core.args[0]
+        (base,) = operator.core.args
         reader.doubts += [f"the base {base} of a log may have a particular value"] * (
             base.is_name and base.text != "e"
         )

@@ -38,6 +38,8 @@ def _hazard(reader: Reader, name: Node) -> str:
     for definition in scope.definitions.get(str(subject), ())[: subject != name]:
         if [n for n in names_in(definition.body) if n.kind == "name" and n.text != "e"] == [name]:
             return "" if reader.defining else f"{name} varies with {subject}"
+    if hidden := _hidden_in(name) & {*reader.bound, *reader.moving}:
+        return f"{name} may vary with {min(hidden)}"
     if _is_picked_at_random(reader, name):
         return f"{name} may vary with its subscript, which is random"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
@@ -80,6 +82,13 @@ def _doubt(reader: Reader, name: Node) -> str:
     if is_derived or is_a_total:
         return f"{name} may stand for something that no formula defines"
     return ""
+
+
+def _hidden_in(name: Node) -> set[str]:
+    """The variables that a label may be made of: the pi of V^pi, or the letters of x_{bhw}."""
+    words = (piece.text for piece in name.args if piece.kind == "word")
+    letters = {letter for word in words if not set(word) & set("aeiou") for letter in word}
+    return letters | {"pi"} if name.text.endswith(r"^\pi") else letters
 
 
 def _count(reader: Reader, name: Node) -> int:
