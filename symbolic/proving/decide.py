@@ -99,20 +99,12 @@ class Glances:
         return trial.outcome == "agrees"
 
 
-def decide(claim: Claim, *, generic: bool = False) -> Verdict:
-    """The verdict on a claim, which must hold at every point where its assumptions do.
+def prove(claim: Claim, *, generic: bool = False) -> Verdict:
+    """Proved, conditional or undecided.
 
     A `generic` claim, as in a document, may lean on conditions that it does not state. It is then
     `conditional`, and it is refuted only away from the edges of its natural domain.
     """
-    verdict = prove(claim, generic=generic)
-    if verdict.status in ("proved", "conditional") or verdict.code == "veto":
-        return verdict
-    return refute(claim, generic=generic, unproved=verdict)
-
-
-def prove(claim: Claim, *, generic: bool = False) -> Verdict:
-    """Proved, conditional or undecided."""
     claim = claim.mapped(unfolded)
     try:
         checkpoint()

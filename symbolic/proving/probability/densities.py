@@ -39,7 +39,7 @@ from symbolic.terms.nodes import Bind, Density, Number, Outcome, Term, Variable
 from symbolic.terms.text import text
 
 Outcomes = tuple[Outcome, ...]
-UNROLLING = "unrolling"
+
 
 
 def written(family: Family, of: Sequence[Outcome], given: Sequence[Outcome] = ()) -> Density:
