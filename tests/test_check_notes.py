@@ -17,13 +17,14 @@ TRUE = {
         = \binom{m}{z} \int_0^1 t^z (1-t)^{m-z} \, dt \]""",
     "a mean is a constant in a density": r"""Let $m = E[x]$ and $g(x) = e^{-x/m}/m$.
         \[ p(x \mid y) \propto g(x) x^y \propto x^y e^{-x/m} \]""",
+    "a likelihood times a prior": r"\[ L(t) g(t) = \binom{m}{z} t^z (1-t)^{m-z} \propto t^z (1-t)^{m-z} \]",
     "a sum whose terms lack its index": r"""\[ \sum_j (y_j - c)^2
         = \sum_j (y_j - c)^2 + \sum_j (c - b) + \sum_j (b - c) \]""",
 }
 # The last step of each text holds a slip.
 SLIPS = {
     "beside two equations that undo each other": r"""Let $u = x s + c$. Then $x = (u - c)/s$.
-        \[ w = s^2 x^2 + 2 u c = (u - c)^2 + 2 u c = u^2 - c^2 \]""",
+        \[ w = s^2 x^2 + 2 u a = (u - a)^2 + 2 u a = u^2 - a^2 \]""",
     "in spite of a reason": r"\[ y = (u + v)^2 = u^2 - 2uv + v^2 \quad \text{by expanding} \]",
     "in a derivative that is set to 0": r"\[ 0 = \frac{d}{dm} (x - m)^2 = 2 (x + m) \]",
     "in a law after its density": r"""\[ p(x \mid r) = r e^{-r x} \]
@@ -31,6 +32,7 @@ SLIPS = {
     "in a mass under a product": r"""\[ L = \prod_{j=1}^m \mathrm{Ber}(z_j \mid t)
         = \prod_{j=1}^m t^{z_j} (1-t)^{1+z_j} \]""",
     "in a mass": r"\[ L = \mathrm{Bin}(z \mid m, t) = \binom{m}{z} t^z (1-t)^{m+z} \]",
+    "an inverse is lost beside a transpose": r"\[ b = (W^\top W)^{-1} W^\top W z = (W^\top W) W^\top W z \]",
     "in arithmetic": r"\[ n = 12 \cdot 12 = 145 \]",
     "in a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s-f} \]",
 }
@@ -51,6 +53,8 @@ SOUND = {
     "a congruence": r"\[ k = 8 + 5 = 3 \quad (\text{mod } 10) \]",
     "an equation is posed": r"The ODE is \[ \frac{d}{dt} (t y) = t^2 y. \]",
     "a posterior's parameters are renamed": POSTERIOR + r"\[ E[t \mid D] = \frac{a}{a+b} \]",
+    "a factor is orthogonal": r"""\[ b = (R S W^\top W S R^\top + c I)^{-1} y
+        = (R S^2 R^\top + c I)^{-1} y \]""",
     "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",
 }
 

@@ -223,10 +223,12 @@ def _of_numbers(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edi
         if spelled(tokens[start - 1 : start]) not in ("^", "_") and value > 1:
             yield Edit("power", start, end, _typed(rf"\sqrt{{{value}}}"))
         is_bare_script = spelled(tokens[start - 1 : start]) in ("^", "_")
+        # Nobody writes 0 as a term or a factor, but it may be a limit, an index or an argument.
+        may_be_zero = is_bare_script or spelled(tokens[start - 1 : start]) in ("", "=", ",", "(", "|", ";")
         for new in dict.fromkeys(
             [value + 1, value - 1, value * 2, value // 2, value + 2, value - 2, *sorted(seen)[:6]]
         ):
-            if new != value and new >= (spelled(tokens[start - 1 : start]) in ("+", "-")):
+            if new != value and (new > 0 or new == 0 and may_be_zero):
                 yield Edit(
                     "number", start, end, _typed(f"{{{new}}}" if is_bare_script and new > 9 else str(new))
                 )

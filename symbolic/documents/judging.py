@@ -187,7 +187,10 @@ class Readings:
         if convention := next(
             (f for f, way in reading.choices.ways.items() if f.kind == "convention" and way), None
         ):
-            reason = f"it may hold if {convention.name} has other parameters than usual; say so with a `convention` hint"
+            reason = (
+                f"it may hold if {convention.name} has other parameters than usual; "
+                "say so with a `convention` hint"
+            )
             return Held(Verdict("undecided", reason, code="convention"), reading)
         try:
             verdict = attempt(lambda: proof_of(reading, generic=True), share)

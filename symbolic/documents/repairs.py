@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from symbolic.elaboration.notation.laws import each_is_binary
 from symbolic.elaboration.readings import Reading
@@ -24,6 +24,7 @@ from symbolic.terms.building import (
 )
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Array, Bind, Density, Number, Term, Variable
+from symbolic.terms.shapes import as_shape
 from symbolic.terms.text import text
 
 
@@ -163,6 +164,10 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 Sentence("it holds if ", apply("=", total, value)),
                 [claim.assuming(apply("=", total, value))],
             )
+    for matrix in sorted(_squared(claim.left) - _squared(claim.right), key=text):
+        unit = apply("identity", as_shape(matrix.type)[1])
+        orthonormal = apply("=", times(apply("transpose", matrix), matrix), unit)
+        yield Sentence("it holds if ", orthonormal), [claim.assuming(orthonormal)]
     if with_symmetry(claim) != claim:
         yield "it holds for symmetric matrices", [with_symmetry(claim)]
     for prior in _priors(claim):
@@ -209,6 +214,13 @@ def _sorted(name: str, term: Term) -> Term:
     if isinstance(term, Variable) and term.name == name and len(term.indices) == 2:
         return replace(term, indices=(apply("Min", *term.indices), apply("Max", *term.indices)))
     return term
+
+
+def _squared(side: Term) -> set[Variable]:
+    """The arrays that stand next to their own transposes."""
+    pairs = (pair for part in side.walk() for pair in pairwise(operands(part, "*")))
+    beside = (a for pair in pairs for a, b in (pair, pair[::-1]) if is_a(b, "transpose") and b.args[0] == a)
+    return {a for a in beside if isinstance(a, Variable) and isinstance(a.type, Array) and not a.indices}
 
 
 def _priors(claim: Claim) -> list[Term]:

@@ -58,8 +58,21 @@ def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
     lone = [call for side in chain.sides if (call := call_of(without_log(side.node)))]
     if lone := [call for call in lone if call[0].text not in (*MEANS, "exp")]:
         return [tuple(filter(name_and_power, split_at_bar(lone[0][1])[0]))]
+    if shared := _shared_arguments(without_log(chain.head)):
+        return [shared]
     # What the last side has kept is what varies.
     return [_kept(chain.sides[-1].node) if without_constant(chain.sides[-1].node) else ()]
+
+
+def _shared_arguments(product: Node) -> tuple[Node, ...]:
+    """The theta of `p(y | theta) p(theta)`: each factor has it, and one is a density of it."""
+    factors = [factor for factor in product.factors if factor.kind != "mark"]
+    calls = [call_of(term(factors[n : n + 2])) for n in range(0, len(factors), 2)]
+    brackets = [call[1] for call in calls if call]
+    if len(calls) < 2 or len(brackets) < len(calls):
+        return ()
+    firsts = dict.fromkeys(x for own in brackets for x in split_at_bar(own)[0] if name_and_power(x))
+    return tuple(x for x in firsts if all(x in own.items for own in brackets))
 
 
 def present(variables: tuple[Node, ...], left: Node, right: Node) -> tuple[Node, ...]:

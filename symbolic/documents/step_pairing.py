@@ -82,7 +82,8 @@ class Walk:
         if left.text == "0" and names_in(right):
             # In `a = 0 = b` it is a and b that are said to be the same.
             around = replace(comparer.link(place - 2, place), role="lone")
-            if (finding := comparer.found(around)).is_settled:
+            finding = comparer.found(around)
+            if finding.holds or finding.is_refuted and all(p.kind != "guess" for p in finding.verdict.used):
                 return around, finding
         is_after_a_slip = place - 1 in self.record.blamed
         is_unknown = place == 2 and left and roles.is_unknown(roles.value_of(left, comparer.view))
