@@ -101,7 +101,9 @@ def possible_matrices(formulas: Sequence[Node], scope: Scope, near_arrays: bool)
     inverted = [
         n for p in nodes if p.kind == "power" and str(p.args[1]) == "-1" for n in _principal_names(p.args[0])
     ]
-    pairs = {pair for p in nodes if p.kind == "term" for pair in pairwise(f.core for f in p.args)}
+    exponents = {part for p in nodes if p.kind == "power" for part in p.args[1].walk()}
+    products = (p for p in nodes if p.kind == "term" and p not in exponents)
+    pairs = {pair for p in products for pair in pairwise(f.core for f in p.args)}
     has_means = any(part.text in (*MEANS, *VARIANCES) for part in nodes)
     swapped = [
         a for a, b in pairs if a != b and (b, a) in pairs and usual_kind(b) == "matrix" and not has_means
