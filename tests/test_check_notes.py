@@ -99,3 +99,10 @@ def test_front_matter_may_follow_blank_lines(tmp_path):
 def test_a_name_that_words_make_random_is_no_constant(words):
     steps = sy.check_text(words + r" \[ y = E[w X] = w E[X] \]").steps
     assert steps[-1].status != "proved"
+
+
+def test_a_binomial_law_may_have_its_chance_first():
+    text = r"\[ L = \mathrm{Bin}(z \mid \theta, m) = \binom{m}{z} \theta^z (1-\theta)^{m-z} \]"
+    step = sy.check_text(text).steps[-1]
+    assert step.status in ("proved", "conditional")
+    assert "n=m, p=theta" in step.reading

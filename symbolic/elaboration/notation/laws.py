@@ -15,6 +15,7 @@ from symbolic.elaboration.reader import Fork, Reader, Value, is_array
 from symbolic.elaboration.scope import StatedLaw, split_at_bar
 from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.to_terms import to_term
+from symbolic.syntax.lexicon import GREEK
 from symbolic.syntax.tree import Node, listed, related, term
 from symbolic.terms.binding import free, fresh, substitute
 from symbolic.terms.building import (
@@ -108,6 +109,8 @@ def written_law(
     items = [*([term(name.args)] if name.args else []), *items]
     if spelling is None or name.args and name.text not in (r"\chi^2", "t"):
         return None
+    if spelling.law == "Binomial" and list(map(_is_greek, items)) == [True, False] and reader.scope.document:
+        items.reverse()  # A Greek letter is the chance, wherever it stands beside the number of trials.
     keywords = {place: str(item.items[0]) for place, item in enumerate(items) if item.marks == ("=",)}
     options = [c for c in spelling.conventions if len(c.names) == len(items)]
     with_keywords = [c for c in options if all(c.names[place] == word for place, word in keywords.items())]
@@ -131,6 +134,10 @@ def written_law(
     )
     pattern = f"{spelling.law}({{}}; {', '.join(f'{word}={{}}' for word in convention.names)})"
     return WrittenLaw(pattern, tuple(values), _POINT, *filled)
+
+
+def _is_greek(item: Node) -> bool:
+    return item.kind == "name" and item.letter in GREEK
 
 
 def law_in(reader: Reader, node: Node, x: Term | None = None) -> WrittenLaw | None:
