@@ -31,7 +31,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Form:
-    """The formulas to compare, and how. One that is `vague` is enough for the step, but is not needed by it."""
+    """The formulas to compare, and how. One that is `vague` is enough for the step, but not needed."""
 
     relation: str
     sides: list[Node]
