@@ -29,6 +29,7 @@ from symbolic.bayes.data.indexed import IndexedData
 from symbolic.bayes.models.conjugacy import Conjugacy, Namer
 from symbolic.bayes.models.model import Model
 from symbolic.bayes.models.posterior import Posterior
+from symbolic.deadline import seconds_left
 from symbolic.elaboration.checking import check
 from symbolic.errors import SymbolicError, Undecided, Undefined
 from symbolic.printing.derivation import Derivation, Step
@@ -235,7 +236,7 @@ def prove_posterior(arm: Any, prior: Any, k: Any, t: Any, policy: Any, given: An
     )
     named = {symbol: _array(symbol.name)[i] for symbol in data.meanings}
     after = rounds.over_arms(substitute(update.shape, own | data.meanings))
-    regrouped = check(sp.Eq(before, after, evaluate=False), known, list(own.values()))
+    regrouped = check(sp.Eq(before, after, evaluate=False), known, list(own.values()), timeout=seconds_left())
     if not regrouped:
         return Conjugacy(regrouped.status, regrouped.reason, regrouped.counterexample)
 
