@@ -66,7 +66,7 @@ def test_a_variable_that_an_equation_ties_to_another_moves_with_it():
     [
         (r"\sqrt{x^2} = x", [], "holds if x > 0"),
         (r"\int_0^\infty e^{tx} e^{-x} dx = \frac{1}{1-t}", [], "diverges; it holds if t < 1"),
-        (r"\frac{x}{\Gamma(a)} = \frac{x}{\Gamma(b)}", "a, b, x > 0", "factor Gamma(b)/Gamma(a)"),
+        (r"\frac{x}{\Gamma(a)} = \frac{x}{\Gamma(b)}", "a, b, x > 0", "factor gamma(b)/gamma(a)"),
         (r"\mathrm{Beta}(p; a, 2) = p^{a-1}(1-p)", "0 < p < 1, a > 0", "holds as ∝ in p, not as ="),
         (r"(a+b)^2 = a^2 + b^2", [], "off by the term 2*a*b"),
     ],

@@ -256,8 +256,14 @@ def test_a_verdict_lists_the_definition_and_the_assumption_that_it_used(checked)
         r"Let $y = y(x)$. \[ \frac{d}{dx} (x y) = y \]",
         r"Here $Z$ depends on $t$. \[ \frac{d}{dt} (t Z) = Z \]",
         r"Let $A$ and $B$ be $n \times n$. \[ A B + A = B A + A \]",
+        r"Let $\log m = t x$. \[ \frac{\partial}{\partial t} (t y - m) = y \]",
+        r"With $p_K = 1 - \sum_{k=1}^{K-1} p_k$, \[ \frac{\partial}{\partial p_1} (p_1 p_K) = p_K \]",
+        r"Let $m/n \to 1$. \[ \lim_{n \to \infty} \frac{m}{n} = 0 \]",
+        r"For sets $A$ and $B$, \[ (A - B) + B = A \]",
+        r"The convolution has \[ (f * g) h = f * (g h) \]",
+        r"\[ p(x, \theta) \propto e^{-x^2 - x \theta} \propto e^{-x \theta} \]",
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_what_holds_in_one_case_only_is_not_proved(checked, text):
     assert statuses(checked(text))[-1] != "proved"

@@ -55,7 +55,7 @@ class Chain:
     ragged: bool = False
     # The conditions that its own row puts on it.
     conditions: list[Node] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
+
     # By the place of a side, the words and signs that follow it in its row, or after its display.
     remarks: dict[int, str] = field(default_factory=dict)
 

@@ -13,6 +13,16 @@ from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.steps import RELATIONS
 from symbolic.errors import SymbolicError, UndecidedInTime
 from symbolic.proving.verdict import Verdict
+from symbolic.syntax.tree import Node
+
+
+def _in_fewer(finding: Finding, variables: tuple[Node, ...]) -> Finding:
+    """A joint density that drops factors in some of its variables may have lost them by a slip."""
+    if finding.verdict.status != "proved":
+        return finding
+    reason = f"holds as a function of {', '.join(map(str, variables))} alone"
+    verdict = replace(finding.verdict, status="conditional", reason=reason, code="rests-on-a-guess")
+    return replace(finding, verdict=verdict)
 
 
 class Comparer:
@@ -61,7 +71,8 @@ class Comparer:
         for other in self.variables[1:] if link.relation.text == r"\propto" or link.is_loose else ():
             diagnosis = Diagnosis(replace(link, wrt=other), self.chain, view, self.context, self.ways)
             if (finding := diagnosis.finding(blaming=False)).holds:
+                is_a_part = set(other) < set(self.variables[0])
                 self.variables = [other]
-                return finding
+                return _in_fewer(finding, other) if is_a_part else finding
             blaming = blaming and finding.fails
         return Diagnosis(link, self.chain, view, self.context, self.ways).finding(blaming=blaming)

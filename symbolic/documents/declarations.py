@@ -69,6 +69,8 @@ _DRAWN = re.compile(
     r"(?:[a-z]+ ){0,2}with (?:[a-z]+ ){0,2}?"
     r"(?:parameter|rate|mean|probability) \$(?P<first>\d+)(?: and (?:[a-z]+ )?variance \$(?P<second>\d+))?"
 )
+_NO_NUMBERS = re.compile(rf"\b(?:sets|subsets|a set|a subset|a function) {_NAMES}")
+CONVOLVES = _any_of(r"convol\w+")
 _DENIED = re.compile(rf"{_NAMES} (?:is|are|need) not\b")
 # A reason or a case that is given in words: "since Q is orthogonal", "for small h".
 _QUALIFIED = [
@@ -113,6 +115,8 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         if len(values) == 1 + (match["law"] not in ("Bernoulli", "Poisson")):
             law = term([Node("word", match["law"].title()), listed(values)])
             yield from (related(name, r"\sim", law) for name in names(match))
+    for match in _NO_NUMBERS.finditer(sentence):
+        yield from having(match, "unmodelled")
     for match in _DENIED.finditer(sentence):
         yield from having(match, "arbitrary")
     for match in (match for pattern in _QUALIFIED for match in pattern.finditer(sentence)):

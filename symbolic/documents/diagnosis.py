@@ -9,7 +9,7 @@ from itertools import takewhile
 from symbolic.deadline import attempt
 from symbolic.documents.blame import has_operation, is_close, is_plainly_false, vocabularies
 from symbolic.documents.chains import Chain, is_number
-from symbolic.documents.declarations import APPROXIMATES, DEMANDS, DENIES, FOR_ALL, POSES
+from symbolic.documents.declarations import APPROXIMATES, CONVOLVES, DEMANDS, DENIES, FOR_ALL, POSES
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search
@@ -44,6 +44,9 @@ class Diagnosis:
 
     def finding(self, *, blaming: bool = True) -> Finding:
         """Without `blaming`, a step that fails is only said to be no identity."""
+        tokens = (token.text for side in (self.link.left, self.link.right) for token in side.tokens)
+        if CONVOLVES.search(self.chain.words) and "*" in tokens:
+            return Finding(Verdict("undecided", "convolutions are not checked", code="unclear-notation"))
         try:
             readings = Readings(self.link.step, self.view, self.ways)
         except Unreadable as error:

@@ -7,8 +7,9 @@ from itertools import count, pairwise, takewhile
 
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
 from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_its_sentence
+from symbolic.documents.dependence import dependences
 from symbolic.documents.formats.pieces import Piece
-from symbolic.elaboration.glossary import call_of, name_and_power, names_in
+from symbolic.elaboration.glossary import name_and_power, names_in
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses
 from symbolic.syntax.scanning import Unreadable
@@ -138,6 +139,8 @@ class Outline:
             hidden = (c.sides[0] for c in found if not c.relations and c.starts_row)
             self.troubles += filter(None, [piece.error])
             self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
+        for clause in found:
+            self.entries += [Statement(node, self._position) for node in dependences(clause)]
         _Clauses(self, found, piece, skipped).file()
         subjects = [
             c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in LAWS)
@@ -283,12 +286,9 @@ class _Clauses:
         chain = Chain(
             list(clause.sides), list(clause.relations), outline._position, self.inline, lead, outline._words
         )
-        chain.skipped, chain.labels = self.skipped, [label for _, label in self.piece.labels]
+        chain.skipped = self.skipped
         if self.owner and not clause.relations and not clause.lead:
             chain.ragged = self.owner.ragged = True
-        call = call_of(chain.sides[-1].node)
-        if call and call[0] == chain.head:
-            for x in names_in(call[1]):
-                outline._state(related(chain.head, "of", x))
+
         outline.entries.append(chain)
         return chain

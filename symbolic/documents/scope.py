@@ -391,7 +391,7 @@ def _current(glossary: Glossary, statements: Sequence[Statement], here: Position
         node, there = statement.node, statement.position
         if not _is_open(there, here):
             continue
-        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of"}.get(
+        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of", "with": "with"}.get(
             next(iter(node.marks), ""), "condition"
         )
         variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])

@@ -92,7 +92,11 @@ def _for_every(
         return TRUE if inner == TRUE else any_of(*(apply("not", reader.condition(f)) for f in limits), inner)
 
     bound = reader.bind("all", indices[0], domain, body)
-    found = bound if ends or depends(bound.body, bound.variable) else bound.body
+    parts = operands(bound.body, "and")
+    own = [part for part in parts if depends(part, bound.variable)]
+    # What a law says of its parameters is about no element.
+    apart = [part for part in parts if part not in own]
+    found = all_of(*[replace(bound, body=all_of(*own))] * bool(own), *apart)
     word = fact.items[1].text if fact.marks == ("is",) else "iid" if fact.marks == (r"\simiid",) else ""
     is_a_sample = fact.marks == (r"\sim",) and _is_random(sides) and reader.scope.document
     if (word in ("iid", "independent") or is_a_sample) and len(indices) == 1:
@@ -136,7 +140,7 @@ def _proposition(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
     match fact.marks:
         case ("is",):
             return _property(reader, fact.items[0], fact.items[1].text)
-        case ("of",):
+        case ("of",) | ("with",):
             return TRUE
         case (r"\in",) if reader.scope.key(fact.items[0]) in reader.scope.dimensions:
             return TRUE

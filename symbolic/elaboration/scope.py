@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from symbolic.elaboration.definitions import Definition
-from symbolic.elaboration.glossary import ONE, Ends, Glossary, is_run, names_in, whole_ends
+from symbolic.elaboration.glossary import ONE, Ends, Glossary, names_in, whole_ends
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import Node, added, bare, term
 
@@ -21,10 +21,6 @@ class StatedLaw:
     given: tuple[Node, ...]
     law: Node
     statement: Node
-
-    @property
-    def is_of_many(self) -> bool:
-        return bool(self.variable.args) and any(is_run(p) or p.kind == "name" for p in self.variable.args)
 
 
 def split_at_bar(node: Node) -> tuple[list[Node], list[Node]]:

@@ -218,8 +218,8 @@ def _witness(claim: Claim, points: int, generic: bool, rigorous: bool = True) ->
 
 
 def _exact(value: Any) -> Any:
-    if isinstance(value, list):
+    if isinstance(value, list) and not any(isinstance(entry, bool | str) for entry in sp.flatten(value)):
         return sp.ImmutableMatrix(
             [[*map(_exact, row)] if isinstance(row, list) else _exact(row) for row in value]
         )
-    return sp.Rational(value.numerator, value.denominator) if isinstance(value, Fraction | int) else value
+    return sp.Rational(value.numerator, value.denominator) if type(value) in (Fraction, int) else value

@@ -40,6 +40,11 @@ def _hazard(reader: Reader, name: Node) -> str:
             return "" if reader.defining else f"{name} varies with {subject}"
     if hidden := _hidden_in(name) & {*reader.bound, *reader.moving}:
         return f"{name} may vary with {min(hidden)}"
+    for own, other in (fact.items for fact in scope.facts if fact.marks == ("with",)):
+        if own == name and (
+            scope.key(other) in reader.moving or str(other) in reader.bound and _has_a_limit(reader)
+        ):
+            return f"{name} varies with {other}"
     if _is_picked_at_random(reader, name):
         return f"{name} may vary with its subscript, which is random"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
@@ -89,6 +94,10 @@ def _hidden_in(name: Node) -> set[str]:
     words = (piece.text for piece in name.args if piece.kind == "word")
     letters = {letter for word in words if not set(word) & set("aeiou") for letter in word}
     return letters | {"pi"} if name.text.endswith(r"^\pi") else letters
+
+
+def _has_a_limit(reader: Reader) -> bool:
+    return any(part.text == r"\lim" for part in _parts(reader.step))
 
 
 def _count(reader: Reader, name: Node) -> int:

@@ -41,7 +41,6 @@ from symbolic.terms.text import text
 Outcomes = tuple[Outcome, ...]
 
 
-
 def written(family: Family, of: Sequence[Outcome], given: Sequence[Outcome] = ()) -> Density:
     return Density(family[0], tuple(of), tuple(given), family[1])
 
