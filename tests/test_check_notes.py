@@ -33,6 +33,8 @@ SLIPS = {
         = \prod_{j=1}^m t^{z_j} (1-t)^{1+z_j} \]""",
     "in a mass": r"\[ L = \mathrm{Bin}(z \mid m, t) = \binom{m}{z} t^z (1-t)^{m+z} \]",
     "an inverse is lost beside a transpose": r"\[ b = (W^\top W)^{-1} W^\top W z = (W^\top W) W^\top W z \]",
+    "in a product of chances": r"""\[ L = \prod_{j=1}^m t_j^{a_j} (1-t_j)^{b_j} t_j
+        = \prod_{j=1}^m t_j^{a_j+2} (1-t_j)^{b_j} \]""",
     "in arithmetic": r"\[ n = 12 \cdot 12 = 145 \]",
     "in a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s-f} \]",
 }

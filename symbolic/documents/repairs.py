@@ -230,14 +230,15 @@ def _priors(claim: Claim) -> list[Term]:
 
 
 def _is_continuous(claim: Claim, name: str) -> bool:
-    """Nobody takes the log, the factorial or a root of what is 0 or 1."""
+    """Nobody takes the log, the factorial, a root or a varying power of what is 0 or 1."""
     for part in (part for side in (claim.left, claim.right) for part in side.walk()):
         if is_a(part, "log", "factorial") and getattr(part.args[0], "name", "") == name:
             return True
         is_a_root = (
             is_a(part, "^") and isinstance(part.args[1], Number) and part.args[1].value.denominator > 1
         )
-        if is_a_root and any(v.name == name for v in free(part)):
+        is_a_base = is_a(part, "^") and bool(free(part.args[1]))
+        if (is_a_root or is_a_base) and any(v.name == name for v in free(part.args[0])):
             return True
     return False
 
