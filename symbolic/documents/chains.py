@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from symbolic.elaboration.glossary import names_in
 from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import names_in
 from symbolic.syntax.scanning import Token
 from symbolic.syntax.tree import Node
 

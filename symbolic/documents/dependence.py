@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from symbolic.elaboration.glossary import PROBABILITIES, call_of, mentions, names_in
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.syntax.clauses import Clause
+from symbolic.syntax.names import call_of, mentions, names_in
 from symbolic.syntax.tree import Node, related
 
 

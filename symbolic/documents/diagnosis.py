@@ -15,7 +15,6 @@ from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
-from symbolic.elaboration.glossary import call_of, mentions, name_and_power, names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.steps import Step, without_limits
@@ -24,6 +23,7 @@ from symbolic.printing.sentences import Sentence
 from symbolic.proving.decide import tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, added, related
 from symbolic.terms.binding import free, unfolded

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symbolic.documents import roles
+from symbolic.documents.bindings import Binding
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.comparing import Comparer
 from symbolic.documents.declarations import RESTRICTS
 from symbolic.documents.links import Finding, Judged, Link, defining
 from symbolic.documents.outline import EQUALITIES
-from symbolic.documents.scope import Binding, View
+from symbolic.documents.scope import View
 from symbolic.documents.solving import as_a_solution
 from symbolic.elaboration.definitions import Definition, definition_of, is_a_list, without_constant
-from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Token
 from symbolic.syntax.tree import related
 from symbolic.terms.building import is_a

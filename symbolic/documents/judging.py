@@ -9,13 +9,13 @@ from itertools import islice
 from symbolic.deadline import attempt
 from symbolic.documents.chains import is_number
 from symbolic.documents.scope import View
-from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
 from symbolic.elaboration.verdicts import about, proof_of
 from symbolic.proving.decide import Evidence, tested, theory_of
 from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import Verdict
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.terms.binding import free, unfolded
 from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT

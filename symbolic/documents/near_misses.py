@@ -10,10 +10,11 @@ import sympy as sp
 
 from symbolic.algebra.polynomials import expanded
 from symbolic.deadline import attempt
-from symbolic.documents.edits import Edit, edits, name_spans, suspect_places
+from symbolic.documents.edits import Edit
 from symbolic.documents.judging import HOLDS, is_testable
 from symbolic.documents.repairs import with_symmetry
-from symbolic.elaboration.glossary import call_of
+from symbolic.documents.slips import edits
+from symbolic.documents.token_spans import name_spans, suspect_places
 from symbolic.elaboration.inference import Attempt
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Reading, Step, read, rereader
@@ -26,6 +27,7 @@ from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Fix
 from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import call_of
 from symbolic.syntax.scanning import Token, Unreadable, scan, spelled
 from symbolic.syntax.tokens import tokenise
 from symbolic.terms.binding import unfolded

@@ -9,9 +9,9 @@ from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
 from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_its_sentence
 from symbolic.documents.dependence import dependences
 from symbolic.documents.formats.pieces import Piece
-from symbolic.elaboration.glossary import name_and_power, names_in
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses
+from symbolic.syntax.names import name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions, statements, with_runs
 from symbolic.syntax.tree import Node, related

@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.documents.chains import Chain
-from symbolic.documents.edits import item_spans
 from symbolic.documents.scope import View
+from symbolic.documents.token_spans import item_spans
 from symbolic.elaboration.definitions import Definition, definition_of, variable_of, without_constant
-from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.notation.laws import is_a_law, parameters_of
 from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Step, read
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, listed, term
 from symbolic.terms.binding import unfolded

@@ -7,31 +7,27 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import cast
 
-from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement, is_number
-from symbolic.documents.declarations import ASSUMES, CONDITIONS, CONTRASTS, NEGATES, RESTRICTS, SUPPOSES
-from symbolic.documents.outline import EQUALITIES, Outline
-from symbolic.elaboration.definitions import Definition, definition_of
-from symbolic.elaboration.glossary import Glossary, call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.documents.bindings import (
+    Binding,
+    defined_by,
+    is_a_definition,
+    without_circles,
+    without_conclusions,
+)
+from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
+from symbolic.documents.declarations import CONTRASTS, NEGATES, SUPPOSES
+from symbolic.documents.lifetimes import current, frame, is_a_bound, is_open, is_restricted, is_set_for
+from symbolic.documents.outline import Outline
+from symbolic.elaboration.definitions import Definition
+from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.inference import shown_kinds
-from symbolic.elaboration.notation.vocabulary import ORDERS
-from symbolic.elaboration.scope import Kind, Scope, split_at_bar
+from symbolic.elaboration.scope import Kind, Scope
 from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.tree import Node, related
 
 # How many chains and statements back, and on, a step looks.
 BEHIND, AHEAD = 400, 25
-# What these suppose or define ends with them.
-_CLOSED = ("example", "exercise", "problem", "solution", "question", "proof")
-
-
-@dataclass(frozen=True)
-class Binding:
-    """A definition, and the chain and the side that give it. A `carried` one is in a part that has ended."""
-
-    definition: Definition
-    chain: Chain | None
-    side: Side | None
-    carried: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,7 +96,7 @@ class Context:
     def following(self, chain: Chain) -> Iterator[Chain]:
         """The chains that come soon after one, while its region lasts."""
         later = self.outline.entries[self.order[chain] + 1 :][:AHEAD]
-        yield from (e for e in later if isinstance(e, Chain) and _frame(e.position) == _frame(chain.position))
+        yield from (e for e in later if isinstance(e, Chain) and frame(e.position) == frame(chain.position))
 
     def is_stray(self, name: str) -> bool:
         """Whether a name, as it is spelled, stands in hardly any other formula."""
@@ -110,7 +106,7 @@ class Context:
         """The equation that the display just before a chain, in the same region, leaves to be solved."""
         earlier = self.outline.entries[max(self.order[chain] - AHEAD, 0) : self.order[chain]]
         last = next((e for e in reversed(earlier) if isinstance(e, Chain) and not e.inline), None)
-        record = self.records.get(last) if last and _frame(last.position) == _frame(chain.position) else None
+        record = self.records.get(last) if last and frame(last.position) == frame(chain.position) else None
         return record.equations[-1] if record and record.equations and not record.is_solved else None
 
     def view(self, chain: Chain) -> View:
@@ -124,7 +120,7 @@ class Context:
         ]
         bindings = self._bindings(chain, glossary, before, hints)
         bindings = [b for b in bindings if not self._is_let_go(b, [*trailing, *before[:80]], here)]
-        bindings, circular = _without_circles(bindings, glossary)
+        bindings, circular = without_circles(bindings, glossary)
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
             for key in binding.definition.keys:
@@ -135,21 +131,21 @@ class Context:
             if b.chain
             and is_number(b.definition.body)
             and b.chain.position.sentence != here.sentence
-            and not _is_set_for(b.chain, here)
+            and not is_set_for(b.chain, here)
             if (name_and_power(b.definition.head) or b.chain.inline)
             and definitions[b.definition.keys[0]][0] is b.definition
         }
         statements = [
             entry
-            for entry in [*_without_conclusions(trailing, chain), *before]
+            for entry in [*without_conclusions(trailing, chain), *before]
             if isinstance(entry, Statement) and not entry.hinted
         ]
         if CONTRASTS.search(chain.words):
             statements = [
-                s for s in statements if s.position.sentence == here.sentence or not _is_a_bound(s.node)
+                s for s in statements if s.position.sentence == here.sentence or not is_a_bound(s.node)
             ]
-        stated = [s.node for s in hints if not _is_a_definition(glossary, s.node)]
-        facts = [*stated, *_current(glossary, statements, here), *chain.conditions]
+        stated = [s.node for s in hints if not is_a_definition(glossary, s.node)]
+        facts = [*stated, *current(glossary, statements, here), *chain.conditions]
         conventions = {
             k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
         }
@@ -168,7 +164,7 @@ class Context:
         def is_within(side: Node) -> bool:
             return set() < {glossary.stem(name) for name in names_in(side) if mentions(side, name)} <= keys
 
-        near = [entry for entry in entries if isinstance(entry, Chain) and _is_open(entry.position, here)]
+        near = [entry for entry in entries if isinstance(entry, Chain) and is_open(entry.position, here)]
         equations = [node for entry in near for node in self._equations(entry, glossary)]
         return [equation for equation in [*equations[:12], *more] if any(map(is_within, equation.items))]
 
@@ -200,7 +196,7 @@ class Context:
         """Best first: hints, the chain's own sentence, what came before, what comes next, what has ended."""
         here = chain.position
         own = [s.node for s in hints[::-1]] + chain.conditions
-        stated = [Binding(d, None, None) for node in own if (d := _is_a_definition(glossary, node))]
+        stated = [Binding(d, None, None) for node in own if (d := is_a_definition(glossary, node))]
         earlier = [entry for entry in before if isinstance(entry, Chain)]
         later = [c for c in self.following(chain) if c.head != chain.head and not c.conditions]
         trailing = [
@@ -214,7 +210,7 @@ class Context:
         cases = {
             c.position.sentence for c in earlier if c.inline and c.is_assignment and SUPPOSES.search(c.words)
         }
-        for other in (other for other in earlier if _defined_by(other, glossary, frozenset())):
+        for other in (other for other in earlier if defined_by(other, glossary, frozenset())):
             is_for_a_case = (
                 other.conditions
                 and other.conditions != chain.conditions
@@ -227,14 +223,14 @@ class Context:
                 and not other.is_a_definition
             )
             is_over = other.position.sentence != here.sentence or NEGATES.search(other.words)
-            is_supposed = is_over and _is_restricted(other)
+            is_supposed = is_over and is_restricted(other)
             for binding in self._definitions(other, glossary) if not is_for_a_case else ():
                 body = binding.definition.body
                 if is_supposed and not is_number(body):
                     carried += [replace(binding, carried=True)] * (not body.is_name)
                     continue
                 is_a_value = is_number(binding.definition.body) and not call_of(binding.definition.head)
-                if other.position.holds(here) or _is_open(other.position, here) and not is_a_value:
+                if other.position.holds(here) or is_open(other.position, here) and not is_a_value:
                     found.append(binding)
                 elif not is_a_value:
                     carried.append(replace(binding, carried=True))
@@ -244,168 +240,4 @@ class Context:
 
     def _definitions(self, chain: Chain, glossary: Glossary) -> list[Binding]:
         record = self.records.get(chain) or Record()
-        return _defined_by(chain, glossary, frozenset(record.blamed)) if record.defines else []
-
-
-@lru_cache(maxsize=4096)
-def _defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> list[Binding]:
-    """The head is its last expression. In `a = b = 1` each name has the value, and `... =: c` defines c."""
-    marks = [token.text for token in chain.relations]
-    length = next((n for n, mark in enumerate(marks) if mark not in EQUALITIES), len(marks)) + 1
-    sides, found = chain.sides[:length], []
-    if (
-        length > 1
-        and sides[-2].node
-        and (
-            marks[length - 2] == "=:"
-            or sides[-1].node.is_name
-            and length > 2
-            or sides[-1].node.is_name
-            and not definition_of(glossary, chain.head, sides[-1].node)
-        )
-    ):
-        last = definition_of(glossary, sides[-1].node, sides[-2].node)
-        found += (
-            [Binding(last, chain, sides[-2])]
-            if last
-            and not is_number(sides[-2].node)
-            and (marks[length - 2] != "=" or _is_fresh(chain, sides[-1].node))
-            else []
-        )
-    for start, head in enumerate(sides[:-1]):
-        if start and not (head.node.is_name or call_of(head.node)) or not head.node:
-            break
-        for place in range(len(sides) - 1, start, -1):
-            body = sides[place].node
-            # `= 0` sets an expression to zero as often as it finishes a computation.
-            is_a_demand = (
-                body.text in ("0", "1")
-                and place > start + 1
-                and not is_number(sides[place - 1].node)
-                and not sides[place - 1].node.is_name
-            )
-            is_a_label = place > start + 1 and body.is_name
-            exact = r"\propto" not in marks[start:place]
-            is_an_order = head.node.is_name and any(name.text in ORDERS for name, _ in calls_in(body))
-            is_usable = body and place not in blamed and not (is_a_demand or is_a_label or is_an_order)
-            if is_usable and (definition := definition_of(glossary, head.node, body, exact=exact)):
-                found.append(Binding(definition, chain, sides[place]))
-                break
-    return found
-
-
-def _without_conclusions(trailing: list[Chain | Statement], chain: Chain) -> list[Chain | Statement]:
-    """A law that is displayed after its own density is checked against that, and is no premise for it."""
-    call = call_of(chain.head)
-    variables = call and split_at_bar(call[1])[0]
-    shown = [c.head for c in trailing if isinstance(c, Chain) and split_at_bar(c.head)[0] == variables]
-    return [
-        entry
-        for entry in trailing
-        if not (
-            isinstance(entry, Statement)
-            and set(entry.node.marks) & set(LAWS)
-            and entry.node.items[0] in shown
-        )
-    ]
-
-
-def _without_circles(bindings: list[Binding], glossary: Glossary) -> tuple[list[Binding], list[Node]]:
-    """To put in both `a = 1/b` and `b = 1/a` would swap the names, so the worse is only an equation."""
-    uses: dict[str, set[str]] = {}
-    kept, equations = [], []
-    for binding in bindings:
-        definition, key = binding.definition, binding.definition.keys[0]
-        if definition.head.is_name and definition.exact and key not in uses:
-            own = {glossary.stem(name) for name in names_in(definition.body)} - {key}
-            reached = list(own)
-            for name in reached:
-                reached += uses.get(name, set()).difference(reached)
-            if key in reached:
-                head = Node("power", "", (definition.head, Node("number", str(definition.power))))
-                equations.append(
-                    related(head if definition.power != 1 else definition.head, "=", definition.body)
-                )
-                continue
-            uses[key] = own
-        kept.append(binding)
-    return kept, equations
-
-
-def _is_restricted(chain: Chain) -> bool:
-    """Whether an equation in the prose is brought in as a case, as by "if", or as an event that is given."""
-    words = " ".join(chain.words.split()[-4:])
-    is_an_event = CONDITIONS.search(words) and chain.sides[-1].node.is_name
-    return chain.inline and not chain.is_a_definition and bool(RESTRICTS.search(words) or is_an_event)
-
-
-def _is_set_for(chain: Chain, here: Position) -> bool:
-    """Whether a value is assumed for the paragraph or the example that a step stands in."""
-    there = chain.position
-    is_near = (
-        there.paragraph == here.paragraph
-        or any(r.name in _CLOSED for r in there.regions)
-        and there.holds(here)
-    )
-    return is_near and bool(ASSUMES.search(chain.words)) and not _is_restricted(chain)
-
-
-def _is_a_bound(node: Node) -> bool:
-    return bool(set(node.marks) & {"<", ">", r"\le", r"\ge", r"\ne"})
-
-
-def _is_fresh(chain: Chain, name: Node) -> bool:
-    return all(name not in names_in(side.node) for side in chain.sides[:-1]) and bool(
-        name.args or "\\" in name.text[1:] or name.text.isupper()
-    )
-
-
-def _is_a_definition(glossary: Glossary, node: Node) -> Definition | None:
-    return definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None
-
-
-def _frame(position: Position) -> tuple[Region, ...]:
-    """The regions that a definition does not outlast."""
-    return _closing(position.regions)
-
-
-@lru_cache(maxsize=1024)
-def _closing(regions: tuple[Region, ...]) -> tuple[Region, ...]:
-    return tuple(r for r in regions if r.kind in ("section", "proof") or r.name in _CLOSED)
-
-
-def _is_open(there: Position, here: Position) -> bool:
-    return _frame(here)[: len(_frame(there))] == _frame(there)
-
-
-def _is_beside(a: Position, b: Position) -> bool:
-    return a.paragraph == b.paragraph or a.sentence == b.sentence
-
-
-def _current(glossary: Glossary, statements: Sequence[Statement], here: Position) -> list[Node]:
-    """The statements in force, oldest first: of each sort about a name, those of the newest sentence."""
-    newest: dict[tuple[str, str], int] = {}
-    renewed: dict[str, Position] = {}
-    found = []
-    for statement in statements:
-        node, there = statement.node, statement.position
-        if not _is_open(there, here):
-            continue
-        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of", "with": "with"}.get(
-            next(iter(node.marks), ""), "condition"
-        )
-        variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])
-        subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][
-            :1
-        ] or [node]
-        key = glossary.stem(subjects[0]) if names_in(*subjects[0].args) else str(subjects[0])
-        outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
-        is_live = there.holds(here) or outlasts
-        if not is_live or statement.supposed and there.sentence != here.sentence:
-            continue
-        if sort == "anew":
-            renewed.setdefault(key, there)
-        elif _is_beside(renewed.get(key, there), there) or sort not in ("law", "condition"):
-            is_newest = newest.setdefault((f"{key}|{given}", sort), there.sentence) == there.sentence
-            found += [node] * is_newest
-    return list(dict.fromkeys(found[::-1]))
+        return defined_by(chain, glossary, frozenset(record.blamed)) if record.defines else []

@@ -8,7 +8,7 @@ from symbolic.documents.comparing import Comparer
 from symbolic.documents.links import Judged, Link
 from symbolic.documents.scope import View
 from symbolic.elaboration.definitions import Definition, definition_of
-from symbolic.elaboration.glossary import mentions, name_and_power
+from symbolic.syntax.names import mentions, name_and_power
 from symbolic.syntax.tree import Node, replaced
 
 # How many formulas a solution may stand after its equation, in another paragraph.

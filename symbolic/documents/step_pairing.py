@@ -11,8 +11,8 @@ from symbolic.documents.links import Finding, Judged, Link, defining, our_fault
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.scope import Context
 from symbolic.documents.solving import solved
-from symbolic.elaboration.glossary import call_of, names_in
 from symbolic.proving.verdict import Verdict
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.tree import related
 
 _CLAIM_NOTHING = (r"\gets", r"\mapsto", r"\in", r"\subset", r"\perp", *LAWS)

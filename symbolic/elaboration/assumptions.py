@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.elaboration.glossary import calls_in, is_run, mentions, names_in
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.notation.vocabulary import is_particular
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.names import calls_in, is_run, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, listed, replaced
 from symbolic.terms.binding import depends, free, free_in, unfolded

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symbolic.elaboration.glossary import Glossary, call_of, is_run, mentions, name_and_power, names_in
+from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import ORDERS, is_expectation, is_reserved
+from symbolic.syntax.names import call_of, is_run, mentions, name_and_power, names_in
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import ANGLES, Node, added, bare, term
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.deadline import checkpoint
-from symbolic.elaboration.glossary import mentions, names_in
 from symbolic.elaboration.notation import (
     analysis,
     arrays,
@@ -19,6 +18,7 @@ from symbolic.elaboration.notation import (
 from symbolic.elaboration.notation.reach import is_prefix
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, is_array
+from symbolic.syntax.names import mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import ANGLES, BARS, BRACES, NORM, Node, listed
 from symbolic.terms.building import INFINITY, ONE, TRUE, ZERO, apply, is_a, minus, number, over, power

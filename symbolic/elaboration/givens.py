@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.definitions import Definition, definition_of
-from symbolic.elaboration.glossary import Glossary, call_of, calls_in, mentions
+from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import is_particular
 from symbolic.elaboration.scope import Scope
+from symbolic.syntax.names import call_of, calls_in, mentions
 from symbolic.syntax.tree import Node, spanning
 
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import pairwise
 
-from symbolic.elaboration.glossary import calls_in, names_in
 from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.elaboration.scope import Kind, Scope
+from symbolic.syntax.names import calls_in, names_in
 from symbolic.syntax.tree import ANGLES, BARS, NORM, Node, bare
 from symbolic.terms.binding import free, substitute, unfolded
 from symbolic.terms.building import ONE, is_a, operands

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from symbolic.elaboration.glossary import names_in
 from symbolic.elaboration.reader import Reader
+from symbolic.syntax.names import names_in
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free, unfolded
 from symbolic.terms.building import is_a

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Literal, TypeVar
 
 from symbolic.elaboration.definitions import Definition
-from symbolic.elaboration.glossary import name_and_power
 from symbolic.elaboration.scope import Kind, Scope
+from symbolic.syntax.names import name_and_power
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import fresh, substitute

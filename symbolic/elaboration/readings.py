@@ -3,29 +3,30 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import combinations, product
 from typing import Literal
 
 from symbolic.elaboration import inference
 from symbolic.elaboration.assumptions import assumption, unspoken
 from symbolic.elaboration.definitions import Definition
+from symbolic.elaboration.dimensions import name_sizes, open_sizes, size_options, zero_like
 from symbolic.elaboration.elaborate import Elaborator, Rereader
-from symbolic.elaboration.glossary import call_of, name_and_power, names_in
-from symbolic.elaboration.inference import Attempt, Sizes, is_open
+from symbolic.elaboration.inference import Attempt, Sizes
 from symbolic.elaboration.randomness import random_names
-from symbolic.elaboration.reader import Choices, Fork, Reader, open_size, rough_shape
+from symbolic.elaboration.reader import Choices, Fork, Reader
 from symbolic.elaboration.scope import Kind, Scope
 from symbolic.elaboration.steps import DEFINITE, Form, Step, form_of
+from symbolic.elaboration.variables import varying, with_whole_outcomes
 from symbolic.errors import SymbolicError
 from symbolic.printing.sentences import Sentence
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node
-from symbolic.terms.binding import free, free_in, rewritten, unfolded
-from symbolic.terms.building import ONE, TRUE, ZERO, apply, difference, is_a, operands
+from symbolic.syntax.tree import Node
+from symbolic.terms.binding import unfolded
+from symbolic.terms.building import ONE, TRUE, apply, difference, operands
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Array, Bind, Call, Outcome, Term, Variable
-from symbolic.terms.shapes import SCALAR, ShapeError, has_arrays
+from symbolic.terms.nodes import Array, Call, Outcome, Term, Variable
+from symbolic.terms.shapes import ShapeError, has_arrays
 from symbolic.terms.text import shape_text, text
 
 MOST_READINGS = 24
@@ -98,16 +99,16 @@ def rereader(attempt: Attempt, claim: Claim | None) -> Callable[[Step], Claim | 
             return None
         if has_kinds or any(map(has_arrays, sides)):
             sizes.solved = dict(attempt.sizes.solved) if claim else {}
-            sides = [_zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True)]
+            sides = [zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True)]
             sizes.shape(apply("=", *sides))
-            if not claim or _open_sizes(sizes, sides) or sizes.errors:
+            if not claim or open_sizes(sizes, sides) or sizes.errors:
                 sizes = Sizes()
                 sizes.shape(apply("=", *sides))
                 return None if sizes.errors or reader.misfits else "fits"
             sides = list(map(sizes.sized, sides))
         if reader.misfits or not claim:
             return None if reader.misfits else "fits"
-        return _with_whole_outcomes(replace(claim, left=sides[0], right=sides[1]))
+        return with_whole_outcomes(replace(claim, left=sides[0], right=sides[1]))
 
     return reread
 
@@ -134,7 +135,7 @@ class _Reading:
             sides.append(sides[0] if sides and side is self.sides[0] else reader.value(side))
             self.withheld.append(frozenset(reader.withheld))
             reader.withheld = []
-        left, right = (_zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True))
+        left, right = (zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True))
         if self.step.relation in DEFINITE:
             gap = difference(left, right) if "succ" in self.step.relation else difference(right, left)
             left, right = apply("indicator", apply(DEFINITE[self.step.relation], gap)), ONE
@@ -221,7 +222,7 @@ class _Reading:
             why, value = attempt.reader.misfits[0]
             raise Misfit(f"{text(value)} has the wrong shape for {why}", span, False, attempt)
         error = attempt.sizes.errors[0]
-        _name_sizes(attempt.sizes, attempt.terms, {})
+        name_sizes(attempt.sizes, attempt.terms, {})
         shapes = [
             shape_text((attempt.sizes.resolved(s[0]), attempt.sizes.resolved(s[1]))) for s in error.shapes
         ]
@@ -241,21 +242,21 @@ class _Reading:
             stated, facts = self._relevant(attempt)
         given = [c for fact in [*facts, *reader.implied, *known] for c in operands(fact, "and") if c != TRUE]
         terms = [left, right, *dict.fromkeys(given)]
-        options = _size_options(attempt.sizes, terms)
+        options = size_options(attempt.sizes, terms)
         chosen = {
             size: reader.choose(Fork("guess", size.name), letters, lambda x: f"{text(x)} is a dimension")
             for size, letters in options.items()
         }
-        _name_sizes(attempt.sizes, terms, chosen)
+        name_sizes(attempt.sizes, terms, chosen)
         if self.relation == EQUAL and not all(definition.exact for definition in reader.used):
             reader.doubts.append("a factor is known only up to a constant")
         outcomes = [{p.name for p in unfolded(side).walk() if isinstance(p, Outcome)} for side in terms[:2]]
         if all(outcomes) and not outcomes[0] & outcomes[1]:
             reader.doubts.append("its densities may be one function, with the variable renamed")
         left, right, *given = map(attempt.sizes.sized, terms) if attempt.sizes.solved else terms
-        claim = _with_whole_outcomes(Claim(left, self.relation, right, tuple(given)))
+        claim = with_whole_outcomes(Claim(left, self.relation, right, tuple(given)))
         taken = unspoken(claim.mapped(unfolded))
-        claim = replace(claim.assuming(*taken), wrt=_variables(claim, self.wrt, self.scope))
+        claim = replace(claim.assuming(*taken), wrt=varying(claim, self.wrt, self.scope))
         fixed = [f"{', '.join(sorted(constants))} not random"] * bool(constants)
         return Reading(
             claim,
@@ -298,88 +299,5 @@ class _Reading:
         return list(found), list(found.values())
 
 
-def _with_whole_outcomes(claim: Claim) -> Claim:
-    """In p(mu, sigma^2) the square is a variable of its own, if sigma stands nowhere else."""
-    outcomes = [part for side in claim.terms[:2] for part in side.walk() if isinstance(part, Outcome)]
-    for old, name in {
-        o.value: o.name for o in outcomes if is_a(o.value, "^") and len(free(o.value)) == 1
-    }.items():
-        new = Variable(name)
-        other = claim.mapped(partial(rewritten, rule=lambda term: new if term == old else term))  # noqa: B023
-        if not set(free(old)) & set(free_in(other.terms)) and set(free(old)) <= set(free_in(claim.terms)):
-            claim = other
-    return claim
-
-
 def _is_called(name: Node, fact: Node) -> bool:
     return any((call := call_of(part)) and call[0] == name for part in fact.walk())
-
-
-def _zero_like(side: Term, other: Term) -> Term:
-    is_zero_array = side == ZERO and rough_shape(other) not in (SCALAR, None)
-    return apply("zeros", open_size("zero height"), open_size("zero width")) if is_zero_array else side
-
-
-def _open_sizes(sizes: Sizes, terms: Sequence[Term]) -> list[Variable]:
-    parts = [p.variable if isinstance(p, Bind) else p for whole in terms for p in whole.walk()]
-    types = [part.type for part in parts if isinstance(part, Variable | Call)]
-    found = [*parts, *(size for t in types if isinstance(t, Array) for size in (t.rows, t.columns))]
-    return [
-        v
-        for v in free_in(sizes.resolved(size) for size in dict.fromkeys(found) if is_open(size))
-        if is_open(v)
-    ]
-
-
-def _size_options(sizes: Sizes, terms: Sequence[Term]) -> dict[Variable, list[Term]]:
-    """Where a dimension shows in a value, as in a determinant, a letter of the step may stand for it."""
-    sides = [unfolded(side) for side in terms[:2]]
-    if not any(map(has_arrays, sides)) or not any(
-        is_a(p, "det", "trace", "ones") for s in sides for p in s.walk()
-    ):
-        return {}
-    letters = [
-        v for v in free_in(sides) if v.type == "real" and not v.indices and v.name in tuple("dDnNpkKmMq")
-    ]
-    return {size: [size, *letters] for size in _open_sizes(sizes, sides)[:3]} if letters else {}
-
-
-def _name_sizes(sizes: Sizes, terms: Sequence[Term], chosen: Mapping[Variable, Term]) -> None:
-    sizes.solved |= {size: letter for size, letter in chosen.items() if size != letter}
-    taken = {part.name for whole in terms for part in whole.walk() if isinstance(part, Variable)}
-    names = (name for number in range(1, 1000) if (name := f"d_{number}") not in taken)
-    sizes.solved |= {size: Variable(next(names)) for size in _open_sizes(sizes, terms)}
-
-
-def _variables(claim: Claim, wrt: Sequence[Node], scope: Scope) -> tuple[Variable, ...]:
-    r"""The variables of a ∝. `\sigma^2` varies with sigma, and `p` stands for all of the p_j too."""
-    sides = [unfolded(side) for side in (claim.left, claim.right)]
-    present = free_in([*sides, *(unfolded(c) for c in claim.given if is_a(c, "="))])
-    found: list[Variable] = []
-    for node in wrt:
-        name = (name_and_power(node) or [NOTHING])[0]
-        if not name:
-            raise Unreadable("expected a variable", node.at)
-        element = scope.glossary.element(name)
-        stems = (
-            {str(element.sequence)}
-            if element
-            else {str(name), str(replace(name, text=name.letter if name.is_bold else name.text))}
-        )
-        stems.add(str(node))
-        same = [v for v in present if v.name in stems and (v.indices or not element)]
-        if element and all(index.kind == "number" for index in element.indices):
-            same = [v for v in same if list(map(text, v.indices)) == list(map(str, element.indices))] or same
-        elif not element and not scope.document and any(not v.indices for v in same):
-            same = [v for v in same if not v.indices]
-        spelled = list(map(str, element.indices)) if element else None
-        single = [
-            v
-            for v in same
-            if list(map(text, v.indices)) == spelled and set(free_in(v.indices)) <= set(present)
-        ]
-        every = [tuple(Variable(f"every {n}", type="integer") for n, _ in enumerate(v.indices)) for v in same]
-        found += single or [replace(v, indices=indices) for v, indices in zip(same, every, strict=True)]
-        if not same and not scope.document:
-            raise SymbolicError(f"the claim does not mention {name}, which wrt names")
-    return tuple(dict.fromkeys(found))

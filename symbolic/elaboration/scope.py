@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from symbolic.elaboration.definitions import Definition
-from symbolic.elaboration.glossary import ONE, Ends, Glossary, names_in, whole_ends
+from symbolic.elaboration.glossary import Glossary
+from symbolic.syntax.names import ONE, Ends, names_in, whole_ends
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import Node, added, bare, term
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from symbolic.elaboration.definitions import without_constant
-from symbolic.elaboration.glossary import bound_names, mentions
 from symbolic.elaboration.notation.sets import COMPARISONS
 from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.scope import Scope
 from symbolic.syntax.grammar import EXTREMES
+from symbolic.syntax.names import bound_names, mentions
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, added, listed, term
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.notation import names, vector_laws
 from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.laws import stated_support
@@ -13,6 +12,7 @@ from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.simplex import over_the_simplex
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, Value, is_array, is_vector, raised
+from symbolic.syntax.names import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, bare, listed, plain_name, term
 from symbolic.terms.binding import depends, free, free_in, fresh, substitute

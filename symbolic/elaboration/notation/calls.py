@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from symbolic.elaboration.glossary import PROBABILITIES, is_run, names_in
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation import densities, expectations, laws, sequences
 from symbolic.elaboration.notation.expansion import defined_call, definition_for
 from symbolic.elaboration.notation.names import is_transposed
@@ -15,6 +15,7 @@ from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, ORDERS, VARIANCES, WORDS, is_expectation
 from symbolic.elaboration.reader import Reader, Value, is_array, is_vector
 from symbolic.syntax.lexicon import INDICATOR
+from symbolic.syntax.names import is_run, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, plain_name, term

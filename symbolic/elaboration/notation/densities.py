@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.definitions import variable_of
-from symbolic.elaboration.glossary import calls_in, is_run, name_and_power, names_in
 from symbolic.elaboration.notation import laws
-from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.notation.sets import complemented, is_event
+from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT, by_a_stated_law
 from symbolic.elaboration.notation.unknowns import opaque
-from symbolic.elaboration.reader import Fork, Reader, Value
-from symbolic.elaboration.scope import StatedLaw, split_at_bar
+from symbolic.elaboration.reader import Fork, Reader
+from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.names import calls_in, is_run, name_and_power, names_in
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import Node, bare, listed, plain_name
 from symbolic.terms.binding import free
 from symbolic.terms.building import all_of, apply
 from symbolic.terms.nodes import JOINT, Call, Density, Notation, Outcome, Term, Variable
 
-_OF_THE_JOINT = ("p", "P", "Pr", "Prob", r"\mathbb{P}", r"\mathbf{P}", "prob")
 _ONE_JOINT = Fork("guess", "densities")
 
 
@@ -26,14 +25,14 @@ def is_probability(reader: Reader, name: Node, brackets: Node) -> bool:
     is_of_variables = name.letter == "f" and bool(_subscripted_variables(name, brackets))
     is_likelihood = name.letter in ("L", r"\ell", "l", r"\mathcal{L}", "Q", "H", "I") and not is_declared
     named = reader.glossary.is_density(name) or is_declared or is_of_variables
-    return (named and not is_likelihood or name.text in _OF_THE_JOINT) and r"\|" not in brackets.marks
+    return (named and not is_likelihood or name.text in OF_THE_JOINT) and r"\|" not in brackets.marks
 
 
 def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     of, given = (_without_lists(items) for items in split_at_bar(brackets))
     if any(map(_is_an_event, [*of, *given])) or _has_set_algebra(reader):
         return _of_an_event(reader, name, brackets, of, given)
-    if (value := _by_a_stated_law(reader, name, of, given)) is not None:
+    if (value := by_a_stated_law(reader, name, of, given)) is not None:
         return value
     if not (given or reader.withheld) and any(i.marks and reader.scope.law_of(i.items[0]) for i in of):
         reader.doubts.append(f"the stated law was not put into {name}{brackets}")
@@ -100,13 +99,13 @@ def _is_an_event(item: Node) -> bool:
 
 
 def _has_set_algebra(reader: Reader) -> bool:
-    inside = (brackets for f in reader.step for name, brackets in calls_in(f) if name.text in _OF_THE_JOINT)
+    inside = (brackets for f in reader.step for name, brackets in calls_in(f) if name.text in OF_THE_JOINT)
     return any(part.kind in ("or", "not") or complemented(part) for b in inside for part in b.walk())
 
 
 def _of_an_event(reader: Reader, name: Node, brackets: Node, of: list[Node], given: list[Node]) -> Term:
     if (
-        name.text not in _OF_THE_JOINT
+        name.text not in OF_THE_JOINT
         and name.text not in "qQ"
         or any(i.kind == "label" for i in [*of, *given])
     ):
@@ -237,7 +236,7 @@ def _identity(reader: Reader, name: Node) -> tuple[str, tuple[Term, ...]]:
         [piece for piece in name.args if piece.kind in ("number", "word", "label")] if not element else []
     )
     values = element.indices if element else [piece for piece in name.args if piece not in labels]
-    own = JOINT if name.text in _OF_THE_JOINT else plain_name(name.text)
+    own = JOINT if name.text in OF_THE_JOINT else plain_name(name.text)
     own = str(element.sequence) if element and element.sequence.args else "_".join([own, *map(str, labels)])
     if _may_be_one_joint(reader) and reader.choose(
         _ONE_JOINT, [False, True], lambda _: "all densities are of one joint law"
@@ -249,97 +248,10 @@ def _identity(reader: Reader, name: Node) -> tuple[str, tuple[Term, ...]]:
 def _may_be_one_joint(reader: Reader) -> bool:
     """Authors write pi(theta | x), f(x | theta) and p(x) for one law, but q(z) and p(z) for two."""
     calls = {(n, b) for formula in reader.step for n, b in calls_in(formula) if is_probability(reader, n, b)}
-    names = {JOINT if name.text in _OF_THE_JOINT and not name.args else str(name) for name, _ in calls}
+    names = {JOINT if name.text in OF_THE_JOINT and not name.args else str(name) for name, _ in calls}
     spellings = [str(brackets) for _, brackets in calls]
     others = {str(split_at_bar(b)[0]) for n, b in calls if n.letter == "q"}
     is_rival = any(str(split_at_bar(b)[0]) in others for n, b in calls if n.letter != "q") and len(others) > 0
     is_rival = is_rival and any(name.letter == "q" and "|" in b.marks for name, b in calls)
     is_element = any(reader.glossary.element(name) for name, _ in calls)
     return len(names) > 1 and len(set(spellings)) == len(spellings) and not is_rival and not is_element
-
-
-def _by_a_stated_law(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> Term | None:
-    """p(y | theta) after `y | theta ~ law`, and the product of those for a whole sample."""
-    if len(of) != 1 or not name_and_power(variable := variable_of(of[0])):
-        return None
-    owner = next((piece for piece in name.args if piece.is_name and piece.text.isupper()), None)
-    if name.args and owner is None:
-        return None
-    for stated in reader.scope.laws:
-        is_named = stated.variable == Node("name", name.text.upper()) and name.text in "pq"
-        is_general = name.text in (*_OF_THE_JOINT, "f", r"\pi") and _is_about(
-            reader, stated, owner or variable
-        )
-        if (is_named or is_general) and _has_conditions(reader, stated, given):
-            if not reader.writes_out(f"~{stated.variable}"):
-                return None
-            point = of[0].items[1] if of[0].marks else variable
-            values = {
-                str(i.items[0]): Value(i.items[0], reader.value(i.items[1]))
-                for i in given
-                if i.marks == ("=",)
-            }
-            with reader.binding(values):
-                return _density_at(reader, stated, point, is_a_mass=bool(of[0].marks))
-    return None
-
-
-def _is_about(reader: Reader, stated: StatedLaw, variable: Node) -> bool:
-    own = stated.variable
-    if not (own.is_name and variable.is_name):
-        return own == variable
-    lower = replace(own, text=own.text.lower()) if len(own.text) == 1 else own
-    is_whole = (
-        reader.glossary.element(own) is not None
-        and not variable.args
-        and lower.letter == variable.letter.lower()
-    )
-    return reader.scope.is_about(own, variable) or reader.scope.is_about(lower, variable) or is_whole
-
-
-def _has_conditions(reader: Reader, stated: StatedLaw, given: list[Node]) -> bool:
-    """Whether the density is given what the law is: its conditions, and each parameter with a density."""
-    key = reader.scope.key
-    shown = {key(variable_of(item).core) for item in given}
-    own = {key(variable_of(item).core) for item in stated.given}
-    if any(item.marks == ("=",) and item not in given for item in stated.given):
-        return False
-    parameters = set(map(key, laws.parameters_of(stated)))
-    with_densities = {
-        key(b.items[0].core) for n in _OF_THE_JOINT[:2] for b in reader.glossary.calls.get(n, ())
-    }
-    random = parameters & (reader.scope.random | with_densities)
-    return (own or random) <= shown <= own | parameters
-
-
-def _density_at(reader: Reader, stated: StatedLaw, point: Node, *, is_a_mass: bool) -> Term | None:
-    element = reader.glossary.element(stated.variable) if stated.variable.is_name else None
-    here = reader.glossary.element(point) if point.is_name else None
-    is_a_sample = element and (
-        here is None
-        and point.letter.lower() == stated.variable.letter.lower()
-        or here
-        and is_run(here.indices[0])
-    )
-    if not element or not is_a_sample:
-        law = laws.stated_law(reader, stated, point if here or not element else stated.variable)
-        return law.density(reader.value(point)) if law and (law.discrete or not is_a_mass) else None
-    index = spare_index(reader, stated.law) if not element.indices[0].is_name else element.indices[0]
-    runs = [i.items for e in (here, element) if e for i in e.indices if is_run(i)]
-    ends = (
-        runs[0]
-        if runs
-        else reader.scope.index_ranges.get(str(index)) or reader.glossary.range_of(element.key)
-    )
-    if ends is None or len(element.indices) > 1 or str(point) in reader.bound:
-        return None
-    one = Node(
-        "name", point.letter if here or not point.letter.isupper() else element.sequence.text, (index,)
-    )
-
-    def factor() -> Term:
-        law = laws.stated_law(reader, stated, one)
-        return law.density(reader.value(one)) if law else opaque(reader, one)
-
-    reader.guesses.append(f"the {one} are independent")
-    return reader.bind("product", index, apply("range", *map(reader.value, ends)), factor)

@@ -4,17 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
-from symbolic.elaboration.glossary import (
-    PROBABILITIES,
-    call_of,
-    calls_in,
-    is_run,
-    mentions,
-    name_and_power,
-    names_in,
-)
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import is_expectation
 from symbolic.elaboration.reader import Fork, Reader, Value, raised
+from symbolic.syntax.names import call_of, calls_in, is_run, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, term

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.definitions import variable_of
-from symbolic.elaboration.glossary import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.ranges import natural_range
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.names import call_of, calls_in, mentions, name_and_power, names_in
 from symbolic.syntax.tree import NOTHING, Node, listed, term
 from symbolic.terms.building import ONE, SUPPORT, apply, difference, minus, over, times
 from symbolic.terms.nodes import JOINT, Density, Notation, Term, Variable

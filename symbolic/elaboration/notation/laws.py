@@ -7,7 +7,6 @@ from functools import lru_cache
 import sympy as sp
 
 from symbolic.algebra.building import substitute as sympy_substitute
-from symbolic.elaboration.glossary import call_of, calls_in, name_and_power, names_in
 from symbolic.elaboration.notation import vector_laws
 from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.law_names import Convention, spelling_of
@@ -16,6 +15,7 @@ from symbolic.elaboration.scope import StatedLaw, split_at_bar
 from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.syntax.lexicon import GREEK
+from symbolic.syntax.names import call_of, calls_in, name_and_power, names_in
 from symbolic.syntax.tree import Node, listed, related, term
 from symbolic.terms.binding import free, fresh, substitute
 from symbolic.terms.building import (

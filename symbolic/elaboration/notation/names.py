@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.elaboration.glossary import Element, is_ranked, is_run, mentions, names_in
+from symbolic.elaboration.glossary import Element
 from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.expansion import defined_name
 from symbolic.elaboration.notation.suspicions import is_declared, note_suspicions
@@ -11,6 +11,7 @@ from symbolic.elaboration.notation.vocabulary import ELEMENTARY, OF_MATRICES
 from symbolic.elaboration.reader import Fork, Reader, is_array, open_size, raised
 from symbolic.syntax.grammar import EXTREMES
 from symbolic.syntax.lexicon import INDICATOR, spellings
+from symbolic.syntax.names import is_ranked, is_run, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import UPPER, Node, plain_name
 from symbolic.terms.building import ONE, PI, ZERO, apply, power

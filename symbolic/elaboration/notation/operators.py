@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import cast
 
-from symbolic.elaboration.glossary import ONE, bound_names, heads_and_filters, mentions, names_in
 from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.laws import stated_support
 from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import OF_MATRICES, WORDS
 from symbolic.elaboration.reader import Fork, Reader, rough_shape
+from symbolic.syntax.names import ONE, bound_names, heads_and_filters, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, listed, related, term
 from symbolic.terms import building

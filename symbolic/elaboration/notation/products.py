@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symbolic.elaboration.glossary import bound_names, mentions, names_in
 from symbolic.elaboration.notation import analysis, arrays, calls, expectations, operators, sequences
 from symbolic.elaboration.notation.reach import Row, is_prefix, takes_a_mean
 from symbolic.elaboration.notation.suspicions import only_leads
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES
 from symbolic.elaboration.reader import Reader, is_array, is_vector
+from symbolic.syntax.names import bound_names, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import BARS, NOTHING, Node, added, listed, related, spanning, term
 from symbolic.terms.building import apply, over, plus, times

@@ -9,12 +9,12 @@ from symbolic.algebra.domain import requirements
 from symbolic.algebra.polynomials import coefficients
 from symbolic.algebra.types import Condition, Expr, Symbol
 from symbolic.deadline import checkpoint
-from symbolic.elaboration.glossary import mentions, name_and_power
 from symbolic.elaboration.reader import Reader, is_array, is_vector
 from symbolic.errors import Undecided
 from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.proving.scalar.unevaluated import worked_out
+from symbolic.syntax.names import mentions, name_and_power
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import depends, unfolded

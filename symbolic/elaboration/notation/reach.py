@@ -5,8 +5,9 @@ Convention settles most cases. Where it does not, every plausible end is returne
 
 from collections.abc import Callable, Sequence
 
-from symbolic.elaboration.glossary import PROBABILITIES, bound_names, calls_in, mentions
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES, VARIANCES
+from symbolic.syntax.names import bound_names, calls_in, mentions
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 

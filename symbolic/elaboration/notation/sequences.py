@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.elaboration.glossary import ONE, Ends, mentions, names_in
 from symbolic.elaboration.reader import Reader
+from symbolic.syntax.names import ONE, Ends, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, added, bare, listed, term
 from symbolic.terms.building import apply, over, plus, times

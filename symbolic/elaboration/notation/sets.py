@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from symbolic.elaboration.glossary import whole_ends
 from symbolic.elaboration.notation.expansion import needs
 from symbolic.elaboration.reader import Reader, is_array, is_vector
+from symbolic.syntax.names import whole_ends
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import Node, bare

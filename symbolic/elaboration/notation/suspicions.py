@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.elaboration.glossary import PROBABILITIES, calls_in, is_ranked, mentions, names_in
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.syntax.lexicon import COUNTS, INDICATOR
+from symbolic.syntax.names import calls_in, is_ranked, mentions, names_in
 from symbolic.syntax.tree import BARS, Node
 
 # Letters that are operators as often as numbers.

@@ -1,8 +1,8 @@
 """Quantities that nothing defines. Only their arguments are known."""
 
-from symbolic.elaboration.glossary import mentions, names_in
 from symbolic.elaboration.notation.reach import is_prefix
 from symbolic.elaboration.reader import Reader
+from symbolic.syntax.names import mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.nodes import Call, Notation, Term, Variable

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbolic.elaboration.glossary import names_in
 from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.law_names import spelling_of
 from symbolic.elaboration.reader import Reader, is_array, is_vector, open_size, rough_shape
+from symbolic.syntax.names import names_in
 from symbolic.syntax.tree import Node, plain_name
 from symbolic.terms.building import (
     HALF,

@@ -1,0 +1,119 @@
+"""What a chain defines."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from symbolic.documents.chains import LAWS, Chain, Statement, is_number
+from symbolic.documents.outline import EQUALITIES
+from symbolic.elaboration.definitions import Definition, definition_of
+from symbolic.elaboration.glossary import Glossary
+from symbolic.elaboration.notation.vocabulary import ORDERS
+from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.clauses import Side
+from symbolic.syntax.names import call_of, calls_in, names_in
+from symbolic.syntax.tree import Node, related
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A definition, and the chain and the side that give it. A `carried` one is in a part that has ended."""
+
+    definition: Definition
+    chain: Chain | None
+    side: Side | None
+    carried: bool = False
+
+
+@lru_cache(maxsize=4096)
+def defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> list[Binding]:
+    """The head is its last expression. In `a = b = 1` each name has the value, and `... =: c` defines c."""
+    marks = [token.text for token in chain.relations]
+    length = next((n for n, mark in enumerate(marks) if mark not in EQUALITIES), len(marks)) + 1
+    sides, found = chain.sides[:length], []
+    if (
+        length > 1
+        and sides[-2].node
+        and (
+            marks[length - 2] == "=:"
+            or sides[-1].node.is_name
+            and length > 2
+            or sides[-1].node.is_name
+            and not definition_of(glossary, chain.head, sides[-1].node)
+        )
+    ):
+        last = definition_of(glossary, sides[-1].node, sides[-2].node)
+        found += (
+            [Binding(last, chain, sides[-2])]
+            if last
+            and not is_number(sides[-2].node)
+            and (marks[length - 2] != "=" or _is_fresh(chain, sides[-1].node))
+            else []
+        )
+    for start, head in enumerate(sides[:-1]):
+        if start and not (head.node.is_name or call_of(head.node)) or not head.node:
+            break
+        for place in range(len(sides) - 1, start, -1):
+            body = sides[place].node
+            # `= 0` sets an expression to zero as often as it finishes a computation.
+            is_a_demand = (
+                body.text in ("0", "1")
+                and place > start + 1
+                and not is_number(sides[place - 1].node)
+                and not sides[place - 1].node.is_name
+            )
+            is_a_label = place > start + 1 and body.is_name
+            exact = r"\propto" not in marks[start:place]
+            is_an_order = head.node.is_name and any(name.text in ORDERS for name, _ in calls_in(body))
+            is_usable = body and place not in blamed and not (is_a_demand or is_a_label or is_an_order)
+            if is_usable and (definition := definition_of(glossary, head.node, body, exact=exact)):
+                found.append(Binding(definition, chain, sides[place]))
+                break
+    return found
+
+
+def without_conclusions(trailing: list[Chain | Statement], chain: Chain) -> list[Chain | Statement]:
+    """A law that is displayed after its own density is checked against that, and is no premise for it."""
+    call = call_of(chain.head)
+    variables = call and split_at_bar(call[1])[0]
+    shown = [c.head for c in trailing if isinstance(c, Chain) and split_at_bar(c.head)[0] == variables]
+    return [
+        entry
+        for entry in trailing
+        if not (
+            isinstance(entry, Statement)
+            and set(entry.node.marks) & set(LAWS)
+            and entry.node.items[0] in shown
+        )
+    ]
+
+
+def without_circles(bindings: list[Binding], glossary: Glossary) -> tuple[list[Binding], list[Node]]:
+    """To put in both `a = 1/b` and `b = 1/a` would swap the names, so the worse is only an equation."""
+    uses: dict[str, set[str]] = {}
+    kept, equations = [], []
+    for binding in bindings:
+        definition, key = binding.definition, binding.definition.keys[0]
+        if definition.head.is_name and definition.exact and key not in uses:
+            own = {glossary.stem(name) for name in names_in(definition.body)} - {key}
+            reached = list(own)
+            for name in reached:
+                reached += uses.get(name, set()).difference(reached)
+            if key in reached:
+                head = Node("power", "", (definition.head, Node("number", str(definition.power))))
+                equations.append(
+                    related(head if definition.power != 1 else definition.head, "=", definition.body)
+                )
+                continue
+            uses[key] = own
+        kept.append(binding)
+    return kept, equations
+
+
+def _is_fresh(chain: Chain, name: Node) -> bool:
+    return all(name not in names_in(side.node) for side in chain.sides[:-1]) and bool(
+        name.args or "\\" in name.text[1:] or name.text.isupper()
+    )
+
+
+def is_a_definition(glossary: Glossary, node: Node) -> Definition | None:
+    return definition_of(glossary, *node.items) if node.marks in (("=",), (":=",)) else None

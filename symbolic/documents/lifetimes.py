@@ -1,0 +1,83 @@
+"""How long what a text states stays in force."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from symbolic.documents.chains import Chain, Position, Region, Statement
+from symbolic.documents.declarations import ASSUMES, CONDITIONS, RESTRICTS
+from symbolic.elaboration.glossary import Glossary
+from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.names import names_in
+from symbolic.syntax.tree import Node
+
+# What these suppose or define ends with them.
+_CLOSED = ("example", "exercise", "problem", "solution", "question", "proof")
+
+
+def is_restricted(chain: Chain) -> bool:
+    """Whether an equation in the prose is brought in as a case, as by "if", or as an event that is given."""
+    words = " ".join(chain.words.split()[-4:])
+    is_an_event = CONDITIONS.search(words) and chain.sides[-1].node.is_name
+    return chain.inline and not chain.is_a_definition and bool(RESTRICTS.search(words) or is_an_event)
+
+
+def is_set_for(chain: Chain, here: Position) -> bool:
+    """Whether a value is assumed for the paragraph or the example that a step stands in."""
+    there = chain.position
+    is_near = (
+        there.paragraph == here.paragraph
+        or any(r.name in _CLOSED for r in there.regions)
+        and there.holds(here)
+    )
+    return is_near and bool(ASSUMES.search(chain.words)) and not is_restricted(chain)
+
+
+def is_a_bound(node: Node) -> bool:
+    return bool(set(node.marks) & {"<", ">", r"\le", r"\ge", r"\ne"})
+
+
+def frame(position: Position) -> tuple[Region, ...]:
+    """The regions that a definition does not outlast."""
+    return _closing(position.regions)
+
+
+@lru_cache(maxsize=1024)
+def _closing(regions: tuple[Region, ...]) -> tuple[Region, ...]:
+    return tuple(r for r in regions if r.kind in ("section", "proof") or r.name in _CLOSED)
+
+
+def is_open(there: Position, here: Position) -> bool:
+    return frame(here)[: len(frame(there))] == frame(there)
+
+
+def _is_beside(a: Position, b: Position) -> bool:
+    return a.paragraph == b.paragraph or a.sentence == b.sentence
+
+
+def current(glossary: Glossary, statements: Sequence[Statement], here: Position) -> list[Node]:
+    """The statements in force, oldest first: of each sort about a name, those of the newest sentence."""
+    newest: dict[tuple[str, str], int] = {}
+    renewed: dict[str, Position] = {}
+    found = []
+    for statement in statements:
+        node, there = statement.node, statement.position
+        if not is_open(there, here):
+            continue
+        sort = {r"\sim": "law", r"\simiid": "law", "is": str(node.items[-1]), "of": "of", "with": "with"}.get(
+            next(iter(node.marks), ""), "condition"
+        )
+        variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])
+        subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][
+            :1
+        ] or [node]
+        key = glossary.stem(subjects[0]) if names_in(*subjects[0].args) else str(subjects[0])
+        outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
+        is_live = there.holds(here) or outlasts
+        if not is_live or statement.supposed and there.sentence != here.sentence:
+            continue
+        if sort == "anew":
+            renewed.setdefault(key, there)
+        elif _is_beside(renewed.get(key, there), there) or sort not in ("law", "condition"):
+            is_newest = newest.setdefault((f"{key}|{given}", sort), there.sentence) == there.sentence
+            found += [node] * is_newest
+    return list(dict.fromkeys(found[::-1]))
