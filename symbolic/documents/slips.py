@@ -192,7 +192,8 @@ def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> I
         own = spelled(tokens[start:end])
         yield from (Edit("name", start, end, new) for new in _others(names, own))
     for start, end in number_spans(tokens):
-        if "_" in spelled(tokens[max(start - 2, 0) : start]):
+        # An index is mistyped as a number, and a count such as n as 1.
+        if "_" in spelled(tokens[max(start - 2, 0) : start]) or spelled(tokens[start - 1 : end]) == "+1":
             yield from (
                 Edit("index", start, end, name)
                 for text, name in names.items()

@@ -13,6 +13,7 @@ _ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|ddot|breve)\{(.*)\}")
 _FONT = re.compile(r"\\math(cal|bb|bf|frak)\{(\\?\w+)\}")
 _FONTS = {"cal": "SCRIPT", "bb": "DOUBLE-STRUCK", "bf": "BOLD", "frak": "FRAKTUR"}
 _MARKS = {r"\cdot": "*", r"\dots": "...", r"\le": "<=", r"\ge": ">=", r"\ne": "!=", r"\|": "||"}
+_MARKS |= {r"\sim": " ~ ", r"\simiid": " ~ "}
 ANGLES, BARS, NORM, BRACES = r"\langle \rangle", "| |", r"\| \|", "{ }"
 
 
