@@ -57,6 +57,8 @@ SOUND = {
     "a posterior's parameters are renamed": POSTERIOR + r"\[ E[t \mid D] = \frac{a}{a+b} \]",
     "a factor is orthogonal": r"""\[ b = (R S W^\top W S R^\top + c I)^{-1} y
         = (R S^2 R^\top + c I)^{-1} y \]""",
+    "data are padded with zeros": r"""\[ S = \sum_{j=1}^{m+q} (u_j - v_j)^2
+        = \sum_{j=1}^m (u_j - v_j)^2 + \sum_{j=m+1}^{m+q} v_j^2 \]""",
     "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",
 }
 

@@ -153,6 +153,8 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 else [claim.assuming(each_is_binary(variable))],
             )
     yield from _by_notation(claim)
+    for element in _dropped_from_a_tail(claim):
+        yield f"it holds if the last of the {element.name} are 0", [_with_value(claim, element, ZERO)]
     lost = [v for v in free_in([claim.left]) if v not in free_in([claim.right]) and v not in claim.wrt]
     for first, second in combinations(lost, 2):
         if first.name.partition("_")[0] == second.name.partition("_")[0] and first.type == second.type:
@@ -221,6 +223,14 @@ def _squared(side: Term) -> set[Variable]:
     pairs = (pair for part in side.walk() for pair in pairwise(operands(part, "*")))
     beside = (a for pair in pairs for a, b in (pair, pair[::-1]) if is_a(b, "transpose") and b.args[0] == a)
     return {a for a in beside if isinstance(a, Variable) and isinstance(a.type, Array) and not a.indices}
+
+
+def _dropped_from_a_tail(claim: Claim) -> Iterator[Variable]:
+    """The sequences that the second part of a split sum has lost, as it does where data are padded."""
+    sums = (p for p in claim.right.walk() if isinstance(p, Bind) and is_a(p.domain, "range"))
+    for tail in (p for p in sums if free(p.domain.parts[0])):
+        kept = {v.name for v in free(tail)}
+        yield from (v for v in free_in([claim.left]) if v.indices and v.name not in kept)
 
 
 def _priors(claim: Claim) -> list[Term]:

@@ -18,7 +18,7 @@ from symbolic.numerics.evaluator.programs import SIGNS, compiled
 from symbolic.numerics.evaluator.roles import slot
 from symbolic.numerics.evaluator.setting import Setting
 from symbolic.numerics.evaluator.solving import meet
-from symbolic.numerics.evaluator.unknowns import nodes_of
+from symbolic.numerics.evaluator.unknowns import Unassigned, nodes_of
 from symbolic.numerics.evaluator.witnesses import Shown, as_text, variables, witness
 from symbolic.terms.binding import free
 from symbolic.terms.claims import PROPORTIONAL, UP_TO_A_CONSTANT, Claim
@@ -99,6 +99,8 @@ def _trial(setting: Setting, level: int, generic: bool, budget: int, is_shown: b
         try:
             with precision(BITS):
                 return replace(_tried(point), work=point.work)
+        except Unassigned:
+            return Trial("unknown", reason="a random variable stands outside its expectation"), point.work
         except (Undefined, Unsuitable) as error:
             reason = str(error)
         except Unknown as error:
