@@ -100,7 +100,9 @@ def _trial(setting: Setting, level: int, generic: bool, budget: int, is_shown: b
             with precision(BITS):
                 return replace(_tried(point), work=point.work)
         except Unassigned:
-            return Trial("unknown", reason="a random variable stands outside its expectation"), point.work
+            return Trial(
+                "unknown", reason="a random variable stands outside its expectation", work=point.work
+            )
         except (Undefined, Unsuitable) as error:
             reason = str(error)
         except Unknown as error:
