@@ -238,6 +238,8 @@ def _joined(first: Derivation, second: Derivation) -> tuple[Iterable[Step], Cond
 def as_document(body: str) -> str:
     """A complete LaTeX file around a fragment."""
     preamble = [r"\documentclass{article}", r"\usepackage{amsmath,amssymb}", r"\allowdisplaybreaks"]
+    # A long formula in a sentence cannot break, so lines must be free to end early.
+    preamble.append(r"\raggedright")
     return "\n".join([*preamble, r"\begin{document}", body, r"\end{document}", ""])
 
 

@@ -277,7 +277,9 @@ def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
         for item in items
     ):
         return opaque(reader, Node("call", "", (name, brackets)))
-    uses = [f for f in [*reader.step, *reader.scope.facts] if name.letter in (n.letter for n in names_in(f))]
+    given = [] if reader.scope.document else [found[0].body for found in reader.scope.definitions.values()]
+    formulas = [*reader.step, *reader.scope.facts, *given]
+    uses = [f for f in formulas if name.letter in (n.letter for n in names_in(f))]
     if len(uses) == 1 and uses[0] in reader.step and not reader.defining:
         reader.vague.append(f"nothing defines {name}")
     element = reader.glossary.element(name)
