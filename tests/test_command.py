@@ -91,7 +91,7 @@ def test_output_does_not_depend_on_the_hash_seed():
     names = "bernoulli", "normal", "gamma", "truncated_exponential", "multinomial", "lindley"
     code = f"from symbolic.cli import main\nfor name in {names}: main(['derive', name, '--level', 'full'])"
     lecture = Path(__file__).parent / "documents" / "lecture.tex"
-    code += f"\nmain(['check', {str(lecture)!r}, '--format', 'json'])"
+    code += f"\nmain(['check', {str(lecture)!r}, '--format', 'json', '--timeout', '30'])"
     assert python(code, PYTHONHASHSEED="1") == python(code, PYTHONHASHSEED="2")
 
 
