@@ -262,8 +262,9 @@ def test_a_verdict_lists_the_definition_and_the_assumption_that_it_used(checked)
         r"For sets $A$ and $B$, \[ (A - B) + B = A \]",
         r"The convolution has \[ (f * g) h = f * (g h) \]",
         r"\[ p(x, \theta) \propto e^{-x^2 - x \theta} \propto e^{-x \theta} \]",
+        r"Let $S$ be the $d \times d$ covariance. \[ |2 S| = 2 |S| \]",
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_holds_in_one_case_only_is_not_proved(checked, text):
     assert statuses(checked(text))[-1] != "proved"

@@ -157,7 +157,7 @@ class Outline:
             and [token.text for token in piece.tokens][1::2] == [r"\cdot"]
             and piece.tokens[0].text == piece.tokens[-1].text
         )
-        self._words += " square " if is_a_shape else f" ${len(self._names)} " if inline else " "
+        self._words += " matrix " if is_a_shape else f" ${len(self._names)} " if inline else " "
         self._names += [names] * inline
         if (
             not inline

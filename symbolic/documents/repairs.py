@@ -248,7 +248,7 @@ def _is_continuous(claim: Claim, name: str) -> bool:
             is_a(part, "^") and isinstance(part.args[1], Number) and part.args[1].value.denominator > 1
         )
         is_a_base = is_a(part, "^") and bool(free(part.args[1]))
-        if (is_a_root or is_a_base) and any(v.name == name for v in free(part.args[0])):
+        if (is_a_root or is_a_base) and any(v.name == name for v in free(part.parts[0])):
             return True
     return False
 

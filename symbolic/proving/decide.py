@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 import sympy as sp
 
@@ -222,4 +222,8 @@ def _exact(value: Any) -> Any:
         return sp.ImmutableMatrix(
             [[*map(_exact, row)] if isinstance(row, list) else _exact(row) for row in value]
         )
-    return sp.Rational(value.numerator, value.denominator) if type(value) in (Fraction, int) else value
+    return sp.Rational(*Fraction(value).as_integer_ratio()) if _is_rational(value) else value
+
+
+def _is_rational(value: Any) -> TypeGuard[Fraction | int]:
+    return type(value) in (Fraction, int)
