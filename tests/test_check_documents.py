@@ -272,3 +272,15 @@ def test_what_holds_in_one_case_only_is_not_proved(checked, text):
 
 def test_a_price_in_the_prose_is_no_formula(checked):
     assert statuses(checked(r"A vector \$5 is a matrix. \[ 1 + 1 = 2 \]")) == ["proved"]
+
+
+def test_a_slip_in_a_theorem_does_not_excuse_its_repeat_in_the_proof(checked):
+    wrong = r"\[ m(y) = \log \Gamma(n + 1) - \log \Gamma(y + 2) \]"
+    right = r"\[ m(y) = \log \frac{n!}{y!} \]"
+    lines = [
+        rf"\begin{{theorem}} {wrong} \end{{theorem}}",
+        rf"\begin{{proof}} {right}",
+        wrong,
+        r"\end{proof}",
+    ]
+    assert [step.line for step in checked("\n".join(lines), timeout=30).refuted] == [2, 3]

@@ -29,6 +29,7 @@ SLIPS = {
     "in a derivative that is set to 0": r"\[ 0 = \frac{d}{dm} (x - m)^2 = 2 (x + m) \]",
     "in a law after its density": r"""\[ p(x \mid r) = r e^{-r x} \]
         \[ x \mid r \sim \mathrm{Gamma}(2, r) \]""",
+    "in a rate for a scale": r"\[ f = r e^{-r x} + 0 = \frac{1}{r} e^{-r x} \]",
     "in a mass under a product": r"""\[ L = \prod_{j=1}^m \mathrm{Ber}(z_j \mid t)
         = \prod_{j=1}^m t^{z_j} (1-t)^{1+z_j} \]""",
     "in a mass": r"\[ L = \mathrm{Bin}(z \mid m, t) = \binom{m}{z} t^z (1-t)^{m+z} \]",
@@ -57,6 +58,10 @@ SOUND = {
     "a posterior's parameters are renamed": POSTERIOR + r"\[ E[t \mid D] = \frac{a}{a+b} \]",
     "a factor is orthogonal": r"""\[ b = (R S W^\top W S R^\top + c I)^{-1} y
         = (R S^2 R^\top + c I)^{-1} y \]""",
+    "a sign, by any letter": r"\[ g = e^{t h} + 0 = \frac{1+t}{2} e^h + \frac{1-t}{2} e^{-h} \]",
+    "a whole number, by any letter": r"\[ y = \lfloor x + M \rfloor = \lfloor x \rfloor + M \]",
+    "an orthogonal matrix, by any letter": r"""\[ t = \operatorname{tr}(W \Lambda W^T)
+        = \operatorname{tr}(\Lambda) \]""",
     "data are padded with zeros": r"""\[ S = \sum_{j=1}^{m+q} (u_j - v_j)^2
         = \sum_{j=1}^m (u_j - v_j)^2 + \sum_{j=m+1}^{m+q} v_j^2 \]""",
     "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",

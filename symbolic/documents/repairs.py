@@ -166,7 +166,7 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 Sentence("it holds if ", apply("=", total, value)),
                 [claim.assuming(apply("=", total, value))],
             )
-    for matrix in sorted(_squared(claim.left) - _squared(claim.right), key=text):
+    for matrix in sorted(_cancelled(claim), key=text):
         unit = apply("identity", as_shape(matrix.type)[1])
         orthonormal = apply("=", times(apply("transpose", matrix), matrix), unit)
         yield Sentence("it holds if ", orthonormal), [claim.assuming(orthonormal)]
@@ -184,21 +184,14 @@ def _by_notation(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     parts, variables = [*claim.left.walk(), *claim.right.walk()], free_in([claim.left, claim.right])
     exponents = [part.args[1] for part in parts if is_a(part, "^")]
     for v in variables:
-        if v.name in tuple("nmkN") and any(is_a(part, "floor", "ceiling", "sin", "cos") for part in parts):
+        if v.type == "real" and any(
+            is_a(p, "floor", "ceiling", "sin", "cos") and v in free(p) for p in parts
+        ):
             yield f"it holds if {v.name} is whole", [claim.assuming(apply("in", v, INTEGERS))]
         if v in exponents and difference(ONE, v) in exponents and not v.indices:
             yield f"it holds if {v.name} is 0 or 1", [_with_value(claim, v, n) for n in (ZERO, ONE)]
-        if v.name == "y" and any(
-            is_a(part, "exp") and v in free(part) and v in operands(part.args[0], "*") for part in parts
-        ):
-            yield "it holds if y is 1 or -1", [_with_value(claim, v, n) for n in (ONE, MINUS_ONE)]
-        if v.name in tuple("UVQ") and isinstance(v.type, Array) and apply("transpose", v) in parts:
-            square = Array(v.type.columns, v.type.columns)
-            if v.type == square or any(apply("transpose", v) in p.parts and v in p.parts for p in parts):
-                yield (
-                    f"it may hold if {v.name} is orthogonal",
-                    [_with_value(claim, v, ONE)] * (v.type == square),
-                )
+        if _may_be_a_sign(claim, v):
+            yield f"it holds if {v.name} is 1 or -1", [_with_value(claim, v, n) for n in (ONE, MINUS_ONE)]
         others = tuple(other for other in variables if other != v)
         is_on_both = v in free(claim.left) and v in free(claim.right)
         if v.name in tuple("cCZ") and v.type == "real" and is_on_both and claim.relation == EQUAL and others:
@@ -212,10 +205,24 @@ def _by_notation(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         )
 
 
+def _may_be_a_sign(claim: Claim, v: Variable) -> bool:
+    """Whether a factor of an exponent is missing from an exponential that only the other side has."""
+    left, right = ({p.args[0] for p in side.walk() if is_a(p, "exp")} for side in (claim.left, claim.right))
+    is_a_factor = v.type == "real" and any(v in operands(exponent, "*") for exponent in left | right)
+    return is_a_factor and any(v not in free(exponent) for exponent in left ^ right)
+
+
 def _sorted(name: str, term: Term) -> Term:
     if isinstance(term, Variable) and term.name == name and len(term.indices) == 2:
         return replace(term, indices=(apply("Min", *term.indices), apply("Max", *term.indices)))
     return term
+
+
+def _cancelled(claim: Claim) -> set[Variable]:
+    """The arrays that meet their transposes on the left side, and no longer do on the right."""
+    transposed = {part.args[0] for part in claim.left.walk() if is_a(part, "transpose")}
+    gone = {v for v in free(claim.left) - free(claim.right) if v in transposed and not v.indices}
+    return {v for v in gone if isinstance(v.type, Array)} | _squared(claim.left) - _squared(claim.right)
 
 
 def _squared(side: Term) -> set[Variable]:

@@ -61,9 +61,11 @@ class Walk:
             start, end = chain.sides[place].span
             own = {fork for fork in finding.ways if fork.kind == "notation" and start <= fork.at < end}
             comparer.ways |= {fork: finding.ways[fork] for fork in own}
-        elif finding.is_refuted:
-            is_left = finding.miss and finding.miss.side == 0 and link.left in chain.sides
-            self.record.blamed.add(place - 1 if is_left else place)
+        elif finding.is_refuted and not (finding.miss and finding.miss.side == 0):
+            self.record.blamed.add(place)
+        elif finding.is_refuted and link.left in chain.sides:
+            # A slip in an earlier display leaves this chain sound.
+            self.record.blamed.add(place - 1)
 
     def _between_laws(self, place: int) -> Iterator[Judged]:
         """Two laws of one name are the same if their parameters are."""

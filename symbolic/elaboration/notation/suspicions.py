@@ -15,6 +15,9 @@ from symbolic.syntax.tree import BARS, Node
 _OPERATOR_LETTERS = ("d", "D", r"\delta", r"\Delta")
 
 
+_LABELS = ("max", "min", "new", "old")
+
+
 def note_suspicions(reader: Reader, name: Node) -> None:
     if hazard := _hazard(reader, name):
         reader.doubts.append(hazard)
@@ -46,6 +49,9 @@ def _hazard(reader: Reader, name: Node) -> str:
             scope.key(other) in reader.moving or str(other) in reader.bound and _has_a_limit(reader)
         ):
             return f"{name} varies with {other}"
+    indices = {key for key, value in reader.bound.items() if getattr(value.term, "type", "") == "integer"}
+    if hidden := _run_together(name) & indices:
+        return f"{name} may vary with {min(hidden)}"
     if _is_picked_at_random(reader, name):
         return f"{name} may vary with its subscript, which is random"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
@@ -95,6 +101,12 @@ def _hidden_in(name: Node) -> set[str]:
     words = (piece.text for piece in name.args if piece.kind == "word")
     letters = {letter for word in words if not set(word) & set("aeiou") for letter in word}
     return letters | {"pi"} if name.text.endswith(r"^\pi") else letters
+
+
+def _run_together(name: Node) -> set[str]:
+    """The index that may be written in one word with a label, as the k of x_{kmax} and x_{maxk} is."""
+    words = [piece.text for piece in name.args if piece.kind == "word" and piece.text not in _LABELS]
+    return {word[-1] if word[:-1] in _LABELS else word[0] for word in words}
 
 
 def _has_a_limit(reader: Reader) -> bool:

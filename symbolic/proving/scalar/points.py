@@ -36,6 +36,8 @@ class Point:
 
     def __init__(self, space: Space, style: str, seed: int) -> None:
         self.space, self.style, self.random = space, style, random.Random(f"{style} {seed}")
+        # A strict inequality in sums often fails only where every element is zero.
+        self.has_zero_data = style == "edge" and not seed
         self.values: Values = {DATA: self.element}
         self.data: dict[Place, fmpq] = {}
 
@@ -49,7 +51,7 @@ class Point:
                 isinstance(c, sp.Contains) and getattr(c.args[0], "base", None) == sequence for c, _ in checks
             )
             try:
-                self._draw(partial(setitem, self.data, place), checks, whole)
+                self._draw(partial(setitem, self.data, place), checks, whole, zero_first=self.has_zero_data)
             except BaseException:
                 self.data.pop(place, None)
                 raise
@@ -72,13 +74,20 @@ class Point:
         return element.base, tuple(int(self.space.value(i, values).floor()) for i in element.indices)
 
     def _draw(
-        self, assign: Callable[[fmpq], None], checks: list[tuple[Condition, Values]], whole: bool
+        self,
+        assign: Callable[[fmpq], None],
+        checks: list[tuple[Condition, Values]],
+        whole: bool,
+        *,
+        zero_first: bool = False,
     ) -> None:
         taken = [value for value in (*self.values.values(), *self.data.values()) if isinstance(value, fmpq)]
         candidates = list(STYLES[self.style][whole])
         self.random.shuffle(candidates)
         if self.style in ("small", "plain"):
             candidates.sort(key=taken.__contains__)
+        elif zero_first:
+            candidates.sort(key=bool)
         elif self.random.random() < 0.4:
             roots = self._boundaries(assign, checks)
             near = [root + fmpq(way, size) for root in roots for way in (1, -1) for size in (10, 1000)]
