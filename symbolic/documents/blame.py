@@ -22,7 +22,7 @@ def is_close(link: Link, reading: Reading) -> bool:
         return not (reading.doubts or reading.hazards)
     is_small = not link.is_asserted and min(len(link.left.tokens), len(link.right.tokens)) < 3
     is_small = is_small and not (link.role == "restatement" and len(link.right.tokens) > 6)
-    if reading.doubts or reading.hazards or len(right - left) > 2 or _may_be_of_matrices(left | right):
+    if reading.doubts or reading.hazards or len(right - left) > 2:
         return False
     if not evaluates and (is_small or len(left - right) > 2):
         return False
@@ -36,8 +36,6 @@ def is_plainly_false(link: Link, chain: Chain, reading: Reading) -> bool:
     if reading.doubts or reading.vague or reading.hazards or reading.guesses or _has_a_reason(link):
         return False
     left, right = vocabularies(reading)
-    if _may_be_of_matrices(left | right):
-        return False
     if link.role in ("bridged", "solution"):
         return link.role == "bridged" and right <= left
     if undefined_functions(reading) or theory_of(claim) != "scalar":
@@ -82,11 +80,6 @@ def has_operation(term: Term) -> bool:
         isinstance(part, Derivative) or isinstance(part, Bind) and not any(v.indices for v in free(part.body))
         for part in unfolded(term).walk()
     )
-
-
-def _may_be_of_matrices(names: set[str]) -> bool:
-    """Whether what was read as a number I is more likely an identity, since only capitals stand with it."""
-    return "I" in names and all(name[0].isupper() for name in names)
 
 
 def _evaluates(reading: Reading) -> bool:

@@ -174,21 +174,20 @@ class Diagnosis:
         levels = [level for level in levels if is_close(self.link, level)]
         if not (is_plain or levels):
             return Finding(failing)
-        is_solved = self.link.role == "solution"
-        if (
-            excuse := ""
-            if is_solved
-            else self._by_its_words(full)
-            or repair(full)
-            or repair(readings.plain)
-            or self._by_an_equation(readings)
-        ):
+        if self.link.role != "solution" and (excuse := self._excuse(readings)):
             return Finding(replace(failing, reason=Sentence(failing.reason, ", but ", excuse)))
         for level in levels:
             if found := self._near_miss(level, failing):
                 return found
         refuted = refutation_of(full, failing, generic=True) if is_plain else failing
         return Finding(refuted if refuted.status == "refuted" else failing)
+
+    def _excuse(self, readings: Readings) -> str:
+        full, plain = readings.levels[-1], readings.plain
+        found = self._by_its_words(full) or repair(full)
+        if not found and plain is not full:
+            found = repair(plain)
+        return found or self._by_an_equation(readings)
 
     def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
         arrays = any(map(has_arrays, reading.claim.terms[:2]))

@@ -58,20 +58,12 @@ def _is_rounded(claim: Claim) -> bool:
     numbers = [
         part.value for side in (claim.left, claim.right) for part in side.walk() if isinstance(part, Number)
     ]
-    places = [p for n in numbers for p in range(1, 12) if (n * 10**p).denominator == 1 and n.denominator > 4]
-    if not places or claim.relation != EQUAL:
+    has_a_decimal = any(n.denominator > 4 and 10**11 % n.denominator == 0 for n in numbers)
+    if not has_a_decimal or claim.relation != EQUAL:
         return False
-    size = apply(
-        "+",
-        apply("Abs", claim.left),
-        apply("Abs", claim.right),
-        Number(10 * max(numbers, key=lambda n: n.denominator) ** 0),
-    )
-    gap = apply("Abs", apply("+", claim.left, apply("*", Number(-ONE.value), claim.right)))
-    return (
-        tested(replace(claim, left=apply("*", Number(ONE.value * 100), gap), relation="<=", right=size))
-        != "differs"
-    )
+    gap = apply("Abs", difference(claim.left, claim.right))
+    size = apply("+", apply("Abs", claim.left), apply("Abs", claim.right), number(10))
+    return tested(replace(claim, left=times(number(100), gap), relation="<=", right=size)) != "differs"
 
 
 def _is_a_round_number(claim: Claim) -> bool:

@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbolic.algebra.building import conjuncts
+from symbolic.algebra.ranged import OverARange
 from symbolic.algebra.sums.statistics import Largest
 from symbolic.algebra.types import Condition, Expr
 from symbolic.printing.numbers import as_decimal
@@ -43,18 +44,10 @@ def indicated(expr: Expr) -> Condition | None:
     return None
 
 
-class Least(sp.Expr):
+class Least(OverARange, sp.Expr):
     """The minimum of a function over a range, as the printers write -max(-f)."""
 
     is_commutative = True
-
-    @property
-    def function(self) -> Expr:
-        return self.args[0]
-
-    @property
-    def limits(self) -> tuple[Any, ...]:
-        return self.args[1:]
 
 
 def least(expr: Expr) -> Expr | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbolic.algebra.ranged import OverARange
 from symbolic.algebra.types import Condition, Expr
 
 
@@ -48,16 +49,8 @@ class Unit(_Array):
         return rf"\mathbf{{e}}_{{{printer._print(self.args[1])}}}"
 
 
-class MatrixSum(_Array):
+class MatrixSum(OverARange, _Array):
     """`MatrixSum(f, (i, lower, upper))` is the sum of an array over a range of i."""
-
-    @property
-    def function(self) -> Expr:
-        return self.args[0]
-
-    @property
-    def limits(self) -> tuple[Any, ...]:
-        return self.args[1:]
 
     @property
     def shape(self) -> tuple[Expr, Expr]:

@@ -22,6 +22,7 @@ from symbolic.algebra.building import (
     symbols_of,
     unevaluated,
 )
+from symbolic.algebra.ranged import OverARange
 from symbolic.algebra.signs.facts import Facts
 from symbolic.algebra.types import Condition, Expr, Symbol
 
@@ -31,18 +32,10 @@ _INDICES = [sp.Dummy(name, integer=True) for name in "ijklmuvw"]
 _VARIABLES = [sp.Dummy(name, real=True) for name in "uvwzrsty"]
 
 
-class Largest(sp.Expr):
+class Largest(OverARange, sp.Expr):
     """`Largest(f, (i, lower, upper))` is the maximum of f over a range of i."""
 
     is_commutative = True
-
-    @property
-    def function(self) -> Expr:
-        return self.args[0]
-
-    @property
-    def limits(self) -> tuple[Any, ...]:
-        return self.args[1:]
 
     @property
     def free_symbols(self) -> set[Any]:
