@@ -10,7 +10,7 @@ from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import ORDERS
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.clauses import Side
-from symbolic.syntax.names import call_of, calls_in, names_in
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.tree import Node, related
 
 
@@ -63,7 +63,7 @@ def defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> list
             )
             is_a_label = place > start + 1 and body.is_name
             exact = r"\propto" not in marks[start:place]
-            is_an_order = head.node.is_name and any(name.text in ORDERS for name, _ in calls_in(body))
+            is_an_order = head.node.is_name and any(name.text in ORDERS for name, _ in body.calls)
             is_usable = body and place not in blamed and not (is_a_demand or is_a_label or is_an_order)
             if is_usable and (definition := definition_of(glossary, head.node, body, exact=exact)):
                 found.append(Binding(definition, chain, sides[place]))

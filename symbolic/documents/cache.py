@@ -18,7 +18,6 @@ import platformdirs
 import sympy as sp
 
 import symbolic
-from symbolic.syntax.tree import Node
 
 MOST_BYTES = 256 * 2**20
 _TROUBLES = OSError, sqlite3.Error, diskcache.Timeout
@@ -83,9 +82,6 @@ def packed(value: object) -> bytes:
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
-        if isinstance(obj, Node):
-            # Its remembered hash holds for one process only.
-            return Node, (obj.kind, obj.text, obj.args, obj.at, obj.end, obj.spaced)
         if isinstance(obj, sp.Basic) and obj.args:
             # SymPy's own pickles evaluate the expression again.
             names = set(copyreg._slotnames(type(obj))) - {"_mhash"}  # type: ignore[attr-defined]

@@ -96,8 +96,7 @@ class Diagnosis:
 
     def _proof(self, step: Step, view: View) -> Held | None:
         with suppress(Unreadable, Misfit):
-            held = Readings(step, view, self.ways).proof()
-            return held if held.verdict.status in HOLDS else None
+            return Readings(step, view, self.ways).likely_proof()
         return None
 
     def _as_proportional(self) -> Held | None:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from symbolic.deadline import attempt
 from symbolic.documents.chains import is_number
+from symbolic.documents.repairs import with_symmetry
 from symbolic.documents.scope import View
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
@@ -25,6 +26,8 @@ HOLDS = ("proved", "conditional")
 MOST_PROOFS = 3
 # The parts of a step past which no more definitions are written out.
 LARGEST = 260
+# Those past which no proof is sought without a point in its favour.
+SMALL = 90
 
 
 @dataclass(frozen=True)
@@ -138,10 +141,13 @@ class Readings:
                     found.setdefault((reading.claim, reading.doubts), reading)
         return [reading for reading in found.values() if is_testable(reading)]
 
-    def _in_turn(self) -> Iterator[Reading]:
-        """The readings in `all`, each made only when those before it have not served."""
+    def _levels_in_turn(self) -> Iterator[Reading]:
         yield from [self.plain] * is_testable(self.plain)
         yield from filter(is_testable, self.levels[1:])
+
+    def _in_turn(self) -> Iterator[Reading]:
+        """The readings in `all`, each made only when those before it have not served."""
+        yield from self._levels_in_turn()
         yield from (reading for reading in self.all if reading not in self.levels)
 
     @cached_property
@@ -157,6 +163,12 @@ class Readings:
         )
         return last in ("differs", "unknown") and not {"agrees", "mixed"} & set(self.outcomes)
 
+    def likely_proof(self) -> Held | None:
+        """A proof of the first reading that holds at random points, among those that make no other choice."""
+        likely = (r for r in self._levels_in_turn() if tested(r.claim, 1) == tested(r.claim) == "agrees")
+        proofs = (self._prove(reading, 0.3) for reading in islice(likely, 2))
+        return next((self._improved(held) for held in proofs if held.verdict.status in HOLDS), None)
+
     def proof(self) -> Held:
         """The first proof of a reading that random points do not rule out, or else why there is none."""
         best = Held(Verdict("undecided", "no proof was found", code="no-proof"), self.plain)
@@ -164,7 +176,9 @@ class Readings:
         for reading in self._in_turn():
             outcome = tested(reading.claim)
             if outcome == "differs":
-                doubtful += [reading] * (theory_of(reading.claim.mapped(unfolded)) != "scalar")
+                doubtful.append(reading)
+                continue
+            if outcome != "agrees" and reading is not self.plain and (tried or _size(reading) > SMALL):
                 continue
             held, tried = self._prove(reading, 0.8 if outcome == "agrees" else 0.2), tried + 1
             if held.verdict.status in HOLDS:
@@ -179,7 +193,7 @@ class Readings:
             if best.verdict.code == "no-proof"
             else ()
         ):
-            if (held := self._prove(reading)).verdict.status in HOLDS:
+            if _may_be_repaired(reading) and (held := self._prove(reading)).verdict.status in HOLDS:
                 return held
         return replace(best, verdict=about(best.reading, best.verdict))
 
@@ -206,6 +220,13 @@ class Readings:
         fuller = self.levels[-1] if is_open and held.reading is self.plain else held.reading
         better = self._prove(fuller) if fuller is not held.reading and not fuller.guesses else held
         return better if better.verdict.status == "proved" else held
+
+
+def _may_be_repaired(reading: Reading) -> bool:
+    claim = reading.claim.mapped(unfolded)
+    if theory_of(claim) == "probability":
+        return _size(reading) <= SMALL
+    return (symmetric := with_symmetry(claim)) != claim and tested(symmetric, 1) != "differs"
 
 
 def _size(reading: Reading) -> int:

@@ -46,11 +46,18 @@ def repair(reading: Reading) -> str:
 
 def with_symmetry(claim: Claim) -> Claim:
     """The claim for symmetric matrices, which the square ones of this field mostly are."""
-    arrays = (
-        v for v in free_in(claim.mapped(unfolded).terms[:2]) if isinstance(v.type, Array) and not v.indices
-    )
-    squares = [v for v in arrays if isinstance(v.type, Array) and v.type.rows == v.type.columns]
-    return claim.assuming(*(apply("=", matrix, apply("transpose", matrix)) for matrix in squares))
+    arrays = free_in(claim.mapped(unfolded).terms[:2])
+    squares = (v for v in arrays if isinstance(v.type, Array) and v.type.rows == v.type.columns)
+    return claim.assuming(*map(_is_symmetric, squares))
+
+
+def _is_symmetric(matrix: Variable) -> Term:
+    indices = tuple(Variable(f"k{n}", type="integer") for n, _ in enumerate(matrix.indices))
+    member = replace(matrix, indices=indices)
+    condition: Term = apply("=", member, apply("transpose", member))
+    for index in indices:
+        condition = Bind("all", index, INTEGERS, condition)
+    return condition
 
 
 def _is_rounded(claim: Claim) -> bool:

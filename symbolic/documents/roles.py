@@ -14,7 +14,7 @@ from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Step, read
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.clauses import Side
-from symbolic.syntax.names import call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, listed, term
 from symbolic.terms.binding import unfolded
@@ -50,7 +50,7 @@ def variables_of(chain: Chain) -> list[tuple[Node, ...]]:
             return [first, parameters]
         return [first, *[given] * bool(given and is_greek[1] and not is_greek[0])]
     points = [
-        {b.items[0] for name, b in calls_in(side.node) if is_a_law(name) and {"|", ";"} & set(b.marks)}
+        {b.items[0] for name, b in side.node.calls if is_a_law(name) and {"|", ";"} & set(b.marks)}
         for side in chain.sides
     ]
     if shown := next((found for found in reversed(points) if found), None):

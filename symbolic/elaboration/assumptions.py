@@ -8,7 +8,7 @@ from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.notation.vocabulary import is_particular
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import calls_in, is_run, mentions, names_in
+from symbolic.syntax.names import is_run, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, listed, replaced
 from symbolic.terms.binding import depends, free, free_in, unfolded
@@ -52,7 +52,7 @@ def assumption(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
         bar = (Node("mark", "|"), *listed(given).args) if given else ()
         subject = replace(fact.items[0], args=(*listed(variables).args, *bar))
         fact = replace(fact, args=(subject if subject.marks else variables[0], *fact.args[1:]))
-    in_calls = names_in(*(brackets for _, brackets in calls_in(fact)))
+    in_calls = names_in(*(brackets for _, brackets in fact.calls))
     for run in (name for name in names_in(fact) if any(map(is_run, name.args)) and name not in in_calls):
         if fact.marks != (r"\perp",) and not any(
             mentions(given, run) for given in split_at_bar(fact.items[0])[1]
@@ -116,7 +116,7 @@ def _for_every(
 def _points(reader: Reader, fact: Node) -> list[Term]:
     """The arguments in a fact that do not stand for every value: x_0, or an x that another fact bounds."""
     bounded = [item for other in reader.scope.facts if other is not fact for item in other.items]
-    arguments = (x for _, brackets in calls_in(fact) for x in brackets.items if x.is_name)
+    arguments = (x for _, brackets in fact.calls for x in brackets.items if x.is_name)
     return [Variable(str(x)) for x in arguments if is_particular(x) or x in bounded]
 
 

@@ -46,7 +46,7 @@ class Elaborator(Reader):
         checkpoint()
         value = self._value(self.glossary.with_steps(node))
         is_placed = value.span is not None or not node.end or isinstance(value, Variable | Number)
-        return value if is_placed else replace(value, span=(node.at, node.end))
+        return value if is_placed else value.placed((node.at, node.end))
 
     def _value(self, node: Node) -> Term:
         match node.kind:
@@ -115,7 +115,7 @@ class Elaborator(Reader):
         exponent = self.value(script)
         if base == Node("name", "e") and not isinstance(exponent, Number):
             return apply("exp", exponent)
-        updated = (fact.items[0] for fact in self.scope.facts if fact.marks == ("=",))
+        updated = (fact.items[0] for fact in self.scope.stated("="))
         if any(
             head.kind == "power" and head.args[0] == base and len(head.args[1].terms) > 1 for head in updated
         ):

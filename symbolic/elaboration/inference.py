@@ -10,14 +10,15 @@ from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.notation.vocabulary import MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.elaboration.scope import Kind, Scope
-from symbolic.syntax.names import calls_in, names_in
+from symbolic.syntax.names import names_in
 from symbolic.syntax.tree import ANGLES, BARS, NORM, Node, bare
 from symbolic.terms.binding import free, substitute, unfolded
 from symbolic.terms.building import ONE, is_a, operands
 from symbolic.terms.nodes import Array, Bind, Call, Derivative, Term, Variable
 from symbolic.terms.shapes import SCALAR, Shape, ShapeError, Shapes, array, as_shape, has_arrays, total
 
-MOST_GUESSES = 120
+# The search for kinds reads so many guesses, with so many parts in all.
+MOST_GUESSES, MOST_PARTS = 120, 6000
 _IDENTITY = Node("name", "I")
 _KINDS: tuple[Kind, ...] = ("number", "vector", "matrix")
 
@@ -108,7 +109,7 @@ def possible_matrices(formulas: Sequence[Node], scope: Scope, near_arrays: bool)
     swapped = [
         a for a, b in pairs if a != b and (b, a) in pairs and usual_kind(b) == "matrix" and not has_means
     ]
-    called = {name for formula in formulas for name, b in calls_in(formula) if b.marks or b.args[0].is_name}
+    called = {name for formula in formulas for name, b in formula.calls if b.marks or b.args[0].is_name}
     names = [
         name
         for name in names_in(*formulas)
@@ -149,7 +150,7 @@ def may_hold_algebra(formulas: Sequence[Node], arrays: Container[str], scope: Sc
             for before, f in pairwise([part, *part.args])
             if not (f.is_bracket and str(before) in scope.glossary.functions)
         ]
-        has_law = any(is_a_law(name) for name, _ in calls_in(part)) if part.kind == "term" else False
+        has_law = any(is_a_law(name) for name, _ in part.calls) if part.kind == "term" else False
         if part.kind == "term" and (
             sum(map(is_one, factors)) > 1 or has_law or any(f.text in (*OF_MATRICES, "diag") for f in factors)
         ):
@@ -284,7 +285,8 @@ def with_fitting_kinds(
     if first.troubles and likely is not None and not (again := read(likely)).troubles:
         return again
     queue, tried = [(len(first.troubles), 0, 0, kinds, first)], {frozenset(kinds.items())}
-    while queue and len(tried) < MOST_GUESSES:
+    most = min(MOST_GUESSES, MOST_PARTS // sum(term.size for term in first.terms[:2]) + 2)
+    while queue and len(tried) < most:
         troubles, changes, _, kinds, attempt = heappop(queue)
         if not troubles:
             return attempt
@@ -296,6 +298,8 @@ def with_fitting_kinds(
                 if frozenset(other.items()) not in tried and not (is_odd or key in firm and kind == "number"):
                     tried.add(frozenset(other.items()))
                     found = read(other)
+                    if not found.troubles:
+                        return found
                     heappush(queue, (len(found.troubles), changes + 1, len(tried), other, found))
     return first
 

@@ -300,4 +300,6 @@ class _Reading:
 
 
 def _is_called(name: Node, fact: Node) -> bool:
-    return any((call := call_of(part)) and call[0] == name for part in fact.walk())
+    return any(own == name for own, _ in fact.calls) and any(
+        (call := call_of(part)) and call[0] == name for part in fact.walk()
+    )

@@ -52,8 +52,11 @@ class Scope:
         """What one reading has worked out of the scope alone, for the next."""
         return {}
 
-    def _stated(self, *marks: str) -> list[Node]:
-        return [fact for fact in self.facts if len(fact.marks) == 1 and fact.marks[0] in marks]
+    def stated(self, *marks: str) -> list[Node]:
+        """The facts that are one relation, of one of these kinds."""
+        if marks not in self.memory:
+            self.memory[marks] = [f for f in self.facts if len(f.marks) == 1 and f.marks[0] in marks]
+        return self.memory[marks]
 
     def key(self, name: Node) -> str:
         """The key of a name, a sequence, or a run of one."""
@@ -63,7 +66,7 @@ class Scope:
     def laws(self) -> list[StatedLaw]:
         """The newest first."""
         found = []
-        for fact in reversed(self._stated(r"\sim", r"\simiid")):
+        for fact in reversed(self.stated(r"\sim", r"\simiid")):
             variables, given = split_at_bar(fact.items[0])
             is_joint = fact.items[0].text == "( )" and len(variables) > 1
             found += [
@@ -81,7 +84,7 @@ class Scope:
         return next(own, None)
 
     def with_property(self, *words: str) -> set[str]:
-        stated = (fact.items for fact in self._stated("is") if fact.items[1].text in words)
+        stated = (fact.items for fact in self.stated("is") if fact.items[1].text in words)
         return {self.key(name) for subject, _ in stated for name in split_at_bar(subject)[0]}
 
     def is_a_density(self, name: Node) -> bool:
@@ -98,7 +101,7 @@ class Scope:
     def dimensions(self) -> dict[str, tuple[Node, ...]]:
         r"""The sizes in each `x \in \mathbb{R}^d`."""
         found = {}
-        for subject, members in (fact.items for fact in self._stated(r"\in")):
+        for subject, members in (fact.items for fact in self.stated(r"\in")):
             if subject.is_name and members.kind == "power" and members.args[0].text.startswith(r"\mathbb{R}"):
                 factors = members.args[1].factors
                 sizes = (

@@ -1,8 +1,6 @@
 """The names in a formula: which are called, which are bound, and which stand for runs."""
 
-from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
 
 from symbolic.syntax.tree import Node, bare
 
@@ -40,12 +38,14 @@ def bound_names(node: Node) -> list[Node]:
 
 def mentions(node: Node, name: Node) -> bool:
     """Whether the name occurs other than as the variable of a sum or an integral."""
+    if not node.args or name not in node.parts:
+        return node == name
     if node == name:
         return True
     if node.kind == "integral" and node.args[3] == name:
         return any(mentions(end, name) for end in node.args[:2])
     for arg in node.args:
-        if name in bound_names(arg):
+        if arg.kind == "operator" and name in bound_names(arg):
             return mentions(arg.args[1], name)
         if mentions(arg, name):
             return True
@@ -53,19 +53,13 @@ def mentions(node: Node, name: Node) -> bool:
 
 
 def names_in(*nodes: Node) -> list[Node]:
-    return list(dict.fromkeys(part for node in nodes for part in node.walk() if part.is_name))
+    return list(dict.fromkeys(part for node in nodes for part in node.names))
 
 
 def call_of(node: Node) -> tuple[Node, Node] | None:
     """The name and the brackets of something shaped like f(x)."""
     parts = node.args if node.kind == "call" else node.factors
     return (parts[0], parts[1]) if len(parts) == 2 and parts[0].is_name and parts[1].is_bracket else None
-
-
-def calls_in(node: Node) -> Iterator[tuple[Node, Node]]:
-    for part in node.walk():
-        pairs = pairwise(part.args) if part.kind in ("term", "call") else ()
-        yield from ((name, after.core) for name, after in pairs if name.is_name and after.core.is_bracket)
 
 
 def is_ranked(name: Node) -> bool:

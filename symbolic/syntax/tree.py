@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 _ACCENTED = re.compile(r"\\(bar|hat|tilde|check|dot|ddot|breve)\{(.*)\}")
 _FONT = re.compile(r"\\math(cal|bb|bf|frak)\{(\\?\w+)\}")
@@ -39,7 +39,7 @@ def plain_name(text: str) -> str:
     return text.replace("\\", "")
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, eq=False)
 class Node:
     """A piece of a formula, from offset `at` to `end`. Two nodes are equal when they spell the same thing.
 
@@ -63,9 +63,9 @@ class Node:
     kind: str
     text: str = ""
     args: tuple[Node, ...] = ()
-    at: int = field(default=0, compare=False)
-    end: int = field(default=0, compare=False)
-    spaced: bool = field(default=False, compare=False)
+    at: int = 0
+    end: int = 0
+    spaced: bool = False
 
     def __init__(
         self,
@@ -83,12 +83,24 @@ class Node:
         is_there = (at, end, spaced) == (self.at, self.end, self.spaced)
         return self if is_there else Node(self.kind, self.text, self.args, at, end, spaced)
 
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is Node
+            and self.text == other.text
+            and self.kind == other.kind
+            and self.args == other.args
+        )
+
     def __hash__(self) -> int:
         return self._hash
 
     @cached_property
     def _hash(self) -> int:
         return hash((self.kind, self.text, self.args))
+
+    def __reduce__(self) -> tuple[type[Node], tuple[object, ...]]:
+        """Without what is cached, for a hash differs from one process to the next."""
+        return Node, (self.kind, self.text, self.args, self.at, self.end, self.spaced)
 
     def __bool__(self) -> bool:
         return self.kind != "nothing"
@@ -99,6 +111,22 @@ class Node:
     @cached_property
     def _inside(self) -> tuple[Node, ...]:
         return tuple(part for arg in self.args for part in arg.walk())
+
+    @cached_property
+    def parts(self) -> frozenset[Node]:
+        return frozenset(self.walk())
+
+    @cached_property
+    def names(self) -> tuple[Node, ...]:
+        return tuple(dict.fromkeys(part for part in self.walk() if part.is_name))
+
+    @cached_property
+    def calls(self) -> tuple[tuple[Node, Node], ...]:
+        """Each name that stands before brackets, with those."""
+        pairs = (
+            pair for part in self.walk() if part.kind in ("term", "call") for pair in pairwise(part.args)
+        )
+        return tuple((name, after.core) for name, after in pairs if name.is_name and after.core.is_bracket)
 
     @property
     def is_name(self) -> bool:

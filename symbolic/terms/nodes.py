@@ -57,6 +57,12 @@ class Term:
     def with_parts(self, parts: Sequence[Term]) -> Self:
         return self
 
+    def placed(self, span: Span) -> Self:
+        """The same term, with all that is known of it, at another place."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), span=span)
+        return twin
+
     def walk(self) -> Iterator[Term]:
         stack: list[Term] = [self]
         while stack:

@@ -275,6 +275,10 @@ class Facts(Premises):
         near = self._near(expr)
         if all(term.is_Symbol for term in linear_form(expr).terms) and near._is_linear:
             return signs
+        # A product, a power or a branch is zero just where one of its parts is, and those have been asked.
+        is_compound = expr.is_Mul or expr.is_Pow or expr.is_Piecewise
+        if is_compound and not signs >= NONZERO:
+            return signs
         if not expr.is_Add and all(symbols_of(expr).isdisjoint(symbols_of(c)) for c in near.conditions):
             return signs
         seen = set()
@@ -293,7 +297,7 @@ class Facts(Premises):
                     if solver.unsatisfiable([*near.conditions, relation(expr, claim)]):
                         signs -= claim
                         break
-        if 0 in signs and 0 not in seen and len(signs) > 1:
+        if 0 in signs and 0 not in seen and len(signs) > 1 and not is_compound:
             return signs - ZERO if solver.unsatisfiable([*near.conditions, relation(expr, ZERO)]) else signs
         return signs
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy as sp
 from flint import arb
+from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.building import SIGNS_OF
 from symbolic.algebra.functions import known
@@ -69,6 +70,14 @@ class Sample:
             value = float(function.ball(*(arb(self.value(arg)) for arg in expr.args)))
             if not math.isfinite(value):
                 raise ValueError(kind)
+        elif isinstance(expr, AppliedUndef):
+            value = self.place(self, expr)
+        elif kind is sp.Piecewise:
+            value = next((self.value(branch) for branch, when in expr.args if self.value(when)), None)
+            if value is None:
+                raise ValueError(kind)
+        elif expr is sp.true or expr is sp.false:
+            value = bool(expr)
         else:
             raise ValueError(kind)
         self.values[expr] = value

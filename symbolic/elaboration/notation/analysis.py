@@ -12,7 +12,7 @@ from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.simplex import over_the_simplex
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, Value, is_array, is_vector, raised
-from symbolic.syntax.names import call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, bare, listed, plain_name, term
 from symbolic.terms.binding import depends, free, free_in, fresh, substitute
@@ -40,7 +40,7 @@ def integral(reader: Reader, node: Node) -> Term:
     else:
         domain = domain_of(reader, x, below)
     _mind_ties(reader, x.core, body, reader.doubts)
-    defined = [name for name, brackets in calls_in(body) if definition_for(reader, name, brackets)]
+    defined = [name for name, brackets in body.calls if definition_for(reader, name, brackets)]
     if reader.scope.document and defined and below.text == "-":
         reader.doubts.append(f"the formula for {defined[0]} may hold on its support only")
     found = reader.bind("integral", x, domain, lambda: times(reader.value(body), *_weight(reader, measure)))
@@ -50,7 +50,7 @@ def integral(reader: Reader, node: Node) -> Term:
         )
     if is_array(found.variable) and reader.scope.key(x.core) not in reader.scope.dimensions:
         reader.vague.append(f"the dimension of {x} is not stated")
-    has_shares = any(vector_laws.is_dirichlet(name) for name, _ in calls_in(body))
+    has_shares = any(vector_laws.is_dirichlet(name) for name, _ in body.calls)
     if (below.letter == r"\Delta" or not below and has_shares) and (shares := over_the_simplex(found)):
         return shares
     if domain != SUPPORT:
@@ -126,7 +126,7 @@ def _mind_ties(reader: Reader, x: Node, body: Node, notes: list[str]) -> None:
             notes.append(f"{x} is a function of other variables here")
     for fact in reader.scope.facts:
         # An equation of functions holds for every x, and one of arrays mostly says what kind they are.
-        is_a_tie = fact.marks == ("=",) and mentions(fact, x) and not any(calls_in(fact))
+        is_a_tie = fact.marks == ("=",) and mentions(fact, x) and not any(fact.calls)
         tied = [n for n in names_in(fact) if n != x and mentions(body, n) and reader.type_of(n) == "real"]
         if is_a_tie and tied and fact not in reader.step:
             reader.hazards.append(f"{tied[0]} varies with {x}, since {fact}")
@@ -215,7 +215,7 @@ def gradient(reader: Reader, operator: Node, body: Node) -> Term:
         return apply("transpose", gradient(reader, operator, inner))
     order = operator.args[1].text if operator.kind == "power" else "1"
     variables = operator.core.args
-    arguments = [item for _, brackets in calls_in(body) for item in brackets.items if item.is_name]
+    arguments = [item for _, brackets in body.calls for item in brackets.items if item.is_name]
     if not variables and len(set(arguments)) == 1:
         variables = (arguments[0],)
     if order not in ("1", "2") or not variables or not all(x.core.is_name for x in variables):

@@ -10,7 +10,7 @@ from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT, by_a_st
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Fork, Reader
 from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import calls_in, is_run, name_and_power, names_in
+from symbolic.syntax.names import is_run, name_and_power, names_in
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import Node, bare, listed, plain_name
 from symbolic.terms.binding import free
@@ -53,7 +53,7 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
 
 def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> None:
     """Where the names in the slots may be values of one variable, they have no joint density."""
-    others = [split_at_bar(b) for side in reader.step for own, b in calls_in(side) if own == name]
+    others = [split_at_bar(b) for side in reader.step for own, b in side.calls if own == name]
     if name.text in ("p^*", "P^*") and len(others) == 1 and any(side.text == "1" for side in reader.step):
         reader.hazards.append(f"{name} may not be normalised")
     if len(of) != 1 or not of[0].is_name:
@@ -75,7 +75,7 @@ def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: lis
 
 def likelihood(reader: Reader, name: Node, brackets: Node) -> Term | None:
     """Beside a posterior p(theta | x), an L(theta) that nothing else explains may be p(x | theta)."""
-    calls = (call for formula in reader.step for call in calls_in(formula) if is_probability(reader, *call))
+    calls = (call for formula in reader.step for call in formula.calls if is_probability(reader, *call))
     for density, own in calls if name.letter in ("L", r"\mathcal{L}") else ():
         of, given = split_at_bar(own)
         if given and set(of) <= set(brackets.items):
@@ -99,7 +99,7 @@ def _is_an_event(item: Node) -> bool:
 
 
 def _has_set_algebra(reader: Reader) -> bool:
-    inside = (brackets for f in reader.step for name, brackets in calls_in(f) if name.text in OF_THE_JOINT)
+    inside = (brackets for f in reader.step for name, brackets in f.calls if name.text in OF_THE_JOINT)
     return any(part.kind in ("or", "not") or complemented(part) for b in inside for part in b.walk())
 
 
@@ -247,7 +247,7 @@ def _identity(reader: Reader, name: Node) -> tuple[str, tuple[Term, ...]]:
 
 def _may_be_one_joint(reader: Reader) -> bool:
     """Authors write pi(theta | x), f(x | theta) and p(x) for one law, but q(z) and p(z) for two."""
-    calls = {(n, b) for formula in reader.step for n, b in calls_in(formula) if is_probability(reader, n, b)}
+    calls = {(n, b) for formula in reader.step for n, b in formula.calls if is_probability(reader, n, b)}
     names = {JOINT if name.text in OF_THE_JOINT and not name.args else str(name) for name, _ in calls}
     spellings = [str(brackets) for _, brackets in calls]
     others = {str(split_at_bar(b)[0]) for n, b in calls if n.letter == "q"}

@@ -7,7 +7,7 @@ from symbolic.elaboration.definitions import Definition, signature, variable_of
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import is_expectation
 from symbolic.elaboration.reader import Fork, Reader, Value, raised
-from symbolic.syntax.names import call_of, calls_in, is_run, mentions, name_and_power, names_in
+from symbolic.syntax.names import call_of, is_run, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, term
@@ -201,7 +201,7 @@ def _is_a_moment_of_what_varies(reader: Reader, definition: Definition) -> bool:
 
 def _is_an_outcome(reader: Reader, name: Node) -> bool:
     """An equation for what a density is of, or is given, states a model and gives no value to put in."""
-    calls = (call for formula in reader.step for call in calls_in(formula))
+    calls = (call for formula in reader.step for call in formula.calls)
     return any(name in brackets.items and reader.glossary.is_density(own) for own, brackets in calls)
 
 

@@ -10,7 +10,7 @@ from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import call_of, calls_in, mentions, name_and_power, names_in
+from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.tree import NOTHING, Node, listed, term
 from symbolic.terms.building import ONE, SUPPORT, apply, difference, minus, over, times
 from symbolic.terms.nodes import JOINT, Density, Notation, Term, Variable
@@ -72,7 +72,7 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
         x for x in averaged if x.is_name and mentions(body, x) and not _is_a_parameter(reader, x, body)
     ]
     reader.random |= set(map(reader.scope.key, over_these))
-    means = (call for side in reader.step for call in calls_in(side) if call[0].text == name.text)
+    means = (call for side in reader.step for call in side.calls if call[0].text == name.text)
     if any(brackets == body and own != name for own, brackets in means):
         left_out = [x for x in names_in(body) if x not in over_these and x.letter.isupper()]
         reader.hazards += [f"{name} may average over other things"] * bool(
@@ -146,12 +146,12 @@ def _as_call(
     """q(z | x) for a bare q, as the step or the text around it writes it."""
     if not density.is_name:
         return density if call_of(density) else None
-    nearby = [b for formula in reader.step for name, b in calls_in(formula) if name == density]
+    nearby = [b for formula in reader.step for name, b in formula.calls if name == density]
     for found in (nearby, reader.glossary.calls.get(str(density), [])):
         fitting = {b for b in found if not variables or split_at_bar(b)[0] == list(variables)}
         if len(fitting) == 1:
             return term([density, fitting.pop()])
-    inner = {b.items[0] for name, b in calls_in(body) if len(b.items) == 1 and b.items[0].is_name}
+    inner = {b.items[0] for name, b in body.calls if len(b.items) == 1 and b.items[0].is_name}
     variables = variables or (list(inner) if len(inner) == 1 and not nearby else [])
     return term([density, listed(variables)]) if variables else None
 

@@ -15,7 +15,7 @@ from symbolic.elaboration.scope import StatedLaw, split_at_bar
 from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.syntax.lexicon import GREEK
-from symbolic.syntax.names import call_of, calls_in, name_and_power, names_in
+from symbolic.syntax.names import call_of, name_and_power, names_in
 from symbolic.syntax.tree import Node, listed, related, term
 from symbolic.terms.binding import free, fresh, substitute
 from symbolic.terms.building import (
@@ -244,11 +244,11 @@ def stated_support(reader: Reader, variable: Node, body: Node, *, discrete: bool
     """The values of a variable, by a named density of it in the body, or else by its stated law."""
     if not name_and_power(variable):
         return None
-    for name, brackets in calls_in(body):
+    for name, brackets in body.calls:
         if brackets.items[0] == variable and brackets.marks[:1] in ((";",), ("|",)) and is_a_law(name):
             law = written_law(reader, name, brackets.items[1:], reader.value(variable))
             if law and law.discrete == discrete:
                 return law.support
-    owners = (Node("name", name.text.upper()) for name, _ in calls_in(body) if name.text in "pq")
+    owners = (Node("name", name.text.upper()) for name, _ in body.calls if name.text in "pq")
     law = next(filter(None, (law_for(reader, name) for name in [variable, *owners] if name.is_name)), None)
     return law.support if law and law.discrete == discrete and law.support != SUPPORT else None

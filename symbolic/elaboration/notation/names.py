@@ -171,12 +171,13 @@ def _with_hidden_arguments(reader: Reader, name: Node, value: Term) -> Term:
 def _shown_arguments(reader: Reader, name: Node) -> list[Node]:
     """What the text shows y to be a function of: in words, or by dy/dx, y(x), a prime or a dot."""
     glossary, key = reader.glossary, str(name)
-    stated = [fact.items[1] for fact in reader.scope.facts if fact.marks == ("of",) and fact.items[0] == name]
+    stated = [fact.items[1] for fact in reader.scope.stated("of") if fact.items[0] == name]
     called = [] if glossary.is_density(name) else [x for b in glossary.calls.get(key, ()) for x in b.items]
     shown = [*glossary.arguments.get(key, ()), *called]
     if f"{plain_name(name.text)}_dot" in glossary.names:
         shown.append(Node("name", "t"))
-    if reader.type_of(name) == "real" and replace(name, text=f"{name.text}'") in names_in(*reader.step):
+    primed = Node(name.kind, f"{name.text}'", name.args)
+    if reader.type_of(name) == "real" and any(primed in side.parts for side in reader.step):
         slopes = (part for side in reader.step for part in side.walk() if part.kind == "derivative")
         shown += [x for slope in slopes for x in slope.args[1:]]
     integrated = [x for x in called if str(x) in reader.bound and name.text in tuple("fghFG")]

@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES, VARIANCES
-from symbolic.syntax.names import bound_names, calls_in, mentions
+from symbolic.syntax.names import bound_names, mentions
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 
 
 def takes_a_mean(unit: Node) -> bool:
     """Whether the unit is an E or a Var with no brackets after it. A plain E must show what it is under."""
-    has_a_density = any(name.letter in PROBABILITIES for name, _ in calls_in(unit))
+    has_a_density = any(name.letter in PROBABILITIES for name, _ in unit.calls)
     is_under_a_law = has_a_density or any(part.marks for part in unit.args) or str(unit) in ("E_q", "E_p")
     is_plain = len(unit.text) == 1 or unit.text == r"\mathcal{E}" or unit.is_bold
     return unit.is_name and unit.text in (*MEANS, *VARIANCES) and (not is_plain or is_under_a_law)

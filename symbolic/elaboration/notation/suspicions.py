@@ -8,7 +8,7 @@ from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.syntax.lexicon import COUNTS, INDICATOR
-from symbolic.syntax.names import calls_in, is_ranked, mentions, names_in
+from symbolic.syntax.names import is_ranked, mentions, names_in
 from symbolic.syntax.tree import BARS, Node
 
 # Letters that are operators as often as numbers.
@@ -31,7 +31,7 @@ def note_suspicions(reader: Reader, name: Node) -> None:
 def _hazard(reader: Reader, name: Node) -> str:
     """Why the algebra of real numbers may not hold for the name."""
     scope = reader.scope
-    sets = (fact.items[1].core.text for fact in scope.facts if fact.marks == (r"\in",) and name in fact.items)
+    sets = (fact.items[1].core.text for fact in scope.stated(r"\in") if name in fact.items)
     if scope.key(name) in scope.with_property("unmodelled") or r"\mathbb{C}" in sets:
         return f"{name} is no real number"
     if name.text in _OPERATOR_LETTERS and only_leads(reader, name) and _is_in_every_term(reader, name):
@@ -44,7 +44,7 @@ def _hazard(reader: Reader, name: Node) -> str:
             return "" if reader.defining else f"{name} varies with {subject}"
     if hidden := _hidden_in(name) & {*reader.bound, *reader.moving}:
         return f"{name} may vary with {min(hidden)}"
-    for own, other in (fact.items for fact in scope.facts if fact.marks == ("with",)):
+    for own, other in (fact.items for fact in scope.stated("with")):
         if own == name and (
             scope.key(other) in reader.moving or str(other) in reader.bound and _has_a_limit(reader)
         ):
@@ -121,30 +121,31 @@ def _may_be_constant(reader: Reader, name: Node) -> bool:
     """Whether the name is random only by a guess, and one side takes no mean, as in E[c] = c."""
     operators = (*MEANS, *VARIANCES, *PROBABILITIES, "H")
     guessed = reader.choices.random - reader.scope.random - reader.random
-    has_means = [any(part.text in operators for part in side.walk()) for side in reader.step[:2]]
-    return guessed == {reader.scope.key(name)} and any(has_means) and not all(has_means)
+    has_means = (any(part.text in operators for part in side.walk()) for side in reader.step[:2])
+    return guessed == {reader.scope.key(name)} and len(set(has_means)) == 2
 
 
 def _is_unexplained(reader: Reader, name: Node) -> bool:
     """Whether one side is a name with a subscript and no more, or has x where the other has the x_i."""
+    if name.args and reader.scope.document:
+        return False
     sides = [side for side in reader.step if mentions(side, name)]
     if len(sides) != 1 or len(reader.step) != 2 or any(mentions(fact, name) for fact in reader.scope.facts):
         return False
     if name.args:
-        return sides[0].core == name and not reader.scope.document and not reader.glossary.element(name)
+        return sides[0].core == name and not reader.glossary.element(name)
     has_elements = [any(e.sequence == name for e in reader.glossary.elements_in([s])) for s in reader.step]
     return reader.type_of(name) == "real" and has_elements == [side not in sides for side in reader.step]
 
 
 def _is_picked_at_random(reader: Reader, name: Node) -> bool:
     """Whether a random A stands in the step as a subscript only. Beside X, the X of mu_X is a label."""
+    if not any(str(x) in reader.scope.random for x in name.args):
+        return False
     parts = [part for part in _parts(reader.step) if not part.is_name]
     alone = {arg for part in parts for arg in part.args} | set(reader.step)
     is_averaged = any(
-        name in brackets.walk()
-        for side in reader.step
-        for own, brackets in calls_in(side)
-        if own.text in MEANS
+        name in brackets.walk() for side in reader.step for own, brackets in side.calls if own.text in MEANS
     )
     return is_averaged and any(str(x) in reader.scope.random and x not in alone for x in name.args)
 

@@ -19,6 +19,8 @@ from symbolic.terms.nodes import Term, Variable
 
 # A unit of work is one value of a binder's variable, or the evaluation of so many nodes of its body.
 MOST_WORK, NODES_IN_A_UNIT = 100_000, 16
+# Among more numbers of one kind than this, some are bound to be equal.
+MOST_RIVALS = 16
 
 # A variable or one element of a sequence: its slot and its indices.
 Node = tuple[str, tuple[Any, ...]]
@@ -116,7 +118,10 @@ class Point:
         if kind == "count" and not generic and level > 3 and self.setting.is_light:
             return fmpq(self.random.randint(1, 2 * level))
         # Equal values hide errors. Atoms and generic values must differ, and the simplest had better.
-        rivals = [self.numbers[k] for k in self._kin(key, kind) if generic or self._are_rivals(k, key)]
+        kin = self._kin(key, kind)
+        if generic and len(kin) > MOST_RIVALS:
+            kin, level = [], level + 3
+        rivals = [self.numbers[k] for k in kin if generic or self._are_rivals(k, key)]
         rivals += [1 - x for x in rivals if generic]
         draws = (draw(kind, self.random, level + attempt // 3 + tries // 4, generic) for tries in range(13))
         value = next(x for tries, x in enumerate(draws) if x not in rivals or tries == 12)

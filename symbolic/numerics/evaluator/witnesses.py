@@ -117,7 +117,9 @@ def _bounded(u: str, bounds: dict[str, Fraction]) -> str:
 
 def _tables(point: Point, name: str, network: Network, read: dict[Key, None]) -> dict[str, str]:
     """The joint density is the product of these tables. A row lists the chances of a variable's values."""
-    found, rows_read = {}, {key[:2] for key in read}
+    found, rows_read = {}, dict[object, list[Key]]()
+    for key in read:
+        rows_read.setdefault(key[:2], []).append(key)
     for node, parents in network.parents.items():
         if node in network.parameters:
             continue
@@ -127,7 +129,7 @@ def _tables(point: Point, name: str, network: Network, read: dict[Key, None]) ->
             if (key := row_key(name, network, node, row))[:2] in rows_read:
                 at = {p: values_of(point, p)[k] for p, k in zip(tabled, row, strict=True)}
                 where = ", ".join(f"{_label(parent)}={as_text(x)}" for parent, x in at.items())
-                words = _row(point, name, key, node, dict.fromkeys(parents) | at, read)
+                words = _row(point, name, key, node, dict.fromkeys(parents) | at, rows_read[key[:2]])
                 rows.append(words + f" if {where}" * bool(where))
         if rows:
             conditions = ", ".join(_source(point, name, parent) for parent in parents)
@@ -135,12 +137,10 @@ def _tables(point: Point, name: str, network: Network, read: dict[Key, None]) ->
     return found
 
 
-def _row(
-    point: Point, name: str, key: Key, node: Node, at: dict[Node, Value | None], read: dict[Key, None]
-) -> str:
+def _row(point: Point, name: str, key: Key, node: Node, at: dict[Node, Value | None], read: list[Key]) -> str:
     """`at` has the value of each parent in this row, and None for a parameter."""
     chances = list(map(as_text, base_row(point, key, node)))
-    slopes = [other for other in read if other[:2] == key[:2] and other.part[0] != "chance"]
+    slopes = [other for other in read if other.part[0] != "chance"]
 
     def line(what: str, k: int, own: bool) -> list[tuple[Real, str]]:
         terms = []
