@@ -37,18 +37,32 @@ def formula(line):
     )
 
 
+def section_of(number):
+    starts = [k for k, line in enumerate(LINES) if line.startswith((r"\section", r"\end{document}"))]
+    return max(k for k in starts if k < number), min(k for k in starts if k > number)
+
+
 def given_at(number):
     """The displayed definitions of a step's own section, and what its prose says."""
-    start = max(k for k in range(number) if LINES[k].startswith(r"\section"))
+    start, _ = section_of(number)
     displayed = [formula(line) for line in LINES[start:number] if line.startswith(r"\[")]
     if "exponential" in LINES[start]:
         return [*displayed, "n_0 > 0", "n_1 = n_0 + 1", r"x_1 = \frac{n_0 x_0 + T(x)}{n_0 + 1}"]
     return [r"p \text{ density}"] if "policy" in LINES[start] else ["w_t > 0", r"\ell(y, z) > 0"]
 
 
-def test_the_document_raises_no_alarm():
-    found = {step.line: step.status for step in sy.check_file(NOTES).steps}
-    assert {found[number] for number in DERIVED} <= {"proved", "conditional", "undecided"}
+def test_every_derived_step_holds():
+    found = {step.line: step.status for step in sy.check_file(NOTES, timeout=20).steps}
+    assert {found[number] for number in DERIVED} == {"proved", "conditional"}
+
+
+@pytest.mark.parametrize(("number", "slip"), list(zip(DERIVED, SLIPS, strict=True)))
+def test_a_slip_in_the_document_is_refuted_once_and_on_its_own_line(number, slip):
+    lines = [*LINES[: number - 1], LINES[number - 1].replace(*slip, 1), *LINES[number:]]
+    start, end = section_of(number)
+    text = "\n".join([*[""] * start, *lines[start:end]])
+    (step,) = sy.check_text(text, timeout=20).refuted
+    assert step.blamed.start.line == number
 
 
 @pytest.mark.parametrize(("number", "slip"), list(zip(DERIVED, SLIPS, strict=True)))

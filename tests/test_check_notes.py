@@ -20,6 +20,20 @@ TRUE = {
     "a likelihood times a prior": r"\[ L(t) g(t) = \binom{m}{z} t^z (1-t)^{m-z} \propto t^z (1-t)^{m-z} \]",
     "a sum whose terms lack its index": r"""\[ \sum_j (y_j - c)^2
         = \sum_j (y_j - c)^2 + \sum_j (c - b) + \sum_j (b - c) \]""",
+    "a posterior mean": r"\[ m = E[t \mid y] = \int t \, p(t \mid y) \, dt \]",
+    "a posterior mean, by any letter": r"\[ m = E[g(t) \mid y] = \int g(t) \, \pi(t \mid y) \, dt \]",
+    "data do not vary with the weights": r"""Let $y = Z w + \epsilon$.
+        \[ \frac{\partial}{\partial w} (y - Z w)^\top (y - Z w) = -2 Z^\top (y - Z w) \]""",
+    "a prime in a sum transposes": r"""\[ \frac{\partial}{\partial \mathbf{u}} \mathbf{u}'B\mathbf{u}
+        = (B + B')\mathbf{u} \]""",
+    "a function whose macro is missing": r"\[ y = \log(2 \gu(x)) = \log 2 + \log \gu(x) \]",
+    "data whose macro is missing": r"\[ p(m \mid \obs) = \int p(m \mid t, \obs) \, p(t \mid \obs) \, dt \]",
+    "shapes that fit the second reading only": r"""\[ \mathbf{g}
+        = \frac{\partial}{\partial \mathbf{m}} \log a \, f(\mathbf{m})
+        = \frac{1}{a f(\mathbf{m})} \frac{\partial}{\partial \mathbf{m}} a \, f(\mathbf{m}) \]""",
+    "a function is put for a parameter": r"\[ I(f) = \int_0^1 f(x) dx \] \[ y = I(g) = \int_0^1 g(x) dx \]",
+    "a name is redefined for a case": r"""\[ v = \frac{1}{a + b} \] A flat prior gives $v = 1/b$. In general
+        \[ m = v (x + y) = \frac{x + y}{a + b} \]""",
 }
 # The last step of each text holds a slip.
 SLIPS = {
@@ -38,6 +52,21 @@ SLIPS = {
         = \prod_{j=1}^m t_j^{a_j+2} (1-t_j)^{b_j} \]""",
     "in arithmetic": r"\[ n = 12 \cdot 12 = 145 \]",
     "in a mean under a density that is a named law": POSTERIOR + r"\[ E[t \mid D] = \frac{a+s}{a+b+s-f} \]",
+    "in a posterior risk": r"\[ r = E[g(t, a) \mid y] = \int g(t, a) \, p(t) \, dt \]",
+    "in a constant that is worked out": r"""\[ y = \frac{(u + v)^2 - 2uv}{u^2 + v^2}
+        = \frac{u^2 + v^2}{u^2 + v^2} = 0 \]""",
+    "in a definition that a step uses": r"""\[ p(m \mid x) \propto e^{-a (m - x)^2} e^{-b (m - c)^2}
+        \propto e^{-(a + b) (m - m_1)^2} \] where \[ m_1 = \frac{a x + b c}{a - b} \]""",
+    "beside a limit that has no bearing": r"""Take $\lim_{p \to 0} p \log p = 0$.
+        \[ H = -\sum_{j=1}^g \frac{1}{g} \log \frac{1}{g} = g \log g \]""",
+    "in a mixture of vectors": r"""\[ f = \sum_{k=1}^K w_k \mathcal{N}(\mathbf{x} \mid
+        \mathbf{m}_k, \mathbf{S}_k)
+        = \sum_{j=1}^K w_j \mathcal{N}(\mathbf{x} \mid \mathbf{m}_j, \mathbf{S}_j^{-1}) \]""",
+    "in a normal density whose dimension has a name": r"""\[ L = \log \mathcal{N}(\mathbf{x} \mid 0, \Sigma)
+        = -\frac{D}{2} \log 2\pi + \frac12 \log |\Sigma| - \frac12 \mathbf{x}^T \Sigma^{-1} \mathbf{x} \]""",
+    "in a chain of bounds that turns round": r"""For $u > 0$ and $v > 0$,
+        \[ y \le \frac{u}{1 + u + v} \ge \frac{u}{1 + v} \]""",
+    "in the root of a square": r"\[ l^2 = \frac{2 a b}{a + b} \] or \[ l = 2 \sqrt{\frac{a b}{a + b}} \]",
 }
 # Nothing in these is wrong, though not all of it is derived.
 SOUND = {
@@ -65,6 +94,32 @@ SOUND = {
     "data are padded with zeros": r"""\[ S = \sum_{j=1}^{m+q} (u_j - v_j)^2
         = \sum_{j=1}^m (u_j - v_j)^2 + \sum_{j=m+1}^{m+q} v_j^2 \]""",
     "a sample is listed with dots": r"\[ p(y_1, \dots, y_m; a) = \prod_{j=1}^m p(y_j; \mathbf{a}) \]",
+    "a term goes into the constant": r"""\[ E_q[f] = -\log s - \frac{l^2}{2 s^2} + \text{const}
+        = -\frac{l^2}{2 s^2} + \text{const} \]""",
+    "a gradient in one of several covariances": r"""\[ G
+        = \sum_{n=1}^N w_n \frac{\partial}{\partial S_k} \log |S_k|
+        + \frac{\partial}{\partial S_k} u^\top S_k^{-1} u
+        = \sum_{n=1}^N w_n S_k^{-1} - S_k^{-1} u u^\top S_k^{-1} \]""",
+    "the factors of a matrix": r"""Write $Z = QR$.
+        \[ \hat{w} = (Z^\top Z)^{-1} Z^\top \mathbf{y} = R^{-1} Q^\top \mathbf{y} \]""",
+    "a zero vector heads two rows": r"""\begin{align} \mathbf{0} &= \tfrac12 A^\top (A \mathbf{w} -
+        \mathbf{y}) \\
+        \implies \mathbf{0} &= A^\top (A \mathbf{w} - \mathbf{y}) \end{align}""",
+    "detailed balance": r"\[ y = \sum_{i=1}^n w_i T_{ij} = \sum_{i=1}^n w_j T_{ji} \]",
+    "a normal law in other parameters": r"""\[ p(\mathbf{w} \mid D) \propto \mathcal{N}_c(\mathbf{w} \mid
+        \mathbf{h}, A) \]
+        \[ p(\mathbf{w} \mid D) = \mathcal{N}(\mathbf{w} \mid A^{-1} \mathbf{h}, A^{-1}) \]""",
+    "superscripts number the estimates": r"We find $t^1 = 0$, $t^2 = 1/1$ and $t^3 = 1/2$.",
+    "counts add up": r"\[ y = \frac{N_1 a + N_2 a}{N} + N_1 b + N_2 b = a + N b \]",
+    "covariates go unsaid": r"\[ p(b, s \mid y, X) \propto p(y \mid b, s) p(b, s) \]",
+    "the blocks of a covariance": r"""\[ \mathbf{m} = \Sigma_{21} \Sigma_{11}^{-1} \mathbf{y}
+        = (\Sigma_{11}^{-1} \Sigma_{12})^\top \mathbf{y} \]""",
+    "a rotation": r"Let $R$ be a rotation matrix. \[ M = \frac{1}{k} U U^\top = \frac{1}{k} UR(UR)^\top \]",
+    "a short premise about an unknown function": r"\[ \mathrm{eig}(X X^T) = \mathrm{eig}(X^T X) \]",
+    "a row starts with a sign after a zero": r"""Let $\ell(r) = -n r + s \log r$. \begin{align}
+        \frac{\partial \ell(r)}{\partial r} = 0 \\ -n + \frac{s}{\hat r} = 0 \\ \hat r = s/n \end{align}""",
+    "psi is a function of the author's": r"""With $\Gamma(a)$ as usual, let $Y = \sum_{i=1}^n X_i$.
+        \[ \psi_Y(t) = \prod_{i=1}^n \psi_i(t) \]""",
 }
 
 
@@ -115,3 +170,20 @@ def test_a_binomial_law_may_have_its_chance_first():
     step = sy.check_text(text).steps[-1]
     assert step.status in ("proved", "conditional")
     assert "n=m, p=theta" in step.reading
+
+
+def test_a_definition_that_a_proof_bears_out_is_not_blamed():
+    text = r"""\[ m_1 = \frac{a x + b c}{a + b} \] \[ y = (a + b) m_1 = a x + b c \]
+        \[ p(m \mid x) \propto e^{-a (m - x)^2} e^{-b (m + c)^2} e^{0} \propto e^{-(a + b) (m - m_1)^2} \]"""
+    assert 1 not in [step.line for step in sy.check_text(text, timeout=30).refuted]
+
+
+def test_a_missing_macro_is_no_factor():
+    (step,) = sy.check_text(r"\[ \half x + \half x = 2 \half x \]").steps
+    assert step.status == "unreadable"
+
+
+def test_a_functional_of_one_function_is_not_that_of_another():
+    definition = r"I(f) = \int_0^1 f(x) \, dx"
+    assert not sy.check(r"I(g) = \int_0^1 f(x) \, dx", given=definition)
+    assert sy.check(r"I(g) = \int_0^1 g(x) \, dx", given=definition)

@@ -110,8 +110,11 @@ def without_circles(bindings: list[Binding], glossary: Glossary) -> tuple[list[B
 
 
 def _is_fresh(chain: Chain, name: Node) -> bool:
-    return all(name not in names_in(side.node) for side in chain.sides[:-1]) and bool(
-        name.args or "\\" in name.text[1:] or name.text.isupper()
+    is_the_identity = name.letter == "I"
+    return (
+        not is_the_identity
+        and all(name not in names_in(side.node) for side in chain.sides[:-1])
+        and bool(name.args or "\\" in name.text[1:] or name.text.isupper())
     )
 
 

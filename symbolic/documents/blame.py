@@ -1,15 +1,33 @@
 """When a step that fails is a slip, and not a premise or an equation to solve."""
 
+from dataclasses import replace
+
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.links import Link
+from symbolic.documents.near_misses import LONG
 from symbolic.elaboration.readings import Reading
 from symbolic.elaboration.verdicts import undefined_functions
-from symbolic.proving.decide import theory_of
+from symbolic.proving.decide import tested, theory_of
 from symbolic.syntax.names import names_in
 from symbolic.terms.binding import depends, free, unfolded
 from symbolic.terms.building import is_a, operands
-from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Bind, Call, Density, Derivative, Term
+
+_UPWARD = {"<": True, r"\le": True, ">": False, r"\ge": False}
+
+
+def is_a_rewriting(link: Link, reading: Reading) -> bool:
+    """Whether two long sides in the same names differ, so that a near miss would bear out their reading."""
+    left, right = vocabularies(reading)
+    lengths = len(link.left.tokens), len(link.right.tokens)
+    is_long = min(lengths) >= LONG // 2 and sum(lengths) >= 2 * LONG
+    return is_long and left == right and tested(reading.claim) == "differs"
+
+
+def is_a_value(link: Link) -> bool:
+    """Whether a side that is worked out is set to 0 or 1. That poses an equation, unless it is a constant."""
+    return link.role == "lone" and link.is_anchored and link.right.node.text in ("0", "1")
 
 
 def is_close(link: Link, reading: Reading) -> bool:
@@ -20,9 +38,16 @@ def is_close(link: Link, reading: Reading) -> bool:
         return False
     if link.role == "solution":
         return not (reading.doubts or reading.hazards)
-    is_small = not link.is_asserted and min(len(link.left.tokens), len(link.right.tokens)) < 3
+    if is_a_value(link):
+        return not (reading.doubts or reading.hazards or reading.guesses)
+    if link.role in ("solving", "solved") and is_number(link.right.node):
+        return not (reading.doubts or reading.hazards) and len(link.left.tokens) >= LONG
+    # A short side with a name of its own is being given a value.
+    shortest = 6 if left - right and not _has_unknowns(reading.claim.left) else 3
+    is_small = not link.is_asserted and (len(link.left.tokens) < shortest or len(link.right.tokens) < 3)
     is_small = is_small and not (link.role == "restatement" and len(link.right.tokens) > 6)
-    if reading.doubts or reading.hazards or len(right - left) > 2:
+    is_outweighed = set(reading.doubts) <= reading.shared_doubts and is_a_rewriting(link, reading)
+    if reading.doubts and not is_outweighed or reading.hazards or len(right - left) > 2:
         return False
     if not evaluates and (is_small or len(left - right) > 2):
         return False
@@ -33,11 +58,14 @@ def is_close(link: Link, reading: Reading) -> bool:
 def is_plainly_false(link: Link, chain: Chain, reading: Reading) -> bool:
     """Whether the failure alone shows a slip: both sides are formulas in the same quantities."""
     claim = reading.claim.mapped(unfolded)
-    if reading.doubts or reading.vague or reading.hazards or reading.guesses or _has_a_reason(link):
+    is_vague = reading.vague and link.role != "bridged"
+    if reading.doubts or is_vague or reading.hazards or reading.guesses or _has_a_reason(link):
         return False
     left, right = vocabularies(reading)
     if link.role in ("bridged", "solution"):
         return link.role == "bridged" and right <= left
+    if _runs_against_its_chain(link, chain, claim):
+        return True
     if undefined_functions(reading) or theory_of(claim) != "scalar":
         return False
     if claim.relation not in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT):
@@ -54,6 +82,14 @@ def is_plainly_false(link: Link, chain: Chain, reading: Reading) -> bool:
     if link.role == "restatement":
         return not chain.head.is_name and any(region.kind == "proof" for region in chain.position.regions)
     return link.role == "assertion" or _evaluates(reading) and chain.lead not in (r"\implies", r"\iff")
+
+
+def _runs_against_its_chain(link: Link, chain: Chain, claim: Claim) -> bool:
+    """A chain of bounds that turns round concludes nothing. The link to blame holds the other way."""
+    ways = {_UPWARD.get(token.text) for token in chain.relations}
+    if link.relation.text not in _UPWARD or not ways >= {True, False}:
+        return False
+    return tested(replace(claim, left=claim.right, right=claim.left)) == "agrees"
 
 
 def _has_a_reason(link: Link) -> bool:

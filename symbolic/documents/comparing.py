@@ -1,6 +1,8 @@
 """Compares sides of one chain, each within its time limit, and keeps the chain's reading the same."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from symbolic.deadline import time_limit
 from symbolic.documents import roles
@@ -36,6 +38,8 @@ class Comparer:
         self.ways: dict[Fork, int] = {}
         # The places of the sides that are proved from the one before.
         self.anchored: set[int] = set()
+        # The definitions that its failing steps are blamed on.
+        self.causes: list[tuple[Link, Verdict]] = []
 
     def link(self, start: int, end: int) -> Link:
         sides, relations = self.chain.sides, self.chain.relations
@@ -52,6 +56,17 @@ class Comparer:
         )
 
     def found(self, link: Link, view: View | None = None, *, blaming: bool = True) -> Finding:
+        finding = self._guarded(link, partial(self._in_any_variables, link, view or self.view, blaming))
+        self.causes += filter(None, [finding.cause])
+        return finding
+
+    def proved(self, link: Link, view: View | None = None) -> Finding:
+        """A quicker look, at a link that the text does not claim."""
+        diagnosis = Diagnosis(link, self.chain, view or self.view, self.context, self.ways)
+        unproved = Finding(Verdict("undecided", "no proof was found", code="no-proof"))
+        return self._guarded(link, lambda: diagnosis.proof() or unproved)
+
+    def _guarded(self, link: Link, judge: Callable[[], Finding]) -> Finding:
         if error := link.left.error or link.right.error:
             return unreadable(error)
         if link.relation.text not in RELATIONS:
@@ -59,7 +74,7 @@ class Comparer:
             return Finding(Verdict("undecided", reason, code="approximation"))
         try:
             with time_limit(self.seconds):
-                return self._in_any_variables(link, view or self.view, blaming)
+                return judge()
         except SymbolicError as error:
             code = "time-limit" if isinstance(error, UndecidedInTime) else "no-proof"
             return Finding(Verdict("undecided", str(error), code=code))

@@ -43,6 +43,7 @@ _PHRASE_ENDS = re.compile(
 _ADJECTIVES = {
     "matrix": r"square",
     "symmetric": r"symmetric",
+    "orthogonal": r"orthogonal|orthonormal|unitary|rotation",
     "definite": r"positive[ -]definite",
     "invertible": r"invertible|non-?singular",
     "positive": r"positive(?![ -](semi|def))",

@@ -1,35 +1,47 @@
 """The verdict on a link between two sides: proved, explained by a repair, or refuted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from symbolic.deadline import attempt
-from symbolic.documents.blame import has_operation, is_close, is_plainly_false, vocabularies
+from symbolic.documents.bindings import Binding
+from symbolic.documents.blame import (
+    has_operation,
+    is_a_rewriting,
+    is_a_value,
+    is_close,
+    is_plainly_false,
+    vocabularies,
+)
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.declarations import APPROXIMATES, CONVOLVES, DEMANDS, DENIES, FOR_ALL, POSES
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
-from symbolic.documents.near_misses import Search
+from symbolic.documents.near_misses import Search, slip_in
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Choices, Fork
-from symbolic.elaboration.readings import Misfit, Reading, read
+from symbolic.elaboration.readings import Misfit, Reading, other_ways, read
 from symbolic.elaboration.steps import Step, without_limits
-from symbolic.elaboration.verdicts import about, refutation_of, undefined_functions
+from symbolic.elaboration.verdicts import about, refutation_of, resting_on, undefined_functions
 from symbolic.printing.sentences import Sentence
-from symbolic.proving.decide import tested
+from symbolic.proving.decide import SEARCH, tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, added, related
-from symbolic.terms.binding import free, unfolded
+from symbolic.syntax.undefined import UNDEFINED
+from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import apply
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.shapes import has_arrays
+
+# How many formulas, sentences and paragraphs may part a step from a definition that is blamed for it.
+_NEAR = 40
 
 
 def unreadable(error: Unreadable) -> Finding:
@@ -44,11 +56,10 @@ class Diagnosis:
 
     def finding(self, *, blaming: bool = True) -> Finding:
         """Without `blaming`, a step that fails is only said to be no identity."""
-        tokens = (token.text for side in (self.link.left, self.link.right) for token in side.tokens)
-        if CONVOLVES.search(self.chain.words) and "*" in tokens:
+        if self._convolves():
             return Finding(Verdict("undecided", "convolutions are not checked", code="unclear-notation"))
         try:
-            readings = Readings(self.link.step, self.view, self.ways)
+            readings = _fitting(self.link.step, self.view, self.ways)
         except Unreadable as error:
             return unreadable(error)
         except Misfit as error:
@@ -62,6 +73,7 @@ class Diagnosis:
                 self._as_proportional()
                 or self._as_antiderivatives()
                 or self._under_hypotheses(readings)
+                or self._by_an_earlier_definition(readings)
                 or held
             )
         if held.verdict.status in HOLDS:
@@ -69,7 +81,7 @@ class Diagnosis:
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
             return Finding(_unproved(held))
         full = readings.levels[-1]
-        if tested(full.claim) == "unknown":
+        if tested(full.claim) == "unknown" and not (blaming and is_a_rewriting(self.link, readings.plain)):
             # A side that is nowhere defined gives no point to compare at, but the exact refuter can tell.
             is_sure = (
                 blaming and is_plainly_false(self.link, self.chain, full) and has_operation(full.claim.right)
@@ -80,6 +92,15 @@ class Diagnosis:
             return Finding(found if found is not None and is_refuted else _unproved(held))
         failing = about(full, Verdict("undecided", "it is not an identity as read", code=NO_IDENTITY))
         return self._blamed(readings, failing) if blaming and not self.chain.ragged else Finding(failing)
+
+    def proof(self) -> Finding | None:
+        """Where only a proof is of use, the readings that hold at no random point are passed over."""
+        held = self._proof(self.link.step, self.view)
+        return self._holding(held) if held and not self._convolves() else None
+
+    def _convolves(self) -> bool:
+        tokens = (token.text for side in (self.link.left, self.link.right) for token in side.tokens)
+        return bool(CONVOLVES.search(self.chain.words)) and "*" in tokens
 
     def _holding(self, held: Held) -> Finding:
         """Where the text calls all of a step's variables arbitrary, no condition goes without saying."""
@@ -92,6 +113,9 @@ class Diagnosis:
             needs = verdict.reason.removeprefix("holds ")
             reason = Sentence("the text claims it in general, but it is proved only ", needs)
             return Finding(replace(verdict, status="undecided", reason=reason))
+        tokens = (token for side in (self.link.left, self.link.right) for token in side.tokens)
+        undefined = sorted({f"\\{token.text} is a name" for token in tokens if token.note == UNDEFINED})
+        verdict = resting_on(verdict, undefined)
         return Finding(verdict, {fork: reading.choices.ways.get(fork, 0) for fork in reading.forks})
 
     def _proof(self, step: Step, view: View) -> Held | None:
@@ -125,6 +149,15 @@ class Diagnosis:
             filter(None, (self._proof(self.link.step, self.view.assuming(*c)) for c in choices)), None
         )
 
+    def _by_an_earlier_definition(self, readings: Readings) -> Held | None:
+        """The newest formula for a name may have been for a special case."""
+        known = self.view.scope.definitions
+        for newest in readings.levels[-1].definitions if self.link.is_asserted else ():
+            for older in [d for d in known.get(newest.keys[0], ())[:3] if d.body != newest.body][:1]:
+                if held := self._proof(self.link.step, self.view.defining(older)):
+                    return replace(held, verdict=resting_on(held.verdict, [f"{older} still holds"]))
+        return None
+
     def _equations(self, readings: Readings) -> list[Node]:
         """The earlier equations of which one side is about the names of this step."""
         scope, sides = self.view.scope, {self.link.left.node, self.link.right.node}
@@ -141,7 +174,7 @@ class Diagnosis:
         def is_stray(tokens: list[Token]) -> bool:
             return context.is_stray(str(Side.of(tokens).node))
 
-        editable = (1,) if link.is_anchored or link.role == "bridged" else (1, 0)
+        editable = (1,) if link.is_anchored or link.role == "bridged" or is_a_value(link) else (1, 0)
         sides, scope = (link.left, link.right), self.view.scope
         return Search(
             sides,
@@ -168,24 +201,29 @@ class Diagnosis:
 
     def _blamed(self, readings: Readings, failing: Verdict) -> Finding:
         full = readings.levels[-1]
-        is_plain = is_plainly_false(self.link, self.chain, full) and not self.link.is_explained
-        levels = [full, readings.plain][: 1 + (full is not readings.plain)]
+        is_tested = tested(full.claim) != "unknown"
+        is_plain = is_tested and is_plainly_false(self.link, self.chain, full) and not self.link.is_explained
+        levels = [*[full] * is_tested, *[readings.plain] * (full is not readings.plain)]
         levels = [level for level in levels if is_close(self.link, level)]
         if not (is_plain or levels):
             return Finding(failing)
         if self.link.role != "solution" and (excuse := self._excuse(readings)):
             return Finding(replace(failing, reason=Sentence(failing.reason, ", but ", excuse)))
-        for level in levels:
+        # A rewriting needs no definition, so none is written out in the search for its slip.
+        is_direct = len(levels) > 1 and is_a_rewriting(self.link, readings.plain)
+        for level in [*levels[is_direct:], *readings.with_dimensions(levels)]:
             if found := self._near_miss(level, failing):
                 return found
+        if full in levels and (found := self._in_a_definition(full, failing)):
+            return found
         refuted = refutation_of(full, failing, generic=True) if is_plain else failing
         return Finding(refuted if refuted.status == "refuted" else failing)
 
     def _excuse(self, readings: Readings) -> str:
         full, plain = readings.levels[-1], readings.plain
-        found = self._by_its_words(full) or repair(full)
+        found = self._by_its_words(full) or repair(full, self.view.factors)
         if not found and plain is not full:
-            found = repair(plain)
+            found = repair(plain, self.view.factors)
         return found or self._by_an_equation(readings)
 
     def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
@@ -201,6 +239,18 @@ class Diagnosis:
         if not miss or (refuted := refutation_of(reading, failing, generic=True)).status != "refuted":
             return None
         return Finding(replace(refuted, code="near-miss", fix=miss.fix, span=miss.fix.span), miss=miss)
+
+    def _in_a_definition(self, reading: Reading, failing: Verdict) -> Finding | None:
+        """A step that no edit mends may be right, and a formula beside it that it uses be wrong."""
+        for binding in _beside(self.chain, filter(None, map(self.view.bindings.get, reading.definitions))):
+            assert binding.chain and binding.side
+            link = Link(binding.chain.sides[0], binding.chain.relations[0], binding.side, "used")
+            miss = attempt(partial(slip_in, binding, self.link.step, self.view, reading), 0.3)
+            if miss and (refuted := refutation_of(reading, failing, generic=True)).status == "refuted":
+                reason = Sentence("a step that uses this fails: ", refuted.reason)
+                verdict = replace(refuted, reason=reason, code="near-miss", fix=miss, span=miss.span)
+                return Finding(failing, cause=(link, verdict))
+        return None
 
     def _by_its_words(self, reading: Reading) -> str:
         """A reason or a case that the step's own sentence gives in words, which are not read."""
@@ -232,10 +282,35 @@ class Diagnosis:
         # A value for a name holds for a special case, and is put in only where a side has lost the name.
         for equation in [*self._equations(readings), *self._set_to_zero()]:
             with suppress(Unreadable, Misfit):
-                is_a_value = name_and_power(equation.items[0]) and is_number(equation.items[1])
-                if not is_a_value and _may_follow(readings.levels[-1], equation, self.view):
+                is_a_case = name_and_power(equation.items[0]) and is_number(equation.items[1])
+                if not is_a_case and _may_follow(readings.levels[-1], equation, self.view):
                     return f"it may follow from the equation {equation}"
         return ""
+
+
+def _fitting(step: Step, view: View, ways: Mapping[Fork, int]) -> Readings:
+    """Shapes that do not fit may only show that the notation reads another way."""
+    try:
+        return Readings(step, view, ways)
+    except Misfit as misfit:
+        forks = {
+            f: n for f, n in misfit.attempt.reader.forks.items() if f.kind == "notation" and f not in ways
+        }
+        for other in islice(other_ways(forks), 4):
+            with suppress(Unreadable, Misfit):
+                return Readings(step, view, {**ways, **other})
+        raise
+
+
+def _beside(chain: Chain, bindings: Iterable[Binding]) -> list[Binding]:
+    """The nearest few of the definitions that are stated outright, close to a chain."""
+    distances = {
+        b: abs(b.chain.position.formula - chain.position.formula)
+        for b in bindings
+        if b.chain and b.chain is not chain and len(b.chain.sides) == 2 and b.side is b.chain.sides[1]
+        if not b.carried and len(b.chain.sides[1].tokens) > 3
+    }
+    return [b for b in sorted(distances, key=distances.__getitem__)[:3] if distances[b] <= _NEAR]
 
 
 def _loosely(held: Held, reason: str) -> Held:
@@ -260,7 +335,11 @@ def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
     """Whether the step holds at points that meet an equation, or no such point is found."""
     other = read(Step(equation.items[0], "=", equation.items[1]), view.scope, reading.choices).claim
     assuming = reading.claim.assuming(apply("=", other.left, other.right))
-    return tested(other, 2) != "agrees" and tested(assuming, 2) != "differs"
+    return (
+        bool(free_in(other.terms[:2]))
+        and tested(other, 2) != "agrees"
+        and tested(assuming, 2, SEARCH // 2) != "differs"
+    )
 
 
 def _is_a_hypothesis(equation: Node) -> bool:

@@ -146,7 +146,7 @@ def _restated(comparer: Comparer, link: Link, earlier: Binding, *, blaming: bool
     is_a_case = is_a_case or other.words != chain.words and any(map(_is_for_a_case, (chain, other)))
     is_a_value = is_number(earlier.side.node) or is_number(link.right.node)
     blaming = blaming and not (is_a_case or is_a_value)
-    finding = comparer.found(joined, view.defining(earlier.definition), blaming=blaming)
+    finding = (comparer.found if blaming else comparer.proved)(joined, view.defining(earlier.definition))
     comparer.context.compared |= {earlier.side} if finding.is_settled else set()
     return (joined, finding) if finding.is_settled or finding.verdict.code == "internal-error" else None
 

@@ -135,11 +135,18 @@ class Readings:
                     found.setdefault((reading.claim, reading.doubts), reading)
             base = self.levels[level]
             forks = {fork: count for fork, count in base.forks.items() if fork not in self.ways}
+            if forks and base is not self.plain and tested(base.claim) == "unknown":
+                continue
             for ways in islice(other_ways(forks), MOST_READINGS // 3):
                 with suppress(Unreadable, Misfit):
                     reading = self._read(Choices(self.ways | ways, expanded=base.choices.expanded))
                     found.setdefault((reading.claim, reading.doubts), reading)
         return [reading for reading in found.values() if is_testable(reading)]
+
+    def with_dimensions(self, levels: list[Reading]) -> list[Reading]:
+        """The reading of the first of these in which a letter is the size of the arrays."""
+        sized = (r for r in self.all if r.choices.ways and all(f.name[:1] == "?" for f in r.choices.ways))
+        return [r for r in sized if levels and r.choices.expanded == levels[0].choices.expanded][:1]
 
     def _levels_in_turn(self) -> Iterator[Reading]:
         yield from [self.plain] * is_testable(self.plain)
@@ -180,22 +187,26 @@ class Readings:
                 continue
             if outcome != "agrees" and reading is not self.plain and (tried or _size(reading) > SMALL):
                 continue
-            held, tried = self._prove(reading, 0.8 if outcome == "agrees" else 0.2), tried + 1
+            held, tried = self._prove(reading, 0.5 if outcome == "agrees" else 0.2), tried + 1
             if held.verdict.status in HOLDS:
                 return self._improved(held)
             is_better = outcome == "agrees" and not has_agreed
             best, has_agreed = held if tried == 1 or is_better else best, has_agreed or is_better
             if tried >= MOST_PROOFS - (outcome != "agrees"):
                 break
-        # What fails may hold under an independence or a symmetry, which the proof then names.
-        for reading in (
-            doubtful[:1] + [r for r in doubtful[1:2] if r in self.levels]
-            if best.verdict.code == "no-proof"
-            else ()
-        ):
-            if _may_be_repaired(reading) and (held := self._prove(reading)).verdict.status in HOLDS:
-                return held
+        if best.verdict.code == "no-proof" and (repaired := self._repaired(doubtful)):
+            return repaired
         return replace(best, verdict=about(best.reading, best.verdict))
+
+    def _repaired(self, failing: list[Reading]) -> Held | None:
+        """What fails may hold under an independence or a symmetry, which the proof then names."""
+        for reading in failing[:1] + [r for r in failing[1:2] if r in self.levels]:
+            is_plain = reading is self.plain
+            if _may_be_repaired(reading, is_plain):
+                held = self._prove(reading, 0.7 if is_plain else 0.2)
+                if held.verdict.status in HOLDS:
+                    return held
+        return None
 
     def _prove(self, reading: Reading, share: float = 0.2) -> Held:
         if convention := next(
@@ -222,10 +233,10 @@ class Readings:
         return better if better.verdict.status == "proved" else held
 
 
-def _may_be_repaired(reading: Reading) -> bool:
+def _may_be_repaired(reading: Reading, is_plain: bool) -> bool:
     claim = reading.claim.mapped(unfolded)
     if theory_of(claim) == "probability":
-        return _size(reading) <= SMALL
+        return _size(reading) <= (LARGEST if is_plain else SMALL)
     return (symmetric := with_symmetry(claim)) != claim and tested(symmetric, 1) != "differs"
 
 

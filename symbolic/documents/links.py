@@ -22,15 +22,18 @@ class Link:
 
     A later link of a chain is an `assertion`. A first link may be a premise or an equation to solve, so it
     is `lone`. A `restatement` sets a new expression for a head against an earlier one. A row that is
-    `solving` stands in one display with its solution, a `solution` follows its equation, and a head that is
-    defined `twice` is so in one display. A side is `bridged` if those before and after it are proved to be
-    the same.
+    `solving` stands in one display with its solution, and one that is `solved` in an earlier one. A
+    `solution` follows its equation, and a head that is defined `twice` is so in one display. A side is
+    `bridged` if those before and after it are proved to be the same. A definition that is `used` is judged
+    by a step that fails with it.
     """
 
     left: Side
     relation: Token
     right: Side
-    role: Literal["assertion", "lone", "restatement", "solving", "solution", "twice", "bridged"]
+    role: Literal[
+        "assertion", "lone", "restatement", "solving", "solved", "solution", "twice", "bridged", "used"
+    ]
     wrt: tuple[Node, ...] = ()
     # Whether the chain has had a ∝ before, after which authors often go on with =.
     is_loose: bool = False
@@ -54,6 +57,8 @@ class Finding:
     # The choices of notation that a proof took, and the side that a near miss blames.
     ways: Mapping[Fork, int] = field(default_factory=dict)
     miss: NearMiss | None = None
+    # The definition whose slip makes this step fail.
+    cause: tuple[Link, Verdict] | None = None
 
     @property
     def holds(self) -> bool:

@@ -82,7 +82,7 @@ class Checker:
     def _walked(self, chain: Chain, inquiry: Inquiry) -> Outcome:
         start = time.monotonic()
         steps = [
-            Step(link.left.span, link.relation.text, link.right.span, verdict)
+            Step(link.left.span, link.relation.text, link.right.span, verdict, link.role == "used")
             for link, verdict in Walk(chain, inquiry, self.job.seconds).steps()
         ]
         self.spent += time.monotonic() - start

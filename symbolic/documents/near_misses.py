@@ -10,11 +10,13 @@ import sympy as sp
 
 from symbolic.algebra.polynomials import expanded
 from symbolic.deadline import attempt
+from symbolic.documents.bindings import Binding
 from symbolic.documents.edits import Edit
 from symbolic.documents.judging import HOLDS, is_testable
 from symbolic.documents.repairs import with_symmetry
+from symbolic.documents.scope import View
 from symbolic.documents.slips import edits
-from symbolic.documents.token_spans import name_spans, suspect_places
+from symbolic.documents.token_spans import name_spans, script_places, suspect_places
 from symbolic.elaboration.inference import Attempt
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Reading, Step, read, rereader
@@ -27,13 +29,16 @@ from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Fix
 from symbolic.syntax.clauses import Side
-from symbolic.syntax.names import call_of
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Token, Unreadable, scan, spelled
 from symbolic.syntax.tokens import tokenise
 from symbolic.terms.binding import unfolded
 from symbolic.terms.building import difference
+from symbolic.terms.shapes import has_arrays
 
 MOST_EDITS = 260
+# Sides of so many tokens are not one edit from an identity by chance.
+LONG = 16
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "<": ">", ">": "<"}
 
 
@@ -75,32 +80,58 @@ class Search:
             if self._holds(replace(self.step, relation=other)):
                 return NearMiss(None, Fix((self.relation.at, self.relation.end), other))
             return None
-        reread = rereader(first, failing and failing.claim)
+        reread = rereader(first, failing and failing.claim, first.reader.scope)
         glances = failing and Glances(with_symmetry(failing.claim))
+        found = None
         for place, edit in islice(self._edits(failing), MOST_EDITS):
+            # Where either side could be mended, the later one is blamed.
+            if found and not place:
+                continue
             tokens = edit.applied(self.sides[place].tokens)
             side = Side.of(tokens) if tokens else self.sides[place]
             step = replace(self.step, **{("left", "right")[place]: side.node})
             if not side.node or side is self.sides[place] or not self._is_telling(place, edit, side):
                 continue
             quick = reread(step)
+            if (
+                self.lone
+                and failing
+                and quick
+                and (quick == "fits" or quick.left == quick.right)
+                and not self._is_long
+            ):
+                continue
             may_hold = quick == "fits" or quick and glances and glances.agree(with_symmetry(quick))
             if may_hold and self._holds(step):
-                return NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
-            if glances and glances.are_spent:
+                found = NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
+            if found and found.side or glances and glances.are_spent:
                 break
-        return None
+        return found
+
+    @property
+    def _is_long(self) -> bool:
+        """A short premise is soon one edit from saying nothing, or from speaking of other shapes."""
+        return max(len(side.tokens) for side in self.sides) >= LONG
 
     def _edits(self, failing: Reading | None) -> Iterator[tuple[int, Edit]]:
         def of(place: int) -> Iterator[tuple[int, Edit]]:
             tokens, other = self.sides[place].tokens, self.sides[1 - place].tokens
             suspects = suspect_places(tokens, other)
             found = list(dict.fromkeys(edits(tokens, other, self.has_arrays)))
+            # An edit that restores a passage of the other side is the likeliest.
+            passages = _triples(other)
+            found.sort(key=lambda edit: not _triples(_in_place(edit, tokens)) <= passages)
             if self.strangers or self.lost:
                 # Only an edit that brings in or takes out a name can mend a side that has gained one.
                 own, theirs = _names(tokens), _names(other)
                 renaming = [edit for edit in found if _changes_names(edit, tokens, own, theirs)]
-                found = renaming if self.strangers and self.lost else list(dict.fromkeys([*renaming, *found]))
+                found = (
+                    renaming
+                    if self.strangers and self.lost
+                    else list(
+                        dict.fromkeys([*renaming, *found[: MOST_EDITS // 6 if self.strangers else None]])
+                    )
+                )
             return ((place, e) for e in found if not suspects.isdisjoint(range(e.start, e.end + 1)))
 
         if failing and not self.is_explained and (term := attempt(lambda: _missing_term(failing), 0.1)):
@@ -125,6 +156,13 @@ class Search:
             return False
         if edit.kind != "name":
             return True
+        if (
+            spelled(tokens[edit.end : edit.end + 1]) == "="
+            and spelled(tokens[edit.start - 2 : edit.start]) == "_{"
+        ):
+            return _names(edit.new) <= {
+                spelled(tokens[a:b]) for a, b in name_spans(tokens) if a in script_places(tokens)
+            }
         old, new = (
             list(side[slice(*next(name_spans(side), (0, 0)))])
             for side in (tokens[edit.start : edit.end], edit.new)
@@ -148,14 +186,49 @@ class Search:
         )
 
     def _holds(self, step: Step) -> bool:
-        with suppress(Unreadable, Misfit):
-            reading = read(step, self.scope, self.choices)
-            claim = with_symmetry(reading.claim)
-            if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
-                with suppress(SymbolicError):
-                    verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
-                    return verdict is not None and verdict.status in HOLDS
-        return False
+        return _is_proved(step, self.scope, self.choices)
+
+
+def slip_in(binding: Binding, step: Step, view: View, failing: Reading) -> Fix | None:
+    """The edit of a definition with which a step that uses it is proved."""
+    assert binding.side and failing.attempt
+    tokens, glances = binding.side.tokens, Glances(with_symmetry(failing.claim))
+    arrays = any(map(has_arrays, failing.claim.terms[:2]))
+    choices = failing.choices if arrays else replace(failing.choices, kinds={})
+    # To rename or to drop a factor is as likely to give another quantity that goes by the same name.
+    found = (e for e in dict.fromkeys(edits(tokens, (), arrays)) if e.kind not in ("name", "index"))
+    for edit in islice(found, MOST_EDITS // 2):
+        body = Side.of(edited).node if (edited := edit.applied(tokens)) else None
+        if not body or len(names_in(body)) < len(names_in(binding.side.node)) - (edit.kind == "log"):
+            continue
+        scope = view.defining(replace(binding.definition, body=body)).scope
+        quick = rereader(failing.attempt, failing.claim, scope)(step)
+        may_hold = quick == "fits" or quick and glances.agree(with_symmetry(quick))
+        if may_hold and _is_proved(step, scope, choices):
+            return edit.as_fix(tokens)
+        if glances.are_spent:
+            break
+    return None
+
+
+def _is_proved(step: Step, scope: Scope, choices: Choices) -> bool:
+    with suppress(Unreadable, Misfit):
+        reading = read(step, scope, choices)
+        claim = with_symmetry(reading.claim)
+        if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
+            with suppress(SymbolicError):
+                verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
+                return verdict is not None and verdict.status in HOLDS
+    return False
+
+
+def _triples(tokens: Sequence[Token]) -> set[tuple[str, ...]]:
+    texts = [token.text for token in tokens]
+    return set(zip(texts, texts[1:], texts[2:], strict=False))
+
+
+def _in_place(edit: Edit, tokens: Sequence[Token]) -> list[Token]:
+    return [*tokens[max(edit.start - 2, 0) : edit.start], *edit.new, *tokens[edit.end : edit.end + 2]]
 
 
 def _names(tokens: Sequence[Token]) -> set[str]:

@@ -20,6 +20,8 @@ class Step:
     relation: str
     right: Span
     verdict: Verdict
+    # Whether this is a definition, and the verdict comes from a step that uses it.
+    is_blamed: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class Outcome:
 
     def moved(self, shift: Shift) -> "Outcome":
         steps = [
-            Step(_span(s.left, shift), s.relation, _span(s.right, shift), _verdict(s.verdict, shift))
+            replace(
+                s, left=_span(s.left, shift), right=_span(s.right, shift), verdict=_verdict(s.verdict, shift)
+            )
             for s in self.steps
         ]
         record = replace(self.record, equations=[_node(node, shift) for node in self.record.equations])

@@ -15,6 +15,7 @@ from symbolic.syntax.names import name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions, statements, with_runs
 from symbolic.syntax.tree import Node, related
+from symbolic.syntax.undefined import as_names
 
 EQUALITIES = ("=", ":=", "=:", r"\propto")
 
@@ -128,6 +129,7 @@ class Outline:
     def _formula(self, piece: Piece) -> None:
         inline = piece.kind == "inline"
         skipped, self._skip = self._skip and not inline, self._skip and inline
+        piece = replace(piece, tokens=as_names(piece.tokens))
         found = clauses(piece.tokens)
         self.formulas += [
             (self._position, side.node)

@@ -1,6 +1,7 @@
 """Reasons why a step that fails may still be no slip. Each is an assumption under which it holds."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise
@@ -9,7 +10,7 @@ from symbolic.elaboration.notation.laws import each_is_binary
 from symbolic.elaboration.readings import Reading
 from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.decide import tested
-from symbolic.terms.binding import free, free_in, rewritten, unfolded
+from symbolic.terms.binding import free, free_in, rewritten, substitute, unfolded
 from symbolic.terms.building import (
     INTEGERS,
     MINUS_ONE,
@@ -20,16 +21,20 @@ from symbolic.terms.building import (
     is_a,
     number,
     operands,
+    plus,
     times,
 )
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Array, Bind, Density, Number, Term, Variable
-from symbolic.terms.shapes import as_shape
+from symbolic.terms.nodes import Array, Bind, Density, Number, Outcome, Term, Variable
+from symbolic.terms.shapes import has_arrays, shape_of
 from symbolic.terms.text import text
 
 
-def repair(reading: Reading) -> str:
-    """What the author may have had in mind, if some usual assumption makes the step hold at random points."""
+def repair(reading: Reading, factored: Set[str]) -> str:
+    """What the author may have had in mind, if some usual assumption makes the step hold at random points.
+
+    The `factored` names are those in factorisations, such as X = QR.
+    """
     claim = reading.claim.mapped(unfolded)
     has_a_law = bool(reading.attempt and reading.attempt.reader.used_facts)
     if _is_rounded(claim) or _is_a_round_number(claim):
@@ -37,7 +42,7 @@ def repair(reading: Reading) -> str:
     return next(
         (
             words
-            for words, claims in _repairs(claim, has_a_law)
+            for words, claims in _repairs(claim, has_a_law, factored)
             if all(tested(c, 1) == tested(c) == "agrees" for c in claims)
         ),
         "",
@@ -47,8 +52,7 @@ def repair(reading: Reading) -> str:
 def with_symmetry(claim: Claim) -> Claim:
     """The claim for symmetric matrices, which the square ones of this field mostly are."""
     arrays = free_in(claim.mapped(unfolded).terms[:2])
-    squares = (v for v in arrays if isinstance(v.type, Array) and v.type.rows == v.type.columns)
-    return claim.assuming(*map(_is_symmetric, squares))
+    return claim.assuming(*map(_is_symmetric, filter(_is_square, arrays)))
 
 
 def _is_symmetric(matrix: Variable) -> Term:
@@ -108,7 +112,7 @@ def _with_value(claim: Claim, name: Variable, value: Term) -> Claim:
     return replace(claim, left=rewritten(claim.left, put), right=rewritten(claim.right, put), given=kept)
 
 
-def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]:
+def _repairs(claim: Claim, has_a_law: bool, factored: Set[str]) -> Iterator[tuple[str, list[Claim]]]:
     sides = claim.left, claim.right
     stems = [{v.name for v in free(side)} for side in sides]
     moved = {part.parts[1] for side in sides for part in side.walk() if part.label == "derivative"}
@@ -136,7 +140,7 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 (Sentence("it holds if ", Formula(f"{name} = {text(n)}")), [_with_value(claim, variable, n)])
                 for n in (ZERO, ONE)
             )
-        is_square = isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
+        is_square = _is_square(variable)
         if (
             (variable.indices and variable.type == "real" or is_square)
             and is_plain
@@ -165,17 +169,75 @@ def _repairs(claim: Claim, has_a_law: bool) -> Iterator[tuple[str, list[Claim]]]
                 Sentence("it holds if ", apply("=", total, value)),
                 [claim.assuming(apply("=", total, value))],
             )
-    for matrix in sorted(_cancelled(claim), key=text):
-        unit = apply("identity", as_shape(matrix.type)[1])
-        orthonormal = apply("=", times(apply("transpose", matrix), matrix), unit)
-        yield Sentence("it holds if ", orthonormal), [claim.assuming(orthonormal)]
+    factors = [v for v in variables.values() if isinstance(v.type, Array) and v.name in factored][:3]
+    for matrices in dict.fromkeys([*((v,) for v in sorted(_cancelled(claim), key=text)), *_subsets(factors)]):
+        others = [_is_symmetric(v) for v in factors if v not in matrices and _is_square(v)]
+        for ways in (matrices, [apply("transpose", matrix) for matrix in matrices]):
+            conditions = list(map(_is_orthonormal, ways))
+            words = Sentence("it holds if ", Sentence.joined(" and ", conditions))
+            yield words, [claim.assuming(*conditions, *others)]
+    for equations in _among_kin(free_in(sides)):
+        yield Sentence("it holds if ", Sentence.joined(" and ", equations)), [claim.assuming(*equations)]
+    if _exchanges_indices(claim):
+        yield "it holds if the terms are symmetric in their indices", []
     if with_symmetry(claim) != claim:
         yield "it holds for symmetric matrices", [with_symmetry(claim)]
+    yield from _without_background(claim)
     for prior in _priors(claim):
         flat = claim.mapped(partial(rewritten, rule=lambda term: ONE if term == prior else term))  # noqa: B023
         yield f"it holds if {text(prior)} is flat", [flat]
+    lost_terms = set(operands(claim.left, "+")) > set(operands(claim.right, "+"))
+    for x in claim.wrt if claim.relation == UP_TO_A_CONSTANT and lost_terms and claim.wrt[1:] else ():
+        yield f"it holds as a function of {x.name} alone", [replace(claim, wrt=(x,))]
     if claim.relation == PROPORTIONAL:
         yield "it holds up to an added constant", [replace(claim, relation=UP_TO_A_CONSTANT)]
+
+
+def _subsets(items: list[Variable]) -> Iterator[tuple[Variable, ...]]:
+    return (some for size in range(len(items)) for some in combinations(items, size + 1))
+
+
+def _is_square(variable: Variable) -> bool:
+    return isinstance(variable.type, Array) and variable.type.rows == variable.type.columns
+
+
+def _transposed(matrix: Term) -> Term:
+    return (
+        matrix.args[0]
+        if is_a(matrix, "transpose")
+        else apply("transpose", matrix)
+        if has_arrays(matrix)
+        else matrix
+    )
+
+
+def _is_orthonormal(matrix: Term) -> Term:
+    return apply("=", times(_transposed(matrix), matrix), apply("identity", shape_of(matrix)[1]))
+
+
+def _among_kin(variables: list[Variable]) -> Iterator[list[Term]]:
+    """What subscripts say: that N is N_1 + N_2, and that the blocks S_ab and S_ba are transposes."""
+    by_name = {text(v): v for v in variables}
+    for whole in (v for v in variables if not v.indices):
+        parts = [v for v in variables if re.fullmatch(rf"{re.escape(whole.name)}(_\w|\[\d\])", text(v))]
+        if len(parts) > 1 and all(v.type == whole.type for v in parts):
+            yield [apply("=", whole, plus(*parts))]
+    mirrors = ((v, by_name.get(re.sub(r"_(\w)(\w)$", r"_\2\1", name))) for name, v in by_name.items())
+    if pairs := [(a, b) for a, b in mirrors if b and a.name < b.name and shape_of(a) == shape_of(b)[::-1]]:
+        symmetric = [
+            _is_symmetric(v) for name, v in by_name.items() if _is_square(v) and re.search(r"_(\w)\1$", name)
+        ]
+        yield [*(apply("=", a, _transposed(b)) for a, b in pairs), *symmetric]
+
+
+def _exchanges_indices(claim: Claim) -> bool:
+    """Whether one sum is the other with its index and a free one exchanged, as in detailed balance."""
+    left, right = claim.left, claim.right
+    if not (isinstance(left, Bind) and isinstance(right, Bind) and left.label == right.label):
+        return False
+    i, others = left.variable, (j for element in free_in([left]) for j in free_in(element.indices))
+
+    return any(substitute(left.body, {i: j, j: i}) == right.body for j in others if j != i)
 
 
 def _by_notation(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
@@ -237,6 +299,21 @@ def _dropped_from_a_tail(claim: Claim) -> Iterator[Variable]:
     for tail in (p for p in sums if free(p.domain.parts[0])):
         kept = {v.name for v in free(tail)}
         yield from (v for v in free_in([claim.left]) if v.indices and v.name not in kept)
+
+
+def _without_background(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
+    """What a density is given besides the data, such as covariates, is often left out of the other side."""
+    head, kept = (
+        claim.left,
+        {part.name for part in claim.right.walk() if isinstance(part, Outcome | Variable)},
+    )
+    if (
+        isinstance(head, Density)
+        and (given := tuple(o for o in head.given if o.name in kept))
+        and given != head.given
+    ):
+        names = ", ".join(o.name for o in head.given if o not in given)
+        yield f"it holds if {names} is given throughout", [replace(claim, left=replace(head, given=given))]
 
 
 def _priors(claim: Claim) -> list[Term]:

@@ -20,7 +20,7 @@ from symbolic.documents.lifetimes import current, frame, is_a_bound, is_open, is
 from symbolic.documents.outline import Outline
 from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.glossary import Glossary
-from symbolic.elaboration.inference import shown_kinds
+from symbolic.elaboration.inference import shown_kinds, usual_kind
 from symbolic.elaboration.scope import Kind, Scope
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
@@ -28,6 +28,8 @@ from symbolic.syntax.tree import Node, related
 
 # How many chains and statements back, and on, a step looks.
 BEHIND, AHEAD = 400, 25
+# How many formulas may use a name before the one that defines it.
+FRESH = 3
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,14 @@ class View:
     bindings: Mapping[Definition, Binding]
     # The keys of values that hold for a special case. They are put in only for a name that one side has lost.
     special: frozenset[str]
+    # The factors in such as X = QR, which have properties that go unsaid, and those called orthogonal.
+    factors: frozenset[str]
     # The equations that are no identities and have a side in these keys alone, newest first.
     equations: Callable[[Set[str]], list[Node]]
 
     def defining(self, definition: Definition) -> "View":
-        return self._with(dict.fromkeys(definition.keys, (definition,)))
+        view = self._with(dict.fromkeys(definition.keys, (definition,)))
+        return replace(view, special=self.special - set(definition.keys))
 
     def without(self, keys: Sequence[str]) -> "View":
         return self._with(dict.fromkeys(keys, ()))
@@ -82,9 +87,12 @@ class Context:
         self._survey = lru_cache(maxsize=8)(self._surveyed)
         # For each name, the formulas that hold it.
         self.uses: dict[str, set[int]] = defaultdict(set)
+        self._in_formulas: dict[tuple[tuple[Region, ...], Node], set[int]] = defaultdict(set)
         for position, node in outline.formulas:
             for name in names_in(node):
                 self.uses[str(name)].add(position.formula)
+                if name != node:
+                    self._in_formulas[position.sections, name].add(position.formula)
 
     def _surveyed(self, sections: tuple[Region, ...]) -> tuple[Glossary, dict[str, Kind]]:
         formulas = [
@@ -120,6 +128,7 @@ class Context:
         ]
         bindings = self._bindings(chain, glossary, before, hints)
         bindings = [b for b in bindings if not self._is_let_go(b, [*trailing, *before[:80]], here)]
+        bindings = [b for b in bindings if not (b.carried and self._is_solved_for(b))]
         bindings, circular = without_circles(bindings, glossary)
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
@@ -135,6 +144,8 @@ class Context:
             if (name_and_power(b.definition.head) or b.chain.inline)
             and definitions[b.definition.keys[0]][0] is b.definition
         }
+        newest = (b for b in bindings if definitions[b.definition.keys[0]][0] is b.definition)
+        special |= {b.definition.keys[0] for b in newest if self._is_solved_for(b) and b.chain is not chain}
         statements = [
             entry
             for entry in [*without_conclusions(trailing, chain), *before]
@@ -150,8 +161,9 @@ class Context:
             k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
         }
         scope = Scope(glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds)
+        factors = _factors(bindings) | scope.with_property("orthogonal")
         equations = partial(self._equations_in, [*trailing, *before[:80]], here, glossary, circular)
-        return View(scope, {b.definition: b for b in bindings}, frozenset(special), equations)
+        return View(scope, {b.definition: b for b in bindings}, frozenset(special), factors, equations)
 
     def _equations_in(
         self,
@@ -167,6 +179,14 @@ class Context:
         near = [entry for entry in entries if isinstance(entry, Chain) and is_open(entry.position, here)]
         equations = [node for entry in near for node in self._equations(entry, glossary)]
         return [equation for equation in [*equations[:12], *more] if any(map(is_within, equation.items))]
+
+    def _is_solved_for(self, binding: Binding) -> bool:
+        """An equation for a name that has long been in use is a result or a case, and no definition."""
+        chain, head = binding.chain, binding.definition.head
+        if chain is None or chain.is_a_definition or not head.is_name:
+            return False
+        uses = self._in_formulas.get((chain.position.sections, head), ())
+        return sum(formula < chain.position.formula for formula in uses) > FRESH
 
     def _is_let_go(self, binding: Binding, near: Sequence[Chain | Statement], here: Position) -> bool:
         """Whether a later sentence, which is still in force, calls the defined name arbitrary."""
@@ -241,3 +261,13 @@ class Context:
     def _definitions(self, chain: Chain, glossary: Glossary) -> list[Binding]:
         record = self.records.get(chain) or Record()
         return defined_by(chain, glossary, frozenset(record.blamed)) if record.defines else []
+
+
+def _factors(bindings: Sequence[Binding]) -> frozenset[str]:
+    products = ([factor.core for factor in b.definition.body.factors] for b in bindings)
+    return frozenset(
+        str(name).rstrip("'")
+        for names in products
+        if len(names) > 1 and all(name.is_name and usual_kind(name) == "matrix" for name in names)
+        for name in names
+    )

@@ -12,6 +12,7 @@ from symbolic.documents.token_spans import (
     item_spans,
     name_spans,
     number_spans,
+    script_places,
     term_starts,
     unit_end,
 )
@@ -46,6 +47,7 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
     }
     yield from _of_signs(tokens)
     yield from _of_logs(tokens) if any(token.text in ("log", "ln") for token in (*tokens, *other)) else ()
+    yield from _of_primes(tokens, other)
     yield from _of_conditioning(tokens, list(names.values()))
     yield from _of_powers(tokens, has_arrays)
     yield from _of_lost_matrices(tokens, list(names.values())) if has_arrays else ()
@@ -103,7 +105,7 @@ def _of_powers(tokens: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
                 )
             if tokens[place + 1].text != "{":
                 yield Edit("sign", place + 1, end, (Token("{", 0), *_typed("-"), *inner, Token("}", 0)))
-    for end in ends_of_operands(tokens):
+    for end in ends_of_operands(tokens, has_arrays):
         after = tokens[end : end + 1]
         if after and after[0].kind == "digit":
             yield Edit("power", end, end, (Token("^", 0),))
@@ -188,9 +190,13 @@ def _of_order(tokens: Sequence[Token], has_arrays: bool) -> Iterator[Edit]:
 
 
 def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> Iterator[Edit]:
+    scripts, spans = script_places(tokens), [*name_spans(tokens)]
+    on_the_line = {spelled(tokens[a:b]) for a, b in spans if a not in scripts}
+    indices = {spelled(tokens[a:b]) for a, b in spans} - on_the_line
     for start, end in name_spans(tokens):
         own = spelled(tokens[start:end])
-        yield from (Edit("name", start, end, new) for new in _others(names, own))
+        others = (new for new in _others(names, own) if start in scripts or spelled(new) not in indices)
+        yield from (Edit("name", start, end, new) for new in others)
     for start, end in number_spans(tokens):
         # An index is mistyped as a number, and a count such as n as 1.
         if "_" in spelled(tokens[max(start - 2, 0) : start]) or spelled(tokens[start - 1 : end]) == "+1":
@@ -230,7 +236,7 @@ def _of_arguments(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[E
 
 
 def _of_calls(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:
-    """An argument of a density for another, and a density lost after a sum or an integral."""
+    """An argument of a density for another, and a density lost from a sum, an integral or a numerator."""
 
     def calls(side: Sequence[Token]) -> list[int]:
         return [n for n, t in enumerate(side) if t.text == "(" and n and side[n - 1].text in PROBABILITIES]
@@ -244,11 +250,21 @@ def _of_calls(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]
         yield from (
             Edit("name", a, b, new) for new in arguments if len(new) > 1 and new != copied(tokens[a:b])
         )
-    for place in (n + 1 for n, token in enumerate(tokens) if token.text in (r"\sum", r"\int")):
+    factors = dict.fromkeys(copied(side[n - 1 : unit_end(side, n)]) for side, n in both)
+    for place in (n + 1 for n, token in enumerate(tokens) if token.text in (r"\sum", r"\int", r"\frac")):
         while spelled(tokens[place : place + 1]) in ("_", "^"):
             place = unit_end(tokens, place + 1)
-        for call in dict.fromkeys(copied(side[n - 1 : unit_end(side, n)]) for side, n in both):
-            yield Edit("factor", place, place, call)
+        place += spelled(tokens[place - 1 : place + 1]) == r"\frac{"
+        yield from (Edit("factor", place, place, call) for call in factors)
+
+
+def _of_primes(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:
+    """A function for its derivative, and the other way round."""
+    primed = {a.text for a, b in pairwise([*tokens, *other]) if b.text == "'"}
+    for place, (name, after) in enumerate(pairwise(tokens), 1):
+        if name.kind == "letter" and name.text in primed and after.text in ("'", "("):
+            is_primed = after.text == "'"
+            yield Edit("power", place, place + is_primed, () if is_primed else _typed("'"))
 
 
 def _of_factors(tokens: Sequence[Token], names: Sequence[tuple[Token, ...]]) -> Iterator[Edit]:

@@ -23,17 +23,18 @@ def solved(comparer: Comparer, link: Link) -> Judged | None:
         return None
     row, definition = found
     view = comparer.view.defining(definition)
-    view = replace(view, special=view.special - set(definition.keys))
     finding = comparer.found(replace(link, role="lone"), view, blaming=False)
     if finding.holds:
         comparer.record.is_solved = True
         return link, finding
     between = [chain for chain in later[: later.index(row)] if not chain.inline]
-    # A side that is proved from the one before it holds no slip, so the solution does.
-    if link.is_anchored or not finding.fails or any(_fails(comparer, other, view) for other in between):
+    # A side that is proved from the one before it holds no slip, so the solution does. A later link is
+    # no equation to solve.
+    is_claimed = link.is_anchored or link.is_asserted
+    if is_claimed or not finding.fails or any(_fails(comparer, other, view) for other in between):
         return None
     is_adjacent = row.position.formula == comparer.chain.position.formula
-    blamed = comparer.found(replace(link, role="solving" if is_adjacent else "lone"), view)
+    blamed = comparer.found(replace(link, role="solving" if is_adjacent else "solved"), view)
     comparer.record.is_solved = blamed.is_refuted
     return (link, blamed) if blamed.is_refuted else None
 

@@ -31,6 +31,7 @@ class Walk:
             for link, finding in self._judged():
                 if not self.chain.inline or finding.is_settled:
                     yield link, finding.verdict
+            yield from self.comparer.causes[:1]
         except Exception as error:  # A fault of ours costs this chain, and no other.
             yield self.comparer.link(0, len(self.chain.sides) - 1), our_fault(error).verdict
 
@@ -42,7 +43,7 @@ class Walk:
             if any(token.text in LAWS for token in chain.relations[: place - 1]):
                 yield from self._between_laws(place)
             elif relation.text not in _CLAIM_NOTHING:
-                link, finding = heads.first_link(comparer) if place == 1 else self._later(place)
+                link, finding = self._first() if place == 1 else self._later(place)
                 if finding.fails and relation.text == "=":
                     link, finding = solved(comparer, link) or (link, finding)
                     if place == 1 or link.right.node.text in _DEMANDS:
@@ -56,7 +57,8 @@ class Walk:
         """Keep what later links need to know of this one."""
         chain, comparer = self.chain, self.comparer
         if finding.holds:
-            if link.is_asserted or link.left is not chain.sides[0]:
+            is_a_head = link.left is chain.sides[0] and (chain.head.core.is_name or call_of(chain.head))
+            if link.is_asserted or not is_a_head:
                 comparer.anchored.add(place)
             start, end = chain.sides[place].span
             own = {fork for fork in finding.ways if fork.kind == "notation" and start <= fork.at < end}
@@ -74,6 +76,13 @@ class Walk:
             pair = replace(link, left=left, right=right)
             if left.node != right.node:
                 yield pair, self.comparer.found(pair)
+
+    def _first(self) -> Judged:
+        link, finding = heads.first_link(self.comparer)
+        is_its_own = link.left is self.chain.sides[0] and link.right.node.text not in _DEMANDS
+        if finding.fails and is_its_own and self._across(0, 2):
+            return link, self.comparer.found(replace(link, role="bridged"))
+        return link, finding
 
     def _later(self, place: int) -> Judged:
         chain, comparer = self.chain, self.comparer
@@ -109,7 +118,7 @@ class Walk:
         if end >= len(chain.sides) or any(t.text not in EQUALITIES for t in chain.relations[start:end]):
             return None
         link = self.comparer.link(start, end)
-        finding = self.comparer.found(link, blaming=False)
+        finding = self.comparer.proved(link)
         first, last = chain.sides[0].span[0], chain.sides[-1].span[1]
         places = (p.at for p in finding.verdict.used if p.kind == "definition" and p.at is not None)
         return (link, finding) if finding.holds and not any(first <= at < last for at in places) else None

@@ -30,7 +30,12 @@ def name_spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
         accented = any(t.text in ACCENTS for t in tokens[max(start - 2, 0) : start]) and spelled(
             tokens[start - 1 : start]
         ) in ("{", *ACCENTS)
-        if token.text in ACCENTS or token.kind == "letter" and not accented:
+        is_a_letter = (
+            token.kind == "letter"
+            or token.text.startswith(r"\mathcal")
+            and spelled(tokens[start + 1 : start + 2]) != "("
+        )
+        if token.text in ACCENTS or is_a_letter and not accented:
             end = unit_end(tokens, start)
             yield start, unit_end(tokens, end + 1) if spelled(tokens[end : end + 1]) == "_" else end
 
@@ -55,13 +60,17 @@ def term_starts(tokens: Sequence[Token]) -> list[int]:
     return [place for place in (0, *opens) if tokens[place].text not in ("-", "{")]
 
 
-def ends_of_operands(tokens: Sequence[Token]) -> list[int]:
+def script_places(tokens: Sequence[Token]) -> set[int]:
+    return {n for p, t in enumerate(tokens) if t.text == "_" for n in range(p, unit_end(tokens, p + 1))}
+
+
+def ends_of_operands(tokens: Sequence[Token], has_arrays: bool) -> list[int]:
     closed = [n + 1 for n, token in enumerate(tokens) if token.text in (")", "]")]
-    in_script = {n for p, t in enumerate(tokens) if t.text == "_" for n in range(p, unit_end(tokens, p + 1))}
+    in_script = script_places(tokens)
     named = [
         end
         for start, end in name_spans(tokens)
-        if start not in in_script and spelled(tokens[end : end + 1]) != "("
+        if start not in in_script and (has_arrays or spelled(tokens[end : end + 1]) != "(")
     ]
     return sorted({*closed, *named})
 

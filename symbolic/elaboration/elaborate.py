@@ -18,6 +18,7 @@ from symbolic.elaboration.notation import (
 from symbolic.elaboration.notation.reach import is_prefix
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.reader import Reader, is_array
+from symbolic.elaboration.scope import Scope
 from symbolic.syntax.names import mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import ANGLES, BARS, BRACES, NORM, Node, listed
@@ -202,8 +203,8 @@ class Elaborator(Reader):
 class Rereader(Elaborator):
     """For reading many edits of one step. It remembers what each part means, and so notes nothing twice."""
 
-    def __init__(self, reader: Reader) -> None:
-        super().__init__(reader.scope, reader.choices, reader.step)
+    def __init__(self, reader: Reader, scope: Scope) -> None:
+        super().__init__(scope, reader.choices, reader.step)
         self.subject, self.moving = reader.subject, reader.moving
         self._known: dict[object, Term] = {}
 

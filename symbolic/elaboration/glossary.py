@@ -44,6 +44,8 @@ class Glossary:
         self._elements: dict[Node, Element | None] = {}
         self._steps = {script.terms[0].text for node in formulas for script in _superscripts(node)} - {"0"}
         self._stepped = {p.args[0].text for node in formulas for p in node.walk() if self._is_stepped(p)}
+        # Nobody states a first power, so the superscripts of such a name number its values.
+        self._numbered = {f.args[0] for f in formulas if f.kind == "power" and f.args[1].text == "1"}
         self._find_indices(nodes, names)
         self.indices |= self._steps
         names += [stepped for node in nodes if (stepped := self.with_steps(node)) is not node]
@@ -98,7 +100,8 @@ class Glossary:
     def with_steps(self, node: Node) -> Node:
         r"""`\theta^t` as `\theta^{(t)}`, where the text uses such superscripts to number things."""
         is_first = node.kind == "power" and node.args[1].text == "0" and node.args[0].text in self._stepped
-        if is_first or self._is_stepped(node):
+        is_numbered = node.kind == "power" and node.args[1].text.isdigit() and node.args[0] in self._numbered
+        if is_first or is_numbered and node.args[0].is_name or self._is_stepped(node):
             return replace(node.args[0], args=(*node.args[0].args, UPPER, node.args[1]), end=node.end)
         return node
 

@@ -279,9 +279,11 @@ def with_fitting_kinds(
     """The first choice of kinds under which all shapes fit, or else the one that was started from.
 
     Each guess changes the kind of one name where something does not fit. The `firm` names stay arrays.
-    The `likely` kinds have served another reading of the same formulas.
+    The `likely` kinds are what this search came to for another reading of the same formulas.
     """
     first = read(kinds)
+    if likely == kinds:
+        return first
     if first.troubles and likely is not None and not (again := read(likely)).troubles:
         return again
     queue, tried = [(len(first.troubles), 0, 0, kinds, first)], {frozenset(kinds.items())}

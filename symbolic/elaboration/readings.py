@@ -49,6 +49,8 @@ class Reading:
     # For each side, the keys of the definitions that were not written out.
     withheld: tuple[frozenset[str], frozenset[str]] = (frozenset(), frozenset())
     has_inferred_arrays: bool = False
+    # The doubts that are about something on both sides.
+    shared_doubts: frozenset[str] = frozenset()
     attempt: Attempt | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
@@ -83,12 +85,14 @@ def read(step: Step, scope: Scope, choices: Choices, known: Sequence[Term] = ())
     return reading.finished(attempt, forks, guesses, known)
 
 
-def rereader(attempt: Attempt, claim: Claim | None) -> Callable[[Step], Claim | Literal["fits"] | None]:
+def rereader(
+    attempt: Attempt, claim: Claim | None, scope: Scope
+) -> Callable[[Step], Claim | Literal["fits"] | None]:
     """A quick reading of edited steps, with the kinds and the assumptions of the step that they are edits of.
 
     It gives None for one that cannot be read or does not fit, and only "fits" where there is no `claim`.
     """
-    reader = Rereader(attempt.reader)
+    reader = Rereader(attempt.reader, scope)
     has_kinds = bool(reader.choices.kinds or reader.scope.dimensions)
 
     def reread(step: Step) -> Claim | Literal["fits"] | None:
@@ -119,6 +123,7 @@ class _Reading:
         self.step, self.form = step, form
         self.wrt = form.wrt if form.relation in (PROPORTIONAL, UP_TO_A_CONSTANT) else ()
         self.withheld: list[frozenset[str]] = []
+        self.doubts: list[frozenset[str]] = []
 
     def attempt(self, kinds: Mapping[str, Kind], random: frozenset[str] = frozenset()) -> Attempt:
         """The sides and, for a single claim, its assumptions, which bear on shapes too."""
@@ -130,11 +135,13 @@ class _Reading:
         reader.moving = {self.scope.key(x.core) for x in [*self.wrt, *moved]}
         reader.moving |= {f"{x.core.letter.lstrip(chr(92))}[1]" for x in self.wrt if not x.core.args}
         reader.bound = {}
-        sides, self.withheld = [], []
+        sides, self.withheld, self.doubts = [], [], []
         for side in self.sides:
+            before = len(reader.doubts)
             sides.append(sides[0] if sides and side is self.sides[0] else reader.value(side))
             self.withheld.append(frozenset(reader.withheld))
             reader.withheld = []
+            self.doubts.append(frozenset(reader.doubts[before:]))
         left, right = (zero_like(side, other) for side, other in zip(sides, sides[::-1], strict=True))
         if self.step.relation in DEFINITE:
             gap = difference(left, right) if "succ" in self.step.relation else difference(right, left)
@@ -198,9 +205,12 @@ class _Reading:
         if is_linear and not (plain := self.attempt({})).troubles:
             return plain, {}, guesses
         firm = {scope.key(n) for n in names_in(*formulas) if n.is_bold} | set(stated)
-        search = tuple(formulas), frozenset(kinds.items())
-        attempt = inference.with_fitting_kinds(self.attempt, kinds, firm, scope.memory.get(search))
-        if not attempt.troubles and attempt.reader.choices.kinds != kinds:
+        search = tuple(formulas), frozenset(kinds.items()), self.choices.expanded
+        likely = scope.memory.get(search)
+        # Another way at a fork may fit where the first did not.
+        likely = None if likely == kinds and not self.choices.expanded else likely
+        attempt = inference.with_fitting_kinds(self.attempt, kinds, firm, likely)
+        if attempt.troubles or attempt.reader.choices.kinds != kinds:
             scope.memory.setdefault(search, attempt.reader.choices.kinds)
         forks = {
             fork: 2
@@ -271,6 +281,7 @@ class _Reading:
             (*map(Sentence, taken), *fixed),
             (self.withheld[0], self.withheld[1]),
             has_inferred_arrays=bool(kinds) and not self.scope.dimensions,
+            shared_doubts=self.doubts[0] & self.doubts[1],
             attempt=attempt,
         )
 

@@ -1,5 +1,6 @@
 """The verdict on one reading of a step, with all that it used."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.readings import Reading
@@ -34,11 +35,17 @@ def proof_of(reading: Reading, *, generic: bool) -> Verdict:
         verdict = replace(
             verdict, reason=Sentence(verdict.reason, joint, Sentence.joined(" and ", reading.conventions))
         )
-    if verdict.status in ("proved", "conditional") and reading.guesses:
-        needs = [verdict.reason.removeprefix("holds if ")] * (verdict.status == "conditional")
-        reason = Sentence("holds if ", Sentence.joined(" and ", [*reading.guesses, *needs]))
-        verdict = replace(verdict, status="conditional", reason=reason, code="rests-on-a-guess")
-    return about(reading, verdict)
+    return about(reading, resting_on(verdict, reading.guesses))
+
+
+def resting_on(verdict: Verdict, guesses: Sequence[str]) -> Verdict:
+    guesses = [words for words in guesses if words not in verdict.reason]
+    if not guesses or verdict.status not in ("proved", "conditional"):
+        return verdict
+    needs = [verdict.reason.removeprefix("holds if ")] * (verdict.status == "conditional")
+    reason = Sentence("holds if ", Sentence.joined(" and ", [*guesses, *needs]))
+    used = (*verdict.used, *(Premise("guess", words) for words in guesses))
+    return replace(verdict, status="conditional", reason=reason, code="rests-on-a-guess", used=used)
 
 
 def refutation_of(reading: Reading, unproved: Verdict, *, generic: bool) -> Verdict:

@@ -10,6 +10,7 @@ import sympy as sp
 from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
+from symbolic.numerics.evaluator.point import MOST_WORK
 from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, glance, trials
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.sentences import Formula, Sentence
@@ -32,7 +33,7 @@ from symbolic.terms.text import text
 SECONDS = 4.5
 FIRST_POINTS, MOST_POINTS = 3, 30
 # The evaluator's work in one search among the variants of a claim.
-SEARCH = 4 * FIRST_LOOK
+SEARCH = 8 * FIRST_LOOK
 Theory = Literal["scalar", "matrix", "probability"]
 Evidence = Literal["agrees", "differs", "mixed", "unknown"]
 _CONSTANT = {PROPORTIONAL: "ratio", UP_TO_A_CONSTANT: "difference"}
@@ -66,16 +67,16 @@ def has_unknown_functions(claim: Claim) -> bool:
     return any(isinstance(part, Call) for side in (claim.left, claim.right) for part in unfolded(side).walk())
 
 
-def tested(claim: Claim, points: int = FIRST_POINTS) -> Evidence:
+def tested(claim: Claim, points: int = FIRST_POINTS, budget: int = FIRST_LOOK) -> Evidence:
     """What a few generic points say. This takes milliseconds, and settles nothing."""
     claim = claim.mapped(unfolded)
     # Signs and ranges can make a scalar claim fail at some points only. Tables and matrices fail at all.
     outcomes, work = set(), 0
-    for trial in trials(claim, points, generic=True, budget=FIRST_LOOK):
+    for trial in trials(claim, points, generic=True, budget=budget):
         if trial.outcome == "differs" and not outcomes and theory_of(claim) != "scalar":
             return "differs"
         outcomes.add(trial.outcome)
-        if (work := work + trial.work) > FIRST_LOOK:
+        if (work := work + trial.work) > budget:
             break
     if "differs" in outcomes:
         return "mixed" if "agrees" in outcomes else "differs"
@@ -116,7 +117,11 @@ def prove(claim: Claim, *, generic: bool = False) -> Verdict:
     if argument is None:
         return Verdict("undecided", "no proof was found", code="no-proof")
     proof, conditions = argument.proof, tuple(map(_shown, argument.proof.conditions))
-    if trial := _witness(claim.assuming(*proof.conditions), FIRST_POINTS, generic=True, rigorous=False):
+    checked, budget = (
+        claim.assuming(*proof.conditions),
+        2 * FIRST_LOOK if generic and proof.conditions else MOST_WORK,
+    )
+    if trial := _witness(checked, FIRST_POINTS, generic=True, rigorous=False, budget=budget):
         values = " and ".join(trial.values)
         reason = f"a proof was found, but the sides are {values} at one point; this is our fault"
         return Verdict("undecided", reason, code="veto")
@@ -210,10 +215,14 @@ def _scalar_evidence(claim: Claim, generic: bool) -> scalar_prover.Evidence | No
     return scalar_prover.refute(scalar_claim(claim), generic=generic)
 
 
-def _witness(claim: Claim, points: int, generic: bool, rigorous: bool = True) -> Trial | None:
+def _witness(
+    claim: Claim, points: int, generic: bool, rigorous: bool = True, budget: int = MOST_WORK
+) -> Trial | None:
     """A point where the evaluator finds the claim false. Only a `rigorous` one is a counterexample."""
     faults = ("differs",) if generic else ("differs", "undefined")
-    found = (trial for trial in trials(claim, points, generic=generic) if trial.outcome in faults)
+    found = (
+        trial for trial in trials(claim, points, generic=generic, budget=budget) if trial.outcome in faults
+    )
     return next((trial for trial in found if trial.rigorous or not rigorous), None)
 
 

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 from symbolic.syntax.grammar import CLOSING, OPENING, RELATIONS, parse
 from symbolic.syntax.lexicon import CONNECTIVES
-from symbolic.syntax.scanning import Token, Unreadable
+from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tree import NOTHING, Node, spanning, unbraced
 
 _LAYOUT = re.compile(
@@ -153,7 +153,11 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
         remarked = bool(joined) and any(
             token.kind == "prose" or token.text == ";" for token in _outermost(joined[-1])
         )
-        if joined and (unfinished or content[0].text in _OPERATORS and not aligned and not remarked):
+        # Nothing is added to the 0 of an equation.
+        is_closed = bool(joined) and spelled(joined[-1][-2:]) == "=0" and relation is not None
+        if joined and (
+            unfinished or content[0].text in _OPERATORS and not (aligned or remarked or is_closed)
+        ):
             repeated = unfinished and content[0].text == joined[-1][-1].text
             joined[-1] += content[1:] if repeated else cells
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
@@ -239,7 +239,14 @@ def listed(items: Sequence[Node], brackets: str = "( )") -> Node:
 
 
 def replaced(node: Node, old: Node, new: Node) -> Node:
-    return new if node == old else replace(node, args=tuple(replaced(arg, old, new) for arg in node.args))
+    return renamed(node, {old: new})
+
+
+def renamed(node: Node, names: Mapping[Node, Node]) -> Node:
+    """With all the changes made at once."""
+    if node.parts.isdisjoint(names):
+        return node
+    return names[node] if node in names else replace(node, args=tuple(renamed(a, names) for a in node.args))
 
 
 def related(left: Node, sign: str, right: Node) -> Node:

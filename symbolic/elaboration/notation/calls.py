@@ -206,7 +206,7 @@ def _primed(reader: Reader, name: Node, brackets: Node) -> Term | None:
     with reader.binding({str(stand_in): Value(stand_in, inner, Fraction(1))}):
         value = call(reader, replace(name, text=name.text[:-1]), replace(brackets, args=(stand_in,)))
     if reader.scope.document and any(isinstance(part, Call) for part in value.walk()):
-        reader.doubts.append(f"{name} may be another function, and no derivative")
+        reader.vague.append(f"{name} may be another function, and no derivative")
     u = fresh(Variable("u"), [value, point])
     slope = Bind("at", u, point, Derivative(substitute(value, {inner: u}), u))
     return Notation(slope, f"{name}({{}})", (point,)) if not is_array(point) else None
@@ -221,6 +221,8 @@ def _special_function(reader: Reader, name: Node, brackets: Node) -> Term | None
         function = logistic
     if function is None or "|" in brackets.marks or any(piece.kind in ("label", "word") for piece in order):
         return None
+    if special == ("psi_", 2) and reader.scope.document and UPPER not in name.args and names_in(*order):
+        return None  # psi_X and psi_i are functions of the author's own
     if special == ("E_", 2) and brackets.text != "( )" or any(item.is_dots for item in brackets.items):
         return None
     arguments = [*map(reader.value, [*([term(order)] if order else []), *brackets.items])]

@@ -10,7 +10,7 @@ from symbolic.elaboration.reader import Fork, Reader, Value, raised
 from symbolic.syntax.names import call_of, is_run, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
-from symbolic.syntax.tree import UPPER, Node, term
+from symbolic.syntax.tree import UPPER, Node, renamed, term
 from symbolic.terms.binding import free, unfolded
 from symbolic.terms.building import ZERO, apply, is_a, times
 from symbolic.terms.nodes import Number, Term, Variable
@@ -72,7 +72,7 @@ def _fits(reader: Reader, definition: Definition, brackets: Node) -> bool:
         return False
     for old, new in zip(definition.parameters, arguments, strict=True):
         is_whole = old.is_name and any(_is_part_of(reader, name, old) for name in names_in(definition.body))
-        if old != new and is_whole:
+        if old != new and (is_whole or _is_a_function(reader, definition, old) and not new.is_name):
             return False
         if reader.glossary.is_density(call[0]) and old.is_name and new.is_name and old.args and old != new:
             elements = reader.glossary.element(old), reader.glossary.element(new)
@@ -83,6 +83,12 @@ def _fits(reader: Reader, definition: Definition, brackets: Node) -> bool:
         for old, new in zip(definition.parameters, arguments, strict=True)
     ]
     return not (reader.scope.document and any(is_unused))
+
+
+def _is_a_function(reader: Reader, definition: Definition, parameter: Node) -> bool:
+    """Whether the body calls a parameter, as that of KL(q || p) does."""
+    is_called = any(name == parameter for name, _ in definition.body.calls)
+    return is_called and str(parameter) in reader.glossary.functions
 
 
 def _is_part_of(reader: Reader, name: Node, whole: Node) -> bool:
@@ -101,19 +107,23 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
         raise Unreadable(f"definitions nest more than {DEEPEST} deep", definition.head.at)
     if _is_a_moment_of_what_varies(reader, definition):
         return None
-    values = _values(reader, pairs)
+    if reader.scope.document and reader.moving and _adds_noise(reader, definition):
+        return None
+    functions = {old: new for old, new in pairs if _is_a_function(reader, definition, old)}
+    values = _values(reader, [(old, new) for old, new in pairs if old not in functions])
     captured = [k for k, v in reader.bound.items() if k not in values and _uses(reader, definition, v.name)]
     is_hidden = any(not mentions(definition.head, reader.bound[k].name) for k in captured)
     is_a_density = (call := call_of(definition.head)) and call[0].letter in PROBABILITIES[:5]
     is_forced = (is_hidden or _moves(reader, definition)) and not is_a_density
     is_forced = is_forced and not _is_an_outcome(reader, definition.head)
+
     if not (is_forced or reader.writes_out(key)):
         return None
     # A variable that is bound here may be the one that the definition speaks of, or only share its letter.
     fork = Fork("guess" if reader.scope.document else "notation", key, definition.body.at)
     if captured and (not is_hidden or reader.choose(fork, [True, False], _apart(reader, definition))):
         values = {k: reader.bound[k] for k in captured} | values
-    value = _body(reader, definition, values)
+    value = _body(reader, definition, values, functions)
     if value is None or definition.exact:
         return value
     factor = Variable(f"c({definition.head})")
@@ -125,11 +135,13 @@ def _apart(reader: Reader, definition: Definition) -> Callable[[bool], str] | No
     return (lambda _: f"{definition.head} is held fixed") if reader.scope.document else None
 
 
-def _body(reader: Reader, definition: Definition, values: dict[str, Value]) -> Term | None:
+def _body(
+    reader: Reader, definition: Definition, values: dict[str, Value], functions: dict[Node, Node]
+) -> Term | None:
     reader.defining.append(definition.keys[0])
     try:
         with reader.binding(values, hiding=True):
-            value = reader.value(definition.body)
+            value = reader.value(renamed(definition.body, functions))
     except Unreadable:
         if not reader.scope.document:
             raise
@@ -203,6 +215,14 @@ def _is_an_outcome(reader: Reader, name: Node) -> bool:
     """An equation for what a density is of, or is given, states a model and gives no value to put in."""
     calls = (call for formula in reader.step for call in formula.calls)
     return any(name in brackets.items and reader.glossary.is_density(own) for own, brackets in calls)
+
+
+def _adds_noise(reader: Reader, definition: Definition) -> bool:
+    """`y = f(w) + noise` states a model. The data y do not vary with w."""
+    *signal, noise = definition.body.terms
+    is_noise = noise.letter in (r"\epsilon", r"\varepsilon") or reader.scope.key(noise) in reader.scope.random
+    is_absent = not any(mentions(side, noise) for side in reader.step)
+    return bool(signal) and definition.head.is_name and noise.is_name and is_noise and is_absent
 
 
 def _moves(reader: Reader, definition: Definition) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from symbolic.elaboration.definitions import variable_of
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.ranges import natural_range
+from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
+from symbolic.syntax.names import bound_names, call_of, mentions, name_and_power, names_in
 from symbolic.syntax.tree import NOTHING, Node, listed, term
 from symbolic.terms.building import ONE, SUPPORT, apply, difference, minus, over, times
 from symbolic.terms.nodes import JOINT, Density, Notation, Term, Variable
@@ -52,6 +53,8 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
     if not given and (found := _against_each(reader, law, body)):
         return found
     if given and not name.args and (found := _given_as_stated(reader, given, body)):
+        return found
+    if given and not name.args and (found := _beside_its_integral(reader, name, given, body)):
         return found
     is_a_weight = call_of(law) or variables or law.is_name and _is_a_density(reader, law)
     if is_a_weight and not given and (found := _against(reader, law, variables, body)):
@@ -117,6 +120,24 @@ def _given_as_stated(reader: Reader, given: Sequence[Node], body: Node) -> Mean 
             reader.vague += ["the parameters of its law may have been renamed"] * (stated in shown)
             x, law = reader.value(random[0]), laws.stated_law(reader, stated, random[0])
             return _under(law, x) if law and isinstance(x, Variable) else None
+    return None
+
+
+def _beside_its_integral(reader: Reader, name: Node, given: Sequence[Node], body: Node) -> Mean | None:
+    """Where the other side integrates against a density of theta, the y of E[f(theta) | y] is a value."""
+    parts = [part for side in reader.step for part in side.walk()]
+    bound = {*(p.args[3] for p in parts if p.kind == "integral"), *(x for p in parts for x in bound_names(p))}
+    quantity = names_in(*split_at_bar(body)[0])
+    if sum(part.text == name.text for part in parts) > 1 or any(item.is_condition for item in given):
+        return None
+    for density, brackets in (call for side in reader.step for call in side.calls if call[0] != name):
+        of = split_at_bar(brackets)[0]
+        others = (x for x in quantity if x not in (*of, *given) and str(x) not in reader.glossary.functions)
+        is_all = not any(x.letter.isupper() or reader.scope.key(x) in reader.scope.random for x in others)
+        if _is_a_density(reader, density) and set(of) <= bound and set(of) & set(quantity) and is_all:
+            slots = Node("group", "( )", (*listed(of).args, Node("mark", "|"), *listed(given).args))
+            reader.guesses += [f"{name} is taken under {density}"] * (density.text not in OF_THE_JOINT)
+            return _against(reader, term([density, slots]), (), body)
     return None
 
 

@@ -104,6 +104,11 @@ def written_law(
 ) -> WrittenLaw | None:
     """The law with these parameters, if the name is a law's. `x` is where its density is wanted."""
     if found := vector_laws.of_arrays(reader, name, items, x):
+        if any(
+            str(label) not in reader.glossary.variables | reader.glossary.counts
+            for label in names_in(*name.args)
+        ):
+            reader.doubts.append(f"{name} may have other parameters than usual")
         return WrittenLaw(*found)
     spelling = spelling_of(name.text)
     items = [*([term(name.args)] if name.args else []), *items]

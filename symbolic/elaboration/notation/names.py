@@ -50,6 +50,7 @@ def variable(reader: Reader, name: Node) -> Term:
             reader, name, Variable(str(name), (), reader.type_of(name), key in reader.choices.random)
         )
     indices = [reader.value(end) for i in element.indices for end in (i.items if is_run(i) else [i])]
+    reader.misfits += [("an index", index) for index in indices if is_array(index)]
     if (entry := _entry(reader, name, element, indices)) is not None:
         return entry
     stem = str(element.sequence) + ":" * any(map(is_run, element.indices))
@@ -109,9 +110,15 @@ def is_transposed(reader: Reader, name: Node) -> bool:
     if not name.text.endswith("'") or reader.type_of(plain) == "real" or str(name) in reader.scope.dimensions:
         return False
     parts = [part for formula in [*reader.step, *reader.scope.facts] for part in formula.walk()]
-    parts += [part for found in reader.scope.definitions.values() for part in found[0].body.walk()]
+    used = (reader.scope.definitions.get(key, ())[:1] for key in reader.defining)
+    parts += [part for found in used for definition in found for part in definition.body.walk()]
     is_argument = any(name in part.items for part in parts if part.kind == "group" and part.marks)
-    beside = any(name in part.args and part.kind in ("term", "relation") for part in parts)
+    places = (
+        "term",
+        "relation",
+        *(("add", "group", "power") if plain.letter.lstrip("\\")[:1].isupper() else ()),
+    )
+    beside = any(name in part.args and part.kind in places for part in parts)
     return beside and not is_argument or not reader.scope.document and not is_argument
 
 

@@ -34,4 +34,6 @@ def is_particular(name: Node) -> bool:
 def is_reserved(name: Node) -> bool:
     """Whether the name is one that no equation can define."""
     others = ("e", r"\partial", r"\nabla", r"\Gamma", "max", "min", *OF_MATRICES, *ELEMENTARY[:-3])
+    if name.letter in ("0", "1"):
+        return True
     return name.text in others and not (name.args and name.text in ("e", r"\Gamma"))

@@ -268,6 +268,8 @@ def derivative(point: Point, term: Derivative) -> Value:
     with point.having(order=order):
         slopes = list(map(slope, range(len(numbers))))
     if shape_of(term.body) == SCALAR:
+        if any(isinstance(slope, matrices.Matrix) for slope in slopes):
+            raise Unknown("an array is differentiated where a number is meant")
         return matrices.shaped_like(start, slopes)
     return slopes[0] if len(slopes) == 1 else matrices.blocks(slopes)
 

@@ -56,6 +56,8 @@ class Roles:
     integers: set[str] = field(default_factory=set)
     symmetric: set[str] = field(default_factory=set)
     definite: set[str] = field(default_factory=set)
+    # The matrices that must be definite for a side to have a value.
+    covariances: set[str] = field(default_factory=set)
     idempotent: set[str] = field(default_factory=set)
     orthonormal: set[str] = field(default_factory=set)
 
@@ -71,6 +73,9 @@ def roles_in(claim: Claim, terms: list[Term]) -> Roles:
             sizes += [term.variable.type.rows, term.variable.type.columns]
         elif is_a(term, "identity", "zeros", "ones", "multigamma"):
             sizes += term.args[term.head == "multigamma" :]
+        elif is_a(term, "cases") and len(term.args) == 2:
+            needed = (c.args[0] for c in operands(term.args[1], "and") if is_a(c, "definite"))
+            roles.covariances |= {slot(v) for v in needed if isinstance(v, Variable)}
         elif is_a(term, "range", "entry"):
             counts += term.args[term.head == "entry" :]
     roles.sizes, roles.counts = _whole_slots(sizes), _whole_slots(counts)

@@ -28,7 +28,7 @@ MOST_ATTEMPTS = 12
 MOST_ROUNDS = 24
 MOST_FAILURES = 3
 # Work: what a first look may take, and what it takes to set up a point.
-FIRST_LOOK, ATTEMPT = 12_000, 20
+FIRST_LOOK, ATTEMPT = 5_000, 20
 
 Outcome = Literal["agrees", "differs", "undefined", "unknown"]
 

@@ -93,9 +93,12 @@ def _drawn(point: Point, key: Key, type_: Type) -> Value:
         kind: Kind = "integer" if type_ == "integer" or name in roles.integers else "real"
         return point.number(key, "size" if name in roles.sizes else "count" if name in roles.counts else kind)
 
+    is_symmetric = name in roles.symmetric or point.generic and name in roles.covariances
+    is_definite = name in roles.definite or point.generic and is_symmetric and name not in roles.idempotent
+
     def entry(r: int, c: int) -> Real:
-        kind: Kind = "entry" if name not in roles.definite else "diagonal" if r == c else "off diagonal"
-        place = (min(r, c), max(r, c)) if name in roles.symmetric else (r, c)
+        kind: Kind = "entry" if not is_definite else "diagonal" if r == c else "off diagonal"
+        place = (min(r, c), max(r, c)) if is_symmetric else (r, c)
         return point.number(Key(name, key.indices, (*key.part, *place)), kind)
 
     height, width = size(point, type_)
