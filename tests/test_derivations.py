@@ -85,6 +85,22 @@ def test_the_checker_accepts_the_steps_of_the_handouts(handouts):
     assert found.count("proved") + found.count("conditional") >= 0.95 * len(found)
 
 
+def test_a_plate_of_vectors_has_a_derivation_for_one_member_and_without_it():
+    model = sy.Model.parse("""m in R^q
+        W in R^(d, q)
+        z[i] ~ MultivariateNormal(m, covariance=I(q)) for i in 1..n
+        x[i] ~ MultivariateNormal(W*z[i], covariance=I(d)) for i in 1..n""")
+    for law in (model.conditional("z[i]"), model.conditional("x[i]", without=["z"])):
+        written = law.derivation.latex("full")
+        assert r"\overset{\text{ind}}{\sim}" in written and "z[i]}" not in written.partition("\\begin")[2]
+
+
+def test_the_checker_proves_the_integrals_over_definite_matrices():
+    written = sy.families.wishart().conjugate_prior().derivation.latex("full")
+    assert r"\int_{V \succ 0}" in written
+    assert {step.status for step in sy.check_text(written, timeout=60).steps} <= {"proved", "definition"}
+
+
 def test_the_form_does_not_depend_on_names():
     z, c = sp.symbols("z c", real=True)
     u, b = sp.symbols("u b", positive=True)

@@ -86,7 +86,8 @@ class Comparer:
         for other in self.variables[1:] if link.relation.text == r"\propto" or link.is_loose else ():
             diagnosis = Diagnosis(replace(link, wrt=other), self.chain, view, self.context, self.ways)
             if (finding := diagnosis.finding(blaming=False)).holds:
-                is_a_part = set(other) < set(self.variables[0])
+                claim = finding.verdict.claim
+                is_a_part = set(other) < set(self.variables[0]) and bool(claim and claim.wrt)
                 self.variables = [other]
                 return _in_fewer(finding, other) if is_a_part else finding
             blaming = blaming and finding.fails

@@ -22,6 +22,10 @@ from symbolic.terms.building import is_a
 from symbolic.terms.nodes import Call, Density, Term
 
 
+# What begins with one of these is never a name for something.
+_FORMULAS = ("number", "frac")
+
+
 def first_link(comparer: Comparer) -> Judged:
     chain, link = comparer.chain, comparer.link(0, 1)
     if link.relation.text not in EQUALITIES or not (link.left.node and link.right.node):
@@ -37,7 +41,8 @@ def first_link(comparer: Comparer) -> Judged:
             return found
     # What the head means of itself, as a moment of a stated law or a density with no formula does.
     comparer.view = comparer.view.without(own.keys) if own else comparer.view
-    value = roles.value_of(chain.head, comparer.view)
+    is_a_formula = not own and (len(chain.head.terms) > 1 or chain.head.factors[0].kind in _FORMULAS)
+    value = None if is_a_formula else roles.value_of(chain.head, comparer.view)
     is_of_densities = _is_a_density(value) and _has_densities(link.right, comparer.view)
     if own and roles.is_unknown(value) and not is_of_densities:
         found = _by_the_model(comparer, link) or as_a_solution(comparer, link, own)

@@ -20,6 +20,7 @@ from symbolic.syntax.undefined import as_names
 EQUALITIES = ("=", ":=", "=:", r"\propto")
 
 _FULL_STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b(?:cf|Eq|eq))[.?!](?=\s|$)|。|\n\s*\n(?=\s*[A-Z])")
+_PROVISO = re.compile(r"\b(if|iff|when|whenever|provided|unless|where)\W*$")
 _QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|given|forall|unless)\b")
 
 
@@ -189,6 +190,7 @@ class _Clauses:
     def __init__(self, outline: Outline, found: list[Clause], piece: Piece, skipped: bool) -> None:
         self.outline, self.found, self.piece, self.skipped = outline, found, piece, skipped
         self.inline = piece.kind == "inline"
+        self._is_a_proviso = not self.inline and bool(_PROVISO.search(outline._words))
         self.run: list[Node] = []
         self.owner: Chain | None = None
 
@@ -229,7 +231,10 @@ class _Clauses:
             else:
                 is_lasting = is_a_range or self.outline.is_about_an_index(node)
                 self.outline._state(
-                    node, supposed=self.inline and not is_lasting and self.outline.is_supposing()
+                    node,
+                    supposed=not is_lasting
+                    and (self._is_a_proviso or self.inline)
+                    and self.outline.is_supposing(),
                 )
         self.run = []
 
@@ -267,6 +272,7 @@ class _Clauses:
         is_aside = bool(self.run) or not clause.starts_row or bool(_QUALIFIES.search(clause.lead))
         is_a_declaration = bool(marks & {r"\in", r"\notin", r"\perp", r"\succ", r"\succeq"})
         is_a_bound = self.inline and all(len(side.tokens) < 12 for side in clause.sides)
+        is_a_bound = is_a_bound or self._is_a_proviso
         return bool(clause.node) and (is_a_bound or is_simple or is_aside or is_a_declaration)
 
     def _chain(self, clause: Clause) -> Chain | None:

@@ -89,6 +89,7 @@ class Reader(ABC):
         self.spelled: dict[Term, Node] = {}
         # How many arguments of densities are being read. A name there is never written out.
         self.in_slots = 0
+        self._types: dict[str, Type] = {}
         self._count = self._depth = 0
 
     @abstractmethod
@@ -124,6 +125,11 @@ class Reader(ABC):
     def type_of(self, name: Node) -> Type:
         key = self.scope.key(name)
         self.seen.setdefault(key, name)
+        if key not in self._types:
+            self._types[key] = self._type(key)
+        return self._types[key]
+
+    def _type(self, key: str) -> Type:
         if sizes := self.scope.dimensions.get(key):
             with self.binding({}, hiding=True):
                 return array(*map(self.value, sizes[:2]))

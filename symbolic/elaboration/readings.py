@@ -293,9 +293,7 @@ class _Reading:
         for fact in reversed(scope.facts):
             # The law of a variable brings in the laws of its parameters.
             keys |= {key.lower() for key in reader.seen if key in reader.choices.random}
-            own = {
-                scope.key(n).lower() for n in names_in(fact) if n.kind == "name" and not _is_called(n, fact)
-            }
+            own = {scope.key(n).lower() for n in names_in(fact) if _is_a_quantity(n, fact, reader)}
             subjects = own - {index.lower() for index in scope.glossary.indices} or own
             is_a_law = fact.marks[:1] in ((r"\sim",), (r"\simiid",), (r"\perp",))
             if not (subjects & keys if is_a_law else subjects & keys and len(subjects - keys) <= 1):
@@ -308,6 +306,11 @@ class _Reading:
                     found[fact] = value
             reader.used = reader.used if fact in found else used
         return list(found), list(found.values())
+
+
+def _is_a_quantity(name: Node, fact: Node, reader: Reader) -> bool:
+    """An upright word is one only if the step has it for a variable."""
+    return (name.kind == "name" or str(name) in reader.seen) and not _is_called(name, fact)
 
 
 def _is_called(name: Node, fact: Node) -> bool:

@@ -13,6 +13,7 @@ from symbolic.printing.steps import Step, Words, pieces
 
 RELATIONS = {"=": "=", "∝": r"\propto", "⟺": r"\iff", "~": r"\sim", "↦": r"\mapsto", "≈": r"\approx"}
 RELATIONS |= {"≥": r"\ge", "≤": r"\le", ">": ">", "<": "<", "iid~": r"\overset{\text{iid}}{\sim}"}
+RELATIONS["ind~"] = r"\overset{\text{ind}}{\sim}"
 # The text width of LaTeX's article class, in half ems.
 PAGE = 69
 

@@ -237,6 +237,9 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
             if len(arguments) == 1 and (atom or name == "log" and type(first).__name__ in _UNDER_LOG):
                 return f"{_ELEMENTARY[name]} {self._print(first)}"
             return self.call(_ELEMENTARY[name], *arguments)
+        if name == "Abs" and isinstance(first, sp.Determinant):
+            # Bars around the bars of a determinant would read as a norm.
+            return self.fenced(self.call(r"\det", first.arg), "|", "|")
         if name in _FENCES:
             return self.fenced(self._print(first), *_FENCES[name])
         if name in _ORDERED:

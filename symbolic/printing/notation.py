@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
+from sympy.core.symbol import Str
 
 from symbolic.algebra.inputs import listed, one_or_list
 from symbolic.algebra.types import Expr
@@ -99,7 +100,8 @@ class Times(sp.Expr):
 
 
 class IntegralOver(sp.Expr):
-    """An integral over arrays: of f, in some variables, and over a named region or against h."""
+    """An integral over arrays: of f, in some variables, and against h, over a named region, or where each
+    variable meets its condition."""
 
     is_commutative = True
 
@@ -109,11 +111,18 @@ class IntegralOver(sp.Expr):
         if not region:
             return rf"\int {printer._print(f)} \, \mathrm{{d}}{printer.call('h', *variables)}"
         tails = (rf"\, \mathrm{{d}}{printer._print(x)}" for x in variables)
-        return " ".join([rf"\int_{{{typeset(str(*region))}}} {printer._print(f)}", *tails])
+        below = (
+            typeset(str(r)) if isinstance(r, Str) else printer._print(r) * (r != sp.true) for r in region
+        )
+        signs = [rf"\int_{{{limit}}}" if limit else r"\int" for limit in below]
+        return " ".join([*signs[::-1], printer._print(f), *tails])
 
     def _sympystr(self, printer: Any) -> str:
         f, xs, *region = self.args
         variables: Any = xs
+        conditions = [r for r in region if not isinstance(r, Str) and r != sp.true]
+        if conditions:
+            return printer.call("Integral", f, *variables, *conditions)
         return printer.call("Integral", f, printer.call("".join(map(str, region)) or "h", *variables))
 
 

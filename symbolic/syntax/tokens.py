@@ -55,7 +55,7 @@ class _Tokeniser:
 
     def is_braced_sign(self) -> bool:
         token, before = self.tokens[-2], spelled(self.tokens[-4:-3])
-        is_sign = token.text in ("=", "|", r"\mid", r"\|", r"\propto", r"\sim", r"\cdot", "+", "-", "/")
+        is_sign = token.text in ("=", "|", r"\mid", r"\|", r"\propto", r"\sim", r"\cdot", r"\dots", *"+-/")
         return before not in ("^", "_", "}", r"\frac") and (
             is_sign or (token.text, token.kind) == ("d", "word")
         )

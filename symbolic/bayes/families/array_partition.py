@@ -98,6 +98,8 @@ class ArrayPartition:
         is_whole = type(part) is Lebesgue and (part.lower, part.upper) == (-sp.oo, sp.oo)
         if is_whole and not others and x.is_Matrix and x.cols == 1:
             return unevaluated(sp.Integral, times(part.weight, integrand), (x,))
+        if not others and sp.Q.positive_definite(x) in self.support:
+            return IntegralOver(times(part.weight, integrand), sp.Tuple(x), sp.Q.positive_definite(x))
         return IntegralOver(integrand, sp.Tuple(*self.xs))
 
     @derived

@@ -104,7 +104,11 @@ class GeneralPrior:
         theta, domain = self.partition.theta, self.partition.domain
         if all(t.is_Matrix and t.cols == 1 for t in theta) and not domain.has(*theta):
             return unevaluated(sp.Integral, self.kernel, *((t,) for t in theta))
-        return IntegralOver(self.kernel, sp.Tuple(*theta), Str("Theta"))
+        own = [sp.And(*(c for c in conjuncts(domain) if c.has(t))) for t in theta]
+        is_plain = all(
+            c in (sp.true, sp.Q.positive_definite(t)) and t.is_Matrix for t, c in zip(theta, own, strict=True)
+        )
+        return IntegralOver(self.kernel, sp.Tuple(*theta), *(own if is_plain else [Str("Theta")]))
 
     @derived
     def distribution(self) -> Any:

@@ -99,5 +99,5 @@ def _density_at(reader: Reader, stated: StatedLaw, point: Node, *, is_a_mass: bo
         law = laws.stated_law(reader, stated, one)
         return law.density(reader.value(one)) if law else opaque(reader, one)
 
-    reader.guesses.append(f"the {one} are independent")
+    reader.guesses += [f"the {one} are independent"] * (stated.statement.marks != (r"\simiid",))
     return reader.bind("product", index, apply("range", *map(reader.value, ends)), factor)

@@ -39,7 +39,9 @@ def _ranges(line: Node | Statement) -> Words:
 def step_of(line: Node | Statement) -> Step:
     if isinstance(line, Statement):
         return Step(line.condition, None, ("observed ", *_ranges(line)) if line.plates else "observed")
-    return Step(line.variable, line.law, _ranges(line), "~")
+    # The members of a series are not independent.
+    is_a_sample = line.plates and line.name not in map(name_of, line.parents)
+    return Step(line.variable, line.law, _ranges(line), "ind~" if is_a_sample else "~")
 
 
 def _given(conditioning: Conditioning) -> list[Expr]:
@@ -143,9 +145,11 @@ class Account:
                 square = unevaluated(head, self.write(kernel.law.kernel(taken.x), is_literal=True), limit)
                 lines.insert(0, Step(None, times(height, square), "complete the square", detail=True))
             name = sp.Symbol(str(name_of(taken.variable))) if indices_of(taken.variable) else taken.variable
+            # A bound variable is no place for a member.
+            is_a_member = taken.x.is_Matrix and taken.x != taken.variable
+            bound = sp.MatrixSymbol(f"{name}_tilde", *taken.x.shape) if is_a_member else taken.x
             for step in chained(whole, lines, ("Take out ", name, " from the factors that mention it:")):
-                # A bound variable is no place for a member.
-                yield self.shown(step, replace(taken, variable=taken.x))
+                yield self.shown(step, replace(taken, variable=bound))
 
     def _products(self) -> Iterator[Step]:
         """The density of each line over its plates, and then with the exponents added."""
@@ -197,8 +201,8 @@ class Account:
             *self._quadratic(first, law),
             *rest[1:],
         ]
-        bounds = getattr(first.kernel, "bounds", None)
-        if len(xs) == 1 and bounds not in (None, self.graph.nodes_of[str(name_of(xs[0]))][0].bounds):
+        bounds, name = getattr(first.kernel, "bounds", None), str(name_of(conditioning.wanted[0]))
+        if len(xs) == 1 and bounds not in (None, self.graph.nodes_of[name][0].bounds):
             inside = sp.And(*between(conditioning.wanted[0], *bounds, closed=first.kernel.discrete))
             lines = [replace(line, condition=inside) for line in lines]
         steps = list(self.integrals())
