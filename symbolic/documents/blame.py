@@ -34,7 +34,7 @@ def is_close(link: Link, reading: Reading) -> bool:
     """Whether one edit could give both sides the same names, and nothing puts the reading in doubt."""
     left, right = vocabularies(reading)
     evaluates = _evaluates(reading) and not is_number(link.right.node)
-    if _has_a_reason(link):
+    if _has_a_reason(link) or link.left.node.is_name and link.right.node.is_name:
         return False
     if link.role == "solution":
         return not (reading.doubts or reading.hazards)

@@ -308,7 +308,7 @@ def _beside(chain: Chain, bindings: Iterable[Binding]) -> list[Binding]:
         b: abs(b.chain.position.formula - chain.position.formula)
         for b in bindings
         if b.chain and b.chain is not chain and len(b.chain.sides) == 2 and b.side is b.chain.sides[1]
-        if not b.carried and len(b.chain.sides[1].tokens) > 3
+        if not b.carried and len(b.chain.sides[1].tokens) > 2
     }
     return [b for b in sorted(distances, key=distances.__getitem__)[:3] if distances[b] <= _NEAR]
 

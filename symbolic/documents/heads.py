@@ -14,13 +14,13 @@ from symbolic.documents.scope import View
 from symbolic.documents.solving import as_a_solution
 from symbolic.elaboration.definitions import Definition, definition_of, is_a_list, without_constant
 from symbolic.elaboration.notation.laws import is_a_law
+from symbolic.elaboration.verdicts import resting_on
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Token
-from symbolic.syntax.tree import related
+from symbolic.syntax.tree import Node, added, related
 from symbolic.terms.building import is_a
 from symbolic.terms.nodes import Call, Density, Term
-
 
 # What begins with one of these is never a name for something.
 _FORMULAS = ("number", "frac")
@@ -111,15 +111,34 @@ def _by_the_model(comparer: Comparer, link: Link) -> Judged | None:
     if model := roles.likelihood(comparer.chain, view):
         finding = comparer.found(link, view.defining(model))
         return (link, finding) if finding.is_settled else None
+    if found := _as_a_log_likelihood(comparer, link):
+        return found
     is_a_log = roles.without_log(link.left.node) != link.left.node
     if is_a_log or without_constant(link.right.node) or not (model := roles.posterior(link.left.node, view)):
         return None
-    loose = replace(link, relation=link.relation._replace(text=r"\propto"), role="restatement")
+    relation = link.relation._replace(text=r"\propto")
+    loose = replace(link, relation=relation, role="restatement", is_anchored=True)
     finding = comparer.found(loose, view.defining(model))
-    # A ∝ that holds says nothing of the normaliser that an equation claims.
-    return (
-        (loose, finding) if finding.is_refuted or finding.holds and link.relation.text == r"\propto" else None
+    # A ∝ that holds says nothing of the normaliser that an equation claims, unless a named law brings it.
+    law = call_of(link.right.node)
+    is_normalised = link.relation.text == r"\propto" or bool(
+        law and is_a_law(law[0]) and law[1].items[0] in link.wrt
     )
+    return (loose, finding) if finding.is_refuted or finding.holds and is_normalised else None
+
+
+def _as_a_log_likelihood(comparer: Comparer, link: Link) -> Judged | None:
+    """A log-likelihood is checked against the likelihood that the text has given, up to a constant too."""
+    model = roles.log_of_the_likelihood(comparer.chain, comparer.view)
+    if model is None or link.relation.text != "=":
+        return None
+    view, link = comparer.view.defining(model), replace(link, role="restatement", is_anchored=True)
+    loose = Side(link.right.tokens, added([*link.right.node.terms, Node("word", "const")]))
+    finding = comparer.proved(link, view)
+    finding = finding if finding.holds else comparer.proved(replace(link, right=loose), view)
+    if finding.holds:
+        return link, replace(finding, verdict=resting_on(finding.verdict, [str(model)]))
+    return (link, finding) if (finding := comparer.found(link, view)).miss else None
 
 
 def _earlier(comparer: Comparer, own: Definition | None) -> list[Binding]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, zip_longest
 
 import sympy as sp
@@ -15,7 +16,7 @@ from symbolic.documents.edits import Edit
 from symbolic.documents.judging import HOLDS, is_testable
 from symbolic.documents.repairs import with_symmetry
 from symbolic.documents.scope import View
-from symbolic.documents.slips import edits
+from symbolic.documents.slips import edits, lost_conditions
 from symbolic.documents.token_spans import name_spans, script_places, suspect_places
 from symbolic.elaboration.inference import Attempt
 from symbolic.elaboration.reader import Choices
@@ -34,11 +35,14 @@ from symbolic.syntax.scanning import Token, Unreadable, scan, spelled
 from symbolic.syntax.tokens import tokenise
 from symbolic.terms.binding import unfolded
 from symbolic.terms.building import difference
+from symbolic.terms.nodes import Density
 from symbolic.terms.shapes import has_arrays
 
 MOST_EDITS = 260
 # Sides of so many tokens are not one edit from an identity by chance.
 LONG = 16
+# So many lost conditions are tried by proof, in a step of so many parts.
+MOST_CONDITIONS, MOST_PARTS = 4, 60
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "<": ">", ">": "<"}
 
 
@@ -80,6 +84,8 @@ class Search:
             if self._holds(replace(self.step, relation=other)):
                 return NearMiss(None, Fix((self.relation.at, self.relation.end), other))
             return None
+        if failing and (found := self._lost_condition(failing)):
+            return found
         reread = rereader(first, failing and failing.claim, first.reader.scope)
         glances = failing and Glances(with_symmetry(failing.claim))
         found = None
@@ -107,6 +113,25 @@ class Search:
             if found and found.side or glances and glances.are_spent:
                 break
         return found
+
+    def _lost_condition(self, failing: Reading) -> NearMiss | None:
+        """A density has lost a condition, and with it the step holds under a plausible independence."""
+        parts = [part for side in failing.claim.terms[:2] for part in unfolded(side).walk()]
+        if (
+            len(parts) > MOST_PARTS
+            or not any(isinstance(part, Density) for part in parts)
+            or 1 not in self.editable
+        ):
+            return None
+        tokens = self.sides[1].tokens
+        for edit in islice(lost_conditions(tokens, self.sides[0].tokens), MOST_CONDITIONS):
+            side = Side.of(edit.applied(tokens))
+            with suppress(Unreadable, Misfit, SymbolicError):
+                reading = read(replace(self.step, right=side.node), self.scope, self.choices)
+                verdict = attempt(partial(proof_of, reading, generic=True), 0.3)
+                if verdict is not None and verdict.status in HOLDS:
+                    return NearMiss(1, edit.as_fix(tokens), side)
+        return None
 
     @property
     def _is_long(self) -> bool:

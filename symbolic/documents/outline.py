@@ -10,7 +10,7 @@ from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_
 from symbolic.documents.dependence import dependences
 from symbolic.documents.formats.pieces import Piece
 from symbolic.elaboration.notation.law_names import checked_conventions
-from symbolic.syntax.clauses import Clause, clauses
+from symbolic.syntax.clauses import Clause, clauses, is_an_ellipsis
 from symbolic.syntax.names import name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions, statements, with_runs
@@ -245,7 +245,7 @@ class _Clauses:
         variable, law = clause.sides[0].node, clause.sides[-1].node
         if variable and law:
             implies = any(later.lead.endswith(r"\implies") for later in self.found[place + 1 :])
-            if not self.inline or len(clause.relations) > 1:
+            if not self.inline or len(clause.relations) > 1 or "|" in variable.marks:
                 self._chain(clause)
             # `P: X ~ law` names a law, which is one of several that X may have.
             label = self.found[place - 1].node if clause.lead == ":" and place else variable
@@ -286,6 +286,12 @@ class _Clauses:
                 c for c in shown if c.position.formula == shown[-1].position.formula and c.lead != "beside"
             ]
             chain = rows[-1] if rows and clause.starts_row else shown[-1]
+            if (
+                len(chain.sides) > 1
+                and is_an_ellipsis(chain.sides[-1].tokens)
+                and chain.relations[-1].text == "="
+            ):
+                del chain.sides[-1], chain.relations[-1]
             chain.sides += clause.sides
             chain.relations += clause.relations
             chain.skipped |= self.skipped

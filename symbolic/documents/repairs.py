@@ -162,8 +162,16 @@ def _repairs(claim: Claim, has_a_law: bool, factored: Set[str]) -> Iterator[tupl
     for first, second in combinations(lost, 2):
         if first.name.partition("_")[0] == second.name.partition("_")[0] and first.type == second.type:
             yield f"it holds if {text(first)} = {text(second)}", [claim.assuming(apply("=", first, second))]
+    # Who takes a total to be 0 or 1 does not go on writing it.
+    written = {
+        p.body.name
+        for p in claim.right.walk()
+        if isinstance(p, Bind) and p.binder == "sum" and isinstance(p.body, Variable)
+    }
     for total in dict.fromkeys(_totals(claim)):
         names = {v.name for v in free(total)}
+        if names & written:
+            continue
         for value in () if has_a_law and names & stated else (ONE,) if names & uncentred else (ONE, ZERO):
             yield (
                 Sentence("it holds if ", apply("=", total, value)),
@@ -323,13 +331,18 @@ def _priors(claim: Claim) -> list[Term]:
 
 
 def _is_continuous(claim: Claim, name: str) -> bool:
-    """Nobody takes the log, the factorial, a root or a varying power of what is 0 or 1."""
+    """Nobody takes the log, the factorial, a root, the reciprocal or a varying power of what is 0 or 1."""
     for part in (part for side in (claim.left, claim.right) for part in side.walk()):
         if is_a(part, "log", "factorial") and getattr(part.args[0], "name", "") == name:
             return True
-        is_a_root = (
-            is_a(part, "^") and isinstance(part.args[1], Number) and part.args[1].value.denominator > 1
-        )
+        exponent = part.args[1].value if is_a(part, "^") and isinstance(part.args[1], Number) else 1
+        if (
+            exponent < 0
+            and all(is_a(p, "^") or isinstance(p, Variable | Number) for p in part.walk())
+            and name in {v.name for v in free(part)}
+        ):
+            return True
+        is_a_root = exponent.denominator > 1
         is_a_base = is_a(part, "^") and bool(free(part.args[1]))
         if (is_a_root or is_a_base) and any(v.name == name for v in free(part.parts[0])):
             return True

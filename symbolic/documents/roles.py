@@ -119,7 +119,7 @@ def value_of(node: Node, view: View) -> Term | None:
 
 def is_unknown(value: Term | None) -> bool:
     """Whether a term is a quantity that has no formula: a name, a density, a function's value or its log."""
-    if (
+    while (
         value is not None
         and is_a(value, "log", "^")
         and not any(isinstance(p, Variable) for p in value.parts[1:])
@@ -173,6 +173,29 @@ def likelihood(chain: Chain, view: View) -> Definition | None:
             body = term([Node("word", "log"), density]) if is_log else density
             found = definition_of(view.scope.glossary, term(call), body)
             return found and replace(found, keys=found.keys[:1], parameters=())
+    return None
+
+
+def log_of_the_likelihood(chain: Chain, view: View) -> Definition | None:
+    r"""`\ell(\theta) = \log L(\theta)`, where the text has a formula for L and no word on what `\ell` is."""
+    call = call_of(chain.head)
+    if (
+        not call
+        or call[0].letter != r"\ell"
+        and not re.search(r"log[ -]?likelihood\W*(\w+\W+){0,4}$", chain.words, re.IGNORECASE)
+    ):
+        return None
+    for letter in (Node("name", "L", call[0].args), Node("word", r"\mathcal{L}", call[0].args)):
+        whole = term([letter, call[1]])
+        is_known = letter != call[0] and str(whole) in view.scope.definitions
+        if (
+            is_known
+            and not any(mentions(side.node, letter) for side in chain.sides)
+            and not re.search("negative|loss", chain.words)
+        ):
+            return definition_of(
+                view.scope.glossary, chain.head, term([Node("word", "log"), listed([whole])])
+            )
     return None
 
 

@@ -14,7 +14,7 @@ from symbolic.documents.bindings import (
     without_circles,
     without_conclusions,
 )
-from symbolic.documents.chains import Chain, Position, Region, Statement, is_number
+from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement, is_number
 from symbolic.documents.declarations import CONTRASTS, NEGATES, SUPPOSES
 from symbolic.documents.lifetimes import current, frame, is_a_bound, is_open, is_restricted, is_set_for
 from symbolic.documents.outline import Outline
@@ -30,6 +30,8 @@ from symbolic.syntax.tree import Node, related
 BEHIND, AHEAD = 400, 25
 # How many formulas may use a name before the one that defines it.
 FRESH = 3
+# How many statements back a law is still tried, once its section has ended.
+RECENT = 30
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,13 @@ class Context:
         conventions = {
             k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
         }
-        scope = Scope(glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds)
+        laws = (
+            s for s in statements[:RECENT] if set(s.node.marks) & set(LAWS) and not is_open(s.position, here)
+        )
+        lapsed = [statement.node for statement in laws][::-1]
+        scope = Scope(
+            glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds, lapsed
+        )
         factors = _factors(bindings) | scope.with_property("orthogonal")
         equations = partial(self._equations_in, [*trailing, *before[:80]], here, glossary, circular)
         return View(scope, {b.definition: b for b in bindings}, frozenset(special), factors, equations)

@@ -60,6 +60,26 @@ def edits(tokens: Sequence[Token], other: Sequence[Token], has_arrays: bool) -> 
     yield from _of_a_name_throughout(tokens, names)
 
 
+def lost_conditions(tokens: Sequence[Token], other: Sequence[Token]) -> Iterator[Edit]:
+    """A variable of the other side's densities, given to one factor, if it links none of this side's."""
+
+    def densities(side: Sequence[Token]) -> list[tuple[list[tuple[int, int]], list[str]]]:
+        return [
+            item_spans(side, n)
+            for n, t in enumerate(side)
+            if t.text == "(" and n and side[n - 1].text in PROBABILITIES
+        ]
+
+    own = densities(tokens)
+    slots = [[spelled(tokens[a:b]) for a, b in spans] for spans, _ in own]
+    for a, b in (span for spans, _ in densities(other) for span in spans) if len(own) > 1 else ():
+        name, typed = spelled(other[a:b]), tuple(token._replace(at=0, end=0) for token in other[a:b])
+        if sum(name in names for names in slots) < 2:
+            for (spans, marks), names in zip(own, slots, strict=True):
+                sign, end = _typed("," if set(marks) & set(BARS) else "|"), spans[-1][1]
+                yield from [Edit("conditioning", end, end, (*sign, *typed))] * (name not in names)
+
+
 def _of_signs(tokens: Sequence[Token]) -> Iterator[Edit]:
     for place, token in enumerate(tokens):
         if token.text in _OPPOSITES:
@@ -202,7 +222,7 @@ def _of_names(tokens: Sequence[Token], names: dict[str, tuple[Token, ...]]) -> I
         if "_" in spelled(tokens[max(start - 2, 0) : start]) or spelled(tokens[start - 1 : end]) == "+1":
             yield from (
                 Edit("index", start, end, name)
-                for text, name in names.items()
+                for text, name in (names | {"n": _typed("n")}).items()
                 if len(text) == 1 and text.islower()
             )
 

@@ -46,6 +46,8 @@ class Scope:
     document: bool = False
     # What the text around suggests that names are, where nothing declares it.
     kinds: Mapping[str, Kind] = field(default_factory=dict)
+    # Statements of laws in parts of the text that have ended, oldest first.
+    lapsed: Sequence[Node] = ()
 
     @cached_property
     def memory(self) -> dict[object, Any]:
@@ -65,14 +67,15 @@ class Scope:
     @cached_property
     def laws(self) -> list[StatedLaw]:
         """The newest first."""
-        found = []
-        for fact in reversed(self.stated(r"\sim", r"\simiid")):
-            variables, given = split_at_bar(fact.items[0])
-            is_joint = fact.items[0].text == "( )" and len(variables) > 1
-            found += [
-                StatedLaw(bare(x), tuple(given), fact.items[1], fact) for x in variables if not is_joint
-            ]
-        return found
+        return _laws_in(self.stated(r"\sim", r"\simiid"))
+
+    @cached_property
+    def lapsed_laws(self) -> list[StatedLaw]:
+        """The last law of each variable that has none now."""
+        known, found = {self.key(law.variable).lower() for law in self.laws}, {}
+        for law in _laws_in(self.lapsed):
+            found.setdefault((self.key(law.variable).lower(), law.given), law)
+        return [law for (key, _), law in found.items() if key not in known]
 
     def is_about(self, subject: Node, name: Node) -> bool:
         """What is said of x_i holds for every element, but what is said of x_1 is about that one."""
@@ -121,6 +124,15 @@ class Scope:
                     if (ends := _narrowed(known, fact, place)) is not None:
                         found[str(index)] = ends
         return found
+
+
+def _laws_in(statements: Sequence[Node]) -> list[StatedLaw]:
+    found = []
+    for fact in reversed(statements):
+        variables, given = split_at_bar(fact.items[0])
+        is_joint = fact.items[0].text == "( )" and len(variables) > 1
+        found += [StatedLaw(bare(x), tuple(given), fact.items[1], fact) for x in variables if not is_joint]
+    return found
 
 
 def _narrowed(ends: Ends, fact: Node, place: int) -> Ends | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -232,6 +232,10 @@ def _has_bar(tokens: list[Token]) -> bool:
     return sum(token.text in ("|", r"\mid", r"\lvert", r"\rvert") for token in _outermost(tokens)) == 1
 
 
+def is_an_ellipsis(side: Sequence[Token]) -> bool:
+    return bool(side) and all(token.text in (r"\dots", r"\vdots") for token in side)
+
+
 def _clause(tokens: list[Token], lead: str, starts_row: bool) -> Clause:
     clause, side = Clause(lead, starts_row=starts_row), []
     relations = _relations(tokens)
@@ -241,6 +245,13 @@ def _clause(tokens: list[Token], lead: str, starts_row: bool) -> Clause:
         given = as_list and not clause.relations and token.text == "=" and _has_bar(side)
         if depth or token.text not in RELATIONS or given:
             side.append(token)
+            continue
+        if clause.relations and is_an_ellipsis(side) and not any(s.node.is_name for s in clause.sides[-1:]):
+            # `a = \dots = b` claims a = b, and `a \le \dots = b` a bound.
+            clause.relations[-1], side = (
+                token if clause.relations[-1].text == "=" else clause.relations[-1],
+                [],
+            )
             continue
         if side or clause.relations:
             clause.sides.append(Side.of(side, as_list) if side else _missing(token))

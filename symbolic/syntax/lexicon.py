@@ -16,7 +16,7 @@ def _commands(names: str) -> list[str]:
 GREEK = _commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi omicron pi "
     "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
-    "Upsilon Phi Psi Omega"
+    "Upsilon Phi Psi Omega varpi varkappa"
 )
 INDICATOR = r"\mathbb{I}"
 CONNECTIVES = spellings(
@@ -73,7 +73,7 @@ _BARE_WORDS = re.compile(
     r"[RTE]SS|[SM]S[ERT]|RMSE|"
     r"tan|iid|[A-Za-z][a-z]*[aeiou][a-z]{3,}|[A-Za-z][a-z]{2,}[aeiou][a-z]+"
 )
-_ACRONYM = re.compile(r"S[DE]|[A-Z]{2,}[A-OQ-Z]")
+_ACRONYM = re.compile(r"Be|Ga|Poi?|Geom?|Mult|Cat|NB|S[DE]|[A-Z]{2,}[A-OQ-Z]")
 VALUE = re.compile(r"(\s|\\[,;]|=|\\to|\\approx)*[01]\s*")
 # The cells of a confusion matrix. One alone may be a product.
 COUNTS = re.compile(r"(?<![A-Za-z])[TF][PN](?![A-Za-z])")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from symbolic.syntax import lexicon
 from symbolic.syntax.scanning import Token, Unreadable, argument, skip_blanks, spelled
@@ -46,7 +46,7 @@ class _Tokeniser:
         return self.tokens
 
     def drop_idle_braces(self) -> None:
-        r"""`{}` and `^{}` show nothing, and `{\rm d}` is a letter."""
+        r"""`{}` and `^{}` show nothing, and `{\rm d}` is a letter, as `{\rm Var}` is a word."""
         texts = [token.text for token in self.tokens[-3:]]
         if texts[-2:] == ["{", "}"] and not self.is_an_argument():
             del self.tokens[-3 if texts[-3:-2] in (["^"], ["_"]) else -2 :]
@@ -56,9 +56,12 @@ class _Tokeniser:
     def is_braced_sign(self) -> bool:
         token, before = self.tokens[-2], spelled(self.tokens[-4:-3])
         is_sign = token.text in ("=", "|", r"\mid", r"\|", r"\propto", r"\sim", r"\cdot", r"\dots", *"+-/")
-        return before not in ("^", "_", "}", r"\frac") and (
-            is_sign or (token.text, token.kind) == ("d", "word")
-        )
+        return before not in ("^", "_", "}", r"\frac") and (is_sign or token.kind == "word")
+
+    def is_a_braced_script(self) -> bool:
+        """`A{^T}` prints as `A^T` does."""
+        after = spelled(self.raw[self.next : self.next + 1])
+        return after == "^" and any(token.kind != "mark" or token.text == ")" for token in self.tokens[-1:])
 
     def is_an_argument(self) -> bool:
         """Whether the last, empty, braces carry a subscript, or may belong to a fraction."""
@@ -108,6 +111,9 @@ class _Tokeniser:
             self.unicode(text, at)
         elif text.startswith("\\"):
             self.command(text, at)
+        elif text == "{" and self.is_a_braced_script():
+            self.next -= 1
+            self.splice(self.inner(self.argument()))
         else:
             self.emit(text, at)
 
@@ -182,8 +188,9 @@ class _Tokeniser:
         elif text == r"\underline" and spelled(self.tokens[-2:]) == "^{":
             self.emit(text, at)  # a falling power
         elif text in lexicon.SWITCHES:
-            rest = [token.text for token in self.raw[self.next :]] + ["}"]
-            start, self.next = self.next, self.next + rest.index("}")
+            depths = accumulate((token.text == "{") - (token.text == "}") for token in self.raw[self.next :])
+            length = next((n for n, depth in enumerate(depths) if depth < 0), len(self.raw) - self.next)
+            start, self.next = self.next, self.next + length
             self.font(lexicon.SWITCHES[text], self.raw[start : self.next], at)
         elif text in (
             *lexicon.TEXT_FONTS,

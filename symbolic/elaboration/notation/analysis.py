@@ -65,8 +65,11 @@ def _is_a_process(x: Node) -> bool:
 
 
 def _only_variable(reader: Reader, node: Node) -> Node:
-    """With no differential, the variable is the one name that stands nowhere else in the step."""
-    rest = [replace(node, args=(*node.args[:2], NOTHING, NOTHING))]
+    """With no differential, the variable is the name below the sign, or the one that stands nowhere else."""
+    below, above, integrand, _ = node.args
+    if below.kind == "name" and not above and mentions(integrand, below):
+        return below
+    rest = [replace(node, args=(below, above, NOTHING, NOTHING))]
     counts = [
         (
             name,

@@ -99,7 +99,7 @@ def domain_of(reader: Reader, variable: Node, members: Node) -> Term:
     name = members.letter.removeprefix(r"\mathcal{").removeprefix(r"\mathbb{").lower()
     is_own = members.is_name and name == variable.core.letter.lower() and name not in ("r", "n", "z")
     is_own = is_own or members.text == rf"\mathcal{{{variable.core.letter.upper()}}}"
-    return SUPPORT if not members or is_own else set_of(reader, members)
+    return SUPPORT if not members or is_own or members == variable else set_of(reader, members)
 
 
 def set_of(reader: Reader, members: Node) -> Term:

@@ -23,7 +23,7 @@ def by_a_stated_law(reader: Reader, name: Node, of: list[Node], given: list[Node
     owner = next((piece for piece in name.args if piece.is_name and piece.text.isupper()), None)
     if name.args and owner is None:
         return None
-    for stated in reader.scope.laws:
+    for stated in (*reader.scope.laws, *reader.scope.lapsed_laws):
         is_named = stated.variable == Node("name", name.text.upper()) and name.text in "pq"
         is_general = name.text in (*OF_THE_JOINT, "f", r"\pi") and _is_about(
             reader, stated, owner or variable
@@ -31,6 +31,9 @@ def by_a_stated_law(reader: Reader, name: Node, of: list[Node], given: list[Node
         if (is_named or is_general) and _has_conditions(reader, stated, given):
             if not reader.writes_out(f"~{stated.variable}"):
                 return None
+            if stated not in reader.scope.laws:
+                reader.guesses.append(f"{stated.statement} still holds")
+                reader.doubts.append(f"{stated.variable} may have another law by now")
             point = of[0].items[1] if of[0].marks else variable
             values = {
                 str(i.items[0]): Value(i.items[0], reader.value(i.items[1]))
@@ -87,7 +90,9 @@ def _density_at(reader: Reader, stated: StatedLaw, point: Node, *, is_a_mass: bo
     ends = (
         runs[0]
         if runs
-        else reader.scope.index_ranges.get(str(index)) or reader.glossary.range_of(element.key)
+        else reader.scope.index_ranges.get(str(index))
+        or reader.glossary.range_of(element.key)
+        or reader.glossary.range_of(f"{point.letter}[1]")
     )
     if ends is None or len(element.indices) > 1 or str(point) in reader.bound:
         return None

@@ -135,8 +135,11 @@ class Account:
         for taken in self.conditioning.integrated:
             kernel, is_shares = taken.kernel, taken.kernel.is_shares
             head = sp.Sum if getattr(kernel, "discrete", False) else sp.Integral
-            limit = (taken.variable if is_shares else taken.x, *getattr(kernel, "bounds", ()))
-            integrand = as_written(kernel.log, self.plates)
+            x = taken.variable if is_shares else taken.x
+            if x.is_Matrix and x != taken.variable:
+                x = sp.MatrixSymbol(f"{name_of(taken.variable)}_tilde", *x.shape)
+            limit = (x, *getattr(kernel, "bounds", ()))
+            integrand = substitute(as_written(kernel.log, self.plates), {} if is_shares else {taken.x: x})
             whole = unevaluated(head, self.write(integrand, is_literal=True), limit)
             reason = f"the normaliser of the {type(kernel.law).__name__} law" * kernel.is_closed
             lines = [Step(None, self.write(as_written(kernel.log_mass, self.plates)), reason)]
@@ -145,11 +148,9 @@ class Account:
                 square = unevaluated(head, self.write(kernel.law.kernel(taken.x), is_literal=True), limit)
                 lines.insert(0, Step(None, times(height, square), "complete the square", detail=True))
             name = sp.Symbol(str(name_of(taken.variable))) if indices_of(taken.variable) else taken.variable
-            # A bound variable is no place for a member.
-            is_a_member = taken.x.is_Matrix and taken.x != taken.variable
-            bound = sp.MatrixSymbol(f"{name}_tilde", *taken.x.shape) if is_a_member else taken.x
             for step in chained(whole, lines, ("Take out ", name, " from the factors that mention it:")):
-                yield self.shown(step, replace(taken, variable=bound))
+                # A bound variable is no place for a member.
+                yield self.shown(step, replace(taken, variable=taken.x))
 
     def _products(self) -> Iterator[Step]:
         """The density of each line over its plates, and then with the exponents added."""
