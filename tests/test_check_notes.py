@@ -5,6 +5,7 @@ import pytest
 import symbolic as sy
 
 POSTERIOR = r"\[ p(t \mid D) = \mathrm{Beta}(t \mid a + s, b + f) \] so "
+COUNTS = r"Let $y_i \sim Po(r)$, $i = 1, \dots, n$, and $r \sim Ga(a, b)$. "
 
 # The last step of each text holds.
 TRUE = {
@@ -34,6 +35,13 @@ TRUE = {
     "a function is put for a parameter": r"\[ I(f) = \int_0^1 f(x) dx \] \[ y = I(g) = \int_0^1 g(x) dx \]",
     "a name is redefined for a case": r"""\[ v = \frac{1}{a + b} \] A flat prior gives $v = 1/b$. In general
         \[ m = v (x + y) = \frac{x + y}{a + b} \]""",
+    "a law from the section before": r"""\section{A} Let $Y_i \overset{iid}{\sim} N(m, s^2)$. \section{B}
+        \[ L(m) = p(y \mid m) \propto \exp(-\frac{1}{2s^2} \sum_{i=1}^n (y_i - m)^2) \]""",
+    "a braced name of a law": r"Let $x \sim {\rm{Normal}}(m, s^2)$. \[ E[x^2] = m^2 + s^2 \]",
+    "a braced transpose": r"\[ y = \mathbf{1}{^T} (X + X) = 2 \cdot \mathbf{1}^T X \]",
+    "steps are left out": r"\[ f = (a + b)^2 = \cdots = a^2 + 2ab + b^2 \]",
+    "an integral with its variable below": r"\[ p(x) = \int_z p(x, z) = \int_z p(x \mid z) p(z) \]",
+    "a posterior as a named density": COUNTS + r"\[ p(r \mid y) = Ga(r \mid a + \sum_i y_i, b + n) \]",
 }
 # The last step of each text holds a slip.
 SLIPS = {
@@ -67,6 +75,12 @@ SLIPS = {
     "in a chain of bounds that turns round": r"""For $u > 0$ and $v > 0$,
         \[ y \le \frac{u}{1 + u + v} \ge \frac{u}{1 + v} \]""",
     "in the root of a square": r"\[ l^2 = \frac{2 a b}{a + b} \] or \[ l = 2 \sqrt{\frac{a b}{a + b}} \]",
+    "in a posterior in the prose": COUNTS + r"Then $r \mid y \sim Ga(a + \sum_i y_i, b + 1)$.",
+    "in a posterior's parameter": COUNTS + r"\[ r \mid y \sim Ga(a + \sum_i y_i, c) \] with \[ c = b - n \]",
+    "in the log of a likelihood": r"\[ L(r) = r^n e^{-r s} \] \[ \ell(r) = n \log r + r s \]",
+    "a factor has lost its condition": r"\[ p(w \mid t, a) = \frac{p(t) \, p(w \mid a)}{p(t \mid a)} \]",
+    "in a quotient, which binary data do not explain": r"""\[ y = \sum_{k=1}^K d_k (\frac{8}{d_k^2} + 1)
+        = \sum_{k=1}^K \frac{8}{d_k^2} + \sum_{k=1}^K d_k \]""",
 }
 # Nothing in these is wrong, though not all of it is derived.
 SOUND = {

@@ -1,6 +1,7 @@
 """What a chain defines."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symbolic.documents.chains import LAWS, Chain, Statement, is_number
@@ -69,6 +70,25 @@ def defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> list
                 found.append(Binding(definition, chain, sides[place]))
                 break
     return found
+
+
+def restricted(binding: Binding, bounds: Sequence[Node], glossary: Glossary) -> Binding:
+    """The binding, with the bounds on its parameters. A range such as `1 <= i <= n` goes without saying."""
+    definition = binding.definition
+    own = [parameter.core for parameter in definition.parameters]
+
+    def restricts(bound: Node, item: Node) -> bool:
+        ends = {str(end) for ends in glossary.ranges.get(str(item), ()) for end in ends}
+        is_narrower = bool(ends) and not set(map(str, bound.items)) <= {"0", "1", str(item), *ends}
+        return (
+            str(item) not in glossary.indices
+            or r"\ne" in bound.marks
+            or is_narrower
+            or set(bound.items) <= set(own)
+        )
+
+    conditions = tuple(b for b in bounds if any(item in own and restricts(b, item) for item in b.items))
+    return replace(binding, definition=replace(definition, conditions=conditions)) if conditions else binding
 
 
 def without_conclusions(trailing: list[Chain | Statement], chain: Chain) -> list[Chain | Statement]:

@@ -82,6 +82,8 @@ class Statement:
     position: Position
     supposed: bool = False
     hinted: bool = False
+    # One that is denied is no premise, and ends the earlier ones of its sort.
+    denied: bool = False
 
 
 def is_number(node: Node) -> bool:

@@ -35,4 +35,5 @@ def _implicit(left: Node, right: Node) -> Node | None:
     if call and call[0].text in (*PROBABILITIES, *MEANS, *VARIANCES):
         return None
     names = _variables(call[1] if call else left)
+    names = [name for name in names if not any(name in other.args for other in names)]
     return names[0] if len(names) == 1 and not mentions(right, names[0]) else None

@@ -1,5 +1,6 @@
 """The verdict on a link between two sides: proved, explained by a repair, or refuted."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,7 @@ from symbolic.documents.blame import (
     vocabularies,
 )
 from symbolic.documents.chains import Chain, is_number
-from symbolic.documents.declarations import APPROXIMATES, CONVOLVES, DEMANDS, DENIES, FOR_ALL, POSES
+from symbolic.documents.declarations import APPROXIMATES, CONVOLVES, DEMANDS, DENIES, FOR_ALL, POSES, UPDATES
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search, slip_in
@@ -25,6 +26,7 @@ from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import Misfit, Reading, other_ways, read
+from symbolic.elaboration.scope import Scope
 from symbolic.elaboration.steps import Step, without_limits
 from symbolic.elaboration.verdicts import about, refutation_of, resting_on, undefined_functions
 from symbolic.printing.sentences import Sentence
@@ -109,7 +111,8 @@ class Diagnosis:
         is_general = FOR_ALL.search(self.chain.words) or set() < names <= self.view.scope.with_property(
             "arbitrary"
         )
-        if verdict.code == "needs-conditions" and is_general:
+        is_general = is_general or any(_is_ruled_out(str(c), self.view.scope) for c in verdict.conditions)
+        if is_general and (verdict.conditions or verdict.code == "needs-conditions"):
             needs = verdict.reason.removeprefix("holds ")
             reason = Sentence("the text claims it in general, but it is proved only ", needs)
             return Finding(replace(verdict, status="undecided", reason=reason))
@@ -259,6 +262,13 @@ class Diagnosis:
         is_posed = not self.link.is_asserted and POSES.search(self.chain.words)
         if is_posed or DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):
             return "the text does not claim it"
+        has_a_law = bool(reading.attempt and reading.attempt.reader.used_facts)
+        if (
+            has_a_law
+            and UPDATES.search(self.chain.words)
+            and not any("|" in p.marks for p in self.chain.head.walk())
+        ):
+            return "the text speaks of another law than the stated one"
         letters = {key.partition("_")[0] for key in (reading.attempt.reader.seen if reading.attempt else ())}
         qualified = sorted(
             key for key in self.view.scope.with_property("qualified") if key.partition("_")[0] in letters
@@ -286,6 +296,22 @@ class Diagnosis:
                 if not is_a_case and _may_follow(readings.levels[-1], equation, self.view):
                     return f"it may follow from the equation {equation}"
         return ""
+
+
+def _is_ruled_out(condition: str, scope: Scope) -> bool:
+    """Whether the text warns against a usual assumption on a name, or ties what is to be independent."""
+    names = set(re.findall(r"\w+", condition))
+    if any(key.partition("[")[0] in names for key in scope.with_property("unusual")):
+        return True
+    ties = [(fact.items[0], fact.items[1]) for fact in scope.stated("with")]
+    ties += [
+        (d.head, x)
+        for key in sorted(names)
+        for d in scope.definitions.get(key, ())[:1]
+        for x in names_in(d.body)
+    ]
+    stems = [[scope.key(name).partition("[")[0] for name in tie] for tie in ties]
+    return "independent" in condition and any(set(pair) <= names for pair in stems)
 
 
 def _fitting(step: Step, view: View, ways: Mapping[Fork, int]) -> Readings:

@@ -53,12 +53,24 @@ class Readings:
         return replace(reading, guesses=(*reading.guesses, *guesses))
 
     def _held_fixed(self, reading: Reading) -> Iterator[str]:
-        """A derivative in x holds y fixed, though a short equation that was just stated ties the two."""
-        slopes = [p for side in reading.claim.terms[:2] for p in side.walk() if isinstance(p, Derivative)]
-        keys = {v.name for slope in slopes for v in free(slope)} | {"log", "ln"}
+        """A derivative or an integral in x holds y fixed, though a short equation ties the two."""
+        parts = (part for side in reading.claim.terms[:2] for part in side.walk())
+        slopes = [
+            p for p in parts if isinstance(p, Derivative) or isinstance(p, Bind) and p.binder == "integral"
+        ]
+        keys = {v.name for slope in slopes for v in free(slope.body) | {slope.variable}} | {"log", "ln"}
+        for slope in (slope for slope in slopes if isinstance(slope, Derivative)):
+            optima = {v.name for v in free(slope.body) if v.name.endswith("^*")} - {
+                f"{slope.variable.name}^*"
+            }
+            yield from (
+                f"{name} is free of {slope.variable.name}" for name in sorted(optima - {slope.variable.name})
+            )
         for equation in self.view.equations(keys)[:2] if slopes else ():
             names = {str(name) for name in names_in(equation) if name.kind == "name"}
-            if len(names) <= 3 and all(p.kind not in ("derivative", "operator") for p in equation.walk()):
+            if len(names) <= 3 and all(
+                p.kind not in ("derivative", "operator", "integral") for p in equation.walk()
+            ):
                 tied = (
                     v for s in slopes if s.variable.name in names for v in free(s.body) if v != s.variable
                 )

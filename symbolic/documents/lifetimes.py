@@ -72,12 +72,16 @@ def current(glossary: Glossary, statements: Sequence[Statement], here: Position)
         ] or [node]
         key = glossary.stem(subjects[0]) if names_in(*subjects[0].args) else str(subjects[0])
         outlasts = sort != "condition" or node.marks == (r"\in",) and node.items[1].kind == "power"
-        is_live = there.holds(here) or outlasts
+        # What one theorem supposes is nothing to the next.
+        theorems = [{r for r in place.regions if r.kind == "statement"} for place in (there, here)]
+        is_live = (
+            there.holds(here) or outlasts and not (all(theorems) and theorems[0].isdisjoint(theorems[1]))
+        )
         if not is_live or statement.supposed and there.sentence != here.sentence:
             continue
         if sort == "anew":
             renewed.setdefault(key, there)
         elif _is_beside(renewed.get(key, there), there) or sort not in ("law", "condition"):
             is_newest = newest.setdefault((f"{key}|{given}", sort), there.sentence) == there.sentence
-            found += [node] * is_newest
+            found += [node] * (is_newest and not statement.denied)
     return list(dict.fromkeys(found[::-1]))

@@ -81,7 +81,7 @@ class Search:
     def near_miss(self, failing: Reading | None, first: Attempt) -> NearMiss | None:
         if self.relation.text in _REVERSED:
             other = _REVERSED[self.relation.text]
-            if self._holds(replace(self.step, relation=other)):
+            if _is_proved(replace(self.step, relation=other), self.scope, self.choices, 1.0):
                 return NearMiss(None, Fix((self.relation.at, self.relation.end), other))
             return None
         if failing and (found := self._lost_condition(failing)):
@@ -108,7 +108,7 @@ class Search:
             ):
                 continue
             may_hold = quick == "fits" or quick and glances and glances.agree(with_symmetry(quick))
-            if may_hold and self._holds(step):
+            if may_hold and _is_proved(step, self.scope, self.choices):
                 found = NearMiss(place, edit.as_fix(self.sides[place].tokens), side)
             if found and found.side or glances and glances.are_spent:
                 break
@@ -210,9 +210,6 @@ class Search:
             stays or self.is_stray(old) or letters[0] == letters[1] and not self.lone
         )
 
-    def _holds(self, step: Step) -> bool:
-        return _is_proved(step, self.scope, self.choices)
-
 
 def slip_in(binding: Binding, step: Step, view: View, failing: Reading) -> Fix | None:
     """The edit of a definition with which a step that uses it is proved."""
@@ -221,7 +218,11 @@ def slip_in(binding: Binding, step: Step, view: View, failing: Reading) -> Fix |
     arrays = any(map(has_arrays, failing.claim.terms[:2]))
     choices = failing.choices if arrays else replace(failing.choices, kinds={})
     # To rename or to drop a factor is as likely to give another quantity that goes by the same name.
-    found = (e for e in dict.fromkeys(edits(tokens, (), arrays)) if e.kind not in ("name", "index"))
+    found = (
+        e
+        for e in dict.fromkeys(edits(tokens, (), arrays))
+        if e.kind not in ("name", "index") and spelled(e.new) != "0"
+    )
     for edit in islice(found, MOST_EDITS // 2):
         body = Side.of(edited).node if (edited := edit.applied(tokens)) else None
         if not body or len(names_in(body)) < len(names_in(binding.side.node)) - (edit.kind == "log"):
@@ -236,13 +237,13 @@ def slip_in(binding: Binding, step: Step, view: View, failing: Reading) -> Fix |
     return None
 
 
-def _is_proved(step: Step, scope: Scope, choices: Choices) -> bool:
+def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.4) -> bool:
     with suppress(Unreadable, Misfit):
         reading = read(step, scope, choices)
         claim = with_symmetry(reading.claim)
         if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
             with suppress(SymbolicError):
-                verdict = attempt(lambda: proof_of(reading, generic=True), 0.4)
+                verdict = attempt(lambda: proof_of(reading, generic=True), share)
                 return verdict is not None and verdict.status in HOLDS
     return False
 

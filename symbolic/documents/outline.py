@@ -6,7 +6,14 @@ from dataclasses import replace
 from itertools import count, pairwise, takewhile
 
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
-from symbolic.documents.declarations import ASSUMES, SUPPOSES, declared, is_for_its_sentence
+from symbolic.documents.declarations import (
+    ASSUMES,
+    SUPPOSES,
+    declared,
+    is_for_its_sentence,
+    is_withheld,
+    with_named_parameter,
+)
 from symbolic.documents.dependence import dependences
 from symbolic.documents.formats.pieces import Piece
 from symbolic.elaboration.notation.law_names import checked_conventions
@@ -35,6 +42,8 @@ class Outline:
         self._position, self._numbers, self._skip = Position(), count(1), False
         self._last_closed: tuple[Region, ...] = ()
         self._words, self._names = "", list[list[Node]]()
+        # The place among the entries of each statement in this sentence's prose, and its formula's number.
+        self._stated: list[tuple[int, int]] = []
         self._outer: list[Position] = []
         for before, piece in pairwise([Piece("prose", 0), *pieces]):
             if before.kind == "display" and piece.kind == "prose":
@@ -53,7 +62,11 @@ class Outline:
                 self._words += words
                 # "Case 2: x < 0." is the start of the sentence after it.
                 is_a_case = SUPPOSES.match(self._words.strip()) and self._words.rstrip().endswith("$0")
-                if not is_a_case or len(self._words.split()) > 4:
+                if (
+                    not is_a_case
+                    or len(re.findall(r"[a-z]{3,}", self._words)) > 1
+                    or len(self._words.split()) > 4
+                ):
                     self._end_sentence()
             self._words += rest
             if re.search(r"\n\s*\n", piece.text):
@@ -75,9 +88,14 @@ class Outline:
 
     def _end_sentence(self) -> None:
         sentence = " ".join(self._words.split())
+        for place, number in self._stated:
+            entry = self.entries[place]
+            assert isinstance(entry, Statement)
+            node = with_named_parameter(entry.node, sentence, number, self._names)
+            self.entries[place] = replace(entry, node=node, denied=is_withheld(entry.node, sentence, number))
         for node in declared(sentence, self._names):
             self.entries.append(Statement(node, self._position, is_for_its_sentence(node, sentence)))
-        self._words, self._names = "", []
+        self._words, self._names, self._stated = "", [], []
         self._position = replace(self._position, sentence=next(self._numbers))
 
     def _move(self, piece: Piece) -> None:
@@ -144,7 +162,10 @@ class Outline:
             self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
         for clause in found:
             self.entries += [Statement(node, self._position) for node in dependences(clause)]
+        start = len(self.entries)
         _Clauses(self, found, piece, skipped).file()
+        places = range(start, len(self.entries) if inline else 0)
+        self._stated += [(n, len(self._names)) for n in places if isinstance(self.entries[n], Statement)]
         subjects = [
             c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in LAWS)
         ]

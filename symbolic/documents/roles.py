@@ -8,7 +8,7 @@ from symbolic.documents.chains import Chain
 from symbolic.documents.scope import View
 from symbolic.documents.token_spans import item_spans
 from symbolic.elaboration.definitions import Definition, definition_of, variable_of, without_constant
-from symbolic.elaboration.notation.laws import is_a_law, parameters_of
+from symbolic.elaboration.notation.laws import MINUS_ONE, is_a_law, parameters_of
 from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Step, read
@@ -119,7 +119,9 @@ def value_of(node: Node, view: View) -> Term | None:
 
 def is_unknown(value: Term | None) -> bool:
     """Whether a term is a quantity that has no formula: a name, a density, a function's value or its log."""
-    while (
+    if value is not None and is_a(value, "^") and value.args[1] == MINUS_ONE and is_a(value.args[0], "^"):
+        value = value.args[0]
+    if (
         value is not None
         and is_a(value, "log", "^")
         and not any(isinstance(p, Variable) for p in value.parts[1:])

@@ -11,6 +11,7 @@ from symbolic.documents.bindings import (
     Binding,
     defined_by,
     is_a_definition,
+    restricted,
     without_circles,
     without_conclusions,
 )
@@ -86,6 +87,10 @@ class Context:
         for position, node in outline.formulas:
             self._formulas[position.sections].append(node)
         self._hints = [e for e in outline.entries if isinstance(e, Statement) and e.hinted]
+        self._bounds: dict[int, list[Node]] = defaultdict(list)
+        for entry in outline.entries:
+            if isinstance(entry, Statement) and is_a_bound(entry.node) and not (entry.hinted or entry.denied):
+                self._bounds[entry.position.sentence].append(entry.node)
         self._survey = lru_cache(maxsize=8)(self._surveyed)
         # For each name, the formulas that hold it.
         self.uses: dict[str, set[int]] = defaultdict(set)
@@ -93,7 +98,7 @@ class Context:
         for position, node in outline.formulas:
             for name in names_in(node):
                 self.uses[str(name)].add(position.formula)
-                if name != node:
+                if name != node and all(name != own for own, _ in node.calls):
                     self._in_formulas[position.sections, name].add(position.formula)
 
     def _surveyed(self, sections: tuple[Region, ...]) -> tuple[Glossary, dict[str, Kind]]:
@@ -200,7 +205,7 @@ class Context:
         """Whether a later sentence, which is still in force, calls the defined name arbitrary."""
         return binding.chain is not None and any(
             isinstance(entry, Statement)
-            and entry.node == related(binding.definition.head, "is", Node("word", "arbitrary"))
+            and entry.node == related(binding.definition.head.factors[0], "is", Node("word", "arbitrary"))
             and binding.chain.position.sentence < entry.position.sentence
             and entry.position.holds(here)
             for entry in near
@@ -268,7 +273,9 @@ class Context:
 
     def _definitions(self, chain: Chain, glossary: Glossary) -> list[Binding]:
         record = self.records.get(chain) or Record()
-        return defined_by(chain, glossary, frozenset(record.blamed)) if record.defines else []
+        found = defined_by(chain, glossary, frozenset(record.blamed)) if record.defines else []
+        bounds = [*filter(is_a_bound, chain.conditions), *self._bounds.get(chain.position.sentence, ())]
+        return [restricted(binding, bounds, glossary) for binding in found] if bounds else found
 
 
 def _factors(bindings: Sequence[Binding]) -> frozenset[str]:

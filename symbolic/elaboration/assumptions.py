@@ -6,8 +6,9 @@ from dataclasses import replace
 from symbolic.elaboration.notation import densities, laws
 from symbolic.elaboration.notation.sequences import spare_index
 from symbolic.elaboration.notation.vocabulary import is_particular
+from symbolic.elaboration.randomness import key_of
 from symbolic.elaboration.reader import Reader, is_array
-from symbolic.elaboration.scope import split_at_bar
+from symbolic.elaboration.scope import StatedLaw, split_at_bar
 from symbolic.syntax.names import is_run, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, listed, replaced
@@ -39,7 +40,7 @@ _OF_NUMBERS: dict[str, Callable[[Term], Term]] = {
     "binary": lambda x: apply("in", x, apply("set", ZERO, ONE)),
 }
 _OF_ARRAYS: dict[str, Callable[[Term], Term]] = {
-    **dict.fromkeys(("positive", "definite"), lambda x: apply("definite", x)),
+    "definite": lambda x: apply("definite", x),
     "symmetric": lambda x: apply("=", x, apply("transpose", x)),
     "invertible": lambda x: apply("!=", apply("det", x), ZERO),
 }
@@ -185,16 +186,32 @@ def _law(reader: Reader, fact: Node, sides: Sequence[Term]) -> Term:
         law = laws.law_in(reader, fact.items[1], x)
         if law is None:
             raise Unreadable("this law is not known", fact.items[1].at)
-        found.append(law.domain(x))
+        # An edge that moves with the step's variable is part of what the step is about.
+        is_fixed = not any(v.name in reader.moving for v in free(law.support)) or not reader.scope.document
+        found += [law.domain(x)] * is_fixed
         twin = replace(name, text=name.text.lower())
         if (
             reader.scope.document
             and len(name.text) == 1
             and not mentions(fact.items[1], twin)
             and twin != name
+            and is_fixed
+            and str(twin) not in reader.scope.with_property("arbitrary")
+            and not any(own.items[0] == twin for own in reader.scope.stated(r"\in"))
+            and not any(
+                part.is_condition and {name, twin} <= set(names_in(part)) and part.marks != ("=",)
+                for side in reader.step[:2]
+                for part in side.walk()
+            )
         ):
             found.append(law.domain(reader.value(twin)))
-        if isinstance(x, Variable) and _is_random(sides):
+        stated = StatedLaw(name, tuple(given), fact.items[1], fact)
+        hidden = (
+            laws.sources_of(reader.scope, stated) - set(map(reader.scope.key, laws.parameters_of(stated)))
+        ) & reader.scope.random
+        # A parameter that is random through a definition would pass for a constant, unless written out.
+        is_shown = hidden <= {key_of(v) for v in free_in(law.parameters) if v.random}
+        if isinstance(x, Variable) and _is_random(sides) and is_shown:
             parents = [v for v in free_in(law.parameters) if v.random]
             conditions = dict.fromkeys([*densities.conditioning(reader, given), *parents])
             found.append(apply("~", x, law.as_term(x), *conditions))

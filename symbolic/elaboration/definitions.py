@@ -1,6 +1,6 @@
 """What an equation defines, and the keys under which a use finds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from symbolic.elaboration.glossary import Glossary
@@ -26,6 +26,8 @@ class Definition:
     power: Fraction = Fraction(1)
     is_of_log: bool = False
     exact: bool = True
+    # What its sentence asks of the parameters, as in `f(x) = 2x for 0 < x < 1`.
+    conditions: tuple[Node, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         head = f"log {self.head}" if self.is_of_log else f"{self.head}" + f"^{self.power}" * (self.power != 1)

@@ -8,7 +8,7 @@ from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import is_particular
 from symbolic.elaboration.scope import Scope
 from symbolic.syntax.names import call_of, mentions
-from symbolic.syntax.tree import Node, spanning
+from symbolic.syntax.tree import Node
 
 
 def scope_of(
@@ -54,6 +54,4 @@ def _on_its_domain(found: Definition, sides: Sequence[Node], scope: Scope) -> De
         if fact.marks and set(fact.marks) <= {"<", ">", r"\le", r"\ge"}
         if any(x in fact.items and not any(mentions(side, x) for side in sides) for x in found.parameters)
     ]
-    if not bounds or not any(name == call[0] for side in sides for name, _ in side.calls):
-        return found
-    return replace(found, body=spanning("cases", "", (found.body, spanning("and", "", bounds))))
+    return replace(found, conditions=tuple(bounds))

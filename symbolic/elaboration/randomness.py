@@ -10,7 +10,7 @@ from symbolic.terms.building import is_a
 from symbolic.terms.nodes import Bind, Density, Number, Term, Variable
 
 
-def _key(variable: Variable) -> str:
+def key_of(variable: Variable) -> str:
     return variable.name + f"[{len(variable.indices)}]" * bool(variable.indices)
 
 
@@ -22,21 +22,21 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
     stated = reader.scope.random | reader.random
     if not means:
         return reader.random, set()
-    outside = {_key(v) for side in sides for v in _outside_means(unfolded(side))}
+    outside = {key_of(v) for side in sides for v in _outside_means(unfolded(side))}
     sure = reader.scope.with_property("constant") | reader.glossary.counts | reader.glossary.indices
     sure |= {str(name) for law in reader.scope.laws for name in names_in(law.law)} - stated
     random = set(stated)
     if reader.scope.document or not reader.scope.random:
         for mean in means:
-            keys = {_key(v) for v in free(mean) if v.type != "proposition"} - sure
+            keys = {key_of(v) for v in free(mean) if v.type != "proposition"} - sure
             inside = keys - outside or (keys if len(keys) == 1 else set())
             marked = set(filter(_looks_random, inside))
             random |= marked or (set() if keys & random else inside)
-    under = {_key(v) for mean in means for v in free(mean) if v.type != "proposition"}
+    under = {key_of(v) for mean in means for v in free(mean) if v.type != "proposition"}
     random |= {
         key for key in under - sure if key in reader.seen and _is_a_statistic(reader.seen[key], stated)
     }
-    for keys in ({_key(v) for v in free(mean)} - sure for mean in means):
+    for keys in ({key_of(v) for v in free(mean)} - sure for mean in means):
         random |= set() if keys & random else set(filter(_looks_random, keys))
     for key in sorted(under - sure):
         bodies = (definition.body for definition in reader.scope.definitions.get(key, ())[:1])
@@ -45,7 +45,7 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
         )
     # What an equation ties to a random variable is random too.
     for equation in [f for fact in facts for f in unfolded(fact).walk() if is_a(f, "=")] * 2:
-        tied = {_key(v) for v in _outside_means(equation)} - sure
+        tied = {key_of(v) for v in _outside_means(equation)} - sure
         random |= tied if tied & random else set()
     return random, under - random - sure
 

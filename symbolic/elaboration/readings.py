@@ -267,7 +267,9 @@ class _Reading:
         claim = with_whole_outcomes(Claim(left, self.relation, right, tuple(given)))
         taken = unspoken(claim.mapped(unfolded))
         claim = replace(claim.assuming(*taken), wrt=varying(claim, self.wrt, self.scope))
-        fixed = [f"{', '.join(sorted(constants))} not random"] * bool(constants)
+        estimates = {key for key in constants if "_hat" in key and self.scope.document}
+        guesses = [*guesses, *(f"{key} is not random" for key in sorted(estimates))]
+        fixed = [f"{', '.join(sorted(constants - estimates))} not random"] * bool(constants - estimates)
         return Reading(
             claim,
             replace(self.choices, kinds=kinds),

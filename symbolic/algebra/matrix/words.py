@@ -11,6 +11,7 @@ import sympy as sp
 
 from symbolic.algebra.polynomials import cancelled, factored, product
 from symbolic.algebra.types import Expr, Symbol
+from symbolic.errors import Undecided
 
 ZERO, ONE = sp.S.Zero, sp.S.One
 Shape = tuple[Expr, Expr]
@@ -164,7 +165,8 @@ def scaled(value: Value, factor: Expr) -> Value:
 def added(first: Value, *others: Value) -> Value:
     if not isinstance(first, Matrix):
         return sp.Add(first, *others)
-    assert all(shape(other) == shape(first) for other in others)
+    if any(shape(other) != shape(first) for other in others):
+        raise Undecided("arrays are added whose shapes are not known to be the same")
     return Matrix(gathered(term for part in (first, *others) for term in part.terms.items()), *shape(first))
 
 

@@ -5,16 +5,18 @@ from fractions import Fraction
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
 from symbolic.elaboration.glossary import PROBABILITIES
-from symbolic.elaboration.notation.vocabulary import is_expectation
+from symbolic.elaboration.notation.vocabulary import is_expectation, is_particular
 from symbolic.elaboration.reader import Fork, Reader, Value, raised
+from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.names import call_of, is_run, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, renamed, term
 from symbolic.terms.binding import free, unfolded
-from symbolic.terms.building import ZERO, apply, is_a, times
+from symbolic.terms.building import ZERO, all_of, apply, is_a, times
 from symbolic.terms.nodes import Number, Term, Variable
 from symbolic.terms.shapes import has_arrays
+from symbolic.terms.text import text
 
 DEEPEST = 30
 
@@ -52,8 +54,9 @@ def defined_call(reader: Reader, name: Node, brackets: Node) -> Term | None:
         pairs = [(old, new) for old, new in pairs if old == new or old.core != new.core]
     own, here = (reader.glossary.element(n) for n in (definition.head.factors[0], name))
     pairs += zip(own.indices, here.indices, strict=True) if own and here else []
-    if reader.scope.document and any(_is_decorated(old) and old != new for old, new in pairs):
+    if any(_is_a_point(old) and old != new for old, new in pairs):
         reader.doubts.append(f"the formula for {definition.head} may hold at that point only")
+        reader.guesses.append(f"{definition} holds at every point")
     return _written_out(reader, definition, pairs)
 
 
@@ -61,8 +64,9 @@ def _arguments(brackets: Node) -> list[Node]:
     return [item.items[1] if item.marks == ("=",) else item for item in brackets.items]
 
 
-def _is_decorated(name: Node) -> bool:
-    return name.is_name and any(mark in name.text for mark in (r"\hat", "*"))
+def _is_a_point(name: Node) -> bool:
+    """Whether a name is marked as one point, as x_0 and x^* are."""
+    return name.is_name and is_particular(name) and (bool(name.args) or len(name.text) > 1)
 
 
 def _fits(reader: Reader, definition: Definition, brackets: Node) -> bool:
@@ -124,11 +128,49 @@ def _written_out(reader: Reader, definition: Definition, pairs: Sequence[tuple[N
     if captured and (not is_hidden or reader.choose(fork, [True, False], _apart(reader, definition))):
         values = {k: reader.bound[k] for k in captured} | values
     value = _body(reader, definition, values, functions)
+    if value is not None:
+        _mind_the_normaliser(reader, definition, {old.core for old, new in pairs if old != new})
     if value is None or definition.exact:
         return value
     factor = Variable(f"c({definition.head})")
     reader.implied.append(apply(">", factor, ZERO))
     return times(factor, value)
+
+
+def _mind_the_normaliser(reader: Reader, definition: Definition, changed: set[Node]) -> None:
+    """The constant of a ∝, or a density's factor with no formula, depends on all but the head's variables."""
+    call = call_of(definition.head)
+    is_a_density = bool(call and reader.glossary.is_density(call[0]))
+    unexplained = _lone_factors(reader, definition) if is_a_density and definition.exact else []
+    if definition.exact and not unexplained:
+        return
+    own = {variable_of(i).core.letter for i in (split_at_bar(call[1])[0] if call else definition.head.args)}
+    inside = (n for d in _reached(reader, definition) for n in names_in(d.body) if mentions(d.body, n))
+    slopes = (part for side in reader.step for part in side.walk() if part.kind == "derivative")
+    moved = changed | {x.core for slope in slopes for x in slope.args[1:]}
+    factor = unexplained[0] if unexplained else f"the factor that {definition} leaves out"
+    for x in (
+        n
+        for n in dict.fromkeys(inside)
+        if own and n.kind == "name" and n.letter not in own and n not in unexplained
+    ):
+        if x in moved and is_a_density and not unexplained:
+            reader.hazards.append(f"{factor} varies with {x}")
+        elif x in moved or str(x) in reader.bound or reader.scope.key(x) in reader.moving:
+            reader.guesses.append(f"{factor} is free of {x}")
+
+
+def _lone_factors(reader: Reader, definition: Definition) -> list[Node]:
+    """The C of `p(x) = C f(x)`, or the Z that divides it, if nothing else speaks of that letter."""
+    factors = (f.args[1] if f.kind == "frac" else f for f in definition.body.factors)
+    parts = [*definition.head.walk(), *definition.body.walk()]
+    return [
+        f
+        for f in factors
+        if f.kind == "name" and not f.args and f.letter[:1].isupper() and parts.count(f) == 1
+        if str(f) not in reader.scope.definitions
+        and str(f) not in reader.glossary.functions | reader.glossary.counts
+    ]
 
 
 def _apart(reader: Reader, definition: Definition) -> Callable[[bool], str] | None:
@@ -142,6 +184,11 @@ def _body(
     try:
         with reader.binding(values, hiding=True):
             value = reader.value(renamed(definition.body, functions))
+            if definition.conditions and any(text(v.term) != key for key, v in values.items()):
+                reader.vague += [
+                    f"{definition.head} has that formula on a part of its range only"
+                ] * reader.scope.document
+                value = apply("cases", value, all_of(*map(reader.condition, definition.conditions)))
     except Unreadable:
         if not reader.scope.document:
             raise

@@ -59,6 +59,7 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
     is_a_weight = call_of(law) or variables or law.is_name and _is_a_density(reader, law)
     if is_a_weight and not given and (found := _against(reader, law, variables, body)):
         return found
+    _mind_the_stated_law(reader, name, body)
     if (
         law is not below
         or below.is_condition
@@ -91,6 +92,25 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
     return lambda f: densities.mean(reader, f(), conditions)
 
 
+def _mind_the_stated_law(reader: Reader, name: Node, body: Node) -> None:
+    """A subscript that is no variable and no parameter of a stated law may name another law."""
+    scope, inside = reader.scope, names_in(body)
+    stated = [law for law in scope.laws if any(scope.is_about(law.variable, x) for x in inside)]
+    known = {x.letter.lower() for law in scope.laws for x in (law.variable, *law.given)}
+    parameters = {x for law in stated for x in names_in(law.law)}
+    inside = [x for x in inside if not any(x in other.args for other in inside)]
+    labels = [
+        x
+        for piece in name.args
+        for x in ([piece] if piece.is_name else names_in(piece))
+        if x not in (*parameters, *inside) and x.letter.lower() not in known and x.letter not in OF_THE_JOINT
+    ]
+    if stated and labels:
+        note = f"{name} may be under another law than {stated[0].statement}"
+        reader.doubts.append(note)
+        reader.hazards.append(note)
+
+
 def _against_each(reader: Reader, law: Node, body: Node) -> Mean | None:
     """The mean against a product of densities, such as q(x) q(y)."""
     weights = [term(law.factors[n : n + 2]) for n in range(0, len(law.factors), 2)]
@@ -115,7 +135,7 @@ def _given_as_stated(reader: Reader, given: Sequence[Node], body: Node) -> Mean 
     random = list(dict.fromkeys([*random, *(law.variable for law in shown)]))
     for stated in [*shown, *reader.scope.laws] if len(random) == 1 else ():
         is_it = reader.scope.is_about(stated.variable, random[0]) and tuple(given) == stated.given
-        others = {key(name) for name in laws.parameters_of(stated)} & reader.scope.random - fixed
+        others = laws.sources_of(reader.scope, stated) & reader.scope.random - fixed
         if is_it and not others and reader.writes_out(f"~{stated.variable}"):
             reader.vague += ["the parameters of its law may have been renamed"] * (stated in shown)
             x, law = reader.value(random[0]), laws.stated_law(reader, stated, random[0])

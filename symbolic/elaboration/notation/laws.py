@@ -11,7 +11,7 @@ from symbolic.elaboration.notation import vector_laws
 from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.law_names import Convention, spelling_of
 from symbolic.elaboration.reader import Fork, Reader, Value, is_array
-from symbolic.elaboration.scope import StatedLaw, split_at_bar
+from symbolic.elaboration.scope import Scope, StatedLaw, split_at_bar
 from symbolic.probability.laws.recognition import LAWS
 from symbolic.proving.scalar.to_terms import to_term
 from symbolic.syntax.lexicon import GREEK
@@ -106,9 +106,11 @@ def written_law(
     if found := vector_laws.of_arrays(reader, name, items, x):
         if any(
             str(label) not in reader.glossary.variables | reader.glossary.counts
-            for label in names_in(*name.args)
+            for label in name.args
+            if label.kind != "number" and label.kind != "add"
         ):
             reader.doubts.append(f"{name} may have other parameters than usual")
+            reader.guesses.append(f"{name} is the usual law")
         return WrittenLaw(*found)
     spelling = spelling_of(name.text)
     items = [*([term(name.args)] if name.args else []), *items]
@@ -221,7 +223,7 @@ def law_for(reader: Reader, variable: Node) -> WrittenLaw | None:
     """The law of a variable, or of the X that an x is a value of, where no parameter of it is random."""
     scope = reader.scope
     stated = scope.law_of(variable) or scope.law_of(replace(variable, text=variable.text.upper()))
-    if stated is None or any(scope.key(name) in scope.random for name in parameters_of(stated)):
+    if stated is None or not scope.random.isdisjoint(sources_of(scope, stated)):
         return None
     return stated_law(reader, stated, variable) if reader.writes_out(f"~{stated.variable}") else None
 
@@ -243,6 +245,17 @@ def parameters_of(stated: StatedLaw) -> list[Node]:
     call = call_of(stated.law)
     before, after = split_at_bar(call[1]) if call else ([], [])
     return names_in(*(after or before))
+
+
+def sources_of(scope: Scope, stated: StatedLaw) -> set[str]:
+    """The keys of a law's parameters, and of all that definitions and equations make those depend on."""
+    names = parameters_of(stated)
+    for name in names:
+        bodies = (d.body for key in (str(name), scope.key(name)) for d in scope.definitions.get(key, ())[:1])
+        tied = (other for own, other in (fact.items for fact in scope.stated("with", "of")) if own == name)
+        equations = (fact for fact in scope.stated("=") if fact.items[0].core == name)
+        names += [other for other in names_in(*bodies, *tied, *equations) if other not in names]
+    return set(map(scope.key, names))
 
 
 def stated_support(reader: Reader, variable: Node, body: Node, *, discrete: bool) -> Term | None:

@@ -45,9 +45,17 @@ def _hazard(reader: Reader, name: Node) -> str:
     if hidden := _hidden_in(name) & {*reader.bound, *reader.moving}:
         return f"{name} may vary with {min(hidden)}"
     for own, other in (fact.items for fact in scope.stated("with")):
-        if own == name and (
-            scope.key(other) in reader.moving or str(other) in reader.bound and _has_a_limit(reader)
-        ):
+        is_bound = str(other) in reader.bound and (
+            str(other) not in reader.glossary.indices or _has_a_limit(reader)
+        )
+        is_random = (
+            scope.key(other) in scope.random and scope.key(name) not in reader.choices.random | scope.random
+        )
+        is_averaged = is_random and any(
+            own.text in (*MEANS, *VARIANCES) for side in reader.step for own, _ in side.calls
+        )
+        is_own = own == name or scope.is_about(own, name)
+        if is_own and (scope.key(other) in reader.moving or is_bound or is_averaged):
             return f"{name} varies with {other}"
     indices = {key for key, value in reader.bound.items() if getattr(value.term, "type", "") == "integer"}
     if hidden := _run_together(name) & indices:

@@ -71,6 +71,7 @@ def of_arrays(reader: Reader, name: Node, items: Sequence[Node], x: Term | None)
 
 def _normal(reader: Reader, mean: Term, spread: Term, d: Term) -> Parts:
     reader.misfits += [("the covariance of a vector", spread)] * (not is_array(spread) or is_vector(spread))
+    reader.misfits += [("the mean of a vector", mean)] * (isinstance(mean, Variable) and not is_array(mean))
     x = Variable("law x", type=Array(d, ONE))
     is_precision = reader.scope.conventions.get("Normal") == "precision"
     gap, precision = difference(x, mean), spread if is_precision else power(spread, MINUS_ONE)

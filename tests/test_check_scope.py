@@ -1,0 +1,102 @@
+"""False steps that a misreading of scope would prove. The labels are model-labelled."""
+
+import pytest
+
+import symbolic as sy
+
+NORMAL, EXPONENTIAL = r"Let $X \sim N(0,1)$", r"Let $X \sim \mathrm{Exp}(t)$"
+PRODUCT, ROOT = r"\[ E[XY] = E[X] E[Y] \]", r"\[ \sqrt{x^2} = x \]"
+ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
+
+# The last step of each text is false, on any condition that the text leaves open.
+FALSE = {
+    "a normaliser varies with the parameter": r"""Let $p(x \mid t) \propto e^{-t x}$.
+        \[ \frac{\partial}{\partial t} \log p(x \mid t) = -x \]""",
+    "a normaliser does not cancel between parameters": r"""Let $p(x \mid t) \propto e^{-t x}$.
+        \[ \frac{p(x \mid a)}{p(x \mid b)} = e^{-(a - b) x} \]""",
+    "a parameter is random through a definition": r"""Let $u \sim N(0, w^2)$, $m = a + u$ and
+        $y \sim N(m, s^2)$. \[ \mathrm{Var}(y) = s^2 \]""",
+    "a mean is under another law": NORMAL + r". \[ E_{\text{post}}[X^2] = 1 \]",
+    "a formula is for unequal indices": r"Let $a_{ij} = 0$ for $i \ne j$. \[ \sum_{i=1}^n a_{ii} = 0 \]",
+    "a formula is for some indices": r"Let $w_i = 1/k$ for $i \le k$. \[ \sum_{i=1}^n w_i = n/k \]",
+    "a formula is for an interval": r"Let $f(x) = 2x$, $0 < x < 1$. \[ \int_0^2 f(x) dx = 4 \]",
+    "an argument need not lie in the support": r"""Let $X \sim \mathrm{Bern}(p)$. For all real $x$,
+        \[ x^2 = x \]""",
+    "a name is defined by its log": r"Let $\log r = b x$. \[ \int_0^1 r \, db = r \]",
+    "a random name is defined by its log": r"Let $\log y = x$ with $x \sim N(0,1)$. \[ E[xy] = 0 \]",
+    "a function is let go": r"""Let $f(x) = x^2$. Now let $f$ be any smooth function. \[ f'(x) = 2x \]""",
+    "one theorem's law is not the next one's": r"""\begin{theorem} Let $X \sim N(0,1)$. \end{theorem}
+        \begin{theorem} Always \[ E[X^2] = \mathrm{Var}(X) \] \end{theorem}""",
+    "a law is truncated": NORMAL + r" truncated to $[0, \infty)$. \[ E[X] = 0 \]",
+    "words name the parameter": EXPONENTIAL + r" with mean $t$. \[ E[X] = 1/t \]",
+    "words name a precision": r"Let $X \sim N(m, t)$, where $t$ is the precision. \[ \mathrm{Var}(X) = t \]",
+    "a definition rules out independence": NORMAL + r" and $Y = 2X$. " + PRODUCT,
+    "words rule out independence": "Let $X$ and $Y$ be random variables that are not independent." + PRODUCT,
+    "words rule out symmetry": r"Let $A$ be a skew-symmetric matrix. \[ \nabla_x x^\top A x = 2 A x \]",
+    "a sample variance is random": r"Take the sample variance $s^2$. \[ E[s^2 X] = s^2 E[X] \]",
+}
+# The last step of each text needs something that is not stated.
+UNSTATED = {
+    "a likelihood's factor": r"""Let $p(x \mid b) \propto \exp(b S(x))$.
+        \[ p(b \mid x) \propto p(x \mid b) p(b) \propto \exp(b S(x)) p(b) \]""",
+    "a support that moves": r"""Let $X \sim U(0, t)$ and $t > 0$.
+        \[ L(t) = t^{-1} \mathbb{I}\{x \le t\} \propto t^{-1} \]""",
+    "an equation at one point": r"Let $g(x_0) = x_0$. \[ g(y) - g(x_0) = y - x_0 \]",
+    "an equation that a name satisfies": r"Let $m$ satisfy $g(m) = m^2$. \[ g'(m) = 2m \]",
+    "an example": r"For example, take $f(x) = x^2$. In general, \[ f(x+y) - f(x-y) = 4xy \]",
+    "a sign for some index": r"Suppose $x_i > 0$ for some $i$." + ABSOLUTE,
+    "a sign for one element": r"Suppose at least one $x_i$ is positive." + ABSOLUTE,
+    "one of two signs": "Let $x > 0$ or $y > 0$." + ROOT,
+    "a sign that is taken back": "Let $x > 0$. We no longer assume $x > 0$." + ROOT,
+    "a matrix of positive entries": r"Let $A$ be a positive matrix. \[ \det A > 0 \]",
+    "a law with a subscript": r"Let $X \sim N_+(0,1)$. \[ E[X] = 0 \]",
+    "an estimate under a mean": r"\[ E[(\hat\theta - \theta) X] = (\hat\theta - \theta) E[X] \]",
+}
+SOUND = {
+    "a formula for each kind of entry": r"""Let $c_{ii} = 1$ and $c_{ij} = r$ for $i \ne j$.
+        \[ \sum_{i=1}^n \sum_{j=1}^n c_{ij} = n + n(n-1) r \]""",
+    "a truncated law": NORMAL + r" truncated to $[0, \infty)$. \[ E[X] = \sqrt{2/\pi} \]",
+    "a law is updated": r"""Let $t \sim \mathrm{Beta}(a,b)$. After a success the posterior mean is
+        \[ E[t] = \frac{a+1}{a+b+1} \]""",
+    "a name is held fixed": r"""Let $q = 1 - p$. Holding $q$ fixed,
+        \[ \frac{\partial}{\partial p} (p + q)^n = n (p+q)^{n-1} \]""",
+    "dots stand for the elements between": r"\[ x_1 = \dots = x_n = 0 \] \[ y = x_1 = x_2 = \dots = x_n \]",
+}
+
+
+def statuses(text):
+    return [step.status for step in sy.check_text(text, timeout=30).steps]
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_step_does_not_hold(name):
+    assert statuses(FALSE[name])[-1] not in ("proved", "conditional")
+
+
+@pytest.mark.parametrize("name", UNSTATED)
+def test_what_is_not_stated_proves_nothing(name):
+    assert statuses(UNSTATED[name])[-1] != "proved"
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_no_alarm_comes_of_what_has_lapsed(name):
+    assert "refuted" not in statuses(SOUND[name])
+
+
+def test_a_formula_serves_within_its_range():
+    assert statuses(r"Let $f(x) = 2x$, $0 < x < 1$. \[ \int_0^1 f(x) dx = 1 \]") == ["proved"]
+
+
+def test_a_claim_keeps_a_parameter_random_through_an_equation():
+    given = [r"t \sim \mathrm{Gam}(3, 1)", r"s^2 = 1/t", r"Y \sim N(0, s^2)"]
+    assert not sy.check(r"E[Y^4] = 3 E[Y^2]^2", given)
+
+
+def test_the_subscript_of_a_mean_may_name_another_law():
+    assert sy.check(r"E_{t_0}[X] = t_0", r"X \sim N(t, 1)").status == "undecided"
+
+
+def test_the_mean_of_a_normal_vector_is_a_vector():
+    given = [r"x \sim N(\mu, \Sigma)", r"\Sigma \succ 0"]
+    assert sy.check(r"E[x x^\top] = \Sigma", given).status == "refuted"
+    assert sy.check(r"E[x x^\top] = \Sigma + \mu \mu^\top", given)
