@@ -8,7 +8,7 @@ from symbolic.documents.chains import Chain
 from symbolic.documents.scope import View
 from symbolic.documents.token_spans import item_spans
 from symbolic.elaboration.definitions import Definition, definition_of, variable_of, without_constant
-from symbolic.elaboration.notation.laws import MINUS_ONE, is_a_law, parameters_of
+from symbolic.elaboration.notation.laws import is_a_law, parameters_of
 from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Step, read
@@ -18,7 +18,7 @@ from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, listed, term
 from symbolic.terms.binding import unfolded
-from symbolic.terms.building import is_a
+from symbolic.terms.building import MINUS_ONE, is_a
 from symbolic.terms.nodes import Call, Density, Term, Variable
 
 _LOGS = ("log", "ln")
