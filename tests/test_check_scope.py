@@ -6,10 +6,30 @@ import symbolic as sy
 
 NORMAL, EXPONENTIAL = r"Let $X \sim N(0,1)$", r"Let $X \sim \mathrm{Exp}(t)$"
 PRODUCT, ROOT = r"\[ E[XY] = E[X] E[Y] \]", r"\[ \sqrt{x^2} = x \]"
+LOCATION = r"Let $t \sim N(0, 1)$, $y \mid t \sim N(t, 1)$ "
 ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
 
 # The last step of each text is false, on any condition that the text leaves open.
 FALSE = {
+    "a posterior heeds all its data": LOCATION
+    + r"""and $z \mid t \sim N(t, 1)$.
+        \[ t \mid y, z \sim N(y/2, 1/2) \]""",
+    "a conditional heeds each child": r"""Let $r \sim \mathrm{Gamma}(a, b)$, $m \mid r \sim N(0, 1/r)$
+        and $y \mid m, r \sim N(m, 1/r)$. \[ r \mid y, m \sim \mathrm{Gamma}(a + 1/2, b + (y - m)^2/2) \]""",
+    "a posterior keeps its prior's range": r"""Let $t \sim U(0, 1)$ and $y \mid t \sim N(t, 1)$.
+        \[ t \mid y \sim N(y, 1) \]""",
+    "a kernel is for a range": r"""For $0 < t < 1$, \[ p(t \mid y) \propto t^y e^{-t}. \]
+        Hence \[ t \mid y \sim \mathrm{Gamma}(y + 1, 1) \]""",
+    "a likelihood is no density": r"\[ \int \mathcal{L}(t \mid x) \, dt = 1 \]",
+    "an improper prior is none either": r"Take an improper prior. \[ \int p(t) \, dt = 1 \]",
+    "exponentials of matrices": r"Let $A$ and $B$ be square matrices. \[ e^A e^B = e^{A + B} \]",
+    "a count of pulls is random": r"\[ E[N_i(t) X] = N_i(t) E[X] \]",
+    "a letter is given a meaning": r"Let $\Phi(x)$ be the feature map. \[ \Phi(-x) = 1 - \Phi(x) \]",
+    "e is a residual": r"Let $e = y - m$. \[ \log e = 1 \]",
+    "an inner product has weights": r"""Let $\langle x, y \rangle = x^\top A y$.
+        \[ \langle u, v \rangle = u^\top v \]""",
+    "a norm is any norm": r"Take any norm. \[ \|x\|^2 = x^\top x \]",
+    "words rule out whole values": r"Let $X$ be continuous. \[ H(X, Y) \ge H(Y) \]",
     "a normaliser varies with the parameter": r"""Let $p(x \mid t) \propto e^{-t x}$.
         \[ \frac{\partial}{\partial t} \log p(x \mid t) = -x \]""",
     "a normaliser does not cancel between parameters": r"""Let $p(x \mid t) \propto e^{-t x}$.
@@ -37,6 +57,8 @@ FALSE = {
 }
 # The last step of each text needs something that is not stated.
 UNSTATED = {
+    "data within a support that moves": r"""Let $x_1, \dots, x_n \sim U(0, t)$ be iid.
+        The likelihood is \[ L(t) = t^{-n} \]""",
     "a likelihood's factor": r"""Let $p(x \mid b) \propto \exp(b S(x))$.
         \[ p(b \mid x) \propto p(x \mid b) p(b) \propto \exp(b S(x)) p(b) \]""",
     "a support that moves": r"""Let $X \sim U(0, t)$ and $t > 0$.
@@ -53,6 +75,16 @@ UNSTATED = {
     "an estimate under a mean": r"\[ E[(\hat\theta - \theta) X] = (\hat\theta - \theta) E[X] \]",
 }
 SOUND = {
+    "a recurrence is unrolled": r"\[ v_t = r v_{t-1} + g_t = r^2 v_{t-2} + r g_{t-1} + g_t \]",
+    "an inner product is defined": r"Define \[ \langle x, y \rangle = x^\top A y \]",
+    "a log-likelihood is qualified": r"""The likelihood is \[ L(m) = \exp(-(y - m)^2/2). \]
+        Twice the log-likelihood is \[ \ell(m) = -(y - m)^2 \]""",
+    "a posterior is a variant": LOCATION
+    + r"""so that the tempered posterior is
+        \[ p(t \mid y) \propto \exp(-(y - t)^2/4 - t^2/2) \]""",
+    "logs are to base 2": r"Logs are to base $2$. \[ \frac{d}{dp} \log p = \frac{1}{p \ln 2} \]",
+    "sums are implied": r"""With the summation convention,
+        \[ \frac{\partial}{\partial x_j} (x_i x_i) = 2 x_j \]""",
     "a formula for each kind of entry": r"""Let $c_{ii} = 1$ and $c_{ij} = r$ for $i \ne j$.
         \[ \sum_{i=1}^n \sum_{j=1}^n c_{ij} = n + n(n-1) r \]""",
     "a truncated law": NORMAL + r" truncated to $[0, \infty)$. \[ E[X] = \sqrt{2/\pi} \]",
@@ -70,7 +102,7 @@ def statuses(text):
 
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_step_does_not_hold(name):
-    assert statuses(FALSE[name])[-1] not in ("proved", "conditional")
+    assert {"proved", "conditional"}.isdisjoint(statuses(FALSE[name])[-1:])
 
 
 @pytest.mark.parametrize("name", UNSTATED)
@@ -81,6 +113,23 @@ def test_what_is_not_stated_proves_nothing(name):
 @pytest.mark.parametrize("name", SOUND)
 def test_no_alarm_comes_of_what_has_lapsed(name):
     assert "refuted" not in statuses(SOUND[name])
+
+
+def test_a_posterior_takes_in_each_observation():
+    text = LOCATION + r"and $z \mid t \sim N(t, 1)$. \[ t \mid y, z \sim N((y + z)/3, 1/3) \]"
+    assert statuses(text) == ["proved"]
+
+
+def test_a_predictive_may_integrate_between_limits():
+    assert statuses(r"\[ p(y \mid D) = \int_0^1 p(y \mid t) p(t \mid D) \, dt \]") == ["conditional"]
+
+
+def test_the_edge_of_an_event_may_have_mass():
+    assert statuses(r"Let $X$ be a random variable. \[ P(X \ge 3) = 1 - P(X \le 3) \]") != ["supported"]
+
+
+def test_regret_splits_by_arms():
+    assert sy.check(r"E[\sum_{i=1}^k \Delta_i T_i(n)] = \sum_{i=1}^k \Delta_i E[T_i(n)]")
 
 
 def test_a_formula_serves_within_its_range():

@@ -7,9 +7,9 @@ from functools import partial
 from symbolic.deadline import time_limit
 from symbolic.documents import roles
 from symbolic.documents.chains import Chain
-from symbolic.documents.declarations import EXPLAINS
 from symbolic.documents.diagnosis import Diagnosis, unreadable
 from symbolic.documents.links import Finding, Link, our_fault
+from symbolic.documents.phrasing import EXPLAINS
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.steps import RELATIONS

@@ -1,4 +1,4 @@
-"""Formulas that define nothing, and yet say that one name varies with another."""
+"""Formulas that define nothing, and yet say that a name varies with another or has a meaning of its own."""
 
 from collections.abc import Iterator
 
@@ -6,21 +6,37 @@ from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.syntax.clauses import Clause
 from symbolic.syntax.names import call_of, mentions, names_in
-from symbolic.syntax.tree import Node, related
+from symbolic.syntax.tree import ANGLES, NORM, Node, related
 
 
-def dependences(clause: Clause) -> Iterator[Node]:
+def implied(clause: Clause) -> Iterator[Node]:
     r"""`y of x` for `y = y(x)`, and `m with x` for `\log m = ax` or for `m/x \to 1`."""
-    if len(clause.sides) != 2 or clause.continues:
+    if len(clause.sides) < 2 or clause.continues:
         return
-    (left, right), mark = (side.node for side in clause.sides), clause.relations[0].text
+    (left, right), mark = (side.node for side in clause.sides[:2]), clause.relations[0].text
+    if len(clause.sides) > 2 and not (left.is_name and mark == "="):
+        return
     call = call_of(right)
-    if call and call[0] == left:
+    if mark in ("=", ":=") and (notation := _redefined(left, right)):
+        yield related(notation, "is", Node("word", "redefined"))
+    elif call and call[0] == left:
         yield from (related(left, "of", x) for x in names_in(call[1]))
     elif mark == r"\to":
         yield from (related(a, "with", b) for a in _variables(left) for b in _variables(left) if a != b)
     elif mark == "=" and (name := _implicit(left, right)):
         yield from (related(name, "with", x) for x in names_in(right) if x.kind == "name")
+
+
+def _redefined(left: Node, right: Node) -> Node | None:
+    """An e that is given a formula, or a norm or an inner product that is given weights."""
+    inside, outside = set(_variables(left)), set(_variables(right))
+    forms = {word for part in right.walk() for word in (part.kind, part.text)}
+    if not inside <= outside | {Node("name", "e")} or forms & {"operator", r"\dots", "e", ANGLES, NORM}:
+        return None
+    if left == Node("name", "e"):
+        return left if outside else None
+    is_weighted = left.text in (NORM, ANGLES) and all(x.is_name for x in left.items) and inside < outside
+    return Node("word", "norm" if left.text == NORM else "inner") if is_weighted else None
 
 
 def _variables(node: Node) -> list[Node]:

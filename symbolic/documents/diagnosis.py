@@ -18,10 +18,19 @@ from symbolic.documents.blame import (
     vocabularies,
 )
 from symbolic.documents.chains import Chain, is_number
-from symbolic.documents.declarations import APPROXIMATES, CONVOLVES, DEMANDS, DENIES, FOR_ALL, POSES, UPDATES
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search, slip_in
+from symbolic.documents.phrasing import (
+    APPROXIMATES,
+    CONVOLVES,
+    DEMANDS,
+    DENIES,
+    FOR_ALL,
+    POSES,
+    UPDATES,
+    VARIES,
+)
 from symbolic.documents.repairs import repair
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Choices, Fork
@@ -38,12 +47,17 @@ from symbolic.syntax.scanning import Token, Unreadable
 from symbolic.syntax.tree import Node, added, related
 from symbolic.syntax.undefined import UNDEFINED
 from symbolic.terms.binding import free, free_in, unfolded
-from symbolic.terms.building import apply
+from symbolic.terms.building import apply, is_a
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.nodes import Density
 from symbolic.terms.shapes import has_arrays
 
 # How many formulas, sentences and paragraphs may part a step from a definition that is blamed for it.
 _NEAR = 40
+
+
+# What a name may be called, and the assumption on it that this speaks against.
+_CONTRARY = {"unusual": "", "dependent": "independent", "continuous": "integers", "semidefinite": "definite"}
 
 
 def unreadable(error: Unreadable) -> Finding:
@@ -111,13 +125,17 @@ class Diagnosis:
         is_general = FOR_ALL.search(self.chain.words) or set() < names <= self.view.scope.with_property(
             "arbitrary"
         )
-        is_general = is_general or any(_is_ruled_out(str(c), self.view.scope) for c in verdict.conditions)
-        if is_general and (verdict.conditions or verdict.code == "needs-conditions"):
+        needed = [*map(str, verdict.conditions), *(g for g in reading.guesses if "independent" in g)]
+        is_ruled_out = any(_is_ruled_out(condition, self.view.scope) for condition in needed)
+        if is_ruled_out or is_general and (verdict.conditions or verdict.code == "needs-conditions"):
             needs = verdict.reason.removeprefix("holds ")
             reason = Sentence("the text claims it in general, but it is proved only ", needs)
             return Finding(replace(verdict, status="undecided", reason=reason))
         tokens = (token for side in (self.link.left, self.link.right) for token in side.tokens)
-        undefined = sorted({f"\\{token.text} is a name" for token in tokens if token.note == UNDEFINED})
+        parts = (part for side in reading.claim.terms[:2] for part in side.walk())
+        densities = {part.name for part in parts if isinstance(part, Density)}
+        words = sorted({token.text for token in tokens if token.note == UNDEFINED})
+        undefined = [f"\\{word} is a {'density' if word in densities else 'name'}" for word in words]
         verdict = resting_on(verdict, undefined)
         return Finding(verdict, {fork: reading.choices.ways.get(fork, 0) for fork in reading.forks})
 
@@ -227,7 +245,17 @@ class Diagnosis:
         found = self._by_its_words(full) or repair(full, self.view.factors)
         if not found and plain is not full:
             found = repair(plain, self.view.factors)
-        return found or self._by_an_equation(readings)
+        return found or self._by_a_recurrence() or self._by_an_equation(readings)
+
+    def _by_a_recurrence(self) -> str:
+        """A step that trades one member of a sequence for another may unroll the equation that ties them."""
+        left, right = (set(names_in(side.node)) for side in (self.link.left, self.link.right))
+        tied = (fact.items for fact in self.view.scope.stated("with"))
+        for member, earlier in tied:
+            is_traded = all(member.text in {n.text for n in own} for own in (left - right, right - left))
+            if member.text == earlier.text and member != earlier and is_traded:
+                return f"it may follow from the recurrence for {member}"
+        return ""
 
     def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
         arrays = any(map(has_arrays, reading.claim.terms[:2]))
@@ -259,6 +287,8 @@ class Diagnosis:
         """A reason or a case that the step's own sentence gives in words, which are not read."""
         if APPROXIMATES.search(self.chain.words):
             return "the text calls it an approximation"
+        if VARIES.search(self.chain.words):
+            return "the text adds something in words"
         is_posed = not self.link.is_asserted and POSES.search(self.chain.words)
         if is_posed or DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):
             return "the text does not claim it"
@@ -300,8 +330,9 @@ class Diagnosis:
 
 def _is_ruled_out(condition: str, scope: Scope) -> bool:
     """Whether the text warns against a usual assumption on a name, or ties what is to be independent."""
-    names = set(re.findall(r"\w+", condition))
-    if any(key.partition("[")[0] in names for key in scope.with_property("unusual")):
+    names = set(re.findall(r"\w+", re.sub(r" given .*|_[ij]\b", "", condition)))
+    against = [word for word, assumption in _CONTRARY.items() if assumption in condition.lower()]
+    if any(key.partition("[")[0] in names for key in scope.with_property(*against)):
         return True
     ties = [(fact.items[0], fact.items[1]) for fact in scope.stated("with")]
     ties += [
@@ -350,7 +381,10 @@ def _unproved(held: Held) -> Verdict:
     if verdict.code != "no-proof":
         return verdict
     is_an_equation = reading.claim.relation in (EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT)
-    if is_an_equation and not reading.vague and tested(reading.claim, 6) == "agrees":
+    # A random point hardly ever falls on the edge of an event, where a discrete law may have mass.
+    parts = (part for side in reading.claim.terms[:2] for part in unfolded(side).walk())
+    has_edges = any(is_a(p, "<", "<=", ">", ">=") and any(v.random for v in free(p)) for p in parts)
+    if is_an_equation and not (reading.vague or has_edges) and tested(reading.claim, 6) == "agrees":
         reason = f"it holds at random points, but {verdict.reason}"
         return replace(verdict, status="supported", reason=reason, code="supported")
     unknown = next(iter(reading.vague), undefined_functions(reading))

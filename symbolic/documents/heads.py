@@ -3,24 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symbolic.deadline import attempt
 from symbolic.documents import roles
 from symbolic.documents.bindings import Binding
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.comparing import Comparer
-from symbolic.documents.declarations import RESTRICTS
 from symbolic.documents.links import Finding, Judged, Link, defining
 from symbolic.documents.outline import EQUALITIES
+from symbolic.documents.phrasing import RESTRICTS
 from symbolic.documents.scope import View
 from symbolic.documents.solving import as_a_solution
 from symbolic.elaboration.definitions import Definition, definition_of, is_a_list, without_constant
 from symbolic.elaboration.notation.laws import is_a_law
 from symbolic.elaboration.verdicts import resting_on
+from symbolic.proving.decide import prove
+from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Token
 from symbolic.syntax.tree import Node, added, related
-from symbolic.terms.building import is_a
-from symbolic.terms.nodes import Call, Density, Term
+from symbolic.terms.binding import free, unfolded
+from symbolic.terms.building import ONE, all_of, apply, is_a
+from symbolic.terms.claims import EQUAL, Claim
+from symbolic.terms.nodes import Call, Density, Notation, Term
 
 # What begins with one of these is never a name for something.
 _FORMULAS = ("number", "frac")
@@ -109,7 +114,7 @@ def _by_the_model(comparer: Comparer, link: Link) -> Judged | None:
     """A likelihood is checked against the law of the sample, and a posterior by Bayes' rule."""
     view = comparer.view
     if model := roles.likelihood(comparer.chain, view):
-        finding = comparer.found(link, view.defining(model))
+        finding = _inside_the_support(comparer.found(link, view.defining(model)), link)
         return (link, finding) if finding.is_settled else None
     if found := _as_a_log_likelihood(comparer, link):
         return found
@@ -124,7 +129,37 @@ def _by_the_model(comparer: Comparer, link: Link) -> Judged | None:
     is_normalised = link.relation.text == r"\propto" or bool(
         law and is_a_law(law[0]) and law[1].items[0] in link.wrt
     )
+    finding = _within_its_range(finding) if law and is_a_law(law[0]) else finding
     return (loose, finding) if finding.is_refuted or finding.holds and is_normalised else None
+
+
+def _inside_the_support(finding: Finding, link: Link) -> Finding:
+    """Where the support moves with the parameter, a likelihood with no indicator holds on a part only."""
+    claim, own = finding.verdict.claim, set(map(str, names_in(link.left.node)))
+    if not claim or any(is_a(part, "indicator", "cases") for part in unfolded(claim.right).walk()):
+        return finding
+    supports = (part.args[1] for part in unfolded(claim.left).walk() if is_a(part, "in"))
+    moving = sorted(
+        {v.name for support in supports if not is_a(support, "range") for v in free(support)} & own
+    )
+    guesses = [f"{name} allows the data" for name in moving]
+    return replace(finding, verdict=resting_on(finding.verdict, guesses))
+
+
+def _within_its_range(finding: Finding) -> Finding:
+    """A kernel gives a named law only if that has no mass where the variable cannot be."""
+    claim = finding.verdict.claim
+    if not (finding.holds and claim and isinstance(claim.right, Notation)):
+        return finding
+    x, density = claim.right.parts[1], unfolded(claim.right)
+    given = [unfolded(condition) for condition in claim.given]
+    bounds = [c for c in given if is_a(c, "in", "<", "<=", ">", ">=") and x in c.args]
+    support = [part for part in density.walk() if is_a(part, "in") and part.args[0] == x]
+    others = [condition for condition in given if not free(condition) & free(x)]
+    inside = Claim(apply("indicator", all_of(*bounds)), EQUAL, ONE, (*support, *others))
+    if set(bounds) <= set(support) or attempt(lambda: prove(inside).status == "proved"):
+        return finding
+    return Finding(Verdict("undecided", "the law reaches past its variable's range", code="no-proof"))
 
 
 def _as_a_log_likelihood(comparer: Comparer, link: Link) -> Judged | None:
@@ -220,9 +255,11 @@ def of_a_law(comparer: Comparer, relation: Token) -> Iterator[Judged]:
         Link(density, relation._replace(text=r"\propto"), law, "restatement", wrt),
     )
     earlier = next(map(view.bindings.get, view.scope.definitions.get(own.keys[0], ())), None)
+    kernels = (d for key in (own.keys[0], f"p({wrt[0]})") for d in view.scope.definitions.get(key, ())[:1])
+    view = view.assuming(*(condition for kernel in kernels for condition in kernel.conditions))
     if earlier and earlier.side and not earlier.carried and not earlier.definition.is_of_log:
         link = replace(link, left=earlier.side)
-        if (finding := comparer.found(link)).is_settled:
+        if (finding := _within_its_range(comparer.found(link, view))).is_settled:
             yield link, finding
     else:
         comparer.view = view.without(own.keys)

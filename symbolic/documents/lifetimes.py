@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from symbolic.documents.chains import Chain, Position, Region, Statement
-from symbolic.documents.declarations import ASSUMES, CONDITIONS, RESTRICTS
+from symbolic.documents.phrasing import ASSUMES, CONDITIONS, RESTRICTS
 from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.names import names_in

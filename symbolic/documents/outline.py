@@ -6,19 +6,13 @@ from dataclasses import replace
 from itertools import count, pairwise, takewhile
 
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement
-from symbolic.documents.declarations import (
-    ASSUMES,
-    SUPPOSES,
-    declared,
-    is_for_its_sentence,
-    is_withheld,
-    with_named_parameter,
-)
-from symbolic.documents.dependence import dependences
+from symbolic.documents.declarations import declared, is_for_its_sentence
+from symbolic.documents.dependence import implied
 from symbolic.documents.formats.pieces import Piece
+from symbolic.documents.phrasing import ASSUMES, SUPPOSES, is_withheld, with_named_parameter
 from symbolic.elaboration.notation.law_names import checked_conventions
 from symbolic.syntax.clauses import Clause, clauses, is_an_ellipsis
-from symbolic.syntax.names import name_and_power, names_in
+from symbolic.syntax.names import call_of, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions, statements, with_runs
 from symbolic.syntax.tree import Node, related
@@ -161,7 +155,7 @@ class Outline:
             self.troubles += filter(None, [piece.error])
             self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
         for clause in found:
-            self.entries += [Statement(node, self._position) for node in dependences(clause)]
+            self.entries += [Statement(node, self._position) for node in implied(clause)]
         start = len(self.entries)
         _Clauses(self, found, piece, skipped).file()
         places = range(start, len(self.entries) if inline else 0)
@@ -173,7 +167,7 @@ class Outline:
             name
             for node in with_runs(subjects)
             for name in with_runs(node.items if node.marks else [node])
-            if name_and_power(name)
+            if name_and_power(name) or call_of(name) or name.kind == "number"
         ]
         self.mentioned |= {str(name.core) for name in subjects if inline}
         is_a_shape = (

@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.documents.chains import Chain
+from symbolic.documents.phrasing import PLAIN_LOG_LIKELIHOOD
 from symbolic.documents.scope import View
 from symbolic.documents.token_spans import item_spans
 from symbolic.elaboration.definitions import Definition, definition_of, variable_of, without_constant
-from symbolic.elaboration.notation.laws import is_a_law, parameters_of
+from symbolic.elaboration.notation.laws import is_a_law, parameters_of, sources_of
 from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, Step, read
-from symbolic.elaboration.scope import split_at_bar
+from symbolic.elaboration.scope import Scope, split_at_bar
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Token, Unreadable
@@ -159,6 +160,8 @@ def likelihood(chain: Chain, view: View) -> Definition | None:
     )
     if not call or not called or view.scope.glossary.is_density(call[0]) and call[0].letter in "pPf":
         return None
+    if re.search(r"\b(negative|minus( the)?) log", chain.words, re.IGNORECASE):
+        return None
     for law in view.scope.laws:
         element = view.scope.glossary.element(law.variable) if law.variable.is_name else None
         parameters = [name for name in parameters_of(law) if name.kind == "name"]
@@ -181,20 +184,13 @@ def likelihood(chain: Chain, view: View) -> Definition | None:
 def log_of_the_likelihood(chain: Chain, view: View) -> Definition | None:
     r"""`\ell(\theta) = \log L(\theta)`, where the text has a formula for L and no word on what `\ell` is."""
     call = call_of(chain.head)
-    if (
-        not call
-        or call[0].letter != r"\ell"
-        and not re.search(r"log[ -]?likelihood\W*(\w+\W+){0,4}$", chain.words, re.IGNORECASE)
-    ):
+    is_implied = call and call[0].letter == r"\ell" and not re.search("likelihood|loss", chain.words)
+    if not call or not (is_implied or PLAIN_LOG_LIKELIHOOD.search(chain.words)):
         return None
     for letter in (Node("name", "L", call[0].args), Node("word", r"\mathcal{L}", call[0].args)):
         whole = term([letter, call[1]])
         is_known = letter != call[0] and str(whole) in view.scope.definitions
-        if (
-            is_known
-            and not any(mentions(side.node, letter) for side in chain.sides)
-            and not re.search("negative|loss", chain.words)
-        ):
+        if is_known and not any(mentions(side.node, letter) for side in chain.sides):
             return definition_of(
                 view.scope.glossary, chain.head, term([Node("word", "log"), listed([whole])])
             )
@@ -220,9 +216,27 @@ def posterior(head: Node, view: View) -> Definition | None:
 
     for cut in range(len(given), 0, -1):
         data, rest = given[:cut], given[cut:]
-        prior = known(of, rest) or known(of, [])
-        if prior and (likelihood := known(data, [*of, *rest]) or known(data, of)):
-            body = term([*prior.factors, *likelihood.factors])
+        factors = [known(data, [*of, *rest]) or known(data, of)]
+        if not factors[0]:
+            continue
+        factors.insert(0, known(of, rest) if rest else None)
+        if not factors[0]:
+            # What else is given may tell of the variable too, and then has a factor of its own.
+            factors[0] = known(of, [])
+            others = ((x, known([x], of)) for x in rest)
+            factors += [own for x, own in others if own or _descends(x, of, data, view.scope)]
+        if all(factors):
+            body = term([part for factor in filter(None, factors) for part in factor.factors])
             found = definition_of(view.scope.glossary, term(call), body, exact=False)
             return found and replace(found, keys=found.keys[:1], parameters=())
     return None
+
+
+def _descends(variable: Node, ancestors: list[Node], data: list[Node], scope: Scope) -> bool:
+    """Whether stated laws, other than posteriors, make a variable depend on one of some others."""
+    keys = [scope.key(variable_of(variable).core).lower()]
+    models = [law for law in (*scope.laws, *scope.lapsed_laws) if set(law.given).isdisjoint(data)]
+    for key in keys:
+        own = (law for law in models if scope.key(law.variable.core).lower() == key)
+        keys += {source.lower() for law in own for source in sources_of(scope, law)} - set(keys)
+    return any(scope.key(x.core).lower() in keys[1:] for x in ancestors)

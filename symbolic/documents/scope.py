@@ -16,9 +16,9 @@ from symbolic.documents.bindings import (
     without_conclusions,
 )
 from symbolic.documents.chains import LAWS, Chain, Position, Region, Statement, is_number
-from symbolic.documents.declarations import CONTRASTS, NEGATES, SUPPOSES
 from symbolic.documents.lifetimes import current, frame, is_a_bound, is_open, is_restricted, is_set_for
 from symbolic.documents.outline import Outline
+from symbolic.documents.phrasing import CONTRASTS, NEGATES, SUPPOSES
 from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.inference import shown_kinds, usual_kind

@@ -6,9 +6,9 @@ from dataclasses import replace
 from symbolic.documents import heads, roles
 from symbolic.documents.chains import LAWS, Chain
 from symbolic.documents.comparing import Comparer
-from symbolic.documents.declarations import SETS_ASIDE
 from symbolic.documents.links import Finding, Judged, Link, defining, our_fault
 from symbolic.documents.outline import EQUALITIES
+from symbolic.documents.phrasing import SETS_ASIDE
 from symbolic.documents.scope import Context
 from symbolic.documents.solving import solved
 from symbolic.proving.verdict import Verdict

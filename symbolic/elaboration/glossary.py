@@ -41,6 +41,7 @@ class Glossary:
         # What a derivative shows a name to be a function of, as dy/dx does.
         self.arguments: dict[str, list[Node]] = defaultdict(list)
         self.pi_varies = False
+
         self._elements: dict[Node, Element | None] = {}
         self._steps = {script.terms[0].text for node in formulas for script in _superscripts(node)} - {"0"}
         self._stepped = {p.args[0].text for node in formulas for p in node.walk() if self._is_stepped(p)}

@@ -90,6 +90,10 @@ class Scope:
         stated = (fact.items for fact in self.stated("is") if fact.items[1].text in words)
         return {self.key(name) for subject, _ in stated for name in split_at_bar(subject)[0]}
 
+    def redefines(self, notation: str) -> bool:
+        """Whether the text has given a function's name, or a notation such as the norm, its own meaning."""
+        return notation in self.with_property("redefined")
+
     def is_a_density(self, name: Node) -> bool:
         """Whether the name's letter is declared to be one."""
         return str(Node("name", name.letter)) in self.with_property("density")

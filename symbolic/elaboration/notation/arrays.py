@@ -41,6 +41,7 @@ def norm(reader: Reader, value: Term, kind: str, exponent: Term) -> Term:
         if not kind and reader.choose(Fork("guess", "bars"), [False, True], lambda _: "‖A‖ is a determinant"):
             return power(apply("det", value), exponent)
         return power(Call(f"norm{kind}", (value,)), exponent)
+    reader.hazards += ["the text has a norm of its own"] * (not kind and reader.scope.redefines("norm"))
     square = times(apply("transpose", value), value)
     square = square if is_vector(value) else apply("trace", square)
     half = number(exponent.value / 2) if isinstance(exponent, Number) else times(HALF, exponent)
@@ -53,7 +54,7 @@ def subscripted(reader: Reader, node: Node, exponent: Term) -> Term:
     if inner.text == NORM:
         value = reader.value(inner.args[0])
         if str(below) in ("2", "F"):
-            return norm(reader, value, "F" * (str(below) == "F") or "2" * (not is_vector(value)), exponent)
+            return norm(reader, value, str(below), exponent)
         if below.kind == "number" or not is_vector(value) or not is_array(weight := reader.value(below)):
             return power(opaque(reader, Node("at", "", (inner, below))), exponent)
         square = times(apply("transpose", value), weight, value)
@@ -68,6 +69,8 @@ def subscripted(reader: Reader, node: Node, exponent: Term) -> Term:
 
 
 def inner_product(reader: Reader, node: Node) -> Term:
+    if reader.scope.redefines("inner"):
+        return opaque(reader, node)
     left, right = map(reader.value, node.items)
     reader.misfits += [
         ("an argument of an inner product", side) for side in (left, right) if not is_array(side)

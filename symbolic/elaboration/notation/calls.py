@@ -23,6 +23,9 @@ from symbolic.terms.binding import fresh, substitute
 from symbolic.terms.building import HALF, MINUS_ONE, ONE, TWO, ZERO, apply, minus, plus, power, times
 from symbolic.terms.nodes import Bind, Call, Derivative, Notation, Term, Variable
 
+# The outcome that a random process is a function of, besides its time.
+_CHANCE = Variable("chance", random=True)
+
 
 def _applying(head: str, *first: Term) -> Callable[..., Term]:
     return lambda *args: apply(head, *first, *args)
@@ -219,6 +222,8 @@ def _special_function(reader: Reader, name: Node, brackets: Node) -> Term | None
         reader.doubts.append("sigma may be another function than the logistic one")
         reader.guesses.append("sigma is the logistic function")
         function = logistic
+    if reader.scope.redefines(str(name)):
+        return None
     if function is None or "|" in brackets.marks or any(piece.kind in ("label", "word") for piece in order):
         return None
     if special == ("psi_", 2) and reader.scope.document and UPPER not in name.args and names_in(*order):
@@ -295,4 +300,26 @@ def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
         if scripts and len(name.args) == len(scripts)
         else str(name)
     )
-    return Call(own, tuple(map(reader.value, [*scripts, *items])), reader.type_of(name))
+    value = Call(own, tuple(map(reader.value, [*scripts, *items])), reader.type_of(name))
+    matrices = reader.scope.with_property("matrix")
+    applied = {str(b.args[0]) for side in reader.step for other, b in side.calls if other == name}
+    if len(applied & matrices) > 1 and not is_array(value):
+        reader.guesses.append(f"the values of {name} are numbers")
+    if not _is_a_process(reader, name, brackets):
+        return value
+    reader.random.add(_CHANCE.name)
+    reader.doubts.append(f"{name} may not be random")
+    shown = f"{own}({', '.join(['{}'] * len(value.args))})"
+    return Notation(replace(value, args=(*value.args, _CHANCE)), shown, value.args)
+
+
+def _is_a_process(reader: Reader, name: Node, brackets: Node) -> bool:
+    """A capital under a mean whose arguments only count time, as in E[T_i(n)], is what is random there."""
+    times = {"t", "n", "T", *reader.glossary.counts, *reader.glossary.indices} - reader.scope.random
+    means = (b for side in reader.step for own, b in side.calls if own.text in (*MEANS, *VARIANCES))
+    is_random = name.letter.isupper() or reader.scope.key(name) in reader.scope.random
+    return (
+        is_random
+        and set(map(str, names_in(brackets))) <= times
+        and any(own.text == name.text for inside in means for own, _ in inside.calls)
+    )

@@ -23,9 +23,13 @@ _ONE_JOINT = Fork("guess", "densities")
 def is_probability(reader: Reader, name: Node, brackets: Node) -> bool:
     is_declared = reader.scope.is_a_density(name)
     is_of_variables = name.letter == "f" and bool(_subscripted_variables(name, brackets))
-    is_likelihood = name.letter in ("L", r"\ell", "l", r"\mathcal{L}", "Q", "H", "I") and not is_declared
+    is_likelihood = (_is_an_l(name) or name.letter in (r"\ell", "l", "Q", "H", "I")) and not is_declared
     named = reader.glossary.is_density(name) or is_declared or is_of_variables
     return (named and not is_likelihood or name.text in OF_THE_JOINT) and r"\|" not in brackets.marks
+
+
+def _is_an_l(name: Node) -> bool:
+    return name.letter.removeprefix(r"\mathcal{") == "L"
 
 
 def probability(reader: Reader, name: Node, brackets: Node) -> Term:
@@ -54,7 +58,8 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
 def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> None:
     """Where the names in the slots may be values of one variable, they have no joint density."""
     others = [split_at_bar(b) for side in reader.step for own, b in side.calls if own == name]
-    if name.text in ("p^*", "P^*") and len(others) == 1 and any(side.text == "1" for side in reader.step):
+    may_be_improper = name.text in ("p^*", "P^*") or not given and reader.scope.redefines("prior")
+    if may_be_improper and len(others) == 1 and any(side.text == "1" for side in reader.step):
         reader.hazards.append(f"{name} may not be normalised")
     if len(of) != 1 or not of[0].is_name:
         return
@@ -76,7 +81,7 @@ def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: lis
 def likelihood(reader: Reader, name: Node, brackets: Node) -> Term | None:
     """Beside a posterior p(theta | x), an L(theta) that nothing else explains may be p(x | theta)."""
     calls = (call for formula in reader.step for call in formula.calls if is_probability(reader, *call))
-    for density, own in calls if name.letter in ("L", r"\mathcal{L}") else ():
+    for density, own in calls if _is_an_l(name) else ():
         of, given = split_at_bar(own)
         if given and set(of) <= set(brackets.items):
             if not reader.choose(_ONE_JOINT, [False, True], lambda _: f"{name} is the likelihood"):

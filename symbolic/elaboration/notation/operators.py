@@ -62,7 +62,8 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
     elif name == "log" and reader.scope.document:
         is_arithmetic = all(other.text == "log" for other in names_in(*reader.step))
         bases = [0, 2, 10] if is_arithmetic else [0, 2] if "log_2" in reader.glossary.names else [0]
-        if base := reader.choose(_BASE, bases, lambda base: f"log is to the base {base}"):
+        bases = [2, 0] if reader.scope.redefines("base") else bases
+        if base := reader.choose(_BASE, bases, lambda base: f"log is to the base {base or 'e'}"):
             value = over(value, apply("log", building.number(base)))
     return building.power(value, reader.value(exponent)) if exponent else value
 

@@ -104,5 +104,7 @@ def _density_at(reader: Reader, stated: StatedLaw, point: Node, *, is_a_mass: bo
         law = laws.stated_law(reader, stated, one)
         return law.density(reader.value(one)) if law else opaque(reader, one)
 
-    reader.guesses += [f"the {one} are independent"] * (stated.statement.marks != (r"\simiid",))
+    is_stated = element.key in reader.scope.with_property("iid", "independent")
+    if not is_stated and stated.statement.marks != (r"\simiid",):
+        reader.guesses.append(f"the {one} are independent")
     return reader.bind("product", index, apply("range", *map(reader.value, ends)), factor)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.syntax.lexicon import COUNTS, INDICATOR
 from symbolic.syntax.names import is_ranked, mentions, names_in
-from symbolic.syntax.tree import BARS, Node
+from symbolic.syntax.tree import BARS, Node, bare
 
 # Letters that are operators as often as numbers.
 _OPERATOR_LETTERS = ("d", "D", r"\delta", r"\Delta")
@@ -34,7 +35,15 @@ def _hazard(reader: Reader, name: Node) -> str:
     sets = (fact.items[1].core.text for fact in scope.stated(r"\in") if name in fact.items)
     if scope.key(name) in scope.with_property("unmodelled") or r"\mathbb{C}" in sets:
         return f"{name} is no real number"
-    if name.text in _OPERATOR_LETTERS and only_leads(reader, name) and _is_in_every_term(reader, name):
+    if scope.key(name) in scope.with_property("matrix") and _is_exponentiated(reader, name):
+        return f"{name} is a matrix, and its exponential or log is not checked"
+    is_a_gap = name.text == r"\Delta" and reader.glossary.element(name)
+    if (
+        name.text in _OPERATOR_LETTERS
+        and not is_a_gap
+        and only_leads(reader, name)
+        and _is_in_every_term(reader, name)
+    ):
         return f"{name} may be an operator"
     if _may_be_imaginary(reader, name) and _is_in_an_exponent_or_bars(reader, name):
         return f"{name} may be the imaginary unit"
@@ -70,6 +79,8 @@ def _hazard(reader: Reader, name: Node) -> str:
 def _doubt(reader: Reader, name: Node) -> str:
     """Why the name may not be free to take any value."""
     key, plain = str(name), replace(name, args=())
+    if reader.scope.redefines("arithmetic"):
+        return "the text has rules of its own for sums"
     if key == "i" and _may_be_imaginary(reader, name):
         return "i may be the imaginary unit"
     if key == "gamma" and reader.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}:
@@ -102,6 +113,14 @@ def _doubt(reader: Reader, name: Node) -> str:
     if is_derived or is_a_total:
         return f"{name} may stand for something that no formula defines"
     return ""
+
+
+def _is_exponentiated(reader: Reader, name: Node) -> bool:
+    """Whether the name is all that exp or log is taken of."""
+    parts = list(_parts(reader.step))
+    inside = [p.args[1] for p in parts if p.kind == "power" and p.args[0] == Node("name", "e")]
+    inside += [b for p in parts for a, b in pairwise(p.factors) if a.text in ("exp", "log", "ln")]
+    return any(bare(node) == name and node.text != BARS for node in inside)
 
 
 def _hidden_in(name: Node) -> set[str]:

@@ -12,6 +12,7 @@ from symbolic.proving.probability.independence import Family, Statement, perp
 from symbolic.proving.probability.normal_form import scope_of
 from symbolic.proving.probability.occurrences import densities
 from symbolic.proving.probability.plausibility import is_degenerate, is_plausible, is_used_one_way
+from symbolic.terms.binding import free_in
 from symbolic.terms.building import apply
 from symbolic.terms.claims import Claim, Proof
 from symbolic.terms.nodes import JOINT, Outcome, Term, Variable
@@ -100,9 +101,13 @@ def _stated(claim: Claim, family: Family, statement: Statement) -> Term:
     """An independence: as such for the density of the random variables, and as an equation for any other."""
     values = {o.name: o.value for d in densities(claim.left, claim.right) for o in (*d.of, *d.given)}
 
+    # A range that is assumed beside the independence must speak of the same variable.
+    ranged = {v.name for v in free_in(guesses.whole_ranges(claim.terms[:2])) if v.random}
+
     def typed(x: Variable) -> Variable:
         value = values.get(x.name)
-        return replace(value, name=x.name, indices=x.indices) if isinstance(value, Variable) else x
+        own = replace(value, name=x.name, indices=x.indices) if isinstance(value, Variable) else x
+        return replace(own, random=True) if family[0] == JOINT and x.name in ranged else own
 
     a, b, given = (tuple(map(typed, group)) for group in statement)
     if family[0] == JOINT:

@@ -1,0 +1,88 @@
+"""How a sentence brings in a formula: whether it claims it, supposes it, or takes it back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.syntax.names import call_of, names_in
+from symbolic.syntax.tree import Node, related, term
+
+
+def any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b({words})\b", re.IGNORECASE)
+
+
+SUPPOSES = any_of("if|for|when|whenever|unless|case|either|otherwise|iff|at|as")
+ASSUMES = any_of(r"let|assum\w+|suppos\w+|where|with|given|throughout")
+# An equation after these holds in one case, or in none.
+RESTRICTS = any_of(r"if|when|whenever|case|iff|under|test|unless|not|example|instance|satisf(y|ies)|solves?")
+CONDITIONS = any_of(r"(given( that)?|condition\w+ on)$")
+NEGATES = any_of("unless|not")
+DENIES = any_of(r"mistake|incorrect\w*|wrongly|contradiction|true or false|fallacy")
+CONTRASTS = any_of("otherwise|else")
+APPROXIMATES = any_of(
+    r"approx\w*|\w+[ -]order|ignor\w+|neglect\w*|dropp\w+|omitt\w+|up to|taylor|stirling\S*"
+)
+DEMANDS = re.compile(
+    r"\b(such that|is where|must satisfy|satisfying|[Ww]e solve|look for|[Ff]ind the error)\b[^,;]{0,30}$"
+)
+POSES = re.compile(r"\b(Solv\w+|(equation|[OP]DE|condition|constraint)s? (is|are|reads?|becomes?))\W*$")
+# What these speak of may have another law than the stated one.
+UPDATES = any_of("posterior|updated|under the")
+# What follows a link may give a reason for it, solve it, or say that it is no equation of numbers.
+EXPLAINS = re.compile(r"\W*(since|because|by|as|using)\b", re.IGNORECASE)
+SETS_ASIDE = re.compile(
+    r"\W*(implies|iff|only (if|when)|(which )?(gives|yields)|in (distribution|law)|mod)\b"
+)
+ARBITRARY = r"(any|arbitrary|all|every) (two )?(real|number|random|matri)"
+FOR_ALL = re.compile(rf"\b{ARBITRARY}[^$]*$")
+CONVOLVES = any_of(r"convol\w+")
+# These announce a variant of what the text has given, or a property that no formula shows.
+VARIES = any_of(
+    r"censor\w+|truncat\w+|temper\w+|penali[sz]\w+|instead|rather than|(some|other) authors|absorb\w*"
+    r"|by symmetry"
+)
+# What stands before and after a noun that nothing qualifies, as in "so the log-likelihood is".
+_OPENS = r"(?:^|[,.:;]|\b(?:and|so|then|thus|hence|therefore|that|gives|get|have|yields|obtain|is|with) )"
+_CLOSES = r"(?: function)?(?: (?:for|of) (?:\$\d+|(?:the|this|our) (?:data|sample|model)))?(?! of| for)"
+PLAIN_LOG_LIKELIHOOD = re.compile(
+    rf"{_OPENS}\s*(?:the |its |our |a )?(?:corresponding |resulting )?log[ -]?likelihood\b{_CLOSES}"
+    r"\W*(?:\w+\W+){0,4}$",
+    re.IGNORECASE,
+)
+_NEGATED = re.compile(r"(\b(not|no longer|never)|n't) (assum|suppos|requir|need|necessarily)\w*( that)?\W*$")
+_FOR_SOME = re.compile(r"\W*for (some|at least one|one)\b")
+_ALTERS = re.compile(
+    r"\W*(\w+ ){0,2}(truncat|restrict|constrain|censor|conditioned|approximately|asymptotically)"
+)
+_NEARLY = re.compile(r"\b(approximately|asymptotically)\b", re.IGNORECASE)
+_ROLE = r"(scale|rate|precision|mean|standard deviation)"
+_PARAMETER = re.compile(rf"\b{_ROLE}(?: parameter)? \$(\d+)|\$(\d+) is (?:the|its) {_ROLE}")
+
+
+def is_withheld(node: Node, sentence: str, number: int) -> bool:
+    """Whether the words around formula `number` take back a condition or a law, or make it one of several."""
+    before, after = (re.split(rf"\${number}\b", sentence, maxsplit=1) + [""])[:2]
+    if set(node.marks) & {r"\sim", r"\simiid"}:
+        return bool(_ALTERS.match(after) or _NEARLY.search(before) or _NEGATED.search(before))
+    is_one_of_two = re.match(r"\W*or\b", after) or re.search(r"\$\d+\W*or\W*$", before)
+    return bool(
+        is_one_of_two
+        or _FOR_SOME.match(after)
+        and names_in(*(p for n in names_in(node) for p in n.args))
+        or _NEGATED.search(before)
+    )
+
+
+def with_named_parameter(node: Node, sentence: str, number: int, formulas: Sequence[Sequence[Node]]) -> Node:
+    """`X ~ Gamma(a, b)` "with scale b" as `X ~ Gamma(a, scale=b)`."""
+    call = call_of(node.items[-1]) if node.marks in ((r"\sim",), (r"\simiid",)) else None
+    for match in _PARAMETER.finditer(sentence.partition(f"${number} ")[2]) if call else ():
+        word, place = match[1] or match[4], match[2] or match[3]
+        is_plain = word == "mean" and call and not call[0].text.startswith("Exp")
+        if call and not is_plain and list(formulas[int(place)]) == [call[1].items[-1]]:
+            keyword = {"standard deviation": "sd", "mean": "scale"}.get(word, word)
+            named = related(Node("word", keyword), "=", call[1].items[-1])
+            law = term([call[0], replace(call[1], args=(*call[1].args[:-1], named))])
+            return replace(node, args=(*node.args[:-1], law))
+    return node
