@@ -11,6 +11,10 @@ ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
 
 # The last step of each text is false, on any condition that the text leaves open.
 FALSE = {
+    "a mean is let go": r"Let $X$ have mean $m$. Now let $X$ be any random variable. \[ E[X + 1] = m + 1 \]",
+    "a mean is replaced": r"Let $X$ have mean $0$. Suppose $X$ has mean $m$. \[ E[X] + m = m \]",
+    "each has its own mean": r"Let $X$ and $Y$ have mean $a$ and $b$. \[ E[X - Y] = 0 \]",
+    "the mean is that of a sum": r"The sum of $X$ and $Y$ has mean $m$. \[ E[X + Y] = 2m \]",
     "a posterior heeds all its data": LOCATION
     + r"""and $z \mid t \sim N(t, 1)$.
         \[ t \mid y, z \sim N(y/2, 1/2) \]""",
@@ -57,6 +61,7 @@ FALSE = {
 }
 # The last step of each text needs something that is not stated.
 UNSTATED = {
+    "the sign is that of a square": r"The square of $x$ is positive. " + ROOT,
     "data within a support that moves": r"""Let $x_1, \dots, x_n \sim U(0, t)$ be iid.
         The likelihood is \[ L(t) = t^{-n} \]""",
     "a likelihood's factor": r"""Let $p(x \mid b) \propto \exp(b S(x))$.
@@ -130,6 +135,24 @@ def test_the_edge_of_an_event_may_have_mass():
 
 def test_regret_splits_by_arms():
     assert sy.check(r"E[\sum_{i=1}^k \Delta_i T_i(n)] = \sum_{i=1}^k \Delta_i E[T_i(n)]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $X$ be a random variable with mean $m$ and variance $s^2$. \[ E[X^2] = m^2 + s^2 \]",
+        r"""Let $X_1, \dots, X_n$ be iid with mean $m$ and variance $s^2$.
+        \[ \mathrm{Var}(\frac{1}{n} \sum_{i=1}^n X_i) = s^2/n \]""",
+        r"Let $A \in \mathbb{R}^{n \times n}$ be a symmetric matrix. \[ \nabla_x x^\top A x = 2 A x \]",
+        r"\[ \operatorname{logit}^{-1}(x) + \operatorname{logit}^{-1}(-x) = 1 \]",
+    ],
+)
+def test_what_words_state_is_used(text):
+    assert statuses(text) == ["proved"]
+
+
+def test_a_sum_over_events_may_be_over_a_partition():
+    assert statuses(r"\[ P(E) = \sum_{k=1}^n P(E \mid H_k) P(H_k) \]") == ["conditional"]
 
 
 def test_a_formula_serves_within_its_range():

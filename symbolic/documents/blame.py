@@ -51,6 +51,8 @@ def is_close(link: Link, reading: Reading) -> bool:
         return False
     if not evaluates and (is_small or len(left - right) > 2):
         return False
+    if _works_out_a_moment(reading):
+        return False
     is_of_one_sort = len({_has_unknowns(side) for side in reading.claim.terms[:2]}) == 1
     return is_of_one_sort or not any(reading.withheld) and len(link.right.tokens) > 6
 
@@ -120,6 +122,13 @@ def has_operation(term: Term) -> bool:
 
 def _evaluates(reading: Reading) -> bool:
     return has_operation(reading.claim.left) and not has_operation(reading.claim.right)
+
+
+def _works_out_a_moment(reading: Reading) -> bool:
+    """Whether the moments of a variable that has no law here give way to a formula, as a model allows."""
+    left, right = (unfolded(side) for side in reading.claim.terms[:2])
+    lost = {v.name for part in left.walk() if is_a(part, "E") for v in free(part.args[0]) if v.random}
+    return bool(lost - {v.name for v in free(right)}) and not _has_unknowns(right)
 
 
 def _has_unknowns(term: Term) -> bool:

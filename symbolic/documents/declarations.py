@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 from symbolic.documents.phrasing import ARBITRARY, SUPPOSES, any_of
-from symbolic.syntax.names import call_of
+from symbolic.syntax.names import call_of, is_run
 from symbolic.syntax.tree import Node, listed, related, term
 
 # In a sentence, formula number k stands as `$k`.
@@ -50,6 +52,11 @@ _DRAWN = re.compile(
     r"(?:[a-z]+ ){0,2}with (?:[a-z]+ ){0,2}?"
     r"(?:parameter|rate|mean|probability) \$(?P<first>\d+)(?: and (?:[a-z]+ )?variance \$(?P<second>\d+))?"
 )
+_MOMENTS = re.compile(
+    rf"{_NAMES} (?:(?:be|is|are) (?:[a-z.,]+ ){{0,6}}?with|has|have) (?:(?:an?|common|finite) )*"
+    r"(?:mean|expectation|expected value) \$(?P<E>\d+)(?: and (?:[a-z]+ )?variance \$(?P<Var>\d+))?"
+    r"(?!\d| ?,? (?:and|or) \$| , \$)"
+)
 _OPPOSITES = r"(?:(?:non-?|skew[ -]|anti-?|a)symmetric|non-?positive|singular|dependent|correlated)\b"
 _STATISTIC = re.compile(r"\bsample (?:mean|variance) \$(?P<number>\d+)")
 _NO_NUMBERS = re.compile(rf"\b(?:sets|subsets|a set|a subset|a function) {_NAMES}")
@@ -58,7 +65,12 @@ _DENIED_BEFORE = re.compile(rf"\b{_OPPOSITES}(?: \w+){{0,2}} {_NAMES}")
 _DOUBTS = any_of(
     r"not (necessarily )?(independent|symmetric)|correlation|(pairwise|conditionally) independent"
 )
-_ONLY_SOME = re.compile(r"\b(at least one|some|one of the) $")
+# The sentence is then about only some of the names, or about something else: "the square of x is positive".
+_NO_SUBJECT = re.compile(
+    r"\b(at least one|some|one of the|(?<!each )(?<!both )(?<!all )of|between|than|times|by|on|to|from)"
+    r"( the( \w+){0,2})? $",
+    re.IGNORECASE,
+)
 _ANY_REAL = re.compile(rf"\b(?:any|all|every) real (?:numbers? )?{_NAMES}")
 _ANY_FUNCTION = re.compile(rf"{_NAMES} be (?:an?|any|some) (?:[\w-]+ ){{0,3}}function")
 # A reason or a case that is given in words: "since Q is orthogonal", "for small h".
@@ -96,15 +108,16 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
     def having(match: re.Match[str], *words: str) -> list[Node]:
         return [related(name, "is", Node("word", word)) for name in names(match) for word in words]
 
-    for match in (
-        match for match in _AFTER.finditer(sentence) if not _ONLY_SOME.search(sentence[: match.start()])
-    ):
+    def about_names(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return (m for m in pattern.finditer(sentence) if not _NO_SUBJECT.search(sentence[: m.start()]))
+
+    for match in about_names(_AFTER):
         phrase = _PHRASE_ENDS.split(match["phrase"])[0].strip(" .,")
         yield from having(match, *["anew"] * bool(_INTRODUCES.search(match[0])), *_properties(phrase))
         yield from having(match, *["random"] * bool(_LAW.fullmatch(phrase.removesuffix(" distributed"))))
         if re.search(r"(?<![\w-])independent$", phrase) and not _UNDER_A_CONDITION.search(sentence):
             yield from _independent(names(match))
-    for match in _AFTER.finditer(sentence):
+    for match in about_names(_AFTER):
         calls = (call_of(x) for number in re.findall(r"\d+", match["names"]) for x in formulas[int(number)])
         if _INTRODUCES.search(match[0]) and not _OF_SPECIAL_FUNCTIONS.search(sentence):
             yield from (related(name, "is", Node("word", "redefined")) for name, _ in filter(None, calls))
@@ -120,13 +133,15 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         yield from having(match, *_properties(described), *["anew"] * bool(_LAW.search(sentence)))
     for match in _FUNCTION_OF.finditer(sentence):
         yield from (related(name, "of", x) for name in names(match) for x in formulas[int(match["argument"])])
-    for match in _DRAWN.finditer(sentence):
+    for match in about_names(_DRAWN):
         values = [
             x for number in filter(None, (match["first"], match["second"])) for x in formulas[int(number)]
         ]
         if len(values) == 1 + (match["law"] not in ("Bernoulli", "Poisson")):
             law = term([Node("word", match["law"].title()), listed(values)])
             yield from (related(name, r"\sim", law) for name in names(match))
+    for match in about_names(_MOMENTS):
+        yield from _moments(names(match), match, formulas)
     for match in _STATISTIC.finditer(sentence):
         yield from (related(x.core, "is", Node("word", "random")) for x in formulas[int(match["number"])])
     for match in _NO_NUMBERS.finditer(sentence):
@@ -139,6 +154,19 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         yield from having(match, "arbitrary")
     for match in (match for pattern in _QUALIFIED for match in pattern.finditer(sentence)):
         yield from having(match, "qualified")
+
+
+def _moments(names: list[Node], match: re.Match[str], formulas: Sequence[Sequence[Node]]) -> Iterator[Node]:
+    """`E[X] = m` and `Var[X] = v` for "X has mean m and variance v", where no named law says more."""
+    if _LAW.search(match[0]) or _UNDER_A_CONDITION.search(match.string):
+        return
+    subjects = [replace(x, args=tuple(Node("name", "i") if is_run(p) else p for p in x.args)) for x in names]
+    for operator, number in ((word, match[word]) for word in ("E", "Var") if match[word]):
+        for name, value in product(
+            subjects, formulas[int(number)] if len(formulas[int(number)]) == 1 else ()
+        ):
+            yield related(term([Node("word", operator), Node("group", "[ ]", (name,))]), "=", value)
+            yield related(name, "is", Node("word", "random"))
 
 
 def _properties(phrase: str) -> list[str]:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from symbolic.documents.chains import Chain, Position, Region, Statement
 from symbolic.documents.phrasing import ASSUMES, CONDITIONS, RESTRICTS
 from symbolic.elaboration.glossary import Glossary
+from symbolic.elaboration.notation.vocabulary import is_expectation
 from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import names_in
+from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.tree import Node
 
 # What these suppose or define ends with them.
@@ -67,6 +68,8 @@ def current(glossary: Glossary, statements: Sequence[Statement], here: Position)
             next(iter(node.marks), ""), "condition"
         )
         variables, given = split_at_bar(node.items[0]) if node.kind == "relation" else ([], [])
+        if node.marks == ("=",) and (call := call_of(node.items[0])) and is_expectation(*call):
+            sort, variables = "law", list(call[1].items)
         subjects = [x.core for x in (variables if sort != "condition" else node.items) if x.core.is_name][
             :1
         ] or [node]
@@ -79,6 +82,8 @@ def current(glossary: Glossary, statements: Sequence[Statement], here: Position)
         )
         if not is_live or statement.supposed and there.sentence != here.sentence:
             continue
+        if sort == "arbitrary":
+            newest.setdefault((f"{key}|[]", "law"), there.sentence)
         if sort == "anew":
             renewed.setdefault(key, there)
         elif _is_beside(renewed.get(key, there), there) or sort not in ("law", "condition"):

@@ -165,7 +165,7 @@ class Outline:
         ]
         names = [
             name
-            for node in with_runs(subjects)
+            for node in with_runs([*subjects, *filter(None, map(_member, found))])
             for name in with_runs(node.items if node.marks else [node])
             if name_and_power(name) or call_of(name) or name.kind == "number"
         ]
@@ -197,6 +197,12 @@ class Outline:
             [m.start() for m in words.finditer(self._words)] for words in (SUPPOSES, ASSUMES)
         )
         return max(supposing, default=-1) > max(assuming, default=-1)
+
+
+def _member(clause: Clause) -> Node | None:
+    r"""The A of `A \in \mathbb{R}^{n \times n}`, which the words after the formula are about."""
+    marks = [token.text for token in clause.relations]
+    return clause.sides[0].node if marks == [r"\in"] and clause.sides[0].node.is_name else None
 
 
 class _Clauses:

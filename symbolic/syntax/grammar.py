@@ -221,7 +221,7 @@ class Parser(Cursor):
         parts = [self.item()]
         while self.peek().text in _SEPARATORS:
             mark = self.mark()
-            is_last = mark.text in ",:" and self.peek().text in OPENING[opening.text]
+            is_last = mark.text in ",:" and self.peek().text in (*OPENING[opening.text], r"\mid")
             if mark.text == ":" and self.peek().text == ",":
                 self.pop()
             parts += (

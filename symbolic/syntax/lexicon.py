@@ -51,7 +51,9 @@ IGNORED = _commands(
     "nobreak negthinspace negmedspace negthickspace qedhere qed displaybreak mathstrut strut relax xspace "
     "small footnotesize scriptsize tiny large Large normalsize hfill hline centering protect - / aftergroup"
 )
-WITH_IGNORED_ARGUMENT = _commands("label tag hphantom vphantom phantom hspace vspace color mspace")
+WITH_IGNORED_ARGUMENT = _commands(
+    "label tag hphantom vphantom phantom hspace vspace color mspace vdotswithin"
+)
 TRANSPARENT = _commands(
     "boxed cancel bcancel xcancel mathrel mathbin mathop mathord mathinner ensuremath smash mathclap "
     "mathllap mathrlap lefteqn shoveleft shoveright mathnormal mathopen mathclose"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.definitions import variable_of
+from symbolic.elaboration.glossary import Element
 from symbolic.elaboration.notation import laws
 from symbolic.elaboration.notation.sets import complemented, is_event
 from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT, by_a_stated_law
@@ -45,6 +46,8 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     outcomes = [outcome(reader, item, variable) for item, variable in zip([*of, *given], named, strict=False)]
     own, parameters = _identity(reader, replace(name, args=()) if variables else name)
     _mind_other_densities(reader, name, of, given)
+    if ";" in brackets.marks and given[0].marks == ("=",):
+        reader.doubts.append("the semicolon may list an outcome, as a comma does")
     if r"\tilde" in name.text:
         # A tilde marks a density that is not normalised.
         return Call(
@@ -196,6 +199,8 @@ def outcome(reader: Reader, item: Node, variable: Node | None = None) -> Outcome
         reader.doubts.append(f"it is not clear which variable takes the value {typed}")
         typed = inside[0] if len(inside) == 1 and typed.kind == "add" else typed
     element = reader.glossary.element(typed) if typed.is_name else None
+    if element and item.marks != ("=",) and _is_a_partition(reader, item, element):
+        return Outcome(str(element.sequence), (), reader.value(element.indices[0]))
     name, indices = (element.sequence, _indices(reader, element.indices)) if element else (typed, ())
     capital = replace(name, text=name.text.upper()) if len(name.text) == 1 else name
     if item.marks != ("=",) and variable is None and _is_a_random_variable(reader, capital, bool(element)):
@@ -205,6 +210,18 @@ def outcome(reader: Reader, item: Node, variable: Node | None = None) -> Outcome
         return Outcome(str(name), indices, _value(reader, value))
     finally:
         reader.in_slots -= value is typed
+
+
+def _is_a_partition(reader: Reader, item: Node, element: Element) -> bool:
+    """In a sum of P(E | H_k) P(H_k) over k, the H_k may be the outcomes of one variable."""
+    terms = (part for side in reader.step for part in side.walk() if part.kind == "term")
+    summands = (part for part in terms if any(factor.text == r"\sum" for factor in part.args))
+    slots = (x for part in summands for own, b in part.calls if own.text in OF_THE_JOINT[1:] for x in b.items)
+    is_summed = any(x.is_name and reader.scope.key(x) == element.key for x in slots)
+    if not (is_summed and is_event(item) and len(element.indices) == 1) or element.key in reader.scope.random:
+        return False
+    guess = f"the events {item.letter} are a partition"
+    return reader.choose(Fork("guess", element.key), [False, True], lambda _: guess)
 
 
 def _is_a_random_variable(reader: Reader, capital: Node, is_element: bool) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import cast
 
 from symbolic.elaboration.notation import sequences
+from symbolic.elaboration.notation.calls import logistic
 from symbolic.elaboration.notation.laws import stated_support
 from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.unknowns import opaque
@@ -33,6 +34,8 @@ _BASE = Fork("guess", "log")
 def elementary(reader: Reader, operator: Node, body: Node) -> Term:
     name = operator.core.text
     exponent = operator.args[1] if operator.kind == "power" else NOTHING
+    if name == "logit" and str(exponent) == "-1":
+        return logistic(reader.value(body))
     if operator.kind not in ("power", "word") or exponent and not exponent.text.isdigit():
         raise Unreadable("only a whole power of a function is read", operator.at)
     if body.kind == "power" and body.args[0].is_bracket and not exponent:

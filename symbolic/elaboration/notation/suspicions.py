@@ -71,6 +71,8 @@ def _hazard(reader: Reader, name: Node) -> str:
         return f"{name} may vary with {min(hidden)}"
     if _is_picked_at_random(reader, name):
         return f"{name} may vary with its subscript, which is random"
+    if name.text == "E" and name.args and only_leads(reader, name):
+        return f"{name} may be an expectation"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
         return f"{name} may be an expectation"
     return ""
