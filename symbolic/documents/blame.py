@@ -1,5 +1,6 @@
 """When a step that fails is a slip, and not a premise or an equation to solve."""
 
+import re
 from dataclasses import replace
 
 from symbolic.documents.chains import Chain, is_number
@@ -25,6 +26,14 @@ def is_a_rewriting(link: Link, reading: Reading) -> bool:
     return is_long and left == right and tested(reading.claim) == "differs"
 
 
+def is_written_out(link: Link, reading: Reading) -> bool:
+    """Whether a long right side has just the names that the left side stands for, dimensions aside."""
+    left, right = (
+        {name for name in own if not re.fullmatch(r"d_\d+", name)} for own in vocabularies(reading)
+    )
+    return len(link.right.tokens) >= LONG and len(left) > 2 and left == right
+
+
 def is_a_value(link: Link) -> bool:
     """Whether a side that is worked out is set to 0 or 1. That poses an equation, unless it is a constant."""
     return link.role == "lone" and link.is_anchored and link.right.node.text in ("0", "1")
@@ -46,6 +55,7 @@ def is_close(link: Link, reading: Reading) -> bool:
     shortest = 6 if left - right and not _has_unknowns(reading.claim.left) else 3
     is_small = not link.is_asserted and (len(link.left.tokens) < shortest or len(link.right.tokens) < 3)
     is_small = is_small and not (link.role == "restatement" and len(link.right.tokens) > 6)
+    is_small = is_small and not (reading.definitions and is_written_out(link, reading))
     is_outweighed = set(reading.doubts) <= reading.shared_doubts and is_a_rewriting(link, reading)
     if reading.doubts and not is_outweighed or reading.hazards or len(right - left) > 2:
         return False

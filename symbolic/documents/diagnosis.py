@@ -15,6 +15,7 @@ from symbolic.documents.blame import (
     is_a_value,
     is_close,
     is_plainly_false,
+    is_written_out,
     vocabularies,
 )
 from symbolic.documents.chains import Chain, is_number
@@ -28,6 +29,7 @@ from symbolic.documents.phrasing import (
     DENIES,
     FOR_ALL,
     POSES,
+    UNSHOWN,
     UPDATES,
     VARIES,
 )
@@ -226,6 +228,9 @@ class Diagnosis:
         is_plain = is_tested and is_plainly_false(self.link, self.chain, full) and not self.link.is_explained
         levels = [*[full] * is_tested, *[readings.plain] * (full is not readings.plain)]
         levels = [level for level in levels if is_close(self.link, level)]
+        if not levels and full.doubts:
+            # A near miss bears out the guess that it is found under.
+            levels = [r for r in readings.guessed() if is_written_out(self.link, r) and not r.hazards][:1]
         if not (is_plain or levels):
             return Finding(failing)
         if self.link.role != "solution" and (excuse := self._excuse(readings)):
@@ -253,7 +258,8 @@ class Diagnosis:
         tied = (fact.items for fact in self.view.scope.stated("with"))
         for member, earlier in tied:
             is_traded = all(member.text in {n.text for n in own} for own in (left - right, right - left))
-            if member.text == earlier.text and member != earlier and is_traded:
+            is_shifted = member != earlier and set(names_in(*member.args)) & set(names_in(*earlier.args))
+            if member.text == earlier.text and is_shifted and is_traded:
                 return f"it may follow from the recurrence for {member}"
         return ""
 
@@ -287,7 +293,7 @@ class Diagnosis:
         """A reason or a case that the step's own sentence gives in words, which are not read."""
         if APPROXIMATES.search(self.chain.words):
             return "the text calls it an approximation"
-        if VARIES.search(self.chain.words):
+        if UNSHOWN.search(self.chain.words) or VARIES.search(self.chain.words) and not self.link.is_asserted:
             return "the text adds something in words"
         is_posed = not self.link.is_asserted and POSES.search(self.chain.words)
         if is_posed or DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):

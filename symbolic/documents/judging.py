@@ -160,6 +160,11 @@ class Readings:
         sized = (r for r in self.all if r.choices.ways and all(f.name[:1] == "?" for f in r.choices.ways))
         return [r for r in sized if levels and r.choices.expanded == levels[0].choices.expanded][:1]
 
+    def guessed(self) -> list[Reading]:
+        """The readings that guess at the notation, with the most definitions written out."""
+        fullest = (r for r in self.all if r.choices.expanded == self.levels[-1].choices.expanded)
+        return [r for r in fullest if any(f.kind == "guess" and way for f, way in r.choices.ways.items())]
+
     def _levels_in_turn(self) -> Iterator[Reading]:
         yield from [self.plain] * is_testable(self.plain)
         yield from filter(is_testable, self.levels[1:])

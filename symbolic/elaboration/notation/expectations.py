@@ -256,6 +256,8 @@ def divergence(reader: Reader, name: Node, brackets: Node) -> Term | None:
     if not all(call_of(n) or n.is_name and _is_a_density(reader, n) for n in (first, second)):
         return None
     weight = _as_call(reader, first, split_at_bar(second.factors[1])[0] if call_of(second) else ())
+    if not weight and (shown := _as_call(reader, second)):
+        weight = _as_call(reader, first, split_at_bar(shown.factors[1])[0])
     variables = split_at_bar(weight.factors[1])[0] if weight else []
     other = weight and _as_call(reader, second, variables)
     mean = _against(reader, weight, (), NOTHING) if weight else None
