@@ -1,11 +1,10 @@
 """The verdict on a link between two sides: proved, explained by a repair, or refuted."""
 
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 
 from symbolic.deadline import attempt
 from symbolic.documents.bindings import Binding
@@ -19,47 +18,33 @@ from symbolic.documents.blame import (
     vocabularies,
 )
 from symbolic.documents.chains import Chain, is_number
+from symbolic.documents.excuses import earlier_sides, equations_about, excuse
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search, slip_in
 from symbolic.documents.phrasing import (
-    APPROXIMATES,
     CONVOLVES,
-    DEMANDS,
-    DENIES,
-    FOR_ALL,
-    POSES,
-    UNSHOWN,
-    UPDATES,
-    VARIES,
 )
-from symbolic.documents.repairs import repair
+from symbolic.documents.provisos import with_provisos
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Choices, Fork
-from symbolic.elaboration.readings import Misfit, Reading, other_ways, read
-from symbolic.elaboration.scope import Scope
+from symbolic.elaboration.readings import Misfit, Reading, other_ways
 from symbolic.elaboration.steps import Step, without_limits
 from symbolic.elaboration.verdicts import about, refutation_of, resting_on, undefined_functions
 from symbolic.printing.sentences import Sentence
-from symbolic.proving.decide import SEARCH, tested
+from symbolic.proving.decide import tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.clauses import Side
-from symbolic.syntax.names import call_of, mentions, name_and_power, names_in
+from symbolic.syntax.names import call_of, mentions, name_and_power
 from symbolic.syntax.scanning import Token, Unreadable
-from symbolic.syntax.tree import Node, added, related
-from symbolic.syntax.undefined import UNDEFINED
-from symbolic.terms.binding import free, free_in, unfolded
-from symbolic.terms.building import apply, is_a
+from symbolic.syntax.tree import Node, added
+from symbolic.terms.binding import free, unfolded
+from symbolic.terms.building import is_a
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
-from symbolic.terms.nodes import Density
 from symbolic.terms.shapes import has_arrays
 
 # How many formulas, sentences and paragraphs may part a step from a definition that is blamed for it.
 _NEAR = 40
-
-
-# What a name may be called, and the assumption on it that this speaks against.
-_CONTRARY = {"unusual": "", "dependent": "independent", "continuous": "integers", "semidefinite": "definite"}
 
 
 def unreadable(error: Unreadable) -> Finding:
@@ -95,7 +80,7 @@ class Diagnosis:
                 or held
             )
         if held.verdict.status in HOLDS:
-            return self._holding(held)
+            return with_provisos(self.link, self.chain, self.view, held)
         if not readings.fails or held.verdict.code in ("veto", "unclear-notation", "convention"):
             return Finding(_unproved(held))
         full = readings.levels[-1]
@@ -114,32 +99,13 @@ class Diagnosis:
     def proof(self) -> Finding | None:
         """Where only a proof is of use, the readings that hold at no random point are passed over."""
         held = self._proof(self.link.step, self.view)
-        return self._holding(held) if held and not self._convolves() else None
+        return (
+            with_provisos(self.link, self.chain, self.view, held) if held and not self._convolves() else None
+        )
 
     def _convolves(self) -> bool:
         tokens = (token.text for side in (self.link.left, self.link.right) for token in side.tokens)
         return bool(CONVOLVES.search(self.chain.words)) and "*" in tokens
-
-    def _holding(self, held: Held) -> Finding:
-        """Where the text calls all of a step's variables arbitrary, no condition goes without saying."""
-        verdict, reading = held.verdict, held.reading
-        names = {v.name for side in reading.claim.terms[:2] for v in free(unfolded(side))}
-        is_general = FOR_ALL.search(self.chain.words) or set() < names <= self.view.scope.with_property(
-            "arbitrary"
-        )
-        needed = [*map(str, verdict.conditions), *(g for g in reading.guesses if "independent" in g)]
-        is_ruled_out = any(_is_ruled_out(condition, self.view.scope) for condition in needed)
-        if is_ruled_out or is_general and (verdict.conditions or verdict.code == "needs-conditions"):
-            needs = verdict.reason.removeprefix("holds ")
-            reason = Sentence("the text claims it in general, but it is proved only ", needs)
-            return Finding(replace(verdict, status="undecided", reason=reason))
-        tokens = (token for side in (self.link.left, self.link.right) for token in side.tokens)
-        parts = (part for side in reading.claim.terms[:2] for part in side.walk())
-        densities = {part.name for part in parts if isinstance(part, Density)}
-        words = sorted({token.text for token in tokens if token.note == UNDEFINED})
-        undefined = [f"\\{word} is a {'density' if word in densities else 'name'}" for word in words]
-        verdict = resting_on(verdict, undefined)
-        return Finding(verdict, {fork: reading.choices.ways.get(fork, 0) for fork in reading.forks})
 
     def _proof(self, step: Step, view: View) -> Held | None:
         with suppress(Unreadable, Misfit):
@@ -153,7 +119,7 @@ class Diagnosis:
 
     def _as_antiderivatives(self) -> Held | None:
         """After an integral with no limits, formulas in its variable may differ by a constant."""
-        step, earlier = self.link.step, self._earlier_sides() if self.link.is_asserted else []
+        step, earlier = self.link.step, earlier_sides(self.link, self.chain) if self.link.is_asserted else []
         variables = (integral.args[3] for side in earlier if (integral := without_limits(side)))
         x = next((x for x in variables if mentions(step.left, x)), None)
         loose = added([*step.right.terms, Node("word", "const")])
@@ -166,7 +132,8 @@ class Diagnosis:
 
     def _under_hypotheses(self, readings: Readings) -> Held | None:
         """The step under all the equations of the text that bear on it, or under the newest."""
-        hypotheses = tuple(filter(_is_a_hypothesis, self._equations(readings)))
+        equations = equations_about(self.link, self.chain, self.view, readings)
+        hypotheses = tuple(filter(_is_a_hypothesis, equations))
         choices = filter(None, dict.fromkeys([hypotheses, hypotheses[:1]]))
         return next(
             filter(None, (self._proof(self.link.step, self.view.assuming(*c)) for c in choices)), None
@@ -180,16 +147,6 @@ class Diagnosis:
                 if held := self._proof(self.link.step, self.view.defining(older)):
                     return replace(held, verdict=resting_on(held.verdict, [f"{older} still holds"]))
         return None
-
-    def _equations(self, readings: Readings) -> list[Node]:
-        """The earlier equations of which one side is about the names of this step."""
-        scope, sides = self.view.scope, {self.link.left.node, self.link.right.node}
-        formulas = [*sides, *(d.body for d in readings.levels[-1].definitions)]
-        own = set(map(scope.key, names_in(*formulas))) | scope.glossary.indices | scope.glossary.counts
-        found = (
-            e for e in self.view.equations(own) if set(e.items) != sides and e.items[0] != self.chain.head
-        )
-        return list(found)[:4]
 
     def _search(self, choices: Choices, has_arrays: bool) -> Search:
         link, context = self.link, self.context
@@ -233,8 +190,8 @@ class Diagnosis:
             levels = [r for r in readings.guessed() if is_written_out(self.link, r) and not r.hazards][:1]
         if not (is_plain or levels):
             return Finding(failing)
-        if self.link.role != "solution" and (excuse := self._excuse(readings)):
-            return Finding(replace(failing, reason=Sentence(failing.reason, ", but ", excuse)))
+        if self.link.role != "solution" and (words := excuse(self.link, self.chain, self.view, readings)):
+            return Finding(replace(failing, reason=Sentence(failing.reason, ", but ", words)))
         # A rewriting needs no definition, so none is written out in the search for its slip.
         is_direct = len(levels) > 1 and is_a_rewriting(self.link, readings.plain)
         for level in [*levels[is_direct:], *readings.with_dimensions(levels)]:
@@ -244,24 +201,6 @@ class Diagnosis:
             return found
         refuted = refutation_of(full, failing, generic=True) if is_plain else failing
         return Finding(refuted if refuted.status == "refuted" else failing)
-
-    def _excuse(self, readings: Readings) -> str:
-        full, plain = readings.levels[-1], readings.plain
-        found = self._by_its_words(full) or repair(full, self.view.factors)
-        if not found and plain is not full:
-            found = repair(plain, self.view.factors)
-        return found or self._by_a_recurrence() or self._by_an_equation(readings)
-
-    def _by_a_recurrence(self) -> str:
-        """A step that trades one member of a sequence for another may unroll the equation that ties them."""
-        left, right = (set(names_in(side.node)) for side in (self.link.left, self.link.right))
-        tied = (fact.items for fact in self.view.scope.stated("with"))
-        for member, earlier in tied:
-            is_traded = all(member.text in {n.text for n in own} for own in (left - right, right - left))
-            is_shifted = member != earlier and set(names_in(*member.args)) & set(names_in(*earlier.args))
-            if member.text == earlier.text and is_shifted and is_traded:
-                return f"it may follow from the recurrence for {member}"
-        return ""
 
     def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
         arrays = any(map(has_arrays, reading.claim.terms[:2]))
@@ -288,67 +227,6 @@ class Diagnosis:
                 verdict = replace(refuted, reason=reason, code="near-miss", fix=miss, span=miss.span)
                 return Finding(failing, cause=(link, verdict))
         return None
-
-    def _by_its_words(self, reading: Reading) -> str:
-        """A reason or a case that the step's own sentence gives in words, which are not read."""
-        if APPROXIMATES.search(self.chain.words):
-            return "the text calls it an approximation"
-        if UNSHOWN.search(self.chain.words) or VARIES.search(self.chain.words) and not self.link.is_asserted:
-            return "the text adds something in words"
-        is_posed = not self.link.is_asserted and POSES.search(self.chain.words)
-        if is_posed or DEMANDS.search(self.chain.words) or DENIES.search(self.chain.words):
-            return "the text does not claim it"
-        has_a_law = bool(reading.attempt and reading.attempt.reader.used_facts)
-        if (
-            has_a_law
-            and UPDATES.search(self.chain.words)
-            and not any("|" in p.marks for p in self.chain.head.walk())
-        ):
-            return "the text speaks of another law than the stated one"
-        letters = {key.partition("_")[0] for key in (reading.attempt.reader.seen if reading.attempt else ())}
-        qualified = sorted(
-            key for key in self.view.scope.with_property("qualified") if key.partition("_")[0] in letters
-        )
-        return f"the text says more of {qualified[0]} than is read" if qualified else ""
-
-    def _earlier_sides(self) -> list[Node]:
-        return [side.node for side in takewhile(lambda side: side is not self.link.left, self.chain.sides)]
-
-    def _set_to_zero(self) -> list[Node]:
-        """What a chain has set to 0, it may go on to scale."""
-        zero = Node("number", "0")
-        is_one = (
-            self.link.is_asserted
-            and zero in self._earlier_sides()
-            and not any(p.kind == "derivative" for p in self.link.left.node.walk())
-        )
-        return [related(self.link.left.node, "=", zero)] * is_one
-
-    def _by_an_equation(self, readings: Readings) -> str:
-        # A value for a name holds for a special case, and is put in only where a side has lost the name.
-        for equation in [*self._equations(readings), *self._set_to_zero()]:
-            with suppress(Unreadable, Misfit):
-                is_a_case = name_and_power(equation.items[0]) and is_number(equation.items[1])
-                if not is_a_case and _may_follow(readings.levels[-1], equation, self.view):
-                    return f"it may follow from the equation {equation}"
-        return ""
-
-
-def _is_ruled_out(condition: str, scope: Scope) -> bool:
-    """Whether the text warns against a usual assumption on a name, or ties what is to be independent."""
-    names = set(re.findall(r"\w+", re.sub(r" given .*|_[ij]\b", "", condition)))
-    against = [word for word, assumption in _CONTRARY.items() if assumption in condition.lower()]
-    if any(key.partition("[")[0] in names for key in scope.with_property(*against)):
-        return True
-    ties = [(fact.items[0], fact.items[1]) for fact in scope.stated("with")]
-    ties += [
-        (d.head, x)
-        for key in sorted(names)
-        for d in scope.definitions.get(key, ())[:1]
-        for x in names_in(d.body)
-    ]
-    stems = [[scope.key(name).partition("[")[0] for name in tie] for tie in ties]
-    return "independent" in condition and any(set(pair) <= names for pair in stems)
 
 
 def _fitting(step: Step, view: View, ways: Mapping[Fork, int]) -> Readings:
@@ -395,17 +273,6 @@ def _unproved(held: Held) -> Verdict:
         return replace(verdict, status="supported", reason=reason, code="supported")
     unknown = next(iter(reading.vague), undefined_functions(reading))
     return replace(verdict, reason=unknown, code="undefined-name") if unknown else verdict
-
-
-def _may_follow(reading: Reading, equation: Node, view: View) -> bool:
-    """Whether the step holds at points that meet an equation, or no such point is found."""
-    other = read(Step(equation.items[0], "=", equation.items[1]), view.scope, reading.choices).claim
-    assuming = reading.claim.assuming(apply("=", other.left, other.right))
-    return (
-        bool(free_in(other.terms[:2]))
-        and tested(other, 2) != "agrees"
-        and tested(assuming, 2, SEARCH // 2) != "differs"
-    )
 
 
 def _is_a_hypothesis(equation: Node) -> bool:
