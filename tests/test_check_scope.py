@@ -11,6 +11,9 @@ ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
 
 # The last step of each text is false, on any condition that the text leaves open.
 FALSE = {
+    "a general term reaches into subscripts": r"Let $W_t = \sum_{i=1}^K w_{t,i}$. \[ W_2 - W_1 = 0 \]",
+    "a sample has its own mean": r"Let $x_1, \dots, x_n$ be a sample with mean $m$. \[ 2 E[x_i] = 2m \]",
+    "a covariance is a matrix": r"\[ \mathrm{KL}(N(0, 2 I_d) \| N(0, I_d)) = \frac{1}{2}(1 - \log 2) \]",
     "a mean is let go": r"Let $X$ have mean $m$. Now let $X$ be any random variable. \[ E[X + 1] = m + 1 \]",
     "a mean is replaced": r"Let $X$ have mean $0$. Suppose $X$ has mean $m$. \[ E[X] + m = m \]",
     "each has its own mean": r"Let $X$ and $Y$ have mean $a$ and $b$. \[ E[X - Y] = 0 \]",
@@ -61,6 +64,8 @@ FALSE = {
 }
 # The last step of each text needs something that is not stated.
 UNSTATED = {
+    "that a weight is not random": r"\[ E[w_i f(X_i)] = w_i E[f(X_i)] \]",
+    "that a penalty is not random": r"Let $c$ be chosen by cross-validation. \[ E[c Y] = c E[Y] \]",
     "the sign is that of a square": r"The square of $x$ is positive. " + ROOT,
     "data within a support that moves": r"""Let $x_1, \dots, x_n \sim U(0, t)$ be iid.
         The likelihood is \[ L(t) = t^{-n} \]""",
@@ -80,6 +85,10 @@ UNSTATED = {
     "an estimate under a mean": r"\[ E[(\hat\theta - \theta) X] = (\hat\theta - \theta) E[X] \]",
 }
 SOUND = {
+    "a proposal is symmetric": r"\[ r = \frac{p(y) q(x \mid y)}{p(x) q(y \mid x)} = \frac{p(y)}{p(x)} \]",
+    "the best arm has no gap": r"\[ R = \sum_{i=1}^K \Delta_i E[T_i] = \sum_{i=2}^K \Delta_i E[T_i] \]",
+    "an indicator is 0 or 1": r"Let $Z$ be the indicator of $A$. \[ v = E[Z^2] - E[Z]^2 = E[Z] - E[Z]^2 \]",
+    "two variables are alike": r"Let $X_1, X_2$ be iid. \[ E[X_1 + X_2] = E[X_1] + E[X_2] = 2 E[X_1] \]",
     "a recurrence is unrolled": r"\[ v_t = r v_{t-1} + g_t = r^2 v_{t-2} + r g_{t-1} + g_t \]",
     "an inner product is defined": r"Define \[ \langle x, y \rangle = x^\top A y \]",
     "a log-likelihood is qualified": r"""The likelihood is \[ L(m) = \exp(-(y - m)^2/2). \]

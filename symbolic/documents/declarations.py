@@ -26,7 +26,7 @@ _ADJECTIVES = {
     "negative": r"negative(?![ -](semi|def|bin|log))",
     "nonnegative": r"non-?negative(?![ -](semi|def))",
     "integer": r"integers?",
-    "binary": r"binary",
+    "binary": r"binary|Bernoulli|indicator",
     "unmodelled": r"complex|quaternions?|Brownian motions?|Wiener process",
     "continuous": r"continuous",
     "semidefinite": r"semi-?definite",
@@ -37,6 +37,7 @@ _NOUNS = {
     "vector": r"vectors?",
     "random": r"random (variable|vector|quantit|matri)\w*|r\.v|random$|stopping times?|estimators?",
     "iid": r"i\.?i\.?d|independent,? (and )?identically",
+    "alike": r"i\.?i\.?d|identically",
     "constant": r"constants?|scalars?",
     "arbitrary": rf"{ARBITRARY}\w*|dependent|correlated",
 }
@@ -113,7 +114,9 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
 
     for match in about_names(_AFTER):
         phrase = _PHRASE_ENDS.split(match["phrase"])[0].strip(" .,")
-        yield from having(match, *["anew"] * bool(_INTRODUCES.search(match[0])), *_properties(phrase))
+        yield from having(
+            match, *["anew", "introduced"] * bool(_INTRODUCES.search(match[0])), *_properties(phrase)
+        )
         yield from having(match, *["random"] * bool(_LAW.fullmatch(phrase.removesuffix(" distributed"))))
         if re.search(r"(?<![\w-])independent$", phrase) and not _UNDER_A_CONDITION.search(sentence):
             yield from _independent(names(match))
@@ -158,7 +161,8 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
 
 def _moments(names: list[Node], match: re.Match[str], formulas: Sequence[Sequence[Node]]) -> Iterator[Node]:
     """`E[X] = m` and `Var[X] = v` for "X has mean m and variance v", where no named law says more."""
-    if _LAW.search(match[0]) or _UNDER_A_CONDITION.search(match.string):
+    is_of_data = re.search(r"(?<!random )(?<!iid )\b(sample|data)", match[0])
+    if is_of_data or _LAW.search(match[0]) or _UNDER_A_CONDITION.search(match.string):
         return
     subjects = [replace(x, args=tuple(Node("name", "i") if is_run(p) else p for p in x.args)) for x in names]
     for operator, number in ((word, match[word]) for word in ("E", "Var") if match[word]):
@@ -183,7 +187,7 @@ def _properties(phrase: str) -> list[str]:
 def is_for_its_sentence(node: Node, sentence: str) -> bool:
     """A reason is. So is a sign or an independence that a sentence begins by supposing."""
     word = node.items[-1].text if node.marks == ("is",) else ""
-    is_lasting = word in (*_NOUNS, "anew", "unusual", "redefined") or node.marks == ("of",)
+    is_lasting = word in (*_NOUNS, "anew", "introduced", "unusual", "redefined") or node.marks == ("of",)
     return word == "qualified" or not is_lasting and bool(SUPPOSES.match(sentence))
 
 

@@ -268,7 +268,11 @@ def _unproved(held: Held) -> Verdict:
     # A random point hardly ever falls on the edge of an event, where a discrete law may have mass.
     parts = (part for side in reading.claim.terms[:2] for part in unfolded(side).walk())
     has_edges = any(is_a(p, "<", "<=", ">", ">=") and any(v.random for v in free(p)) for p in parts)
-    if is_an_equation and not (reading.vague or has_edges) and tested(reading.claim, 6) == "agrees":
+    if (
+        is_an_equation
+        and not (reading.vague or reading.guesses or has_edges)
+        and tested(reading.claim, 6) == "agrees"
+    ):
         reason = f"it holds at random points, but {verdict.reason}"
         return replace(verdict, status="supported", reason=reason, code="supported")
     unknown = next(iter(reading.vague), undefined_functions(reading))

@@ -39,7 +39,7 @@ FOR_ALL = re.compile(rf"\b{ARBITRARY}[^$]*$")
 CONVOLVES = any_of(r"convol\w+")
 # These announce a variant of what the text has given.
 VARIES = any_of(r"censor\w+|truncat\w+|temper\w+|penali[sz]\w+|instead|rather than|(some|other) authors")
-UNSHOWN = any_of(r"absorb\w*|by symmetry")
+UNSHOWN = any_of(r"absorb\w*|binary")
 # What stands before and after a noun that nothing qualifies, as in "so the log-likelihood is".
 _OPENS = r"(?:^|[,.:;]|\b(?:and|so|then|thus|hence|therefore|that|gives|get|have|yields|obtain|is|with) )"
 _CLOSES = r"(?: function)?(?: (?:for|of) (?:\$\d+|(?:the|this|our) (?:data|sample|model)))?(?! of| for)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from symbolic.elaboration.notation.laws import each_is_binary
 from symbolic.elaboration.readings import Reading
@@ -19,13 +19,14 @@ from symbolic.terms.building import (
     apply,
     difference,
     is_a,
+    minus,
     number,
     operands,
     plus,
     times,
 )
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Array, Bind, Density, Number, Outcome, Term, Variable
+from symbolic.terms.nodes import JOINT, Array, Bind, Call, Density, Number, Outcome, Term, Variable
 from symbolic.terms.shapes import has_arrays, shape_of
 from symbolic.terms.text import text
 
@@ -156,6 +157,8 @@ def _repairs(claim: Claim, has_a_law: bool, factored: Set[str]) -> Iterator[tupl
                 else [claim.assuming(each_is_binary(variable))],
             )
     yield from _by_notation(claim)
+    yield from _by_symmetry(claim)
+    yield from _by_a_first_member(claim)
     for element in _dropped_from_a_tail(claim):
         yield f"it holds if the last of the {element.name} are 0", [_with_value(claim, element, ZERO)]
     lost = [v for v in free_in([claim.left]) if v not in free_in([claim.right]) and v not in claim.wrt]
@@ -272,6 +275,37 @@ def _by_notation(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
             f"it holds if {name} is symmetric",
             [claim.mapped(partial(rewritten, rule=partial(_sorted, name)))],
         )
+
+
+def _by_symmetry(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
+    """A kernel or a proposal that one side has both ways round may be symmetric, and a function even."""
+    parts = list(dict.fromkeys(claim.left.walk()))
+    for part in parts:
+        if isinstance(part, Density) and part.name != JOINT and part.given:
+            mirror: Term = replace(part, of=part.given, given=part.of)
+        elif isinstance(part, Call):
+            mirror = replace(part, args=part.args[::-1] if part.args[1:] else tuple(map(minus, part.args)))
+        else:
+            continue
+        if mirror != part and mirror in parts:
+            rule = partial(_replaced, mirror, part)
+            yield f"it holds if {part.name} is symmetric", [claim.mapped(partial(rewritten, rule=rule))]
+
+
+def _replaced(old: Term, new: Term, term: Term) -> Term:
+    return new if term == old else term
+
+
+def _by_a_first_member(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
+    """The first member of a sequence often has a value that goes unsaid, as the best arm's gap of 0 does."""
+    left, right = claim.left, claim.right
+    if isinstance(left, Bind) and isinstance(right, Bind) and is_a(left.domain, "range"):
+        first, last = left.domain.parts
+        if first == ONE and right == replace(left, domain=apply("range", number(2), last)):
+            yield from [("it holds if the first term is 0", [])] * is_a(left.body, "*")
+    for lost, new in product(free(left) - free(right), free(right) - free(left)):
+        if (lost.indices in ((ZERO,), (ONE,)) and not new.indices) and lost.type == new.type:
+            yield f"it holds if {text(lost)} = {text(new)}", [claim.assuming(apply("=", lost, new))]
 
 
 def _may_be_a_sign(claim: Claim, v: Variable) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from symbolic.elaboration.reader import Reader
+from symbolic.elaboration.scope import Scope
 from symbolic.syntax.names import names_in
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free, unfolded
@@ -48,6 +49,12 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
         tied = {key_of(v) for v in _outside_means(equation)} - sure
         random |= tied if tied & random else set()
     return random, under - random - sure
+
+
+def is_a_coefficient(key: str, scope: Scope) -> bool:
+    """A bare small letter that the text has not introduced is a constant, as the a of E[aX] is."""
+    is_introduced = key in scope.with_property("introduced") or key in scope.definitions
+    return key.isalpha() and key.islower() and not is_introduced
 
 
 def _looks_random(key: str) -> bool:

@@ -12,7 +12,7 @@ from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.dimensions import name_sizes, open_sizes, size_options, zero_like
 from symbolic.elaboration.elaborate import Elaborator, Rereader
 from symbolic.elaboration.inference import Attempt, Sizes
-from symbolic.elaboration.randomness import random_names
+from symbolic.elaboration.randomness import is_a_coefficient, random_names
 from symbolic.elaboration.reader import Choices, Fork, Reader
 from symbolic.elaboration.scope import Kind, Scope
 from symbolic.elaboration.steps import DEFINITE, Form, Step, form_of
@@ -267,9 +267,9 @@ class _Reading:
         claim = with_whole_outcomes(Claim(left, self.relation, right, tuple(given)))
         taken = unspoken(claim.mapped(unfolded))
         claim = replace(claim.assuming(*taken), wrt=varying(claim, self.wrt, self.scope))
-        estimates = {key for key in constants if "_hat" in key and self.scope.document}
-        guesses = [*guesses, *(f"{key} is not random" for key in sorted(estimates))]
-        fixed = [f"{', '.join(sorted(constants - estimates))} not random"] * bool(constants - estimates)
+        unsure = {key for key in constants if self.scope.document and not is_a_coefficient(key, self.scope)}
+        guesses = [*guesses, *(f"{key.partition('[')[0]} is not random" for key in sorted(unsure))]
+        fixed = [f"{', '.join(sorted(constants - unsure))} not random"] * bool(constants - unsure)
         return Reading(
             claim,
             replace(self.choices, kinds=kinds),

@@ -164,7 +164,11 @@ def _special_array(reader: Reader, name: Node) -> Term | None:
 def _with_hidden_arguments(reader: Reader, name: Node, value: Term) -> Term:
     """A name may vary with a bound or moving variable that its own term does not show."""
     element = reader.glossary.element(name)
-    in_script = [] if element else [n for n in names_in(*name.args) if _varies_with(reader, name, n)]
+    in_script = (
+        [n for n in names_in(*element.sequence.args) if str(n) in reader.bound and n not in element.indices]
+        if element
+        else [n for n in names_in(*name.args) if _varies_with(reader, name, n)]
+    )
     wholes = [v.name for v in reader.bound.values() if _overlaps(reader, name, v.name)]
     if wholes:
         reader.doubts.append(f"{name} may change with {wholes[0]}")

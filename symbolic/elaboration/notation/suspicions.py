@@ -71,6 +71,13 @@ def _hazard(reader: Reader, name: Node) -> str:
         return f"{name} may vary with {min(hidden)}"
     if _is_picked_at_random(reader, name):
         return f"{name} may vary with its subscript, which is random"
+    normals = (b for side in reader.step for own, b in side.calls if own.text in ("N", r"\mathcal{N}"))
+    if (
+        name.text == "I"
+        and not is_declared(reader, name)
+        and any(name in b.items[-1].factors for b in normals)
+    ):
+        return f"{name} may be the identity matrix"
     if name.text == "E" and name.args and only_leads(reader, name):
         return f"{name} may be an expectation"
     if name.text == r"\mathbf{E}" and not any(n.is_bold and n != name for n in names_in(*reader.step)):
@@ -83,6 +90,11 @@ def _doubt(reader: Reader, name: Node) -> str:
     key, plain = str(name), replace(name, args=())
     if reader.scope.redefines("arithmetic"):
         return "the text has rules of its own for sums"
+    is_a_sample = reader.glossary.element(name) and reader.scope.key(name) in reader.scope.with_property(
+        "iid"
+    )
+    if reader.scope.key(name) in reader.scope.with_property("alike") and not is_a_sample:
+        return f"{name} has the law of another variable"
     if key == "i" and _may_be_imaginary(reader, name):
         return "i may be the imaginary unit"
     if key == "gamma" and reader.glossary.names & {"psi", "zeta", "H_n", "Gamma'"}:
