@@ -11,6 +11,7 @@ ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
 
 # The last step of each text is false, on any condition that the text leaves open.
 FALSE = {
+    "what a conditional mean is of is random": r"\[ 2 E[y^2 \mid m] = 2 E[y \mid m]^2 \]",
     "a general term reaches into subscripts": r"Let $W_t = \sum_{i=1}^K w_{t,i}$. \[ W_2 - W_1 = 0 \]",
     "a sample has its own mean": r"Let $x_1, \dots, x_n$ be a sample with mean $m$. \[ 2 E[x_i] = 2m \]",
     "a covariance is a matrix": r"\[ \mathrm{KL}(N(0, 2 I_d) \| N(0, I_d)) = \frac{1}{2}(1 - \log 2) \]",

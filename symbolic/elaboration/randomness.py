@@ -29,7 +29,7 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
     random = set(stated)
     if reader.scope.document or not reader.scope.random:
         for mean in means:
-            keys = {key_of(v) for v in free(mean) if v.type != "proposition"} - sure
+            keys = {key_of(v) for v in free(mean.args[0]) if v.type != "proposition"} - sure
             inside = keys - outside or (keys if len(keys) == 1 else set())
             marked = set(filter(_looks_random, inside))
             random |= marked or (set() if keys & random else inside)
@@ -37,7 +37,7 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
     random |= {
         key for key in under - sure if key in reader.seen and _is_a_statistic(reader.seen[key], stated)
     }
-    for keys in ({key_of(v) for v in free(mean)} - sure for mean in means):
+    for keys in ({key_of(v) for v in free(mean.args[0])} - sure for mean in means):
         random |= set() if keys & random else set(filter(_looks_random, keys))
     for key in sorted(under - sure):
         bodies = (definition.body for definition in reader.scope.definitions.get(key, ())[:1])
