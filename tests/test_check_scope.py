@@ -11,6 +11,8 @@ ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
 
 # The last step of each text is false, on any condition that the text leaves open.
 FALSE = {
+    "the text's own divergence": r"""\[ KL(q \| p) := \sum_x p(x) \log \frac{p(x)}{q(x)} \]
+        \[ 2 KL(q \| p) = 2 \sum_x q(x) \log \frac{q(x)}{p(x)} \]""",
     "what a conditional mean is of is random": r"\[ 2 E[y^2 \mid m] = 2 E[y \mid m]^2 \]",
     "a general term reaches into subscripts": r"Let $W_t = \sum_{i=1}^K w_{t,i}$. \[ W_2 - W_1 = 0 \]",
     "a sample has its own mean": r"Let $x_1, \dots, x_n$ be a sample with mean $m$. \[ 2 E[x_i] = 2m \]",
@@ -65,6 +67,7 @@ FALSE = {
 }
 # The last step of each text needs something that is not stated.
 UNSTATED = {
+    "that a formula is not replaced": r"Let $f(x) = x^2$. Now let $f(x) = 1$. \[ 2 f(y) = 2 y^2 \]",
     "that a weight is not random": r"\[ E[w_i f(X_i)] = w_i E[f(X_i)] \]",
     "that a penalty is not random": r"Let $c$ be chosen by cross-validation. \[ E[c Y] = c E[Y] \]",
     "the sign is that of a square": r"The square of $x$ is positive. " + ROOT,
@@ -163,6 +166,10 @@ def test_what_words_state_is_used(text):
 
 def test_a_sum_over_events_may_be_over_a_partition():
     assert statuses(r"\[ P(E) = \sum_{k=1}^n P(E \mid H_k) P(H_k) \]") == ["conditional"]
+
+
+def test_a_value_at_a_point_is_no_formula():
+    assert not sy.check("F(x) = 1/2", "F(m) = 1/2")
 
 
 def test_a_formula_serves_within_its_range():

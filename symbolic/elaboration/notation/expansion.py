@@ -54,7 +54,13 @@ def defined_call(reader: Reader, name: Node, brackets: Node) -> Term | None:
         pairs = [(old, new) for old, new in pairs if old == new or old.core != new.core]
     own, here = (reader.glossary.element(n) for n in (definition.head.factors[0], name))
     pairs += zip(own.indices, here.indices, strict=True) if own and here else []
-    if any(_is_a_point(old) and old != new for old, new in pairs):
+    newest = reader.scope.definitions[definition.keys[0]][0]
+    if newest.body != definition.body and newest.parameters == definition.parameters:
+        reader.doubts.append(f"{definition.head} has had another formula since")
+        reader.guesses.append(f"{definition} still holds")
+    # F(m) = 1/2 more likely speaks of one m than of a constant F.
+    is_a_value = not names_in(definition.body) and bool(definition.parameters)
+    if any((is_a_value or _is_a_point(old)) and old != new for old, new in pairs):
         reader.doubts.append(f"the formula for {definition.head} may hold at that point only")
         reader.guesses.append(f"{definition} holds at every point")
     return _written_out(reader, definition, pairs)
