@@ -237,7 +237,7 @@ def slip_in(binding: Binding, step: Step, view: View, failing: Reading) -> Fix |
     return None
 
 
-def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.4) -> bool:
+def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.8) -> bool:
     with suppress(Unreadable, Misfit):
         reading = read(step, scope, choices)
         claim = with_symmetry(reading.claim)
