@@ -172,6 +172,12 @@ def test_a_value_at_a_point_is_no_formula():
     assert not sy.check("F(x) = 1/2", "F(m) = 1/2")
 
 
+def test_a_reason_beside_a_row_does_not_take_over_the_chain():
+    text = r"""\begin{align} v &= 1/(1/t + n/s) \\ &= 1/(k/s + n/s) & \text{put $t = s/k$} \\
+        &= s/(k + n) \end{align}"""
+    assert [status for status in statuses(text) if status != "definition"] == ["conditional"] * 2
+
+
 def test_a_formula_serves_within_its_range():
     assert statuses(r"Let $f(x) = 2x$, $0 < x < 1$. \[ \int_0^1 f(x) dx = 1 \]") == ["proved"]
 

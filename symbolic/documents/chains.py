@@ -53,6 +53,8 @@ class Chain:
     skipped: bool = False
     # Whether mathematics stands beside it that could be part of it.
     ragged: bool = False
+    # Whether it stands beside another chain's row, as a reason does.
+    is_aside: bool = False
     # The conditions that its own row puts on it.
     conditions: list[Node] = field(default_factory=list)
 

@@ -21,6 +21,8 @@ from symbolic.syntax.undefined import as_names
 EQUALITIES = ("=", ":=", "=:", r"\propto")
 
 _FULL_STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b(?:cf|Eq|eq))[.?!](?=\s|$)|。|\n\s*\n(?=\s*[A-Z])")
+# After these, an equation in the middle of a row is what the next row carries on. Any other is a note.
+_LEADS_ON = re.compile(r"\b(implies|iff|so|thus|hence|therefore|then|and|where|with)\b|^:$", re.IGNORECASE)
 _PROVISO = re.compile(r"\b(if|iff|when|whenever|provided|unless|where)\W*$")
 _QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|given|forall|unless)\b")
 
@@ -303,9 +305,7 @@ class _Clauses:
             if self.inline or not shown or shown[-1].position.sections != outline._position.sections:
                 return None
             # Rows that carry on the chain above may be parted from it by a condition or a definition.
-            rows = [
-                c for c in shown if c.position.formula == shown[-1].position.formula and c.lead != "beside"
-            ]
+            rows = [c for c in shown if c.position.formula == shown[-1].position.formula and not c.is_aside]
             chain = rows[-1] if rows and clause.starts_row else shown[-1]
             if (
                 len(chain.sides) > 1
@@ -322,6 +322,7 @@ class _Clauses:
             list(clause.sides), list(clause.relations), outline._position, self.inline, lead, outline._words
         )
         chain.skipped = self.skipped
+        chain.is_aside = not clause.starts_row and not _LEADS_ON.search(lead)
         if self.owner and not clause.relations and not clause.lead:
             chain.ragged = self.owner.ragged = True
 
