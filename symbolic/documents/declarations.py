@@ -120,7 +120,6 @@ def declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Node
         yield from having(match, *["random"] * bool(_LAW.fullmatch(phrase.removesuffix(" distributed"))))
         if re.search(r"(?<![\w-])independent$", phrase) and not _UNDER_A_CONDITION.search(sentence):
             yield from _independent(names(match))
-    for match in about_names(_AFTER):
         calls = (call_of(x) for number in re.findall(r"\d+", match["names"]) for x in formulas[int(number)])
         if _INTRODUCES.search(match[0]) and not _OF_SPECIAL_FUNCTIONS.search(sentence):
             yield from (related(name, "is", Node("word", "redefined")) for name, _ in filter(None, calls))

@@ -22,9 +22,7 @@ from symbolic.documents.excuses import earlier_sides, equations_about, excuse
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import Search, slip_in
-from symbolic.documents.phrasing import (
-    CONVOLVES,
-)
+from symbolic.documents.phrasing import CONVOLVES
 from symbolic.documents.provisos import with_provisos
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.reader import Choices, Fork
@@ -98,10 +96,8 @@ class Diagnosis:
 
     def proof(self) -> Finding | None:
         """Where only a proof is of use, the readings that hold at no random point are passed over."""
-        held = self._proof(self.link.step, self.view)
-        return (
-            with_provisos(self.link, self.chain, self.view, held) if held and not self._convolves() else None
-        )
+        held = None if self._convolves() else self._proof(self.link.step, self.view)
+        return with_provisos(self.link, self.chain, self.view, held) if held else None
 
     def _convolves(self) -> bool:
         tokens = (token.text for side in (self.link.left, self.link.right) for token in side.tokens)

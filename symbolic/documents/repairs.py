@@ -195,7 +195,7 @@ def _repairs(claim: Claim, has_a_law: bool, factored: Set[str]) -> Iterator[tupl
         yield "it holds for symmetric matrices", [with_symmetry(claim)]
     yield from _without_background(claim)
     for prior in _priors(claim):
-        flat = claim.mapped(partial(rewritten, rule=lambda term: ONE if term == prior else term))  # noqa: B023
+        flat = claim.mapped(partial(rewritten, rule=partial(_replaced, prior, ONE)))
         yield f"it holds if {text(prior)} is flat", [flat]
     lost_terms = set(operands(claim.left, "+")) > set(operands(claim.right, "+"))
     for x in claim.wrt if claim.relation == UP_TO_A_CONSTANT and lost_terms and claim.wrt[1:] else ():
