@@ -11,6 +11,10 @@ ABSOLUTE = r"\[ \sum_{i=1}^n |x_i| = \sum_{i=1}^n x_i \]"
 
 # The last step of each text is false, on any condition that the text leaves open.
 FALSE = {
+    "a density keeps its prior's range": r"""Let $p(t) \propto 1$ for $t > 0$ and $y \mid t \sim N(t, 1)$.
+        \[ p(t \mid y) = N(t; y, 1) \]""",
+    "so does a law": r"""Let $p(t) \propto 1$ for $t > 0$ and $y \mid t \sim N(t, 1)$.
+        \[ t \mid y \sim N(y, 1) \]""",
     "the text's own divergence": r"""\[ KL(q \| p) := \sum_x p(x) \log \frac{p(x)}{q(x)} \]
         \[ 2 KL(q \| p) = 2 \sum_x q(x) \log \frac{q(x)}{p(x)} \]""",
     "what a conditional mean is of is random": r"\[ 2 E[y^2 \mid m] = 2 E[y \mid m]^2 \]",

@@ -123,7 +123,7 @@ def _by_the_model(comparer: Comparer, link: Link) -> Judged | None:
         return None
     relation = link.relation._replace(text=r"\propto")
     loose = replace(link, relation=relation, role="restatement", is_anchored=True)
-    finding = comparer.found(loose, view.defining(model))
+    finding = comparer.found(loose, _with_ranges(view, link.wrt).defining(model))
     # A ∝ that holds says nothing of the normaliser that an equation claims, unless a named law brings it.
     law = call_of(link.right.node)
     is_normalised = link.relation.text == r"\propto" or bool(
@@ -144,6 +144,13 @@ def _inside_the_support(finding: Finding, link: Link) -> Finding:
     )
     guesses = [f"{name} allows the data" for name in moving]
     return replace(finding, verdict=resting_on(finding.verdict, guesses))
+
+
+def _with_ranges(view: View, variables: tuple[Node, ...], *keys: str) -> View:
+    """The view, with the ranges for which the priors of some variables, and other formulas, are given."""
+    priors = (f"p({x})" for x in variables)
+    kernels = (d for key in (*keys, *priors) for d in view.scope.definitions.get(key, ())[:1])
+    return view.assuming(*(condition for kernel in kernels for condition in kernel.conditions))
 
 
 def _within_its_range(finding: Finding) -> Finding:
@@ -255,12 +262,12 @@ def of_a_law(comparer: Comparer, relation: Token) -> Iterator[Judged]:
         Link(density, relation._replace(text=r"\propto"), law, "restatement", wrt),
     )
     earlier = next(map(view.bindings.get, view.scope.definitions.get(own.keys[0], ())), None)
-    kernels = (d for key in (own.keys[0], f"p({wrt[0]})") for d in view.scope.definitions.get(key, ())[:1])
-    view = view.assuming(*(condition for kernel in kernels for condition in kernel.conditions))
     if earlier and earlier.side and not earlier.carried and not earlier.definition.is_of_log:
         link = replace(link, left=earlier.side)
-        if (finding := _within_its_range(comparer.found(link, view))).is_settled:
+        if (
+            finding := _within_its_range(comparer.found(link, _with_ranges(view, wrt, own.keys[0])))
+        ).is_settled:
             yield link, finding
     else:
-        comparer.view = view.without(own.keys)
+        comparer.view = _with_ranges(view, (), own.keys[0]).without(own.keys)
         yield from filter(None, [_by_the_model(comparer, link)])
