@@ -131,8 +131,58 @@ def test_the_checker_proves_the_integrals_over_definite_matrices():
 
 def test_the_kernel_of_shares_keeps_its_factors():
     model = sy.Model.parse("alpha in R^K\nw ~ Dirichlet(alpha)\nz[i] ~ Categorical(w) for i in 1..n")
-    kernel = r"\prod_{k=0}^{K - 1} w_k^{\alpha_k + \sum_{i=1}^n \mathbb{I}\{z_i = k\} - 1}"
-    assert rf"p(w \mid z) &\propto {kernel}" in model.conditional("w").derivation.latex()
+    written = model.conditional("w").derivation.latex()
+    assert r"N_c &= \sum_{i=1}^n \mathbb{I}\{z_i = c\}" in written
+    assert r"p(w \mid z) &\propto \prod_{k=0}^{K - 1} w_k^{\alpha_k + N_k - 1}" in written
+
+
+@pytest.mark.parametrize(
+    ("model", "wanted", "without", "integral"),
+    [
+        (
+            "p[j] ~ Beta(a, b) for j in 1..J\ny[j] ~ Binomial(m[j], p[j]) for j in 1..J",
+            "y[j]",
+            "p",
+            r"\int_0^1 p_j^{a + y_j - 1} (1 - p_j)^{b + m_j - y_j - 1} \, \mathrm{d}p_j",
+        ),
+        (
+            "w[i] ~ Gamma(a, rate=b) for i in 1..n\ny[i] ~ Exponential(rate=c*w[i]) for i in 1..n",
+            "y[i]",
+            "w",
+            r"\int_0^{\infty} w_i^a e^{-w_i (b + c y_i)} \, \mathrm{d}w_i",
+        ),
+    ],
+)
+def test_the_other_members_of_a_plate_cancel_from_an_integral(model, wanted, without, integral):
+    derivation = sy.Model.parse(model).conditional(wanted, without=[without]).derivation
+    assert integral in derivation.latex() and r"\mathbb{I}" not in derivation.latex("full")
+    assert checked(derivation) == {"proved"}
+
+
+def test_data_enter_by_their_counts_and_totals_in_each_class():
+    model = sy.Model.parse("""p[k] ~ Beta(a, b) for k in 1..K
+        r[t] ~ Bernoulli(p[arm[t]]) for t in 1..T""")
+    derivation = model.conditional("p[k]").derivation
+    assert r"R_k &= \sum_{t=1}^T r_t \mathbb{I}\{\mathrm{arm}_t = k\}" in derivation.latex()
+    assert r"&= b + N_k - R_k" in derivation.latex() and checked(derivation) == {"proved"}
+
+
+def test_a_numbered_member_is_taken_to_exist():
+    model = sy.Model.parse("p[k] ~ Beta(a, b) for k in 1..K\ny[k] ~ Bernoulli(p[k]) for k in 1..K")
+    law = model.conditional("p[2]")
+    assert str(law) == "Beta(a + y[2], b + 1 - y[2])" and "K >= 2" in law.derivation.text()
+
+
+def test_an_integral_over_shares_is_in_the_member_that_its_integrand_holds():
+    model = sy.Model.parse("""alpha in R^K
+        w[d] ~ Dirichlet(alpha) for d in 1..D
+        z[d, i] ~ Categorical(w[d]) for d in 1..D, i in 1..n""")
+    written = model.conditional("z[d, i]", without=["w"]).derivation.latex("full")
+    (index,) = re.findall(r"Take out \$w_(.+?)\$ from the factors that mention it, over the simplex", written)
+    assert (
+        rf"\mathrm{{d}}w_{index}" in written
+        and f"w_{{{index.removeprefix('{').removesuffix('}')}," in written
+    )
 
 
 def test_vectors_enter_by_their_mean_and_scatter():

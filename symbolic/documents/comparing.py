@@ -116,7 +116,8 @@ class Comparer:
         is_in_the_data = self.variables[1:] and set(self.variables[1]).isdisjoint(self.variables[0])
         is_turned = is_in_the_data and OF_PARAMETERS.search(self.chain.words)
         # Weights such as r_k vary with their index, whatever the formula is a density of.
-        is_of_weights = self.chain.head.is_name and bool(names_in(*self.chain.head.args))
+        head = self.chain.head
+        is_of_weights = head.is_name and bool(names_in(*head.args)) and head not in self.variables[0]
         has_variables = finding.verdict.claim and finding.verdict.claim.wrt
         if has_variables and self.variables[0] and (is_turned or is_of_weights):
             return _in_fewer(finding, self.variables[0])

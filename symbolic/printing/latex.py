@@ -209,7 +209,10 @@ class Latex(Arrays, Conditions, LatexPrinter):  # pyright: ignore[reportIncompat
         for place, factor in enumerate(factors, 1):
             followed = place < len(factors)
             if inline and factor.is_Pow and factor.exp == -1:
-                piece = self.fenced(self._print(factor.base)) + "^{-1}"
+                base, power = factor.base.args if factor.base.is_Pow else (factor.base, 1)
+                tex_of_base = self._print(base)
+                is_closed = isinstance(base, (*_ATOMS, sp.gamma))
+                piece = self.raised(tex_of_base if is_closed else self.fenced(tex_of_base), -sp.S(power))
             elif followed and type(factor).__name__ in _ELEMENTARY:
                 piece = self.call(_ELEMENTARY[type(factor).__name__], *factor.args)
             else:

@@ -121,7 +121,7 @@ class IntegralOver(sp.Expr):
         f, xs, *region = self.args
         variables: Any = xs
         conditions = [r for r in region if not isinstance(r, Str) and r != sp.true]
-        if conditions:
+        if conditions or sp.true in region:
             return printer.call("Integral", f, *variables, *conditions)
         return printer.call("Integral", f, printer.call("".join(map(str, region)) or "h", *variables))
 

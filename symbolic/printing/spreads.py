@@ -78,6 +78,9 @@ class Spreads:
         for (first, linear), (second, square) in permutations(sums.items(), 2):
             if linear.limits != square.limits or linear.function.has(sp.Sum) or square.function.has(sp.Sum):
                 continue
+            # The mean of a class is not that of u times its indicator over all the data.
+            if any(factor**2 == factor for factor in sp.Mul.make_args(linear.function)):
+                continue
             weight = cancelled(linear.function**2 / square.function)
             if weight == 1:
                 weights = size = total(weight, linear.limits[0])

@@ -1,6 +1,6 @@
 """One line of a derivation, and chains of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,6 +39,12 @@ def listing(items: Iterable[Any]) -> tuple[Any, ...]:
     *others, last = items
     parts = [piece for item in others for piece in (*pieces(item), ", ")]
     return (*parts[:-1], *[" and "] * bool(others), *pieces(last))
+
+
+def for_each(ranges: Sequence[Any]) -> Words:
+    """The words `for i = 1, …, n`."""
+    each = ((" and ", sp.Eq(i, lower, evaluate=False), ", …, ", upper) for i, lower, upper in ranges)
+    return ("for ", *[piece for words in each for piece in words][1:]) if ranges else ""
 
 
 def opened(opening: Words, steps: Iterable[Step]) -> list[Step]:

@@ -156,7 +156,9 @@ class Textbook:
         rest = sp.Add(*(term for term in exponent if not self._is_gathered(powers, term)))
         forms = [self._joined(powers)]
         if sum(base.is_Add for base in powers) > 1 or any(has_bar(base) for base in powers):
-            forms += [form for form in [self._joined(self._factored(powers))] if _is_worth(form, forms[0])]
+            found = self._factored(powers)
+            is_cancelled = any(found.get(b) == 0 and p != 0 for b, p in powers.items() if not b.is_number)
+            forms += [form for form in [self._joined(found)] if is_cancelled or _is_worth(form, forms[0])]
         return build(sp.Mul, forms[-1], sp.exp(self(rest), evaluate=False)) if rest != 0 else forms[-1]
 
     def _gather(self, powers: Powers, base: Expr, power: Expr) -> None:

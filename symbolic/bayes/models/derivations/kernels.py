@@ -77,7 +77,9 @@ def towards(kernel: Expr, xs: Sequence[Expr], updated: Updated, write: Writer) -
     if not any(x.is_Matrix for x in xs) and terms:
         weights = _collected(sp.Add(*terms), xs)
         collected = [write(weight * g, is_literal=True) for g, weight in weights.items()]
-        yield Step(None, joined(factors, collected), "collect the terms", "∝", detail=bool(updated.meanings))
+        if not (is_square and any(g.has(sp.Sum) for g in weights)):
+            is_detail = bool(updated.meanings)
+            yield Step(None, joined(factors, collected), "collect the terms", "∝", detail=is_detail)
         if is_square and len(xs) == 2 and (square := _completed(weights, xs, centre, updated, write)):
             yield Step(None, joined(factors, square), "complete the square", "∝", detail=True)
             is_square = False

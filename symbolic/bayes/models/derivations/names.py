@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import substitute, unevaluated
+from symbolic.algebra.building import build, substitute, unevaluated
 from symbolic.algebra.matrix.expressions import MatrixSum, Member
 from symbolic.algebra.types import Expr, Point
 from symbolic.bayes.models.networks.indicators import rewritten
@@ -156,7 +157,12 @@ def _averaged_vectors(product: Expr) -> Expr | None:
 
 
 def _flat(part: Expr) -> Expr:
-    """A multiple of a multiple of one vector as one multiple, so that n x̄/n is x̄."""
+    """A multiple of a multiple of one vector as one multiple, so that n x̄/n is x̄; (n x̄ - n ȳ)/n likewise."""
+    if part.is_Mul and not part.is_Matrix:
+        for total, below in permutations(part.args, 2):
+            if total.is_Add and below.is_Pow and all(1 / below in sp.Mul.make_args(t) for t in total.args):
+                others = (factor for factor in part.args if factor not in (total, below))
+                return build(sp.Mul, sp.Add(*(term * below for term in total.args)), *others)
     if not isinstance(part, sp.MatMul):
         return part
     scalar, (inner, *others) = part.as_coeff_matrices()

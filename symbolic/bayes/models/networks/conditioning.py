@@ -62,6 +62,8 @@ class Conditioning:
             for index, span in zip(indices_of(variable), self._spans(variable, spans), strict=True):
                 if index.is_Symbol and not index.is_positive:
                     self.plates.ranges[index] = span
+                elif index.is_Integer and not span[1].is_number:
+                    self.plates.reaches[span[1]] = max(index, self.plates.reaches.get(span[1], index))
 
     def names(self, line: Node | Statement) -> frozenset[str | None]:
         return (

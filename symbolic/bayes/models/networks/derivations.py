@@ -7,7 +7,15 @@ from typing import Any
 
 import sympy as sp
 
-from symbolic.algebra.building import POSITIVE, between, conjuncts, relation, substitute, unevaluated
+from symbolic.algebra.building import (
+    NONNEGATIVE,
+    POSITIVE,
+    between,
+    conjuncts,
+    relation,
+    substitute,
+    unevaluated,
+)
 from symbolic.algebra.matrix.expressions import Member
 from symbolic.algebra.matrix.matrices import Matrices
 from symbolic.algebra.types import Condition, Expr
@@ -18,10 +26,13 @@ from symbolic.bayes.models.networks.forms import as_written
 from symbolic.bayes.models.networks.indicators import Indicator
 from symbolic.bayes.models.networks.nodes import Node, Statement
 from symbolic.bayes.models.networks.references import indices_of, name_of, names_in
+from symbolic.bayes.models.networks.scalars import ScalarKernel
+from symbolic.bayes.models.networks.separation import ONE
+from symbolic.bayes.models.networks.tallies import Tallies
 from symbolic.integration.array_measures import for_entries
 from symbolic.printing.derivation import Deferred, Derivation
 from symbolic.printing.notation import IntegralOver, conditional, conditioned, factors_of, times
-from symbolic.printing.steps import Step, Words, chained, opened
+from symbolic.printing.steps import Step, chained, for_each, opened
 from symbolic.printing.text import text
 from symbolic.printing.textbook import textbook
 from symbolic.probability.laws.continuous import Normal
@@ -36,18 +47,18 @@ def plates_of(line: Node | Statement) -> str:
     return f"for {', '.join(ranges)}" * bool(line.plates)
 
 
-def _ranges(line: Node | Statement) -> Words:
-    each = ((" and ", sp.Eq(i, lower, evaluate=False), ", …, ", upper) for i, lower, upper in line.plates)
-    return ("for ", *[piece for words in each for piece in words][1:]) if line.plates else ""
-
-
 def step_of(line: Node | Statement) -> Step:
     if isinstance(line, Statement):
-        return Step(line.condition, None, ("observed ", *_ranges(line)) if line.plates else "observed")
+        return Step(
+            line.condition, None, ("observed ", *for_each(line.plates)) if line.plates else "observed"
+        )
     # The members of a series are not independent.
     is_a_sample = line.plates and line.name not in map(name_of, line.parents)
     return Step(
-        line.variable, for_entries(line.law, line.variable), _ranges(line), "ind~" if is_a_sample else "~"
+        line.variable,
+        for_entries(line.law, line.variable),
+        for_each(line.plates),
+        "ind~" if is_a_sample else "~",
     )
 
 
@@ -131,6 +142,7 @@ class Account:
             if names_in(p.arguments[0]) <= names and not p.has(sp.Indexed, Member, sp.Identity)
         )
         yield from self._finite_where()
+        yield from (relation(end, NONNEGATIVE, least) for end, least in self.plates.reaches.items())
         free = [*(i for x in self.conditioning.wanted for i in indices_of(x)), *self.letters]
         for i in (i for i in free if i in self.plates.ranges):
             yield from (substitute(c, self.letters) for c in between(i, *self.plates.ranges[i], closed=True))
@@ -151,35 +163,45 @@ class Account:
 
     def shown(self, step: Step) -> Step:
         """With members in place of the symbols that stood for them."""
-        left, right = (
-            substitute(substitute(side, self.members), self.letters) if isinstance(side, sp.Expr) else side
-            for side in (step.left, step.right)
-        )
-        return replace(step, left=left, right=right)
+        return replace(step, left=self._in_members(step.left), right=self._in_members(step.right))
+
+    def _in_members(self, side: Any) -> Any:
+        return substitute(substitute(side, self.members), self.letters) if isinstance(side, sp.Expr) else side
 
     def integrals(self) -> Iterator[Step]:
         for taken in self.conditioning.integrated:
-            kernel, is_shares = taken.kernel, taken.kernel.is_shares
-            head = sp.Sum if getattr(kernel, "discrete", False) else sp.Integral
-            x = taken.variable if is_shares else taken.x
-            if x.is_Matrix and x != taken.variable:
-                x = sp.MatrixSymbol(f"{name_of(taken.variable)}_tilde", *x.shape)
-            limit = (x, *getattr(kernel, "bounds", ()))
-            integrand = substitute(as_written(kernel.log, self.plates), {} if is_shares else {taken.x: x})
-            integrand = self.write(integrand, is_literal=True)
-            if x.is_Matrix and x.cols != 1:
-                whole = IntegralOver(integrand, sp.Tuple(x), sp.Q.positive_definite(x))
-            else:
-                whole = unevaluated(head, integrand, limit)
-            reason = f"the normaliser of the {type(kernel.law).__name__} law" * kernel.is_closed
-            lines = [Step(None, self.write(as_written(kernel.log_mass, self.plates)), reason)]
+            kernel, x = taken.kernel, substitute(taken.variable, self.letters)
+            integrand, mass = self._both_sides(kernel)
+            law = getattr(kernel.law, "law", kernel.law)
+            reason = f"the normaliser of the {type(law).__name__} law" * kernel.is_closed
+            lines = [Step(None, self._in_members(mass), reason)]
             if isinstance(kernel.law, Normal):
-                height = self.write(lines[0].right / sp.sqrt(2 * sp.pi * kernel.law.variance))
-                square = unevaluated(head, self.write(kernel.law.kernel(taken.x), is_literal=True), limit)
+                height = self._in_members(self.write(mass / sp.sqrt(2 * sp.pi * kernel.law.variance)))
+                square = self._integral(self.write(kernel.law.kernel(taken.x), is_literal=True), taken)
                 lines.insert(0, Step(None, times(height, square), "complete the square", detail=True))
-            name = sp.Symbol(str(name_of(taken.variable))) if indices_of(taken.variable) else taken.variable
-            opening = ("Take out ", name, " from the factors that mention it:")
-            yield from map(self.shown, chained(whole, lines, opening))
+            where = ", over the simplex" * kernel.is_shares
+            opening = ("Take out ", x, f" from the factors that mention it{where}:")
+            yield from chained(self._integral(integrand, taken), lines, opening)
+
+    def _both_sides(self, kernel: Any) -> tuple[Expr, Expr]:
+        """An integrand and its integral. A factor that would stand in both is left out."""
+        integrand, log_mass = as_written(kernel.log, self.plates), kernel.log_mass
+        if isinstance(kernel, ScalarKernel) and kernel.is_closed and not isinstance(kernel.law, Normal):
+            integrand, log_mass = self._with_powers(kernel.collected), log_mass - kernel.terms.get(ONE, 0)
+        return self.write(integrand, is_literal=True), self.write(as_written(log_mass, self.plates))
+
+    def _with_powers(self, kernel: Expr) -> Expr:
+        """exp(x log a) as a**x."""
+        found = (f for f in sp.Mul.make_args(kernel) if isinstance(f, sp.exp) and f.has(sp.log))
+        return substitute(kernel, {factor: as_written(factor.exp, self.plates) for factor in found})
+
+    def _integral(self, integrand: Expr, taken: Taken) -> Expr:
+        kernel, x = taken.kernel, substitute(taken.variable, self.letters)
+        integrand = self._in_members(substitute(integrand, {taken.x: x}))
+        if x.is_Matrix:
+            return IntegralOver(integrand, sp.Tuple(x), sp.Q.positive_definite(x) if x.cols != 1 else sp.true)
+        head = sp.Sum if getattr(kernel, "discrete", False) else sp.Integral
+        return unevaluated(head, integrand, (x, *map(self._in_members, kernel.bounds)))
 
     def _products(self) -> Iterator[Step]:
         """The density of each line over its plates, and then with the exponents added."""
@@ -218,7 +240,7 @@ class Account:
         conditioning, given, first = self.conditioning, _given(self.conditioning), chain[0]
         xs, updated = [conditioning.placeholders[x] for x in conditioning.wanted], self._updated(law)
         kernel = first.kernel.shape if len(chain) == 1 else as_written(conditioning.log, self.plates)
-        lines = []
+        kernel, lines = self._with_powers(kernel), []
         is_whole = (
             not conditioning.integrated and xs == conditioning.wanted and self.nodes == conditioning.lines
         )
@@ -260,7 +282,8 @@ class Account:
     def _after_the_model(self, steps: list[Step], is_centred: bool) -> list[Step]:
         arrays = [x.base for node in self.nodes if isinstance(x := node.variable, sp.Indexed | Member)]
         steps, means = with_means(steps, self.namer, arrays * is_centred)
-        return [*opened("The model is", map(step_of, self.conditioning.lines)), *introduced(means), *steps]
+        model = opened("The model is", map(step_of, self.conditioning.lines))
+        return [*model, *introduced(means), *Tallies(self.namer, self.plates).named(steps)]
 
     def of_evidence(self) -> Derivation:
         """With nothing wanted, what is left after all the integrals."""

@@ -77,12 +77,20 @@ def simplest(expr: Expr, plates: Plates) -> Expr:
         square = simplest(sp.Mul(*(root.base**root.exp.p for root in roots)), plates)
         root = sp.Pow(square, sp.S.Half, evaluate=square.is_number or not square.args)
         return simplest(sp.Mul(*(f for f in sp.Mul.make_args(expr) if f not in roots)), plates) * root
-    expr = _product(_pulled(_with_sums_joined(expr, plates)))
+    expr = _product(_pulled(_with_sums_joined(_with_like_terms_joined(expr), plates)))
     if _has_fraction(expr) and length(expr) <= _LONGEST_CANCELLED and not expr.has(sp.MatrixExpr):
         short = attempt(lambda: compact(expr, Facts()))
         if short is not None and length(short) < _WORTHWHILE * length(expr):
             return short
     return expr
+
+
+def _with_like_terms_joined(expr: Expr) -> Expr:
+    """(n - 1)/v + 1/v as n/v."""
+    if not expr.is_Add or expr.has(sp.MatrixExpr):
+        return expr
+    spread = sp.Add(*(sp.expand_mul(term, deep=False) for term in expr.args))
+    return spread if len(sp.Add.make_args(spread)) < len(expr.args) else expr
 
 
 def _addends(expr: Expr) -> list[Expr]:
@@ -147,12 +155,11 @@ def exponential(terms: Terms, plates: Plates, split: Callable[[Expr], Terms]) ->
 
 
 def _with_logs_apart(expr: Expr) -> list[Expr]:
-    """The terms of a log density, also where they stand over one divisor."""
+    """The terms of a log density, also where they share a weight."""
     if expr.is_Add:
         return [term for arg in expr.args for term in _with_logs_apart(arg)]
     sums, rest = sp.sift(sp.Mul.make_args(expr), lambda f: f.is_Add and f.has(sp.log), binary=True)
-    is_over_a_divisor = any(f.is_Pow and f.exp.is_negative for f in rest)
-    if len(sums) != 1 or not is_over_a_divisor:
+    if len(sums) != 1:
         return [expr]
     logs, others = sp.sift(sums[0].args, lambda term: term.has(sp.log), binary=True)
     return [sp.Mul(*rest, term) for term in (*logs, sp.Add(*others))]

@@ -62,6 +62,8 @@ class Plates:
         self.knowledge, self.letters = knowledge, letters
         self.ranges: dict[Symbol, tuple[Expr, Expr]] = {}
         self.unknowns: set[Expr] = set()
+        # To ask for x[2] is to say that its plate reaches that far.
+        self.reaches: dict[Expr, Expr] = {}
 
     def index(self, lower: Expr, upper: Expr) -> Limit:
         """A new index for a range."""
@@ -177,9 +179,8 @@ class Plates:
     def within(self, value: Expr, lower: Expr, upper: Expr) -> Expr:
         least, most = self.span(value)
         above = 1 if (least - lower).is_nonnegative else Indicator(relation(value, NONNEGATIVE, lower))
-        return above * (
-            sp.S.One if (upper - most).is_nonnegative else Indicator(relation(value, NONPOSITIVE, upper))
-        )
+        is_below = any((end - most).is_nonnegative for end in (upper, self.reaches.get(upper, upper)))
+        return above * (sp.S.One if is_below else Indicator(relation(value, NONPOSITIVE, upper)))
 
     def regrouped(self, expr: Expr, name: str, at: Sequence[Expr], x: Expr) -> tuple[Expr, Expr]:
         """The terms of the member at some indices, in x, and the terms of no member.
@@ -233,7 +234,14 @@ class Plates:
             own = [r for r in free(body) if any(depends(index, limit[0]) for index in indices_of(r))]
             return self.total(cases(inside(body), own), limit)
 
-        return sp.Add(*(cases(inside(term), free(term)) for term in sp.Add.make_args(expr)))
+        def apart(term: Expr) -> Expr:
+            """A weight goes to the member and to the sum of the others, which can then be dropped."""
+            mixed = [f for f in sp.Mul.make_args(term) if f.is_Add and f.has(x) and f.has(sp.Sum)]
+            if len(mixed) != 1 or (weight := term / mixed[0]).has(x):
+                return term
+            return sp.Add(*(apart(weight * part) for part in mixed[0].args))
+
+        return sp.Add(*(apart(cases(inside(term), free(term))) for term in sp.Add.make_args(expr)))
 
     def regathered(self, expr: Expr) -> Expr:
         """The expression with each sum formed anew, after a change inside it."""
