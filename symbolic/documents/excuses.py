@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product, takewhile
+from itertools import permutations, product, takewhile
 
 from symbolic.documents.bindings import is_a_definition
 from symbolic.documents.chains import Chain, is_number
@@ -37,6 +37,7 @@ from symbolic.documents.repairs import (
     repair,
 )
 from symbolic.documents.roles import without_log
+from symbolic.documents.rounding import may_be_rounded
 from symbolic.documents.scope import View
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS
@@ -48,8 +49,8 @@ from symbolic.syntax.names import call_of, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, replaced, term
 from symbolic.terms.binding import free, free_in, unfolded
-from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, operands, plus
-from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
+from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, number, operands, plus, times
+from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Derivative, Variable
 
 
@@ -105,8 +106,13 @@ def _by_an_old_value(link: Link, view: View, reading: Reading) -> str:
 def _by_its_form(link: Link, chain: Chain, reading: Reading) -> str:
     """Habits of writing that are no equations of numbers."""
     left, right, head = link.left.node, link.right.node, chain.head
-    if link.right.tokens[-1].text == r"\%" and Node("number", "100") in left.factors:
+    if link.right.tokens[-1].text == r"\%" and _is_in_per_cent(reading.claim):
         return "it may be meant in per cent"
+    calls = [call_of(side) for side in (left, right)]
+    events = [call[1].items for call in calls if call and call[0].letter in PROBABILITIES]
+    for own, joint in permutations([items[0] for items in events if len(items) == 1], 2):
+        if joint.kind == "and" and own in joint.args:
+            return f"it holds if {own} implies the rest"
     if (
         left.factors[0].text in ("max", "min")
         and left.factors[0] == right.factors[0]
@@ -125,6 +131,12 @@ def _by_its_form(link: Link, chain: Chain, reading: Reading) -> str:
     ):
         return f"the superscripts of {head.args[0]} may number its values"
     return ""
+
+
+def _is_in_per_cent(claim: Claim) -> bool:
+    """Whether the sign is a unit, which the other side leaves out."""
+    scaled = replace(claim, right=times(number(100), claim.right)).mapped(unfolded)
+    return tested(scaled) == "agrees" or may_be_rounded(scaled)
 
 
 def _drops_a_constant(link: Link, chain: Chain) -> bool:

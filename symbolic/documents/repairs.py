@@ -409,6 +409,19 @@ def _without_background(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
     ):
         names = ", ".join(o.name for o in head.given if o not in given)
         yield f"it holds if {names} is given throughout", [replace(claim, left=replace(head, given=given))]
+    densities = [{part for part in side.walk() if isinstance(part, Density)} for side in claim.terms[:2]]
+    outcomes = {o.name for d in densities[0] | densities[1] for o in d.of}
+    # One that stands on both sides, and only ever behind a bar, may be a constant of the model.
+    for name in sorted({o.name for d in densities[0] & densities[1] for o in d.given} - outcomes):
+        yield (
+            f"it holds if {name} is fixed throughout",
+            [claim.mapped(partial(rewritten, rule=partial(_not_given, name)))],
+        )
+
+
+def _not_given(name: str, term: Term) -> Term:
+    is_density = isinstance(term, Density)
+    return replace(term, given=tuple(o for o in term.given if o.name != name)) if is_density else term
 
 
 def _priors(claim: Claim) -> list[Term]:

@@ -224,7 +224,7 @@ def _without_alignment(row: list[tuple[Token, int]]) -> list[Token]:
 def clauses(tokens: list[Token]) -> list[Clause]:
     found: list[Clause] = []
     lead = ""
-    for row in _rows(tokens):
+    for row in map(_with_phrases, _rows(tokens)):
         piece: list[Token] = []
         first = True
         for place, (token, depth) in enumerate([*_depths(row), (Token(";", 0), 0)]):
@@ -241,6 +241,25 @@ def clauses(tokens: list[Token]) -> list[Clause]:
     return found
 
 
+def _with_phrases(row: list[Token]) -> list[Token]:
+    r"""`\text{variance of } x = 5` gives no value to x: the words and the formula name one quantity."""
+    outermost = [place for place, (_, depth) in enumerate(_depths(row)) if not depth]
+    for start in (n for n in outermost if _takes_an_object(row[n], is_first=not n)):
+        end = next((n for n in outermost if n > start and row[n].text in (*RELATIONS, *_BREAKS)), start)
+        if end > start + 1 and row[end].text in ("=", ":=", r"\approx", r"\propto"):
+            name = row[start]._replace(text=" ".join(t.text for t in row[start:end]), end=row[end - 1].end)
+            return [*row[:start], name, *_with_phrases(row[end:])]
+    return row
+
+
+def _takes_an_object(token: Token, is_first: bool) -> bool:
+    words = token.text.lower().split() if token.kind == "prose" else []
+    if not words or words[0] in CONNECTIVES or words[0][0] in "([":
+        return False
+    prepositions = ("of", "for", "under", "between", "in", "at") if is_first else ("of",)
+    return words[-1] in prepositions or token.text.count("(") > token.text.count(")")
+
+
 def _is_break(row: list[Token], place: int, token: Token, piece: list[Token]) -> bool:
     if token.kind != "prose" and token.text not in _BREAKS and token.text != r"\quad":
         return False
@@ -252,7 +271,8 @@ def _is_break(row: list[Token], place: int, token: Token, piece: list[Token]) ->
     if token.kind == "prose" and token.text.lower() not in CONNECTIVES:
         # Words name a quantity where they are all of a side, or a factor.
         neighbours = [other.text for other in [*piece[-1:], *after]]
-        if neighbours and all(text in (*RELATIONS, r"\cdot") for text in neighbours) and (piece or after):
+        signs = (*RELATIONS, *(_OPERATORS if r"\cdot" in neighbours else ()))
+        if neighbours and all(text in signs for text in neighbours):
             return False
     if token.text == ".":
         # TeX drops a plain space, but it tells `4. (a remark)` from `0.(3)`.

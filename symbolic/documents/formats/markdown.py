@@ -60,6 +60,9 @@ _LABEL_AFTER = re.compile(
     r"[ ]*(?:\{\s*#([\w:-]+)[^}\n]*\}|\(([\w:.-]+)\)[ ]*$)|\s*:eqlabel:`(.*?)`", re.MULTILINE
 )
 _ESCAPES = re.compile(r"\\\\[{}|]|\\[|{}]|\\\\(?=\\)")
+# Some engines take one backslash of each two, so their authors double them all.
+_DOUBLED_COMMAND = re.compile(r"(?<!\\)\\\\(?:[a-zA-Z]{3}|mu|pi)")
+_COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z]")
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#(eq:[^()\s]+)\)")
 # Where kramdown reads the page, $$ in a line of text is inline. A lone symbol between them gives it away.
 _KRAMDOWN = re.compile(r"\A---\n(?:.*\n){0,30}?layout:|\w \$\$\\?[a-zA-Z]+\$\$")
@@ -217,7 +220,9 @@ class MarkdownReader:
 
     def _formula(self, kind: Kind, text: str, start: int, end: int, offset: int, label: str) -> None:
         source = text[start:end]
-        if text[:start].endswith((r"\\(", r"\\[")):
+        if _DOUBLED_COMMAND.search(source) and not _COMMAND.search(source):
+            source = re.sub(r"(?:\\\\)+", lambda run: run[0][::2].rjust(len(run[0])), source)
+        elif text[:start].endswith((r"\\(", r"\\[")):
             # Where the delimiters are escaped, Markdown reads the formula first.
             source = _ESCAPES.sub(lambda found: found[0][1:].rjust(len(found[0])), source)
         labels = [(offset + start + found.start(), found[1]) for found in _BOOKDOWN_LABEL.finditer(source)]

@@ -286,6 +286,9 @@ def _around(outer: Node, core: Node) -> Node:
 
 
 def _mixed_number(reader: Reader, first: Node, second: Node) -> Node | None:
+    if second.kind == "frac" and second.args[0].kind == "frac" and second.args[1].text == "100":
+        whole = _mixed_number(reader, first, second.args[0])  # a percentage
+        return whole and replace(second, args=(whole, second.args[1]))
     parts = [part.text for part in second.args] if second.kind == "frac" and not second.spaced else []
     is_proper = (
         len(parts) == 2 and all(map(str.isdigit, [first.text, *parts])) and int(parts[0]) < int(parts[1])
