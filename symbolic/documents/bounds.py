@@ -8,7 +8,7 @@ from symbolic.documents.chains import is_number
 from symbolic.documents.comparing import Comparer
 from symbolic.documents.lifetimes import is_a_bound
 from symbolic.documents.links import Finding, Judged, Link
-from symbolic.documents.phrasing import CONCLUDES, RESTATES
+from symbolic.documents.phrasing import CONCLUDES, RESTATES, SUFFICES
 from symbolic.documents.scope import View
 from symbolic.elaboration.reader import Choices
 from symbolic.elaboration.readings import Misfit, read
@@ -37,10 +37,21 @@ def rearranged(comparer: Comparer, link: Link) -> Judged | None:
     # The bound is about the elements that it shows, and no others.
     indices = names_in(*(piece for name in names for piece in name.args))
     view = view.assuming(*(having(x, "positive") for x in names), *(having(i, "particular") for i in indices))
+    chain, positive = comparer.chain, f"{', '.join(map(str, names))} > 0"
+    is_enough = SUFFICES.search(chain.lead_in)
+    if is_enough or chain.lead.endswith(r"\iff"):
+        # The earlier bound must then follow from this one.
+        left, right = (replace(link.left, node=side) for side in bound.items)
+        earlier = replace(link, left=left, relation=link.relation._replace(text=bound.marks[0]), right=right)
+        own = related(sides[0], link.relation.text, sides[1])
+        finding = comparer.proved(earlier, view.assuming(own))
+        if is_enough or not finding.holds:
+            verdict = resting_on(finding.verdict, [f"it is meant to ensure {bound}", positive])
+            found = replace(finding, verdict=verdict) if finding.holds else _slip(comparer, link, view, bound)
+            return found and (link, found)
     finding = comparer.proved(link, view.assuming(bound))
     if finding.holds:
-        guesses = [str(bound), f"{', '.join(map(str, names))} > 0"]
-        return link, replace(finding, verdict=resting_on(finding.verdict, guesses))
+        return link, replace(finding, verdict=resting_on(finding.verdict, [str(bound), positive]))
     found = _slip(comparer, link, view, bound)
     return found and (link, found)
 

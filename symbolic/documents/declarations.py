@@ -99,13 +99,13 @@ _OF_EVERY_NAME = {
         r"|^(given|conditional\w* on) .*\b(independent|iid)"
         r"|auto(correlat|regress)\w+|Markov chain|MCMC|AR(?=\()|ARMA"
     ),
-    "signed": any_of(r"opposite signs?"),
+    "signed": any_of(r"(opposite|either|any|whatever the) signs?"),
     "valued": any_of(r"(fair|unbiased) (coin|die|dice)|eigenvalues? of an? (projection|idempotent)"),
     "constrained": any_of(
         r"subject to|s\.t|constrained to|(minimi|maximi|optimi)\w+ (\w+ )?over"
         r"|unit (vectors?|norm|length)|simplex"
     ),
-    "multivariate": any_of(r"multivariate|dimensions|dimensional|in the plane"),
+    "multivariate": any_of(r"(multi|bi)variate|dimensions|dimensional|in the plane"),
     "entrywise": any_of(r"(entry|element|component)-?wise|(transition|stochastic) matri\w+"),
     "heavy": any_of(r"Cauchy(?![ -]+(Schwar|sequence))|heavy.tail\w*|infinite (mean|variance|moment)"),
 }
@@ -143,7 +143,12 @@ _PARTICULAR = re.compile(
 _PICKED = re.compile(rf"{NAMES} (?:be|is) the index of the (?:largest|smallest|best|worst|max|min)")
 _VARYING = re.compile(
     rf"{NAMES} (?:(?:is|are) (?:\w+ed|different) (?:after|at|in|for) (?:each|every) "
-    r"|(?:varies|changes) (?:over|with|in) time)"
+    r"|(?:varies|changes) (?:over|with|in) time"
+    r"|(?:is|be) an? (?:(?:de|in)creasing|decaying|(?:time-)?varying|time-dependent) (?!function|sequence))"
+)
+# In a regression these are functions of the coefficients.
+_FITTED = re.compile(
+    rf"\b(?:regression|GLM|link function)\b[^;]*?\b(?:mean|rate|probabilit(?:y|ie))s? {NAMES}"
 )
 _SIZE = re.compile(
     rf"(?:(?<=sample size )|(?<=sample has size )|(?<=sample has )|(?<=sample of size )){NAMES}"
@@ -153,6 +158,7 @@ _ALLIED = re.compile(
     r"\$(\d+) (?:be |is |denotes? )?the "
     r"(?:precision|variance|standard deviation|(?:number|probability) of (?:success|failure)\w*)"
     r"(?= ?$| ?,| and | in )"
+    r"|\b[Tt]he (?:precision|variance|standard deviation) (?:is )?\$(\d+)"
 )
 _ANY_REAL = re.compile(rf"\b(?:any|all|every) real (?:numbers? )?{NAMES}")
 _ANY_FUNCTION = re.compile(rf"{NAMES} be (?:an?|any|some) (?:[\w-]+ ){{0,3}}function")
@@ -243,7 +249,8 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
         described = phrase if _OF_A_KIND.search(phrase) else phrase.rpartition(" ")[2] * (" " not in phrase)
         yield from calling(match, *_properties(described), *["anew"] * bool(LAW.search(sentence)))
     for match in _FUNCTION_OF.finditer(sentence):
-        yield from (related(name, "of", x) for name in names(match) for x in formulas[int(match["argument"])])
+        own = (x.core for x in formulas_in(match["names"], formulas) if x.core.is_name)
+        yield from (related(name, "of", x) for name in own for x in formulas[int(match["argument"])])
     for match in about_names(_MADE_FROM, sentence):
         sources = [x for x in formulas_in(match["rest"], formulas) if x.is_name]
         yield from (
@@ -285,7 +292,9 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
     yield from (node for match in about_names(_PICKED, sentence) for node in calling(match, "random"))
     for match in about_names(_VARYING, sentence):
         yield from (having(x.core, "varying") for x in formulas_in(match["names"], formulas))
-    allied = [x.core for k in _ALLIED.findall(sentence) for x in formulas[int(k)] if x.core.is_name]
+    yield from (having(x, "fitted") for match in _FITTED.finditer(sentence) for x in names(match) if x.args)
+    numbers = (int(match[1] or match[2]) for match in _ALLIED.finditer(sentence))
+    allied = [x.core for number in numbers for x in formulas[number] if x.core.is_name]
     yield from (related(a, "with", b) for a, b in permutations(allied, 2))
     if _IN_PART.search(sentence):
         yield IN_PART
@@ -333,6 +342,7 @@ def is_for_its_sentence(node: Node, sentence: str) -> bool:
         "left",
         "function",
         "size",
+        "fitted",
         "altered",
     )
     is_lasting = word in lasting or node.marks == ("of",)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import pairwise, permutations, product
 
 from symbolic.documents.phrasing import any_of
 from symbolic.documents.sentence_names import NAMES, formulas_in, names_of
@@ -26,6 +26,22 @@ _OF_A_LAW = any_of(
     r"\w*parameter|mean|(co)?variance|precision|deviation|dimension\w*|size|length|rate|scale|shape|prior"
     r"|density|distribution|support|domain|space|set|constant(?! of)|coefficient|weight|derivative|gradient"
 )
+_LAW_OF = r"(?:density|distribution function|mass function|[pc]\.?[dm]\.?f)"
+_VARIES_WITH = [
+    # "q is the family with parameters a", "h is the step size in round t".
+    re.compile(
+        rf"{NAMES} (?:(?:is|be|denotes?) [a-z -]+ with parameters?|ha(?:s|ve) parameters?"
+        r"|(?:is|be) (?:[a-z -]+ )?paramet\w+ by"
+        r"|(?:is|be) the [a-z -]+ (?:in|at) (?:round|step|iteration|epoch))"
+        r" (?P<rest>\$\d+(?:(?: ,| and) \$\d+)*)"
+    ),
+    # "X has the density f", "f is the N(m, 1) density", "f is the density of X".
+    re.compile(rf"(?P<rest>\$\d+) ha(?:s|ve) (?:the |a )?{_LAW_OF} {NAMES}"),
+    re.compile(rf"{NAMES} (?:is|be|denotes?) the (?=[^,;]*{_LAW_OF})(?:{_LAW_OF} of )?(?P<rest>\$\d+)"),
+]
+_INVERSE = re.compile(
+    rf"{NAMES} (?:is|be) the \w+(?: matrix)? ?, the (?:inverse|reciprocal) of (?P<rest>\$\d+)"
+)
 _INVERTIBLE = any_of(r"reciprocal|inverse|complement|log\w*|square")
 _CONSTANTS = (Node("name", "e"), Node("name", r"\pi"))
 
@@ -38,6 +54,13 @@ def in_words(
         for name, x in product(names_of(match, subjects), formulas_in(match["rest"], names)):
             yield from [related(name, "by", x)] * (x != name)
             yield from [related(x, "by", name)] * bool(_INVERTIBLE.search(match["noun"] or ""))
+    for match in _INVERSE.finditer(sentence):
+        pairs = product(names_of(match, subjects), formulas_in(match["rest"], names))
+        yield from (related(a, "with", b) for pair in pairs for a, b in permutations(pair))
+    for match in (m for pattern in _VARIES_WITH for m in pattern.finditer(sentence)):
+        heads = (x.factors[0].core for x in formulas_in(match["names"], subjects))
+        for name, x in product(heads, formulas_in(match["rest"], names)):
+            yield from [related(name, "with", x)] * (name.is_name and x != name)
 
 
 def implied(clause: Clause) -> Iterator[Node]:

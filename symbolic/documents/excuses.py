@@ -1,10 +1,12 @@
 """What the text around a failing step offers in its defence: words, recurrences and equations."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations, product, takewhile
 
 from symbolic.documents.bindings import is_a_definition
+from symbolic.documents.blame import vocabularies
 from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.judging import Readings
 from symbolic.documents.links import Link
@@ -19,6 +21,7 @@ from symbolic.documents.phrasing import (
     DENIES,
     EQUATES,
     HOLDS_FIXED,
+    NAMES_A_CASE,
     OF_PARAMETERS,
     POSES,
     PROVIDES,
@@ -27,6 +30,7 @@ from symbolic.documents.phrasing import (
     SPECIALISES,
     UPDATES,
     VARIES,
+    laws_named,
 )
 from symbolic.documents.provisos import doubted_laws, stated_laws
 from symbolic.documents.repairs import (
@@ -51,7 +55,7 @@ from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, re
 from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, number, operands, plus, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Derivative, Variable
+from symbolic.terms.nodes import Bind, Derivative, Variable
 
 
 def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
@@ -60,9 +64,36 @@ def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
     if not found and plain is not full:
         found = repair(plain, view.factors)
     found = found or _by_a_generic_constant(link, view, plain) or _by_a_cross_term(link, view, full)
+    found = found or _by_a_named_case(link, chain, full) or _by_an_independence(link, chain, full)
     found = found or _by_a_new_term(link, full) or _by_a_font(link, view)
     found = found or _by_its_form(link, chain, full) or _by_an_old_value(link, view, full)
     return found or _by_a_recurrence(link, view) or _by_an_equation(link, chain, view, readings)
+
+
+def _by_a_named_case(link: Link, chain: Chain, reading: Reading) -> str:
+    """Such a case may rid a formula of a name, bring one into a law, or confine a short formula's letters."""
+    if not (case := NAMES_A_CASE.fullmatch(chain.lead_in)):
+        return ""
+    (left, right), claim = vocabularies(reading), reading.claim.mapped(unfolded)
+    has_a_law = bool(stated_laws(reading))
+    is_derived = has_a_law or reading.definitions or link.is_asserted
+    is_changed = left - right and "$" not in case["words"] or has_a_law and right - left
+    is_short = 0 < len(left) <= 2 and not any(isinstance(p, Bind | Derivative) for p in claim.left.walk())
+    is_a_place = case["way"] in ("On", "In", "For") and re.match(r" (the|an?) ", case["words"])
+    is_confined = is_short and is_a_place and not has_a_law and not laws_named(case[0])
+    # What holds only where a letter is 0 has lost a term, and is no identity on a curve.
+    is_excused = is_derived and is_changed or is_confined and not holds_for_values(claim, ZERO)
+    return "the text names a case in words" * bool(is_excused)
+
+
+def _by_an_independence(link: Link, chain: Chain, reading: Reading) -> str:
+    """A chain that comes back to its head with fewer conditions concludes that they do not matter."""
+    head, last = call_of(chain.head), call_of(link.right.node)
+    if not (head and last and link.is_asserted and head[0] == last[0]):
+        return ""
+    (of, given), (own, kept) = split_at_bar(head[1]), split_at_bar(last[1])
+    is_one = of == own and set(kept) < set(given) and holds_if_independent(reading.claim)
+    return "it holds under an independence" * is_one
 
 
 def _by_a_new_term(link: Link, reading: Reading) -> str:

@@ -106,13 +106,29 @@ EXPLAINS = re.compile(r"\W*(since|because|by|as|using)\b", re.IGNORECASE)
 SETS_ASIDE = re.compile(
     r"\W*(implies|iff|only (if|when)|(which )?(gives|yields)|in (distribution|law)|mod)\b"
 )
+SUFFICES = any_of(
+    r"suffic(es?|ient)|enough|as soon as|guaranteed|ensured|(holds|true|satisfied) (if|when\w*)"
+)
+# A formula of which these speak is no density on the line.
+IN_A_SPACE = any_of(r"(bi|tri|multi)variate|dimension(s|al)|in the plane|radial|isotropic|away from")
 ARBITRARY = r"(any|arbitrary|all|every) (two )?(real|number|random|matri)"
 FOR_ALL = re.compile(rf"\b{ARBITRARY}[^$]*$")
 # These announce a variant of what the text has given.
 VARIES = any_of(
     r"likelihood ratio|censor\w+|leav\w+[ -](one[ -])?out|truncat\w+|temper\w+|penali[sz]\w+|instead"
-    r"|rather than|(some|other) authors"
+    r"|still \w+ing|in (two|three|four|five|ten) [a-z]+s|rather than|(some|other) authors"
     r"|convention|parametri[sz]ation|alternatively|In [\w-]+,? it is"
+)
+_NO_CASE = (
+    r"this|that|these|which|each|all|any|every|particular|general|fact|other|example|instance|turn|addition"
+    r"|summary|short|terms|simplicity|convenience|brevity|respect"
+    r"|(\w+ )?(matrix|vector|index) (form|notation)"
+    r"|(the )?(\w+ )?(definition|linearity|rule|substitut\w+)|Bayes"
+)
+# A lead-in that names a point, a case or a fact in words alone: "At the maximum,", "By sufficiency,".
+NAMES_A_CASE = re.compile(
+    rf"\W*(?P<way>At|For|With|Without|On|In|Under|By|Given|Allowing)\b(?! (?!that \$)({_NO_CASE})\b)"
+    r"(?P<words>[^;]*), *(we (get|have|find|obtain)\W*)?"
 )
 BINARY = any_of(r"binary|dichotomous|indicators?|dummy|one-hot")
 AVERAGES = any_of(r"tak\w+ (the )?(expectations?|expected values?)|in expectation|on average")
@@ -146,7 +162,7 @@ _NEARLY = re.compile(r"\b(approximately|asymptotically)\b", re.IGNORECASE)
 _ROLE = r"(scale|rate|precision|mean|standard deviation|variance)"
 # Laws of which no usual parameter is the mean. One that is given by its mean is left unread.
 _WITHOUT_A_MEAN = ("Gamma", "InverseGamma", "Beta", "LogNormal", "NegativeBinomial", "Weibull", "Pareto")
-_COUNTED = re.compile(r"number of (?:(?P<trials>trials|tosses|flips|attempts)|failures)")
+_COUNTED = re.compile(r"(?:number of|counts? the) (?:(?P<trials>trials|tosses|flips|attempts)|failures)")
 _PARAMETER = re.compile(rf"\b{_ROLE}(?: parameter)? \$(\d+)|\$(\d+) is (?:the|its) {_ROLE}")
 
 

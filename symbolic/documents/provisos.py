@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import sympy as sp
 
@@ -11,7 +12,7 @@ from symbolic.algebra.types import Condition
 from symbolic.documents.chains import LAWS, Chain
 from symbolic.documents.judging import Held
 from symbolic.documents.links import Finding, Link
-from symbolic.documents.phrasing import CONTRASTS, FOR_ALL, UPDATES, laws_named
+from symbolic.documents.phrasing import CONTRASTS, FOR_ALL, IN_A_SPACE, UPDATES, laws_named
 from symbolic.documents.scope import View
 from symbolic.elaboration.notation.law_names import spelling_of
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
@@ -30,7 +31,7 @@ from symbolic.terms.nodes import Bind, Density, Derivative
 # What a name may be called, and the assumption on it that this speaks against.
 _CONTRARY = {"unusual": "", "dependent": "independent", "continuous": "integers", "semidefinite": "definite"}
 _CONTRARY |= {"arbitrary": "'", "asymmetric": "'", "multivariate": "is a number", "heavy": " exist"}
-_CONTRARY |= {"signed": ">"}
+_CONTRARY |= {"signed": ">", "nested": "independent"}
 _OF_ANY_SIGN = ("Normal", "StudentT", "Cauchy", "Laplace")
 _OF_A_TOTAL = re.compile("dir|mult", re.IGNORECASE)
 
@@ -53,7 +54,8 @@ def with_provisos(link: Link, chain: Chain, view: View, held: Held) -> Finding:
     )
     is_ruled_out = is_ruled_out or any(_fails_for_its_values(c, view) for c in verdict.conditions)
     is_ruled_out = is_ruled_out or any(_cuts_a_law(str(c), view.scope) for c in verdict.conditions)
-    is_ruled_out = is_ruled_out or "multivariate" in chain.words and any("is a number" in c for c in needed)
+    is_of_arrays = bool(IN_A_SPACE.search(chain.words))
+    is_ruled_out = is_ruled_out or is_of_arrays and any("is a number" in c for c in needed)
     bounded = (_names_of(str(c)) for c in verdict.conditions if re.search("[<>]", str(c)))
     is_general = is_general or any(own & view.scope.with_property("quantified") for own in bounded)
     is_ruled_out = is_ruled_out or bool(CONTRASTS.search(chain.words) and verdict.conditions)
@@ -179,6 +181,8 @@ def _is_a_false_independence(condition: str, scope: Scope) -> bool:
     pairs = ({str(law.variable.core), str(x.core)} for law in scope.laws for x in law.given)
     if "independent" in condition and any(pair == names - {"is", "independent", "of", "2"} for pair in pairs):
         return True
+    if "independent" in condition and _share_a_source(condition, scope):
+        return True
     if "independent" not in condition or " given " in condition:
         return False
     return (
@@ -204,6 +208,20 @@ def _is_a_false_independence(condition: str, scope: Scope) -> bool:
             if x.kind == "name"
         )
     )
+
+
+def _share_a_source(condition: str, scope: Scope) -> bool:
+    """Whether two of its variables are made of one random quantity, or what it is given is made of both."""
+    names, given = _names_of(condition), re.findall(r"\w+", condition.partition(" given ")[2])
+
+    def sources(key: str) -> set[str]:
+        keys = (key, f"{key.partition('_')[0]}_") if "_" in key else (key,)
+        bodies = (d.body for own in keys for d in scope.definitions.get(own, ())[:1])
+        return {x.letter for x in names_in(*bodies) if x.letter.isupper() or scope.key(x) in scope.random}
+
+    if given:
+        return any(len(sources(key) & names) > 1 for key in given)
+    return any(sources(a) & sources(b) for a, b in combinations(names, 2))
 
 
 def _letters_of(law: Node) -> list[Node]:

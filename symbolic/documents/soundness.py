@@ -10,7 +10,7 @@ from symbolic.documents.chains import IN_PART, Chain
 from symbolic.documents.judging import Readings
 from symbolic.documents.links import Finding, Link
 from symbolic.documents.near_misses import NearMiss, first_mend, lost_transpose
-from symbolic.documents.phrasing import APPROXIMATES, DENIES, GIVES_A_DENSITY, VARIES
+from symbolic.documents.phrasing import APPROXIMATES, DENIES, GIVES_A_DENSITY, IN_A_SPACE, VARIES
 from symbolic.documents.scope import View
 from symbolic.elaboration.definitions import definition_of
 from symbolic.elaboration.glossary import PROBABILITIES
@@ -25,6 +25,7 @@ from symbolic.syntax.names import ONE, call_of, mentions, name_and_power, names_
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import BARS, NORM, NOTHING, Node, having, listed, related, term
 from symbolic.terms import building
+from symbolic.terms.shapes import has_arrays
 
 _ZERO, _INFINITY, _PI = Node("number", "0"), Node("number", r"\infty"), Node("name", r"\pi")
 _OF_A_NORMALISER = (r"\Gamma", "B")
@@ -39,7 +40,7 @@ def unsound(link: Link, chain: Chain, view: View) -> Finding | None:
     own = definition_of(view.scope.glossary, chain.head, link.right.node)
     view = view.without(own.keys) if own else view
     with suppress(Unreadable, Misfit):
-        is_exact = link.relation.text == "=" and not (APPROXIMATES.search(words) or VARIES.search(words))
+        is_exact = link.relation.text == "=" and not any(w.search(words) for w in (APPROXIMATES, VARIES))
         return _misfitting(link, view) or (_unnormalised(link, chain, view) if is_exact else None)
     return None
 
@@ -84,7 +85,8 @@ def _unnormalised(link: Link, chain: Chain, view: View) -> Finding | None:
     usual, *others = _totals(x, formula)
     readings = Readings(usual(formula), view, view.ways)
     reading = next(iter(readings.with_dimensions([readings.plain])), readings.plain)
-    if reading.hazards or not readings.fails:
+    is_misread = IN_A_SPACE.search(chain.words) and not has_arrays(reading.claim.left)
+    if reading.hazards or is_misread or not readings.fails:
         return None
     if any(tested(Readings(total(formula), view, view.ways).plain.claim) == "agrees" for total in others):
         return None

@@ -1,5 +1,6 @@
 """From the tree of a formula to a typed term, given what its names mean."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ from symbolic.elaboration.reader import Fork, Reader, is_array, rough_shape
 from symbolic.elaboration.scope import Scope
 from symbolic.syntax.names import mentions, names_in
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import ANGLES, BARS, BRACES, NORM, Node, listed
+from symbolic.syntax.tree import ANGLES, BARS, BRACES, NORM, Node, bare, listed
 from symbolic.terms.building import ONE, TRUE, ZERO, apply, is_a, minus, over, power
 from symbolic.terms.nodes import Notation, Number, Term, Variable
 
@@ -137,7 +138,15 @@ class Elaborator(Reader):
         if base.is_name and isinstance(exponent, Number) and is_whole and not is_prefix(base):
             return names.named(self, base, exponent.value)
         value = self.value(base)
+        self._mind_odd_root(base, script)
         return apply("exp", exponent) if value == _EULER else power(value, exponent)
+
+    def _mind_odd_root(self, base: Node, script: Node) -> None:
+        """A negative number has no such power here, but many authors take the real root."""
+        if re.fullmatch(r"-?\(?\d+/\d*[13579]\)?", str(script)):
+            starts = [p.args[0] for side in self.step for p in side.walk() if p.kind == "integral"]
+            is_negative = any(x.text == "-" for x in [bare(base), *starts])
+            self.doubts += [f"{base}^({script}) may be a real root of a negative number"] * is_negative
 
     def _mind_entry(self, entry: Node, script: Node) -> None:
         """A^{-1}_{ij} is an entry of the inverse more often than the reciprocal of an entry."""

@@ -84,7 +84,7 @@ def shown_kinds(formulas: Sequence[Node], scope: Scope) -> dict[str, Kind]:
                         *_principal_names(inner),
                         *(_principal_names(second) if follows and second else ()),
                     ]
-            elif follows and first.text in OF_MATRICES and second:
+            elif follows and (first.text in OF_MATRICES or first.text.lower() == "diag") and second:
                 found += _principal_names(second.core.args[0] if second.core.is_bracket else second)
     for formula in formulas:
         found += _principal_names(formula.args[0]) if formula.kind == "transpose" else ()

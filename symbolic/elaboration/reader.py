@@ -64,6 +64,8 @@ class Reader(ABC):
         # The formulas of the step, and the keys of the variables that it moves: those of a ∝ or a derivative.
         self.step, self.moving = step, set[str]()
         self.wrt: Sequence[Node] = ()
+        # Where the step compares the places of two optima, the variables of its objectives.
+        self.optimised: Sequence[Node] = ()
         self.forks: dict[Fork, int] = {}
         self.guesses: list[str] = []
         # Why a failure may be no error, and why a proof may prove nothing. What is `vague` is a doubt

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import Literal
 
 from symbolic.elaboration import inference
@@ -13,6 +13,7 @@ from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.dimensions import name_sizes, open_sizes, size_options, zero_like
 from symbolic.elaboration.elaborate import Elaborator, Rereader
 from symbolic.elaboration.inference import Attempt, Sizes
+from symbolic.elaboration.moving_laws import mind_moving_laws
 from symbolic.elaboration.randomness import doubtful, random_names
 from symbolic.elaboration.reader import Choices, Fork, Reader
 from symbolic.elaboration.scope import Kind, Scope
@@ -137,7 +138,7 @@ class _Reading:
     def attempt(self, kinds: Mapping[str, Kind], random: frozenset[str] = frozenset()) -> Attempt:
         """The sides and, for a single claim, its assumptions, which bear on shapes too."""
         reader = Elaborator(self.scope, replace(self.choices, kinds=kinds, random=random), self.sides)
-        reader.wrt = self.step.wrt
+        reader.wrt, reader.optimised = self.step.wrt, self.wrt if self.form.is_of_optima else ()
         moved = [
             x.core for side in self.sides for p in side.walk() if p.kind == "derivative" for x in p.args[1:]
         ]
@@ -293,8 +294,10 @@ class _Reading:
             c for c in claim.given if isinstance(c, Bind) and c.domain == REALS and c not in reader.implied
         ]
         claim = replace(claim.assuming(*taken), wrt=varying(claim, self.wrt, self.scope))
+        mind_moving_laws(reader, claim)
         guesses = [*guesses, *(f"{key.partition('[')[0]} is not random" for key in sorted(unsure))]
         guesses += [f"{reader.seen[key]} is a number" for key in reader.late_numbers if key in reader.seen]
+        guesses += [f"{x} is a number" for x in _maybe_vectors(reader, claim)]
         guesses += [f"{text(matrix)} is square" for matrix in _inverted_designs(claim)] * self.scope.document
         fixed = [f"{', '.join(sorted(constants - unsure))} not random"] * bool(constants - unsure)
         return Reading(
@@ -338,6 +341,18 @@ class _Reading:
                     found[fact] = value
             reader.used = reader.used if fact in found else used
         return list(found), list(found.values())
+
+
+def _maybe_vectors(reader: Reader, claim: Claim) -> list[Node]:
+    """Among arrays, a Hessian or a covariance that is read as a number may be a matrix."""
+    if not any(map(has_arrays, claim.terms[:2])):
+        return []
+    pairs = [pair for side in reader.step[:2] for part in side.walk() for pair in pairwise(part.factors)]
+    found = [b.items[0] for a, b in pairs if a.text in ("Cov", "cov") and b.is_bracket and not b.marks]
+    hessians = [a.args[0] for a, _ in pairs if a.kind == "power" and a.args[0].text == r"\nabla"]
+    slopes = (p for side in claim.terms[:2] for p in side.walk() if isinstance(p, Derivative) and hessians)
+    found += filter(None, (reader.spelled.get(slope.variable) for slope in slopes))
+    return [x for x in dict.fromkeys(found) if x.is_name and reader.type_of(x) == "real"]
 
 
 def _inverted_designs(claim: Claim) -> list[Term]:

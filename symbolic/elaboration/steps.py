@@ -40,6 +40,7 @@ class Form:
     wrt: tuple[Node, ...] = ()
     forks: Mapping[Fork, int] = field(default_factory=dict)
     vague: tuple[str, ...] = ()
+    is_of_optima: bool = False
 
 
 def form_of(step: Step, scope: Scope, ways: Mapping[Fork, int]) -> Form:
@@ -151,7 +152,7 @@ def _of_two_optima(sides: list[Node], scope: Scope, ways: Mapping[Fork, int]) ->
         options = [(EQUAL, *pair) for pair in [(first, second), *logs]]
     fork = Fork("notation", "optimum")
     relation, *objectives = options[min(ways.get(fork, 0), len(options) - 1)]
-    return Form(relation, objectives, variables, {fork: len(options)}, vague)
+    return Form(relation, objectives, variables, {fork: len(options)}, vague, is_of_optima=True)
 
 
 def without_limits(part: Node) -> Node:

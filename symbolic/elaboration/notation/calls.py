@@ -79,7 +79,9 @@ _USUAL: dict[tuple[str, int], Callable[..., Term]] = {
 
 def _special(name: Node, brackets: Node) -> tuple[str, int]:
     order = [piece for piece in name.args if piece != UPPER]
-    return name.text.lstrip("\\") + "_" * bool(order), len(brackets.items) + bool(order)
+    return name.text.lstrip("\\").replace("Diag", "diag") + "_" * bool(order), len(brackets.items) + bool(
+        order
+    )
 
 
 def _is_indicator(name: Node, brackets: Node) -> bool:
@@ -334,7 +336,10 @@ def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
     matrices = reader.scope.with_property("matrix")
     applied = {str(b.args[0]) for side in reader.step for other, b in side.calls if other == name}
     is_among_matrices = len(applied & matrices) > 1 or _multiplies_a_matrix(reader, name)
-    if is_among_matrices and not is_array(value):
+    is_among_matrices |= name.kind == "word" and not all(is_vector(x) or not is_array(x) for x in value.args)
+    if name.text.lower() == "diag":
+        reader.hazards.append(f"{name}{brackets} is a matrix, whose entries are not read")
+    elif is_among_matrices and not is_array(value):
         reader.guesses.append(f"the values of {name} are numbers")
     if not _is_a_process(reader, name, brackets):
         return value

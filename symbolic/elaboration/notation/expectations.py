@@ -10,6 +10,7 @@ from symbolic.elaboration.notation.ranges import natural_range
 from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
+from symbolic.elaboration.randomness import key_of
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.syntax.names import bound_names, call_of, mentions, name_and_power, names_in
@@ -118,8 +119,24 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
             reader.doubts.append(f"{over_these[0]} also stands outside the expectation over it")
     else:
         densities.note_parameters(reader, name)
-    conditions = densities.conditioning(reader, [*given, *fixed])
+    conditions = [*densities.conditioning(reader, [*given, *fixed]), *_left_fixed(reader, name)]
     return lambda f: densities.mean(reader, f(), conditions)
+
+
+def _left_fixed(reader: Reader, name: Node) -> list[Term]:
+    """Where a step has a mean inside one with another subscript, what a subscript leaves fixed is random."""
+
+    def means(node: Node) -> set[Node]:
+        return {own for own, _ in node.calls if own.text in (*MEANS, *VARIANCES)}
+
+    calls = (call for side in reader.step for call in side.calls if call[0].text in (*MEANS, *VARIANCES))
+    if not name.args or all(inner.args == own.args for own, brackets in calls for inner in means(brackets)):
+        return []
+    reader.doubts.append(f"it is not clear what {name} leaves fixed")
+    bound = tuple(reader.value(x) for x in names_in(*name.args) if str(x) in reader.bound)
+    fixed = Variable(str(replace(name, kind="word", text="fixed")), bound, random=True)
+    reader.random.add(key_of(fixed))
+    return [fixed]
 
 
 def _reached_by(reader: Reader, subscripts: Sequence[Node], body: Node) -> list[Node]:

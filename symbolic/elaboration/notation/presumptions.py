@@ -72,12 +72,14 @@ def _described_by(reader: Reader, name: Node, arguments: Node) -> set[str]:
     varying = {*reader.bound, *reader.moving}.difference(shown)
     if not arguments and str(name) in reader.scope.with_property("normaliser"):
         slopes = (part for side in reader.step for part in side.walk() if part.kind == "derivative")
-        return {
-            str(x) for slope in slopes if mentions(slope, name) or not slope.args[0] for x in slope.args[1:]
-        }
+        over_it = (slope for slope in slopes if mentions(slope, name) or not slope.args[0])
+        return set(map(str, [*reader.optimised, *(x for slope in over_it for x in slope.args[1:])]))
     if not arguments and str(name) in reader.scope.with_property("mapping"):
         return {key for key in varying if "[" not in key} - reader.glossary.indices
-    return varying & {str(fact.items[1]) for fact in reader.scope.stated("by") if fact.items[0] == name}
+    if not arguments and reader.scope.key(name) in reader.scope.with_property("fitted"):
+        return {key for key in reader.moving - {reader.scope.key(name)} if "[" not in key}
+    own = {name, *(x for x in names_in(*name.args) if str(x) not in reader.bound)}
+    return varying & {str(fact.items[1]) for fact in reader.scope.stated("by") if fact.items[0] in own}
 
 
 def _before_a_series(reader: Reader, name: Node) -> list[Node]:

@@ -16,7 +16,7 @@ from symbolic.elaboration.notation import (
 from symbolic.elaboration.notation.presumptions import note_a_late_number
 from symbolic.elaboration.notation.reach import Row, is_prefix, takes_a_mean
 from symbolic.elaboration.notation.suspicions import only_leads
-from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES
+from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Fork, Reader, is_array, is_vector
 from symbolic.syntax.names import bound_names, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
@@ -250,7 +250,9 @@ def _joined(reader: Reader, first: Node, second: Node) -> Node | None:
         is_a_deviation = has_terms and (core.text == "( )" or inside.terms[-1].text == "-")
         # So is E(X)^2 where the square of the mean is written (E X)^2.
         powers = (p.args[0] for side in reader.step for p in side.walk() if p.kind == "power")
-        is_told_apart = any(p.is_bracket and p.args[0].factors[0].text in MEANS for p in powers)
+        called = {b for side in reader.step for own, b in side.calls if own.text in (*MEANS, *VARIANCES)}
+        squared = (p for p in powers if p.is_bracket and p not in called)
+        is_told_apart = any(p.args[0].factors[0].text in MEANS for p in squared)
         is_open = second.kind == "power" and name.text in MEANS and (is_a_deviation or is_told_apart)
         if is_open and reader.either(name, [True, False]):
             return replace(call, args=(name, listed([second])))

@@ -3,12 +3,12 @@ r"""How far `\log`, `/`, a derivative, an expectation, a sum or a product reache
 Convention settles most cases. Where it does not, every plausible end is returned, the likeliest first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Fork, Reader
-from symbolic.syntax.names import bound_names, mentions
+from symbolic.syntax.names import bound_names, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 
@@ -152,10 +152,9 @@ class Row:
                 return [*(earlier for earlier in breaks if earlier < end), end]
         if operator.text == r"\sum":
             return [*breaks, ends[-1]][:1]
-        return self._before_a_prior(operator, [end for end in ends[:-1] if end not in breaks]) or [
-            *breaks,
-            ends[-1],
-        ]
+        others = [end for end in ends[:-1] if end not in breaks]
+        priors = [end for end in others if _may_be_a_prior(units[end : ends[-1]], units[start + 1 : end])]
+        return self._before_a_prior(operator, priors) or [*breaks, ends[-1]]
 
     def _before_a_prior(self, operator: Node, ends: list[int]) -> list[int]:
         """Nothing but their lack of the index may set a prior's factors apart from a likelihood's."""
@@ -171,6 +170,22 @@ class Row:
             node.kind == "operator" or node == operator.args[-1] for node in following.walk() if node
         )
         return totals or end == start + 1 and self.units[start].is_bracket
+
+
+def _may_be_a_prior(factors: Sequence[Node], before: Sequence[Node]) -> bool:
+    """Whether they have a parameter of their own, are a reciprocal, or repeat a base as no density does."""
+
+    def bases(nodes: Iterable[Node]) -> set[Node]:
+        return {part.args[0] if part.kind == "power" else part for part in nodes}
+
+    powers = (part for unit in before for part in unit.walk() if part.kind == "power" or part.text == "exp")
+    has_a_parameter = not set(names_in(*factors)) <= {
+        *names_in(*before),
+        Node("name", "e"),
+        Node("word", "exp"),
+    }
+    is_a_reciprocal = factors[0].kind == "frac" or str(factors[0]).endswith(("^(-1)", "^(-2)"))
+    return has_a_parameter or is_a_reciprocal or bool(bases(factors) & bases(powers))
 
 
 def _is_part(factor: Node, variable: Node) -> bool:

@@ -16,7 +16,8 @@ from symbolic.syntax.tree import BARS, Node, bare
 # Letters that are operators as often as numbers.
 _OPERATOR_LETTERS = ("d", "D", r"\delta", r"\Delta")
 
-
+# The usual letters of variables, as against those of parameters.
+_USUAL = tuple("tuvwxyz")
 _LABELS = ("max", "min", "new", "old")
 
 
@@ -59,13 +60,16 @@ def _hazard(reader: Reader, name: Node) -> str:
     for definition in scope.definitions.get(str(subject), ())[: subject != name]:
         if [n for n in names_in(definition.body) if n.kind == "name" and n.text != "e"] == [name]:
             return "" if reader.defining else f"{name} varies with {subject}"
+    if new := next((x for x in _binders(reader) if _was_replaced_by(reader, name, x)), None):
+        return f"{name} varies with {new}"
     if hidden := hidden_in(name) & {*reader.bound, *reader.moving}:
         return f"{name} may vary with {min(hidden)}"
     for own, other in (fact.items for fact in scope.stated("with")):
         # A parameter of a definition that stands for its own name has not moved.
         value = reader.bound.get(str(other))
         is_bound = value is not None and getattr(value.term, "name", "") != str(other)
-        is_bound = is_bound and (str(other) not in reader.glossary.indices or _has_a_limit(reader))
+        is_in_sight = name.args and str(other) in reader.glossary.indices
+        is_bound = is_bound and (not is_in_sight or _has_a_limit(reader))
         is_random = (
             scope.key(other) in scope.random and scope.key(name) not in reader.choices.random | scope.random
         )
@@ -159,6 +163,21 @@ def _doubt(reader: Reader, name: Node) -> str:
     if is_derived or is_a_total:
         return f"{name} may stand for something that no formula defines"
     return ""
+
+
+def _binders(reader: Reader) -> list[Node]:
+    bound = (value.name for value in reader.bound.values() if "#" in getattr(value.term, "name", ""))
+    return [*bound, *(x.core for x in (*reader.wrt, *reader.optimised))]
+
+
+def _was_replaced_by(reader: Reader, name: Node, new: Node) -> bool:
+    """Whether a variable is defined by the name: its only one, or the one that is no parameter."""
+    if reader.defining or reader.in_slots or name in _binders(reader):
+        return False
+    formulas = (d.body for d in reader.scope.definitions.get(str(new), ())[:1] if not d.parameters)
+    own = [x for x in names_in(*formulas) if x.kind == "name" and x.text not in ("e", r"\pi")]
+    variables = [x for x in own if x in reader.glossary.integrated] or [x for x in own if x.text in _USUAL]
+    return [name] in (own, variables)
 
 
 def _has_means(reader: Reader) -> bool:
