@@ -58,7 +58,8 @@ def in_words(
         pairs = product(names_of(match, subjects), formulas_in(match["rest"], names))
         yield from (related(a, "with", b) for pair in pairs for a, b in permutations(pair))
     for match in (m for pattern in _VARIES_WITH for m in pattern.finditer(sentence)):
-        heads = (x.factors[0].core for x in formulas_in(match["names"], subjects))
+        firsts = [own[:1] for own in subjects]
+        heads = (x.factors[0].core for x in formulas_in(match["names"], firsts))
         for name, x in product(heads, formulas_in(match["rest"], names)):
             yield from [related(name, "with", x)] * (name.is_name and x != name)
 

@@ -1,6 +1,5 @@
 """What the text around a failing step offers in its defence: words, recurrences and equations."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations, product, takewhile
@@ -17,6 +16,7 @@ from symbolic.documents.phrasing import (
     ATTAINS,
     AVERAGES,
     BINARY,
+    CONFINES,
     DEMANDS,
     DENIES,
     EQUATES,
@@ -30,7 +30,6 @@ from symbolic.documents.phrasing import (
     SPECIALISES,
     UPDATES,
     VARIES,
-    laws_named,
 )
 from symbolic.documents.provisos import doubted_laws, stated_laws
 from symbolic.documents.repairs import (
@@ -55,7 +54,7 @@ from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, re
 from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, number, operands, plus, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Bind, Derivative, Variable
+from symbolic.terms.nodes import Derivative, Variable
 
 
 def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
@@ -71,19 +70,13 @@ def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
 
 
 def _by_a_named_case(link: Link, chain: Chain, reading: Reading) -> str:
-    """Such a case may rid a formula of a name, bring one into a law, or confine a short formula's letters."""
+    """Such a case may rid a formula of a name, bring one into a law, or confine its letters to a set."""
     if not (case := NAMES_A_CASE.fullmatch(chain.lead_in)):
         return ""
-    (left, right), claim = vocabularies(reading), reading.claim.mapped(unfolded)
-    has_a_law = bool(stated_laws(reading))
+    (left, right), has_a_law = vocabularies(reading), bool(stated_laws(reading))
     is_derived = has_a_law or reading.definitions or link.is_asserted
     is_changed = left - right and "$" not in case["words"] or has_a_law and right - left
-    is_short = 0 < len(left) <= 2 and not any(isinstance(p, Bind | Derivative) for p in claim.left.walk())
-    is_a_place = case["way"] in ("On", "In", "For") and re.match(r" (the|an?) ", case["words"])
-    is_confined = is_short and is_a_place and not has_a_law and not laws_named(case[0])
-    # What holds only where a letter is 0 has lost a term, and is no identity on a curve.
-    is_excused = is_derived and is_changed or is_confined and not holds_for_values(claim, ZERO)
-    return "the text names a case in words" * bool(is_excused)
+    return "the text names a case in words" * bool(is_derived and is_changed or CONFINES.search(case[0]))
 
 
 def _by_an_independence(link: Link, chain: Chain, reading: Reading) -> str:

@@ -127,8 +127,11 @@ _NO_CASE = (
 )
 # A lead-in that names a point, a case or a fact in words alone: "At the maximum,", "By sufficiency,".
 NAMES_A_CASE = re.compile(
-    rf"\W*(?P<way>At|For|With|Without|On|In|Under|By|Given|Allowing)\b(?! (?!that \$)({_NO_CASE})\b)"
+    rf"\W*(At|For|With|Without|On|In|Under|By|Given|Allowing)\b(?! (?!that \$)({_NO_CASE})\b)"
     r"(?P<words>[^;]*), *(we (get|have|find|obtain)\W*)?"
+)
+CONFINES = any_of(
+    r"circle|sphere|ellipse|curve|surface|boundary|simplex|axis|quadrant|angle|triangle|golden|roots? of"
 )
 BINARY = any_of(r"binary|dichotomous|indicators?|dummy|one-hot")
 AVERAGES = any_of(r"tak\w+ (the )?(expectations?|expected values?)|in expectation|on average")

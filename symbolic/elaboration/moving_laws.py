@@ -19,7 +19,7 @@ from symbolic.terms.text import text
 def mind_moving_laws(reader: Reader, claim: Claim) -> None:
     """What the text makes vary is a hazard. Where it only suggests that, a proof names its guess."""
     modelled = {v.name for c in claim.given for p in c.walk() if is_a(p, "~") for v in free(p.args[0])}
-    moving = {x.name for x in claim.wrt} | {_stem(reader.scope, x.core) for x in reader.wrt}
+    moving = {x.name for x in claim.wrt} | {_stem(reader.scope, x) for x in reader.compared_in}
     for side in map(unfolded, claim.terms[:2]):
         for part, varying in _with_what_varies(side, moving):
             if is_a(part, "E"):

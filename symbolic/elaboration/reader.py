@@ -101,6 +101,11 @@ class Reader(ABC):
         """The one variable of a ∝."""
         return self.wrt[0] if len(self.wrt) == 1 else None
 
+    @property
+    def compared_in(self) -> list[Node]:
+        """The variables that the sides are compared as functions of."""
+        return [x.core for x in (*self.wrt, *self.optimised) if self.scope.key(x.core) in self.moving]
+
     @abstractmethod
     def value(self, node: Node) -> Term: ...
 

@@ -336,7 +336,10 @@ def _unknown(reader: Reader, name: Node, brackets: Node) -> Term:
     matrices = reader.scope.with_property("matrix")
     applied = {str(b.args[0]) for side in reader.step for other, b in side.calls if other == name}
     is_among_matrices = len(applied & matrices) > 1 or _multiplies_a_matrix(reader, name)
-    is_among_matrices |= name.kind == "word" and not all(is_vector(x) or not is_array(x) for x in value.args)
+    is_of_a_matrix = (
+        name.kind == "word" and len(items) == 1 and is_array(x := value.args[-1]) and not is_vector(x)
+    )
+    is_among_matrices |= is_of_a_matrix and _is_beside_an_array(reader, name)
     if name.text.lower() == "diag":
         reader.hazards.append(f"{name}{brackets} is a matrix, whose entries are not read")
     elif is_among_matrices and not is_array(value):
@@ -356,6 +359,11 @@ def _multiplies_a_matrix(reader: Reader, name: Node) -> bool:
     return usual_kind(name) == "matrix" and any(
         reader.scope.stated_kinds.get(str(x)) == "matrix" for x in others
     )
+
+
+def _is_beside_an_array(reader: Reader, name: Node) -> bool:
+    products = (part.args for side in reader.step for part in side.walk() if name in part.args)
+    return any(x.is_name and reader.scope.key(x) in reader.choices.kinds for own in products for x in own)
 
 
 def _is_a_process(reader: Reader, name: Node, brackets: Node) -> bool:

@@ -167,7 +167,7 @@ def _doubt(reader: Reader, name: Node) -> str:
 
 def _binders(reader: Reader) -> list[Node]:
     bound = (value.name for value in reader.bound.values() if "#" in getattr(value.term, "name", ""))
-    return [*bound, *(x.core for x in (*reader.wrt, *reader.optimised))]
+    return [*bound, *reader.compared_in]
 
 
 def _was_replaced_by(reader: Reader, name: Node, new: Node) -> bool:
