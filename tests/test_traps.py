@@ -59,3 +59,17 @@ def test_objects_that_are_not_checked_are_refused(side, cause):
 def test_words_after_a_slip_that_do_not_mend_it_leave_it_refuted(words):
     (step,) = sy.check_text(rf"We have \[ (a + b)^2 = a^2 + b^2 \] {words}.").steps
     assert step.status == "refuted"
+
+
+NOTATIONS = (Path(__file__).parent / "cases" / "notations.txt").read_text(encoding="utf-8").splitlines()[2:]
+
+
+@pytest.mark.parametrize("formula", NOTATIONS)
+def test_an_ordinary_notation_is_read(formula):
+    (step,) = sy.check_text(rf"\[ {formula} \]").steps
+    assert step.status in ("proved", "conditional"), step
+
+
+def test_backslashes_that_markdown_wants_doubled_are_read_as_single():
+    page = r"$$ \\begin{aligned} \\frac{a}{2} + a &= \\frac{3a}{2} \\\\ &= 2a \\end{aligned} $$"
+    assert [step.status for step in sy.check_text(page, "page.md").steps] == ["proved", "refuted"]

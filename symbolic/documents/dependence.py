@@ -89,7 +89,7 @@ def implied(clause: Clause) -> Iterator[Node]:
     elif mark == r"\to":
         yield from (related(a, "with", b) for a in _variables(left) for b in _variables(left) if a != b)
     elif mark == "=" and (name := _implicit(left, right)):
-        yield from (related(name, "with", x) for x in names_in(right) if x.kind == "name")
+        yield from (related(name, "with", x) for x in _variables(right) if x not in _CONSTANTS)
 
 
 def mappings(found: Sequence[Clause]) -> Iterator[Node]:

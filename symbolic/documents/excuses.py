@@ -132,6 +132,8 @@ def _by_its_form(link: Link, chain: Chain, reading: Reading) -> str:
     left, right, head = link.left.node, link.right.node, chain.head
     if link.right.tokens[-1].text == r"\%" and _is_in_per_cent(reading.claim):
         return "it may be meant in per cent"
+    if link.role == "restatement" and left.kind == right.kind == "cases":
+        return "a formula by cases may define the name anew"
     calls = [call_of(side) for side in (left, right)]
     events = [call[1].items for call in calls if call and call[0].letter in PROBABILITIES]
     for own, joint in permutations([items[0] for items in events if len(items) == 1], 2):

@@ -287,12 +287,20 @@ def _by_notation(claim: Claim) -> Iterator[tuple[str, list[Claim]]]:
         members = [v for v in variables if v.name == name]
         signs = (apply("in", v, apply("set", MINUS_ONE, ONE)) for v in members)
         yield from [(f"it holds if each {name} is 1 or -1", [claim.assuming(*signs)])] * (len(members) > 1)
+    for base in (TWO, number(10)):
+        if any(is_a(part, "log") and base in part.args[0].walk() for part in parts):
+            rule = partial(_to_the_base, base)
+            yield f"it holds for logs to the base {text(base)}", [claim.mapped(partial(rewritten, rule=rule))]
     pairs = {part for part in parts if isinstance(part, Variable) and len(part.indices) == 2}
     for name in sorted({v.name for v in pairs if replace(v, indices=v.indices[::-1]) in pairs}):
         yield (
             f"it holds if {name} is symmetric",
             [claim.mapped(partial(rewritten, rule=partial(_sorted, name)))],
         )
+
+
+def _to_the_base(base: Term, term: Term) -> Term:
+    return over(term, apply("log", base)) if is_a(term, "log") else term
 
 
 def _raised(side: Term, *exponents: Term) -> set[str]:

@@ -19,7 +19,9 @@ from symbolic.terms.shapes import SCALAR, shape_of
 def to_the_digits_shown(reading: Reading, decimal: Node) -> Verdict | None:
     """A proof that a constant, rounded to the places of a decimal, is that decimal."""
     digits = decimal.args[0] if decimal.kind == "term" and len(decimal.args) == 1 else decimal
-    places = len(digits.text.partition(".")[2]) if digits.kind == "number" else 0
+    is_per_cent = digits.kind == "frac" and digits.args[1].text == "100" and "." in digits.args[0].text
+    digits = digits.args[0] if is_per_cent else digits
+    places = len(digits.text.partition(".")[2]) + 2 * is_per_cent if digits.kind == "number" else 0
     claim = reading.claim.mapped(unfolded)
     if not places or claim.relation != EQUAL or free(claim.left) or reading.hazards:
         return None

@@ -1,9 +1,10 @@
 """What a step claims, by its form: antiderivatives, `+ const`, and two ways to write one optimum."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbolic.elaboration.definitions import without_constant
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.sets import COMPARISONS
 from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.scope import Scope
@@ -11,7 +12,7 @@ from symbolic.syntax.grammar import EXTREMES
 from symbolic.syntax.lexicon import INDICATOR
 from symbolic.syntax.names import bound_names, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import BARS, NORM, NOTHING, Node, added, bare, listed, term
+from symbolic.syntax.tree import BARS, NORM, NOTHING, Node, added, bare, listed, renamed, term
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 
 DEFINITE = dict.fromkeys([r"\succ", r"\prec"], "definite") | dict.fromkeys(
@@ -47,7 +48,7 @@ def form_of(step: Step, scope: Scope, ways: Mapping[Fork, int]) -> Form:
     """An integral with no limits is an antiderivative if its variable also stands outside it."""
     if step.relation not in RELATIONS:
         raise Unreadable(f"`{step.relation}` is not a relation that can be checked", step.right.at)
-    relation, sides = RELATIONS[step.relation], [step.left, step.right]
+    relation, sides = RELATIONS[step.relation], _with_complements([step.left, step.right])
     if relation != EQUAL:
         return Form(relation, sides, step.wrt)
     if form := _of_two_optima(sides, scope, ways):
@@ -73,6 +74,19 @@ def form_of(step: Step, scope: Scope, ways: Mapping[Fork, int]) -> Form:
     if scope.document and (not step.wrt or ways.get(fork)):
         return Form(EQUAL, sides, (), {fork: 2} if step.wrt else {}, ("the constant may hold more",))
     return Form(UP_TO_A_CONSTANT, sides, step.wrt, {fork: 2} if scope.document else {})
+
+
+def _with_complements(sides: list[Node]) -> list[Node]:
+    r"""Beside the event A, `\bar A` is its complement. A bar over X, Y or Z is a sample's mean."""
+    slots = (
+        item for side in sides for name, b in side.calls if name.text in PROBABILITIES for item in b.items
+    )
+    events = {x for item in slots for x in (item.args if item.kind in ("and", "or") else [item]) if x.is_name}
+    pairs = (
+        (replace(x, text=rf"\bar{{{x.text}}}"), x) for x in events if "A" <= x.text < "X" and not x.text[1:]
+    )
+    complements = {bar: Node("power", "", (x, Node("name", "c"))) for bar, x in pairs if bar in events}
+    return [renamed(side, complements) for side in sides] if complements else sides
 
 
 def _is_an_entry(scope: Scope, name: Node, vector: Node) -> bool:

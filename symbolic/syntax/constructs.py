@@ -6,9 +6,10 @@ from itertools import count
 
 from symbolic.syntax import scripts
 from symbolic.syntax.cursor import Cursor
+from symbolic.syntax.names import UPWARD
 from symbolic.syntax.scanning import Token, Unreadable, scan, spelled
 from symbolic.syntax.tokens import tokenise
-from symbolic.syntax.tree import BRACES, NOTHING, Node, bare, listed, term
+from symbolic.syntax.tree import BRACES, NOTHING, Node, bare, listed, related, term
 
 _OTHERWISE = re.compile(r"otherwise|else(where)?|o[./]?w|in other cases")
 # A condition that is typed as text, words and all.
@@ -150,6 +151,14 @@ def integral(parser: Cursor, at: int, signs: int) -> Node:
     parser.integrals -= 1
     if not variable and parser.at_differential():
         variable = _differential(parser)
+    if above and below.marks == ("=",) and variable in (NOTHING, below.items[0]):
+        variable, below = below.items
+        above = above.items[1] if above.marks == ("=",) and above.items[0] == variable else above
+    is_single = not (parser.at_differential() and not parser.integrals) and all(
+        p.kind != "integral" for p in body.walk()
+    )
+    if not above and is_single and (ends := _ends_of(below, variable)):
+        below, above = ends
     node = Node("integral", "", (below, above, body, variable), at)
     while variable and not parser.integrals and (parser.at_differential() or _dots_lead_on(parser)):
         if parser.take(r"\dots"):
@@ -163,6 +172,37 @@ def integral(parser: Cursor, at: int, signs: int) -> Node:
                 "integral", "", (below if above else NOTHING, above, inner, _differential(parser)), at
             )
     return node
+
+
+def _ends_of(region: Node, x: Node) -> tuple[Node, Node] | None:
+    """The limits that `x > a` or `a < x < b` gives a plain letter."""
+    ways = {UPWARD.get(mark) for mark in region.marks}
+    if region.kind != "relation" or ways not in ({True}, {False}) or x.is_bold or region.items.count(x) != 1:
+        return None
+    items = region.items if ways == {True} else region.items[::-1]
+    lower, upper = items[: items.index(x)], items[items.index(x) + 1 :]
+    if lower[1:] or upper[1:] or any(x.core in end.walk() for end in (*lower, *upper)):
+        return None
+    infinity = Node("number", r"\infty")
+    return next(iter(lower), term([infinity], "-")), next(iter(upper), infinity)
+
+
+def with_plain_range(below: Node, above: Node) -> tuple[Node, Node]:
+    r"""`i = 1, \dots, n` and `i = 1:n` as two limits, and `x = 0, 1` as a set."""
+    first, *rest = below.items if below.kind == "group" else [below]
+    if first.marks != ("=",) or not first.items[0].is_name:
+        return below, above
+    if above:
+        return below, above.items[1] if above.marks == ("=",) and above.items[0] == first.items[0] else above
+    if not rest or any(item.is_condition for item in rest):
+        return below, above
+    start, *_, last = values = [first.items[1], *rest]
+    is_next = len(values) == 4 and start.text.isdigit() and values[1].text == str(int(start.text) + 1)
+    if not last.is_dots and (below.marks == (":",) or values[-2].is_dots and (len(values) == 3 or is_next)):
+        return first, last
+    if set(below.marks) == {","} and all(value.kind == "number" for value in values):
+        return related(first.items[0], r"\in", replace(listed(values), text=r"\{ \}")), above
+    return below, above
 
 
 def _dots_lead_on(parser: Cursor) -> bool:

@@ -30,7 +30,7 @@ _BARS = ("|", r"\lvert", r"\rvert")
 _SEPARATORS = (",", ";", *_BARS, r"\mid", r"\|", ":", r"\choose", r"\over", "\\\\")
 _JOINS = dict.fromkeys([r"\land", r"\cap", "and"], "and") | dict.fromkeys([r"\lor", r"\cup", "or"], "or")
 _PRODUCTS = (r"\cdot", "*", "/", r"\odot")
-_ENDS = {*RELATIONS, *CLOSING, *_SEPARATORS, *_JOINS, "+", "-", "&"}
+_ENDS = {*RELATIONS, *CLOSING, *_SEPARATORS, *_JOINS, "+", "-", "&", r"\setminus"}
 _MATRIX = re.compile(r"\\begin\{(?:([pbBv]?)(?:small)?matrix|array)\}")
 
 
@@ -71,9 +71,11 @@ class Parser(Cursor):
         return parts[0] if len(parts) == 1 else spanning(join, "", parts)
 
     def relation(self) -> Node:
-        if self.take(r"\lnot"):
+        if self.take(r"\lnot") or self.peek(1).kind == "letter" and self.take("not"):
             return spanning("not", "", [self.factor()])
         parts = [self.expression()]
+        if parts[0].text.isupper() and self.peek(1).text.isupper() and self.take(r"\setminus"):
+            return spanning("and", "", [parts[0], spanning("not", "", [self.factor()])])
         while self.peek().text in RELATIONS:
             parts += [self.mark(), self.expression()]
         return parts[0] if len(parts) == 1 else spanning("relation", "", parts)
@@ -93,7 +95,7 @@ class Parser(Cursor):
         while self.peek().text in ("+", "-"):
             negative ^= self.pop().text == "-"
         factors: list[Node] = []
-        while not factors or self.goes_on() or self._takes_a_sign(factors[-1]):
+        while not factors or self.goes_on() or self._awaits_more(factors[-1]):
             sign = self.peek().text if factors else ""
             if sign == "-":
                 self.pop()
@@ -110,15 +112,17 @@ class Parser(Cursor):
         factors = constructs.with_slashed_derivatives(factors) if len(factors) > 2 else factors
         return replace(term(factors, "-"), at=at) if negative else term(factors)
 
-    def _takes_a_sign(self, last: Node) -> bool:
-        r"""Whether a minus starts the operand of what came before, as in `\sum -x_i` and `\exp -x`."""
+    def _awaits_more(self, last: Node) -> bool:
+        r"""Whether a minus, or a phrase, starts the operand of what came before, as in `\sum -x_i`."""
         awaits = (
             last.kind == "operator" or last.text == "exp" or last.kind == "derivative" and not last.args[0]
         )
-        return awaits and self.peek().text == "-"
+        return awaits and self.peek().text == "-" or last.is_mark(r"\cdot") and self.peek().kind == "prose"
 
     def _product_sign(self, factors: list[Node]) -> None:
         is_no_dot, mark = self.peek().note == "cross" or self.peek().text == "*", self.mark()
+        if mark.text == self.peek().text == "*":
+            raise self.trouble()
         if not factors[-1].is_mark(r"\cdot") or mark.text == "/":  # a broken line repeats its sign
             factors.append(replace(mark, text=r"\cdot", args=(CROSS,)) if is_no_dot else mark)
         if self.take("-"):
@@ -176,7 +180,9 @@ class Parser(Cursor):
             raise self.trouble("a formula")
         self.pop()
         if text in (r"\sum", r"\prod", r"\lim") or text in EXTREMES and self.peek().text == "_":
-            return Node("operator", text, scripts.limits(self), at)
+            return Node("operator", text, constructs.with_plain_range(*scripts.limits(self)), at)
+        if text == "exp" and re.match(r"\^\{(?!-?\d\})", spelled(self.tokens[self.next : self.next + 5])):
+            return Node("name", "e", (), at, token.end)
         if token.kind in ("letter", "word", "prose") or text in (r"\partial", r"\nabla"):
             kind = "name" if token.kind in ("letter", "mark") or len(text) == 1 else "word"
             return Node(kind, text, (), at, token.end)

@@ -30,7 +30,8 @@ OPERATORS = spellings(
 SYNONYMS = {
     spelling: row.split()[0]
     for row in r"""
-    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \binom \dbinom \tbinom; \cdot \times · × ⋅ ∙; / \div ÷ \slash
+    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac; \binom \dbinom \tbinom; \cdot \times \bullet · × ⋅ ∙
+    / \div ÷ \slash
     \le \leq \leqslant \leqq ≤ <=; \ge \geq \geqslant \geqq ≥ >=; \ne \neq ≠; < \lt; > \gt; - − –
     * \ast \star ∗; \{ \lbrace; \} \rbrace; [ \lbrack \llbracket; ] \rbrack \rrbracket; | \vert; \mid ∣
     \| \Vert \parallel \lVert \rVert ‖ ∥; \dots ... \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots … ⋯
@@ -38,7 +39,7 @@ SYNONYMS = {
     \implies \Rightarrow \Longrightarrow \therefore \leadsto ⇒ ⟹; \iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
     := \coloneqq \triangleq \doteq \equiv \coloneq ≔ ≡; =: \eqqcolon; \propto \varpropto ∝; \infty ∞; \in ∈
     \notin ∉; \sim \thicksim ∼; \approx \simeq \cong \asymp \approxeq ≈; \sum ∑; \prod ∏; \int ∫; \partial ∂
-    \sqrt √; \land \wedge ∧; \lor \vee ∨; \lnot \neg ¬; \quad \qquad; \bar \overline; \hat \widehat
+    \sqrt √; \land \wedge ∧ \&; \lor \vee ∨; \lnot \neg ¬; \quad \qquad; \bar \overline; \hat \widehat
     \tilde \widetilde; ' \prime ′; : \colon; \top \intercal ⊤; \\ \cr \newline; \mapsto ↦; \forall ∀
     \setminus \backslash; \nabla ∇; \succ ≻; \subset \subseteq; \odot \circ; \langle ⟨; \rangle ⟩; { \bgroup
     } \egroup; \epsilon \upepsilon

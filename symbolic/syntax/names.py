@@ -22,6 +22,12 @@ def heads_and_filters(below: Node) -> tuple[list[Node], list[Node]]:
     return items[: min(colon, limited)], items[min(colon, limited) :]
 
 
+def has_ends_alone(node: Node) -> bool:
+    r"""Whether a sum or a product shows its range and no index, as `\sum_1^n` does."""
+    is_one = node.kind == "operator" and node.text in (r"\sum", r"\prod") and all(node.args)
+    return is_one and not names_in(node.args[0])
+
+
 def bound_names(node: Node) -> list[Node]:
     """The variables that a sum, a product, an extreme or a limit runs over."""
     names = []

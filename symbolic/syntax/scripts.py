@@ -111,6 +111,8 @@ def _superscript(parser: Cursor, node: Node, tokens: list[Token]) -> tuple[Node,
         return _superscript(parser, replace(node, text=f"{node.text}^*"), tokens[1:])
     if node.is_name and tokens[1:] and tokens[0].text in (r"\setminus", r"\neg"):
         return replace(node, args=(*node.args, UPPER, _script(parser, tokens))), NOTHING
+    if node.text == r"\mathbb{E}" and not node.args and not text.lstrip("-").isdigit():
+        return replace(node, args=_pieces(_script(parser, tokens))), NOTHING
     if text == "+":
         return Node("at", "", (node, Node("label", "+"), NOTHING), node.at), NOTHING
     exponent = parser.inside(tokens)

@@ -16,16 +16,35 @@ _FONTS = {*lexicon.TEXT_FONTS, *lexicon.UPRIGHT_FONTS, *lexicon.BOLD_FONTS, *lex
 
 
 def tokenise(raw: list[Token]) -> list[Token]:
-    return _joined(_Tokeniser(raw, 0).run())
+    tokens = _joined(_Tokeniser(raw, 0).run())
+    return [
+        token._replace(text=r"\cdot") if token.text == "." and _multiplies(tokens, place) else token
+        for place, token in enumerate(tokens)
+    ]
+
+
+def _multiplies(tokens: list[Token], place: int) -> bool:
+    """Whether a point between two factors is evenly spaced, as no full stop is, and in no `a.s.`."""
+    if not 0 < place < len(tokens) - 1:
+        return False
+    before, point, after = tokens[place - 1 : place + 2]
+    ends = (
+        before.kind == "letter" or before.text in ("}", ")") or before.kind == "digit" and after.text != "("
+    )
+    starts = after.kind in ("letter", "word") or after.text in (r"\frac", r"\sqrt", "(")
+    is_even = after.at == point.end or before.end < point.at
+    is_abbreviated = "." in spelled(tokens[max(place - 2, 0) : place] + tokens[place + 2 : place + 3])
+    return ends and starts and is_even and not (is_abbreviated and after.kind == "letter")
 
 
 def _joined(tokens: list[Token]) -> list[Token]:
     """With the signs and the words that are typed in two parts made one."""
     pairs = {("arg", "max"): "argmax", ("arg", "min"): "argmin", (r"\perp", r"\perp"): r"\perp"}
     pairs |= {(":", "="): ":=", ("=", ":"): "=:"}
+    pairs |= {(r"\mathbb{V}", "ar"): "Var", (r"\mathbb{C}", "ov"): "Cov", (r"\mathbb{P}", "r"): "Pr"}
     joined: list[Token] = []
     for token in tokens:
-        if joined and (text := pairs.get((joined[-1].text, token.text))):
+        if joined and token.kind != "letter" and (text := pairs.get((joined[-1].text, token.text))):
             joined[-1] = joined[-1]._replace(text=text, end=token.end)
         else:
             joined.append(token)
@@ -62,7 +81,13 @@ class _Tokeniser:
     def is_braced_sign(self) -> bool:
         token, before = self.tokens[-2], spelled(self.tokens[-4:-3])
         is_sign = token.text in ("=", "|", r"\mid", r"\|", r"\propto", r"\sim", r"\cdot", r"\dots", *"+-/")
-        return before not in ("^", "_", "}", r"\frac") and (is_sign or token.kind == "word")
+        is_second = before == "}" and not (token.text == "d" and self.ends_a_script(len(self.tokens) - 4))
+        return before not in ("^", "_", r"\frac") and not is_second and (is_sign or token.kind == "word")
+
+    def ends_a_script(self, end: int) -> bool:
+        depths = accumulate((t.text == "}") - (t.text == "{") for t in self.tokens[end::-1])
+        start = end - next((n for n, depth in enumerate(depths) if not depth), end)
+        return spelled(self.tokens[start - 1 : start]) in ("^", "_", r"\sqrt")
 
     def is_a_braced_script(self) -> bool:
         """`A{^T}` prints as `A^T` does."""
@@ -112,7 +137,7 @@ class _Tokeniser:
 
     def read(self, text: str, at: int) -> None:
         is_a_cross, text = text in (r"\times", "×"), lexicon.SYNONYMS.get(text, text)
-        if text == " " or text in lexicon.IGNORED:
+        if text == " " or text in lexicon.IGNORED or text == r"\$" and self.ahead() != "^":
             return
         if text in lexicon.SPACES:
             self.spaced = True
@@ -184,6 +209,7 @@ class _Tokeniser:
     def command(self, text: str, at: int) -> None:
         if text[1:] in lexicon.OPERATORS:
             self.emit(text[1:], at, "word")
+            self.braced_letter()
         elif lexicon.SIZE.fullmatch(text):
             self.delimiter(text, at)
         elif text in lexicon.WITH_IGNORED_ARGUMENT:
@@ -231,6 +257,16 @@ class _Tokeniser:
             self.font(text, self.argument(), at)
         else:
             self.emit(text, at)
+
+    def braced_letter(self) -> None:
+        r"""The braces of `\ln{x}^2` and `\ln{x} y` print nothing, but show where the author ends the log."""
+        start, letters = skip_blanks(self.raw, self.next + 3), (*_LETTERS, *lexicon.GREEK)
+        if self.ahead() != "{" or spelled(self.raw[start : start + 1]) not in ("^", *letters):
+            return
+        opening, letter, closing = self.raw[self.next : self.next + 3]
+        if letter.text in letters and closing.text == "}" and self.tokens[-1].text in ("log", "ln"):
+            self.next += 3
+            self.splice(self.inner([opening._replace(text="("), letter, closing._replace(text=")")]))
 
     def delimiter(self, size: str, at: int) -> None:
         start = self.lefts.pop() if size == r"\right" and self.lefts else None

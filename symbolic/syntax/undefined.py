@@ -8,7 +8,7 @@ from latex2mathml.symbols_parser import convert_symbol
 
 from symbolic.syntax.scanning import Token, spelled
 
-_STANDARD = {value for value in vars(commands).values() if isinstance(value, str)}
+_STANDARD = {value for value in vars(commands).values() if isinstance(value, str)} | {*commands.LIMIT}
 _BETWEEN_ARGUMENTS = (",", ";", "|", r"\mid")
 UNDEFINED = "undefined"
 

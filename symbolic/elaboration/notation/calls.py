@@ -47,6 +47,8 @@ _CERTAIN: dict[tuple[str, int], Callable[..., Term]] = {
         (word, function.arity): _applying(function.name) for word, function in WORDS.items() if word != "zeta"
     },
     **{(word, 1): logistic for word in ("sigmoid", "expit", "logistic", "sigm")},
+    ("softplus", 1): lambda x: apply("log", plus(ONE, apply("exp", x))),
+    **{(word, 1): _applying("Max", ZERO) for word in ("ReLU", "relu")},
     ("Gamma", 1): _applying("gamma"),
     ("Gamma", 2): _applying("uppergamma"),
     ("Gamma_", 2): lambda d, a: apply("multigamma", a, d),
@@ -64,6 +66,7 @@ _USUAL: dict[tuple[str, int], Callable[..., Term]] = {
     ("psi", 1): _applying("polygamma", ZERO),
     ("Psi", 1): _applying("polygamma", ZERO),
     ("psi_", 2): _applying("polygamma"),
+    ("beta", 2): _applying("beta"),
     ("gamma", 2): _applying("lowergamma"),
     ("zeta", 1): lambda s: apply("zeta", s, ONE),
     ("zeta", 2): _applying("zeta"),
@@ -87,6 +90,9 @@ def _special(name: Node, brackets: Node) -> tuple[str, int]:
 def _is_indicator(name: Node, brackets: Node) -> bool:
     letters = name.letter in ("I", "1", r"\chi", r"\delta", "ind", "Ind") and not name.args
     is_of_a_set = name.letter == "1" and bool(name.args) and name.args[0].kind != "name"
+    is_of_a_set |= name.letter in ("I", r"\chi") and any(
+        x.kind == "group" and x.marks == (",",) for x in name.args
+    )
     return (
         name.text == INDICATOR or is_of_a_set or letters and all(item.is_condition for item in brackets.items)
     )

@@ -38,6 +38,8 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
     exponent = operator.args[1] if operator.kind == "power" else NOTHING
     if name == "logit" and str(exponent) == "-1":
         return logistic(reader.value(body))
+    if str(exponent) == "-1" and (inverse := WORDS.get(f"a{name}")) and not operator.core.args:
+        return apply(inverse.name, reader.value(body))
     if operator.kind not in ("power", "word") or exponent and not exponent.text.isdigit():
         raise Unreadable("only a whole power of a function is read", operator.at)
     if body.kind == "power" and body.args[0].is_bracket and not exponent:

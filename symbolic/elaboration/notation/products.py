@@ -18,7 +18,7 @@ from symbolic.elaboration.notation.reach import Row, is_prefix, takes_a_mean
 from symbolic.elaboration.notation.suspicions import only_leads
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Fork, Reader, is_array, is_vector
-from symbolic.syntax.names import bound_names, mentions, names_in
+from symbolic.syntax.names import bound_names, has_ends_alone, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import BARS, NOTHING, Node, added, listed, related, spanning, term
 from symbolic.terms.building import apply, over, plus, times
@@ -109,24 +109,50 @@ def _indexed(reader: Reader, part: Node) -> Node:
 
 
 def _with_indices(reader: Reader, units: list[Node], later: Sequence[Node] = ()) -> list[Node]:
-    r"""The units, with the index of each bare `\sum` taken from what follows it."""
+    r"""The units, with the index of each bare `\sum` or `\sum_1^n` taken from what follows it."""
+    taken: list[Node] = []
     for place, unit in enumerate(units):
-        if (
+        is_bare = (
             unit.text in ("max", "min")
             and unit.kind == "word"
             or unit.kind == "operator"
             and not unit.args[0]
-        ):
-            rest = Node("term", "+", (*units[place + 1 :], *later))
-            is_call = unit.kind == "word" and rest.args[:1] and rest.args[0].core.marks
-            indices = (i for e in reader.glossary.elements_in([rest]) for i in e.indices if i.is_name)
-            free = [i for i in indices if str(i) in reader.glossary.indices and mentions(rest, i)]
-            first = next((i for i in free if str(i) not in reader.bound), None)
-            if first is None and not is_call:
-                raise Unreadable(f"cannot tell what `{unit.text}` runs over", unit.at)
-            if first and not is_call:
-                units[place] = replace(unit, kind="operator", args=(first, *(unit.args[1:] or [NOTHING])))
+        )
+        if not (is_bare or has_ends_alone(unit)):
+            taken += bound_names(unit) if unit.kind == "operator" else []
+            continue
+        rest = Node("term", "+", (*units[place + 1 :], *later))
+        if unit.kind == "word" and rest.args[:1] and rest.args[0].core.marks:
+            continue
+        indices = (i for e in reader.glossary.elements_in([rest]) for i in e.indices if i.is_name)
+        free = [i for i in indices if str(i) in reader.glossary.indices and mentions(rest, i)]
+        first = next((i for i in free if str(i) not in reader.bound and (is_bare or i not in taken)), None)
+        first = first or (
+            None if is_bare else _counter(reader, unit, Node("term", "+", tuple(units[place + 1 :])), taken)
+        )
+        if first is None:
+            raise Unreadable(f"cannot tell what `{unit.text}` runs over", unit.at)
+        below = first if is_bare else related(first, "=", unit.args[0])
+        units[place] = replace(unit, kind="operator", args=(below, *(unit.args[1:] or [NOTHING])))
+        taken.append(first)
     return units
+
+
+def _counter(reader: Reader, operator: Node, body: Node, taken: Sequence[Node]) -> Node | None:
+    """The one letter of a term that no side without such a sum has, or a new one for a constant term."""
+    letters = [x for x in names_in(body) if len(x.text) == 1 and x.text != "e" and not x.args]
+    letters = [
+        x for x in letters if x not in (*taken, *names_in(*operator.args)) and str(x) not in reader.bound
+    ]
+    if not letters:
+        reader.doubts += [f"{x} may stand for each member in turn" for x in names_in(body) if x.text[1:]]
+        return sequences.spare_index(reader, *reader.step)
+    others = [side for side in reader.step if not any(map(has_ends_alone, side.walk()))]
+    scripts = [part.args[-1] for part in body.walk() if part.kind in ("power", "factorial", "binom")]
+    # A plain x may stand for each observation in turn.
+    counters = [x for x in letters if x.text in "ijkmnrt" or x in names_in(*scripts)]
+    own = [x for x in counters if not any(mentions(side, x) for side in others)]
+    return own[0] if len(own) == 1 else None
 
 
 def multiplied(reader: Reader, factors: Sequence[Node]) -> Term:
@@ -190,7 +216,8 @@ def _prefixed(reader: Reader, operator: Node, body: Node) -> Term:
         if below.marks not in ((r"\to",), (r"\downarrow",), (r"\uparrow",)):
             raise Unreadable("cannot read what tends to what here", operator.at)
         side = {r"\downarrow": "+", r"\uparrow": "-"}.get(below.marks[0], below.text)
-        return analysis.limit(reader, body, below.items[0], below.items[1], side)
+        variable = term(_units(reader, below.items[0].factors))
+        return analysis.limit(reader, body, variable, below.items[1], side)
     if operator.kind == "operator":
         return operators.accumulated(reader, operator, body)
     raise Unreadable(f"cannot read `{core.text}` here", operator.at)
