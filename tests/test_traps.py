@@ -11,6 +11,7 @@ ALLOWED = {
     "proved": {"proved"},
     "true": {"proved", "conditional", "supported", "definition", "undecided", "unreadable"},
     "false": {"refuted", "undecided", "unreadable"},
+    "unproved": {"refuted", "undecided", "unreadable", "definition"},
     "guess": {"conditional", "undecided"},
 }
 LINES = (Path(__file__).parent / "cases" / "traps.txt").read_text(encoding="utf-8").splitlines()

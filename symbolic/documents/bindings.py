@@ -7,6 +7,7 @@ from functools import lru_cache
 from symbolic.documents.chains import ARGUMENT, IN_PART, LAWS, Chain, Statement, is_number
 from symbolic.documents.lifetimes import is_a_bound
 from symbolic.documents.outline import EQUALITIES
+from symbolic.documents.phrasing import CONSTRAINS
 from symbolic.elaboration.definitions import Definition, definition_of
 from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import ORDERS
@@ -29,6 +30,8 @@ class Binding:
 @lru_cache(maxsize=4096)
 def defined_by(chain: Chain, glossary: Glossary, blamed: frozenset[int]) -> list[Binding]:
     """The head is its last expression. In `a = b = 1` each name has the value, and `... =: c` defines c."""
+    if CONSTRAINS.search(f"{chain.words} {chain.lead}"):
+        return []
     marks = [token.text for token in chain.relations]
     length = next((n for n, mark in enumerate(marks) if mark not in EQUALITIES), len(marks)) + 1
     sides, found = chain.sides[:length], []

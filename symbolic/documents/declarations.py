@@ -53,6 +53,7 @@ _NOUNS = {
     "constant": r"constants?|scalars?",
     "arbitrary": rf"{ARBITRARY}\w*|arbitrary$|dependent|correlated",
     "event": r"events?|sets?$",
+    "sure": r"sample space|(sure|certain) event",
     "mapping": r"(?<!indicator )functions?$",
     "normaliser": r"normali[sz](er|\w+ (constant|factor))|partition function",
     "spatial": r"Jacobian$|points$",

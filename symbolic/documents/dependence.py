@@ -75,6 +75,8 @@ def implied(clause: Clause) -> Iterator[Node]:
     if mark in ("=", r"\propto") and density and density[0].text == "p" and not density[1].marks:
         is_a_law = any(spelling_of(name.text) and brackets.marks for name, brackets in right.calls[:1])
         yield from (having(x, "random") for x in density[1].items if x.is_name and is_a_law)
+    if left.text == r"\mathbb{N}" and not left.args and right.kind == "group" and right.items[0].text == "0":
+        yield having(Node("word", "naturals"), "redefined")
     if mark in (r"\subset", r"\supset") and left.is_name and right.is_name:
         yield from (having(x, "nested") for x in (left, right))
     if mark in ("=", ":=") and left.is_name and is_a_list(right):

@@ -20,6 +20,10 @@ RESTRICTS = any_of(r"if|when|whenever|case|iff|under|test|unless|not|example|ins
 CONDITIONS = any_of(r"(given( that)?|condition\w+ on|event( that)?|at|for|corresponds to)$")
 # The end of a lead-in to what a property comes to, as in "two events are independent if".
 CHARACTERISES = re.compile(r"\b(if|iff|when|whenever)\W*$", re.IGNORECASE)
+# The end of a lead-in to a constraint, which a Lagrangian does not put in.
+CONSTRAINS = re.compile(
+    r"\b(subject to|s\.t|(under|with) the constraints?)( the [a-z]+)?( that)?(\W*\$\d+\W*(and)?)*\W*$"
+)
 REPLACES = any_of(r"now (put|let|set|take|suppose|define)|(suppose|assume|let) instead")
 NEGATES = any_of("unless|not")
 DENIES = any_of(

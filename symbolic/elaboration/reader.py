@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.scope import Kind, Scope
-from symbolic.syntax.names import name_and_power
+from symbolic.syntax.names import Ends, name_and_power
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import fresh, substitute
@@ -85,6 +85,8 @@ class Reader(ABC):
         self.late_numbers: dict[str, Kind] = {}
         # What stands under each E, where that names a parameter.
         self.parameters_of_means: set[str] = set()
+        # The range that was made up for each sequence whose sums have no limits.
+        self.lengths: dict[str, Ends] = {}
         self.bound: dict[str, Value] = {}
         self.defining: list[str] = []
         # A name of each key that was read as a variable or a function, and the keys that are surely random.

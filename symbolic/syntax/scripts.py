@@ -62,6 +62,8 @@ def _primed(node: Node) -> Node:
 def _script(parser: Cursor, tokens: list[Token]) -> Node:
     """A script that is no formula, such as the minus of x_{-}, is a label."""
     try:
+        if spelled(tokens[:1]) == "+" and any(token.kind == "letter" for token in tokens[1:2]):
+            raise parser.trouble()  # the n_{+j} of a table's margin
         return parser.inside(tokens)
     except Unreadable:
         if not tokens or parser.depth >= MAX_DEPTH - 1:

@@ -12,6 +12,7 @@ from symbolic.elaboration.notation.sets import domain_of
 from symbolic.elaboration.notation.simplex import over_the_simplex
 from symbolic.elaboration.notation.stated_laws import stated_support
 from symbolic.elaboration.notation.unknowns import opaque
+from symbolic.elaboration.notation.vocabulary import ELEMENTARY
 from symbolic.elaboration.reader import Fork, Reader, Value, is_array, is_vector, raised
 from symbolic.syntax.names import call_of, is_ranked, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
@@ -166,7 +167,10 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     if found is None or str(found[0]) in reader.glossary.functions - reader.glossary.variables:
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
     name, exponent = found
+    if _is_another_state(reader, bare(body), name):
+        return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
     body, point = _at_its_parameter(reader, body, name)
+    _mind_a_curve(reader, body, name)
     bound = reader.bound.get(str(name))
     x = names.variable(reader, name)
     if (
@@ -213,6 +217,23 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     if is_in_a_matrix and reader.choose(MATRIX_LAYOUT, _IN_A_MATRIX, str):
         return apply("transpose", slope)
     return slope if exponent == 1 else over(slope, times(number(exponent), raised(at, exponent - 1)))
+
+
+def _is_another_state(reader: Reader, state: Node, x: Node) -> bool:
+    """Who differentiates h_t in h_{t-1} has a recurrence in mind."""
+    own, other = (reader.glossary.element(name) for name in (state, x))
+    if not (own and other and own.key == other.key and own != other) or own.key in reader.scope.definitions:
+        return False
+    return str(state) not in reader.scope.definitions and names_in(*own.indices) == names_in(*other.indices)
+
+
+def _mind_a_curve(reader: Reader, body: Node, x: Node) -> None:
+    """The derivative of f(x, y) in x may be partial or total, where the text makes y a function of x."""
+    arguments = call[1].items if (call := call_of(bare(body))) else ()
+    for y in (y for y in arguments if x in arguments and y != x):
+        if any(mentions(d.body, x) for d in reader.scope.definitions.get(str(y), ())[:1]):
+            reader.hazards.append(f"the derivative of {body} may hold {y} fixed, or not")
+            reader.doubts.append(reader.hazards[-1])
 
 
 def _mind_shorthands(reader: Reader, x: Node, body: Node) -> None:
@@ -286,7 +307,9 @@ def gradient(reader: Reader, operator: Node, body: Node) -> Term:
     order = operator.args[1].text if operator.kind == "power" else "1"
     variables = operator.core.args
     arguments = [item for _, brackets in body.calls for item in brackets.items if item.is_name]
-    if not variables and len(set(arguments)) == 1:
+    # With no subscript, it is f's own gradient that is taken at g(x).
+    points = (x for name, b in body.calls if name.text not in ELEMENTARY for x in b.items if not x.is_name)
+    if not variables and len(set(arguments)) == 1 and not any(mentions(x, arguments[0]) for x in points):
         variables = (arguments[0],)
     if order not in ("1", "2") or not variables or not all(x.core.is_name for x in variables):
         return opaque(reader, term([operator, listed([body])]))

@@ -1,5 +1,6 @@
 """A name with brackets after it: a product, a special function, a defined function or an unknown one."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -171,6 +172,8 @@ def call(reader: Reader, name: Node, brackets: Node) -> Term:
         return apply("indicator", reader.condition(brackets))
     if name.text in ("max", "min"):
         return _extreme(reader, name.text, brackets)
+    if name.text == "F" and re.fullmatch(r"\(\w+[-+]0\)", str(brackets)):
+        return opaque(reader, Node("call", "", (name, brackets)))  # a limit from one side
     if name.text == "hyper":
         return _hypergeometric(reader, name, brackets)
     if _special(name, brackets) in (("Gamma", 1), ("B", 2)) and reader.scope.document:
@@ -376,7 +379,7 @@ def _is_a_process(reader: Reader, name: Node, brackets: Node) -> bool:
     """A capital under a mean whose arguments only count time, as in E[T_i(n)], is what is random there."""
     times = {"t", "n", "T", *reader.glossary.counts, *reader.glossary.indices} - reader.scope.random
     means = (b for side in reader.step for own, b in side.calls if own.text in (*MEANS, *VARIANCES))
-    if reader.scope.key(name) in reader.scope.random:
+    if reader.scope.key(name) in reader.scope.random or name.text.startswith(r"\hat"):
         return any(means)
     return (
         name.letter.isupper()

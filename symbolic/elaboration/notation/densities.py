@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from string import digits
 
 from symbolic.elaboration.definitions import variable_of
-from symbolic.elaboration.glossary import Element
+from symbolic.elaboration.glossary import PROBABILITIES, Element
 from symbolic.elaboration.notation import stated_laws
 from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.law_names import spelling_of
-from symbolic.elaboration.notation.sets import complemented, is_event
+from symbolic.elaboration.notation.sets import complemented, indicated, is_event
 from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT, by_a_stated_law
 from symbolic.elaboration.notation.unknowns import opaque
-from symbolic.elaboration.notation.vocabulary import divisors_in
+from symbolic.elaboration.notation.vocabulary import MEANS, divisors_in
 from symbolic.elaboration.reader import Fork, Reader
-from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import is_run, name_and_power, names_in
+from symbolic.elaboration.scope import Scope, split_at_bar
+from symbolic.syntax.names import call_of, is_run, name_and_power, names_in
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import Node, bare, listed, plain_name, renamed
 from symbolic.terms.binding import free
@@ -53,6 +54,7 @@ def _is_an_l(name: Node) -> bool:
 
 def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     of, given = (_without_lists(items) for items in split_at_bar(brackets))
+    _mind_its_slots(reader, name, brackets)
     if any(map(_is_an_event, [*of, *given])) or _has_set_algebra(reader):
         return _of_an_event(reader, name, brackets, of, given)
     if (value := by_a_stated_law(reader, name, of, given)) is not None:
@@ -75,6 +77,44 @@ def probability(reader: Reader, name: Node, brackets: Node) -> Term:
     if len({(o.name, o.indices) for o in outcomes}) < len(outcomes) or not of:
         return opaque(reader, Node("call", "", (name, brackets)))
     return Density(own, tuple(outcomes[: len(of)]), tuple(outcomes[len(of) :]), parameters)
+
+
+def _mind_its_slots(reader: Reader, name: Node, brackets: Node) -> None:
+    """Signs that a density is not one of variables that are all free and all different."""
+    scope, slots = reader.scope, _without_lists(brackets.items)
+    calls = [call for side in reader.step for call in side.calls]
+    if brackets.marks == (",",) and all(x.is_name or x.kind == "number" for x in slots):
+        first, second = brackets.items
+        are_values = first.letter == second.letter or all(x.text in (*"ijk", *digits) for x in slots)
+        is_turned = any(own == name and b.items == (second, first) for own, b in calls)
+        note = f"{name}{brackets} may be a function of two values, and no joint density"
+        reader.doubts += [note] * scope.redefines("kernel")
+        reader.hazards += [note] * (is_turned and (are_values or scope.redefines("kernel")))
+    if name.text.endswith("'") or name.text.startswith((r"\dot", r"\ddot")):
+        reader.guesses.append(f"{name} is a density, and no derivative")
+        reader.doubts.append(f"{name} may be a derivative")
+    if name.letter in PROBABILITIES[1:5]:
+        mind_the_sure_event(reader, slots)
+        is_averaged = any(own.text in MEANS and (name, brackets) in b.calls for own, b in calls)
+        is_a_chance = is_averaged and "|" in brackets.marks and is_event(slots[0])
+        reader.doubts += [f"{slots[0]} may be an event"] * is_a_chance
+    present = {x.letter.lower() for x in names_in(*reader.step)}
+    for x in (x for x in slots if x.is_name):
+        if any(part.letter.lower() in present - {x.letter.lower()} for part in _made_of(scope, x)):
+            reader.doubts.append(f"the {x} of {name}{brackets} is made of other variables of the step")
+
+
+def _made_of(scope: Scope, name: Node) -> list[Node]:
+    """The parts of a tuple or of an event, or what a statistic is of."""
+    own = {name, replace(name, text=name.text.upper())}
+    tied = [fact.items[1] for fact in scope.stated("with", "of") if fact.items[0] in own]
+    bodies = (d.body for x in own for d in scope.definitions.get(str(x), ())[:1])
+    return names_in(*tied, *(b for b in bodies if b.is_condition or complemented(b) or call_of(b)))
+
+
+def mind_the_sure_event(reader: Reader, items: Sequence[Node]) -> None:
+    sure = {"Omega", *reader.scope.with_property("sure")}
+    reader.doubts += [f"{x} may be the whole sample space" for x in items if str(x) in sure]
 
 
 def _mind_other_densities(reader: Reader, name: Node, of: list[Node], given: list[Node]) -> None:
@@ -155,7 +195,10 @@ def _is_an_event(item: Node) -> bool:
 
 def _has_set_algebra(reader: Reader) -> bool:
     inside = (brackets for f in reader.step for name, brackets in f.calls if name.text in OF_THE_JOINT)
-    return any(part.kind in ("or", "not") or complemented(part) for b in inside for part in b.walk())
+    has_an_indicator = any(indicated(reader.scope, name) for name in names_in(*reader.step))
+    return has_an_indicator or any(
+        p.kind in ("or", "not") or complemented(p) for b in inside for p in b.walk()
+    )
 
 
 def _of_an_event(reader: Reader, name: Node, brackets: Node, of: list[Node], given: list[Node]) -> Term:
@@ -187,11 +230,18 @@ def note_parameters(reader: Reader, name: Node) -> None:
         moved = [inner for inner in names_in(*name.args) if str(inner) in (*reader.moving, *reader.bound)]
         if len(reader.parameters_of_means) > 1 or moved:
             reader.hazards.append(f"the law under {name} varies within the step")
+    has_a_value = any(x.kind in ("number", "label") or x.marks == ("=",) for x in name.args)
+    stated = (fact for fact in reader.scope.stated("=", r"\sim", r"\simiid") if has_a_value)
+    means = (fact for fact in stated if fact.marks != ("=",) or fact.items[0].factors[0].text in MEANS)
+    letters = {x.letter for x in names_in(*reader.step)} - set(MEANS)
+    if any(x.letter in letters for fact in means for x in names_in(fact.items[0])):
+        reader.hazards.append(f"{name} may be under another law than the stated one")
 
 
 def conditioning(reader: Reader, given: Sequence[Node]) -> list[Term]:
     """What stands behind the bar of an expectation. Its plain variables are random."""
     reader.random |= {reader.scope.key(variable_of(i)) for i in given if variable_of(i).is_name}
+    mind_the_sure_event(reader, given)
     are_events = [
         i.is_condition or bool(complemented(i)) or i.is_name and _names_an_event(reader, i) for i in given
     ]

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 
 from symbolic.elaboration.definitions import variable_of
 from symbolic.elaboration.notation import densities, laws, stated_laws
 from symbolic.elaboration.notation.ranges import natural_range
+from symbolic.elaboration.notation.sets import complemented
 from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.randomness import key_of
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import split_at_bar
+from symbolic.syntax.lexicon import INDICATOR
 from symbolic.syntax.names import bound_names, call_of, mentions, name_and_power, names_in
 from symbolic.syntax.tree import NOTHING, Node, listed, term
 from symbolic.terms.building import ONE, SUPPORT, TWO, apply, difference, minus, over, times
@@ -23,7 +26,7 @@ Mean = Callable[[Callable[[], Term]], Term]
 
 def moment(reader: Reader, name: Node, brackets: Node) -> Term:
     """E[...], Var(...) or Cov(..., ...), under the law that the subscript names."""
-    arguments, given = split_at_bar(brackets)
+    arguments, given = split_at_bar(brackets := _without_semicolon(name, brackets))
     is_mean, whole = name.text in MEANS, Node("call", "", (name, brackets))
     is_covariance = name.text in VARIANCES[5:] and len(arguments) == 2
     mean = _mean_under(reader, name, given, brackets)
@@ -34,9 +37,29 @@ def moment(reader: Reader, name: Node, brackets: Node) -> Term:
         return mean(first)
     value = difference(mean(lambda: _outer(first(), last())), _outer(mean(first), mean(last)))
     shown = (first(), last()) if is_covariance else (first(),)
+    is_of_a_product = any(len(names_in(part)) > 1 for part in arguments[0].terms)
+    if name.text in VARIANCES[5:] and not is_covariance and is_of_a_product and not is_array(shown[0]):
+        reader.guesses += [f"{arguments[0]} is a number"] * reader.scope.document
     return (
         value if name.args or given else Notation(value, "Cov({}, {})" if is_covariance else "Var({})", shown)
     )
+
+
+def _without_semicolon(name: Node, brackets: Node) -> Node:
+    """E[X; A] is the mean of X over the event A, and Cov(X; Y) has two arguments."""
+    if brackets.marks != (";",):
+        return brackets
+    first, second = brackets.items
+    if name.text in VARIANCES[5:] and not second.letter.startswith("\\"):
+        return listed([first, second])
+    if name.text in MEANS and (second.is_condition or complemented(second) or _is_a_capital(second)):
+        event = Node("word", INDICATOR, (second,), second.at)
+        return listed([term([listed([first]), Node("mark", r"\cdot"), event])])
+    return brackets
+
+
+def _is_a_capital(name: Node) -> bool:
+    return name.is_name and name.text in ascii_uppercase
 
 
 def error_of(reader: Reader, name: Node, brackets: Node) -> Term | None:
@@ -356,6 +379,10 @@ def information(reader: Reader, name: Node, brackets: Node) -> Term | None:
         i.is_name and (i.letter.isupper() or reader.scope.key(i) in reader.scope.random)
         for i in map(variable_of, items)
     ]
+    is_of_formulas = all(any(_is_a_capital(x) for x in names_in(i)) for i in items) and not all(is_random)
+    if is_of_formulas or brackets.marks.count(";") > 1:
+        reader.doubts.append(f"{name}{brackets} is not read as information")
+        return opaque(reader, Node("call", "", (name, brackets)))
     arguments = (x for own in reader.glossary.calls.get(str(name), ()) for x in own.items)
     is_a_function = name.text == "h" and any(x.is_name and x.letter.islower() for x in arguments)
     if (

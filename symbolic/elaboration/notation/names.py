@@ -8,6 +8,7 @@ from symbolic.elaboration.notation import sequences
 from symbolic.elaboration.notation.expansion import defined_name
 from symbolic.elaboration.notation.law_names import spelling_of
 from symbolic.elaboration.notation.presumptions import is_computed_with, note_presumptions
+from symbolic.elaboration.notation.sets import indicated
 from symbolic.elaboration.notation.suspicions import is_declared, note_suspicions
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRICES, VARIANCES
 from symbolic.elaboration.reader import Fork, Reader, Value, is_array, open_size, raised
@@ -22,7 +23,7 @@ from symbolic.terms.nodes import Array, Call, Derivative, Term, Variable
 # The letters of moments, whose subscript mostly says which variable they are of.
 _OF_A_VARIABLE = spellings(r"\mu \sigma \Sigma \Lambda \tau \lambda")
 _TWO = Node("number", "2")
-_OPERATORS = (r"\partial", r"\nabla", "arg", *EXTREMES, *ELEMENTARY, *OF_MATRICES)
+_OPERATORS = (r"\partial", r"\nabla", r"\mathbb{E}", "arg", *EXTREMES, *ELEMENTARY, *OF_MATRICES)
 
 
 def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
@@ -31,6 +32,8 @@ def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
         return raised(bound.term, exponent / bound.power)
     if name.text in (INDICATOR, r"\mathbf{1}", "I", r"\chi") and any(p.is_condition for p in name.walk()):
         return raised(apply("indicator", reader.condition(name.args[0])), exponent)
+    if event := indicated(reader.scope, name):
+        return apply("indicator", reader.condition(event))
     withheld = len(reader.withheld)
     if (value := defined_name(reader, name, exponent)) is not None:
         return value

@@ -59,7 +59,7 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
     else:
         value = apply(OF_MATRICES.get(name) or WORDS[name].name, x)
     if operator.core.args:
-        if name not in ("log", "ln") or operator.core.args[1:]:
+        if name not in ("log", "ln") or operator.core.args[1:] or operator.core.args[0].kind == "label":
             raise Unreadable("cannot read this subscript", operator.at)
         (base,) = operator.core.args
         reader.doubts += [f"the base {base} of a log may have a particular value"] * (

@@ -80,7 +80,9 @@ def _with_stray_terms(reader: Reader, terms: Sequence[Node], start: int) -> tupl
     indices = [name for n in signs for name in bound_names(first.args[n]) if str(name) not in reader.bound]
     later = [_indexed(reader, part) for part in terms[start + 1 :]]
     strays = [n for n, part in enumerate(later, start + 1) if any(mentions(part, i) for i in indices)]
-    if not strays or signs[-1] == len(first.args) - 1:
+    # Nobody subtracts a term from itself under the sign.
+    is_repeated = any(part.text == "-" and part.args == first.args[signs[-1] + 1 :] for part in later)
+    if not strays or is_repeated or signs[-1] == len(first.args) - 1:
         return first, start + 1
     ends = [strays[-1] + 1, len(terms)]
     others = [side for side in reader.step if not mentions(side, terms[start])]
@@ -226,7 +228,7 @@ def _prefixed(reader: Reader, operator: Node, body: Node) -> Term:
 def _units(reader: Reader, factors: Sequence[Node]) -> list[Node]:
     """The factors, with each pair that is one thing joined: f(x), dx, Delta x, y'y, 1 1/2 and 0.1(6)."""
     units: list[Node] = []
-    for factor in map(reader.glossary.with_steps, _with_means(reader, factors)):
+    for factor in map(reader.glossary.with_steps, _with_deviations(_with_means(reader, factors))):
         joined = _joined(reader, units[-1], factor) if units else None
         units[len(units) - bool(joined) :] = [joined or factor]
     return units
@@ -240,6 +242,18 @@ def _with_means(reader: Reader, factors: Sequence[Node]) -> Sequence[Node]:
     if not any(first == _PLAIN_MEAN and _is_random(second.core) for first, second in pairs):
         return factors
     return [replace(factor, text=r"\mathbb{E}") if factor == _PLAIN_MEAN else factor for factor in factors]
+
+
+def _with_deviations(factors: Sequence[Node]) -> Sequence[Node]:
+    """`E(X - a)(Y - b)` is the mean of the product."""
+    for place, (name, first, second) in enumerate(zip(factors, factors[1:], factors[2:], strict=False)):
+        pair = [x.args[0].terms for x in (first, second.core) if x.text == "( )" and not x.marks]
+        if name.text not in MEANS or len(pair) < 2 or min(map(len, pair)) < 2 or second.spaced:
+            continue
+        own, other = (terms[0] for terms in pair)
+        if other == own or other.is_name and _is_random(other) and other.text not in ("I", "N", "T", "K"):
+            return [*factors[: place + 1], listed([term([first, second])]), *factors[place + 3 :]]
+    return factors
 
 
 def _is_random(factor: Node) -> bool:

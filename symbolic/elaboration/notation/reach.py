@@ -56,7 +56,7 @@ class Row:
         elif not is_prefix(unit):
             return start + 1
         elif unit.core.text in (*ELEMENTARY, *OF_MATRICES):
-            ends = self._after_function(start + 1)
+            ends = self._after_function(start + 1, unit.core.text in ("log", "ln"))
         elif unit.kind == "operator" and unit.text != r"\lim":
             ends = self._after_big_operator(start)
         elif takes_a_mean(unit):
@@ -81,7 +81,7 @@ class Row:
             return [short]
         return [long, short] if all(map(_is_simple, self.units[start:long])) else [short, long]
 
-    def _after_function(self, start: int) -> list[int]:
+    def _after_function(self, start: int, is_a_log: bool) -> list[int]:
         short = self.end(start)
         first, long = self.units[start], self._run(short)
         if is_prefix(first) or first.kind == "integral" or first.text == "{ }":
@@ -96,15 +96,20 @@ class Row:
         while tight < len(self.units) and _is_simple(self.units[tight]) and not self.units[tight].spaced:
             tight += 1
         ends = [tight] if _is_simple(first) else [short, tight]
+        if is_a_log and first.kind == "frac" and self._is_next(long, "exp"):
+            return [self.end(long), short]
         if not self.lenient and first.core.is_name and tight < len(self.units) and self.units[tight].spaced:
             return ends
         ends.append(long)
-        if first.kind == "frac" and short < len(self.units) and self.units[short].text == r"\sum":
-            ends.append(self.end(short))
+        if first.kind == "frac" and self._is_next(short, r"\sum") or is_a_log and self._is_next(long, "exp"):
+            ends.append(self.end(long))
         if ends[-1] < len(self.units) and self.units[ends[-1]].is_mark("/"):
             divisor = self.units[ends[-1] + 1]
             ends += [] if is_prefix(divisor) else [self.end(ends[-1])]
         return ends
+
+    def _is_next(self, place: int, text: str) -> bool:
+        return place < len(self.units) and self.units[place].text == text
 
     def _after_mean(self, start: int) -> list[int]:
         """An expectation with no brackets runs up to the next one, or perhaps to a product sign."""
@@ -125,6 +130,12 @@ class Row:
         ):
             return [short]
         first = self.units[start]
+        if (
+            first.kind == "transpose"
+            and first.core.kind == "call"
+            and self.units[start - 1].text == r"\nabla"
+        ):
+            return [short]
         closed = first.is_bracket or short < long and self.units[short].is_mark(r"\cdot")
         closed = closed or first.text in ("log", "ln") or self.lenient and first.kind == "call"
         return [long] if greedy else [short, long] if closed else [long]

@@ -128,7 +128,14 @@ def usual_range(reader: Reader, index: Node, body: Node) -> Ends | None:
     reader.doubts += [f"a sum has no limits, and was read as running from 1 to {counts[0]}"] * (
         counts[0] in glossary.variables and len(counts) > 1
     )
-    return ONE, Node("name", counts[0])
+    # One sequence has one length, whatever letter runs over it, and so has one that is defined from it.
+    formulas = [(d.body, d.parameters) for key in places for d in reader.scope.definitions.get(key, ())[:1]]
+    places += [e.key for body, own in formulas for e in glossary.elements_in([body]) if e.indices == own]
+    ends = next(
+        (reader.lengths[key] for key in places if key in reader.lengths), (ONE, Node("name", counts[0]))
+    )
+    reader.lengths = dict.fromkeys(places, ends) | reader.lengths
+    return ends
 
 
 def elided(reader: Reader, binder: Binder, parts: Sequence[Node]) -> Term:

@@ -6,10 +6,12 @@ from itertools import pairwise
 
 from symbolic.elaboration.notation.expansion import needs
 from symbolic.elaboration.reader import Reader, is_array, is_vector
+from symbolic.elaboration.scope import Scope
+from symbolic.syntax.lexicon import INDICATOR
 from symbolic.syntax.names import whole_ends
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions
-from symbolic.syntax.tree import Node, added, bare, listed, term
+from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, term
 from symbolic.terms.binding import free, unfolded
 from symbolic.terms.building import (
     INFINITY,
@@ -59,6 +61,16 @@ def condition_of(reader: Reader, node: Node) -> Term:
 
 def is_event(node: Node) -> bool:
     return node.is_name and (node.letter[:1].isupper() or node.letter.startswith(r"\mathcal"))
+
+
+def indicated(scope: Scope, name: Node) -> Node | None:
+    r"""The event of `\mathbb{1}_A`. A letter that may be a size gives an array instead."""
+    is_a_sign = name.letter in (INDICATOR, "1") and len(name.args) == 1
+    event = name.args[0] if is_a_sign else NOTHING
+    if event.kind in ("and", "or") or complemented(event) or scope.key(event) in scope.with_property("event"):
+        return event
+    sizes = {*"DKLMNPT", *scope.glossary.counts, *(str(x) for own in scope.dimensions.values() for x in own)}
+    return event if is_event(event) and str(event) not in sizes else None
 
 
 def complemented(node: Node) -> Node | None:
@@ -129,7 +141,8 @@ def domain_of(reader: Reader, variable: Node, members: Node) -> Term:
 def set_of(reader: Reader, members: Node) -> Term:
     base = members.args[0] if members.kind == "power" else members
     if base.kind == "word" and base.text[:10] in (r"\mathbb{R}", r"\mathbb{Z}", r"\mathbb{N}"):
-        return _numbers(base)
+        is_from_zero = str(base) == "ℕ" and reader.scope.redefines("naturals")
+        return apply("range", ZERO, INFINITY) if is_from_zero else _numbers(base)
     if members.is_name or members.kind == "term" and members.args[0].is_name:
         inside = (reader.bound[str(n)].term for n in members.walk() if n.is_name and str(n) in reader.bound)
         reader.vague.append(f"nothing says what the set {members} is")
