@@ -10,7 +10,6 @@ from symbolic.syntax.names import (
     ONE,
     Ends,
     bound_names,
-    has_ends_alone,
     is_ranked,
     is_run,
     name_and_power,
@@ -211,10 +210,6 @@ class Glossary:
             for place, arg in enumerate(node.args):
                 if arg.kind == "operator" and (below := arg.args[0]).marks == ("=",) and arg.args[1]:
                     self._record_range(below.items[0], (below.items[1], arg.args[1]), node.args[place + 1 :])
-                elif has_ends_alone(arg):
-                    members = [e for e in self.elements_in(node.args[place + 1 :]) if not e.indices[1:]]
-                    for member in members * (len({e.indices for e in members}) == 1):
-                        self._record(member.key, (arg.args[0], arg.args[1]))
             if node.is_name and len(node.args) == 1 and is_run(node.args[0]):
                 self._record(f"{replace(node, args=())}[1]", (node.args[0].items[0], node.args[0].items[1]))
         if formula.marks == (r"\in",) and (ends := whole_ends(formula.items[1])):

@@ -6,7 +6,7 @@ from itertools import count
 
 from symbolic.syntax import scripts
 from symbolic.syntax.cursor import Cursor
-from symbolic.syntax.names import UPWARD
+from symbolic.syntax.names import UPWARD, bound_names, has_ends_alone, mentions, names_in
 from symbolic.syntax.scanning import Token, Unreadable, scan, spelled
 from symbolic.syntax.tokens import tokenise
 from symbolic.syntax.tree import BRACES, NOTHING, Node, bare, listed, related, term
@@ -203,6 +203,19 @@ def with_plain_range(below: Node, above: Node) -> tuple[Node, Node]:
     if set(below.marks) == {","} and all(value.kind == "number" for value in values):
         return related(first.items[0], r"\in", replace(listed(values), text=r"\{ \}")), above
     return below, above
+
+
+def with_indices_shown(factors: list[Node]) -> list[Node]:
+    r"""`\sum_1^n x_i` as `\sum_{i=1}^n x_i`, where just one such index follows."""
+    shown = list(factors)
+    for place, sign in enumerate(factors):
+        rest = term(factors[place + 1 :] or [NOTHING])
+        taken = {x for before in factors[:place] for x in bound_names(before)}
+        scripts = names_in(*(piece for name in names_in(rest) for piece in name.args))
+        indices = [i for i in scripts if i.text in ("i", "j") and mentions(rest, i) and i not in taken]
+        if has_ends_alone(sign) and len(indices) == 1:
+            shown[place] = replace(sign, args=(related(indices[0], "=", sign.args[0]), sign.args[1]))
+    return shown
 
 
 def _dots_lead_on(parser: Cursor) -> bool:

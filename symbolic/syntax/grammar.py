@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbolic.syntax import constructs, scripts
 from symbolic.syntax.cursor import ACCENTS, Cursor
 from symbolic.syntax.lexicon import INDICATOR, spellings
+from symbolic.syntax.names import has_ends_alone
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tokens import MAX_DEPTH
 from symbolic.syntax.tree import BARS, BRACES, CROSS, NORM, NOTHING, Node, added, spanning, term, unbraced
@@ -110,6 +111,7 @@ class Parser(Cursor):
         if factors[-1].is_mark(*_PRODUCTS):
             raise self.trouble("a factor")
         factors = constructs.with_slashed_derivatives(factors) if len(factors) > 2 else factors
+        factors = constructs.with_indices_shown(factors) if any(map(has_ends_alone, factors)) else factors
         return replace(term(factors, "-"), at=at) if negative else term(factors)
 
     def _awaits_more(self, last: Node) -> bool:

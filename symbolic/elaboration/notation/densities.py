@@ -85,8 +85,9 @@ def _mind_its_slots(reader: Reader, name: Node, brackets: Node) -> None:
     calls = [call for side in reader.step for call in side.calls]
     if brackets.marks == (",",) and all(x.is_name or x.kind == "number" for x in slots):
         first, second = brackets.items
-        are_values = first.letter == second.letter or all(x.text in (*"ijk", *digits) for x in slots)
-        is_turned = any(own == name and b.items == (second, first) for own, b in calls)
+        are_values = first.letter == second.letter and first.args == second.args
+        are_values = are_values or all(x.text in (*"ijk", *digits) for x in slots)
+        is_turned = any((own, b.marks, b.items) == (name, (",",), (second, first)) for own, b in calls)
         note = f"{name}{brackets} may be a function of two values, and no joint density"
         reader.doubts += [note] * scope.redefines("kernel")
         reader.hazards += [note] * (is_turned and (are_values or scope.redefines("kernel")))

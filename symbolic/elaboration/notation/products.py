@@ -142,7 +142,7 @@ def _with_indices(reader: Reader, units: list[Node], later: Sequence[Node] = ())
 
 def _counter(reader: Reader, operator: Node, body: Node, taken: Sequence[Node]) -> Node | None:
     """The one letter of a term that no side without such a sum has, or a new one for a constant term."""
-    letters = [x for x in names_in(body) if len(x.text) == 1 and x.text != "e" and not x.args]
+    letters = [x for x in names_in(body) if len(x.text) == 1 and x.text != "e"]
     letters = [
         x for x in letters if x not in (*taken, *names_in(*operator.args)) and str(x) not in reader.bound
     ]
@@ -153,7 +153,7 @@ def _counter(reader: Reader, operator: Node, body: Node, taken: Sequence[Node]) 
     scripts = [part.args[-1] for part in body.walk() if part.kind in ("power", "factorial", "binom")]
     # A plain x may stand for each observation in turn.
     counters = [x for x in letters if x.text in "ijkmnrt" or x in names_in(*scripts)]
-    own = [x for x in counters if not any(mentions(side, x) for side in others)]
+    own = [x for x in counters if not x.args and not any(mentions(side, x) for side in others)]
     return own[0] if len(own) == 1 else None
 
 
