@@ -48,9 +48,10 @@ from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.elaboration.steps import Step
 from symbolic.proving.decide import SEARCH, tested
+from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, replaced, term
+from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, renamed, replaced, term
 from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, number, operands, plus, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
@@ -64,6 +65,7 @@ def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
         found = repair(plain, view.factors)
     found = found or _by_a_generic_constant(link, view, plain) or _by_a_cross_term(link, view, full)
     found = found or _by_a_named_case(link, chain, full) or _by_an_independence(link, chain, full)
+    found = found or _by_a_brace(link, view, full)
     found = found or _by_a_new_term(link, full) or _by_a_font(link, view)
     found = found or _by_its_form(link, chain, full) or _by_an_old_value(link, view, full)
     return found or _by_a_recurrence(link, view) or _by_an_equation(link, chain, view, readings)
@@ -87,6 +89,26 @@ def _by_an_independence(link: Link, chain: Chain, reading: Reading) -> str:
     (of, given), (own, kept) = split_at_bar(head[1]), split_at_bar(last[1])
     is_one = of == own and set(kept) < set(given) and holds_if_independent(reading.claim)
     return "it holds under an independence" * is_one
+
+
+def _by_a_brace(link: Link, view: View, reading: Reading) -> str:
+    """A brace under a sum prints no brackets, so a minus before it may be its first term's alone."""
+
+    def printed(side: Side) -> Node:
+        starts = {token.at for token in side.tokens if token.note == "brace"}
+        changes = {
+            part: listed([added([first, term([listed([added(rest)])], "-")])])
+            for part in side.node.walk()
+            if part.is_bracket and part.at in starts and part.args[0].kind == "add"
+            for first, *rest in [part.args[0].terms]
+        }
+        return renamed(side.node, changes)
+
+    step = replace(link.step, left=printed(link.left), right=printed(link.right))
+    with suppress(Unreadable, Misfit):
+        if step != link.step and tested(read(step, view.scope, reading.choices).claim) == "agrees":
+            return "it holds if a brace stands for no brackets"
+    return ""
 
 
 def _by_a_new_term(link: Link, reading: Reading) -> str:

@@ -23,7 +23,8 @@ _REDEFINED = {
         r"[EM][ -]step|"
         r"expect\w+ .*(under|respect to|w\.?r\.?t\.?|over) the (posterior|conditional|variational)"
     ),
-    "kernel": any_of(r"proposal|(transition|Markov) (probabilit|kernel|densit|matri)\w*"),
+    "kernel": any_of(r"proposal|(transition|Markov) (probabilit|kernel|densit|matri)\w*|Chapman"),
+    "operators": any_of(r"(?<!linear )(?<!expectation )(?<!trace )operator"),
     "slopes": any_of(r"(semi|stop).gradient|straight.through|frozen|detach\w*"),
     "layout": any_of(r"numerator[ -](layout|convention)|Jacobian (layout|formulation)"),
     "brackets": any_of(r"(integer|whole|fractional) part|greatest integer"),

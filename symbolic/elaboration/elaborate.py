@@ -102,6 +102,7 @@ class Elaborator(Reader):
         raise Unreadable(f"cannot read {what} as a number here", node.at)
 
     def _power(self, base: Node, script: Node) -> Term:
+        self._mind_superscript(base, script)
         if len(base.args) == 2 and _is_capital(base.letter) and str(script) != "2":
             self._mind_entry(base, script)
         elif len(base.args) == 2 and _is_capital(base.letter) and is_a(entry := self.value(base), "entry"):
@@ -140,6 +141,22 @@ class Elaborator(Reader):
         value = self.value(base)
         self._mind_odd_root(base, script)
         return apply("exp", exponent) if value == _EULER else power(value, exponent)
+
+    def _mind_superscript(self, base: Node, script: Node) -> None:
+        """It may count steps of a chain, or derivatives; or it may invert a whole matrix, or transpose it."""
+        is_an_entry = base.is_name and len(base.args) == 2
+        is_of_a_chain = is_an_entry and base.letter in ("P", "p") and self.scope.redefines("kernel")
+        is_inverted = is_an_entry and str(script) == "-1" and self.scope.calls_it(base, "matrix")
+        is_an_order = base.is_bracket and script.text == "( )" and script.args[0].kind in ("name", "number")
+        if is_of_a_chain or is_inverted or is_an_order:
+            self.hazards.append(f"the superscript {script} of {base} may be no power of it")
+            self.doubts.append(self.hazards[-1])
+        if (
+            script.text == "t"
+            and base.is_bracket
+            and any(_is_capital(x.letter) for x in base.args[0].factors)
+        ):
+            self.unlikely(f"the superscript t of {base} is a power")
 
     def _mind_odd_root(self, base: Node, script: Node) -> None:
         """A negative number has no such power here, but many authors take the real root."""
@@ -192,6 +209,7 @@ class Elaborator(Reader):
         if self.scope.document and _is_a_dot_product(node) and not is_array(self.value(inner.args[0])):
             others = {part for side in self.step for part in side.walk() if _is_a_dot_product(part)}
             self.guesses += [f"{inner.args[0]} is a number"] * (len(others) > 1)
+        self.doubts += [f"{node} may count multisets"] * (inner.kind == "binom" and self._stands_first(node))
         if inner.is_condition and node.text == "[ ]":
             return apply("indicator", self.condition(inner))
         if node.text in (BARS, NORM):

@@ -128,6 +128,10 @@ class Reader(ABC):
     def either(self, node: Node, options: Sequence[T]) -> T:
         return self.choose(Fork("notation", node.core.text or node.core.kind, node.at), options)
 
+    def unlikely(self, words: str) -> None:
+        """A document may be read in a way that few authors mean, and a proof then says so."""
+        self.guesses += [words] * self.scope.document
+
     def writes_out(self, key: str) -> bool:
         """Whether this reading uses the definition or the law with this key."""
         is_wanted = self.choices.expanded is None or key in self.choices.expanded

@@ -24,7 +24,7 @@ from symbolic.printing.sentences import Sentence
 from symbolic.syntax.names import call_of, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node
-from symbolic.terms.binding import free_in, unfolded
+from symbolic.terms.binding import depends, free, free_in, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, REALS, TRUE, apply, difference, is_a, operands, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
 from symbolic.terms.nodes import Array, Bind, Call, Derivative, Outcome, Term, Variable
@@ -297,6 +297,7 @@ class _Reading:
         mind_moving_laws(reader, claim)
         guesses = [*guesses, *(f"{key.partition('[')[0]} is not random" for key in sorted(unsure))]
         guesses += [f"{reader.seen[key]} is a number" for key in reader.late_numbers if key in reader.seen]
+        guesses += list(_taken_for_constants(claim)) * self.scope.document
         guesses += [f"{x} is a number" for x in _maybe_vectors(reader, claim)]
         guesses += [f"{text(matrix)} is square" for matrix in _inverted_designs(claim)] * self.scope.document
         fixed = [f"{', '.join(sorted(constants - unsure))} not random"] * bool(constants - unsure)
@@ -341,6 +342,15 @@ class _Reading:
                     found[fact] = value
             reader.used = reader.used if fact in found else used
         return list(found), list(found.values())
+
+
+def _taken_for_constants(claim: Claim) -> Iterator[str]:
+    """Where a binder's variable stands nowhere, a letter that is usually a function may hide it."""
+    for part in (part for side in claim.terms[:2] for part in side.walk() if isinstance(part, Bind)):
+        letters = "fghxyzFGLR" + "pq" * (part.binder == "integral")
+        if not depends(part.body, part.variable) and part.binder != "at":
+            own = sorted(v.name for v in free(part.body) if not v.indices and v.name in tuple(letters))
+            yield from (f"{name} is free of {part.variable.name}" for name in own)
 
 
 def _maybe_vectors(reader: Reader, claim: Claim) -> list[Node]:

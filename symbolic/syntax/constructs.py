@@ -45,6 +45,9 @@ def _power_of_ten(parser: Cursor, mantissa: str) -> str:
     """The e-3 of 1e-3. Nobody multiplies Euler's number by 1 or by a decimal, but 2e-1 may be either."""
     if parser.peek().text not in ("e", "E"):
         return ""
+    if braced := re.match(r".\{([-+]\d{1,3})\}", spelled(parser.tokens[parser.next : parser.next + 7])):
+        parser.next += len(braced[0])
+        return f"e{braced[1]}"
     sign = int(parser.peek(1).text in ("+", "-"))
     tokens = parser.tokens[parser.next - 1 : parser.next + 1 + sign + _digits(parser, 1 + sign)]
     tight = tokens[-1].at - tokens[0].at == len(tokens) - 1

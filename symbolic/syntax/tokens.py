@@ -215,6 +215,9 @@ class _Tokeniser:
         elif text in lexicon.WITH_IGNORED_ARGUMENT:
             self.take("*")
             self.argument()
+        elif text.endswith("cancel") and spelled(self.raw[self.next : self.next + 3]) == "{=}":
+            self.next += 3
+            self.emit(r"\ne", at)
         elif text in lexicon.TRANSPARENT or text == r"\textcolor" and self.argument():
             self.splice(self.inner(self.argument()))
         elif text in (r"\rlap", r"\llap", r"\clap"):
@@ -293,9 +296,9 @@ class _Tokeniser:
         # It also sets a factor apart from the product before it.
         if not bare and spelled(self.tokens[-1:]) == ")" and any(t.text == r"\prod" for t in self.tokens):
             self.splice([Token(r"\cdot", at, end=at)])
-        self.splice(
-            body if bare else [Token("(", at, end=at), *body, body[-1]._replace(text=")", kind="mark")]
-        )
+        is_subtracted = spelled(self.tokens[-1:]) == "-" and any(t.text in ("+", "-") for t in body)
+        opening = Token("(", at, end=at, note="brace" * is_subtracted)
+        self.splice(body if bare else [opening, *body, body[-1]._replace(text=")", kind="mark")])
         if self.take("_" if command == r"\underbrace" else "^") and lexicon.VALUE.fullmatch(
             spelled(self.argument())
         ):

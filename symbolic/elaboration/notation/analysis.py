@@ -52,6 +52,9 @@ def integral(reader: Reader, node: Node) -> Term:
     if reader.scope.document and defined and below.text == "-":
         reader.doubts.append(f"the formula for {defined[0]} may hold on its support only")
     found = reader.bind("integral", x, domain, lambda: times(reader.value(body), *_weight(reader, measure)))
+    is_a_measure = x.letter in ("P", "Q", "F", "G", r"\mathbb{P}") or x.text in (r"\mu", r"\nu") and not above
+    if is_a_measure and not measure and free(found.body) and not depends(found.body, found.variable):
+        return opaque(reader, node)
     if below.kind == "power" and below.args[0].text.startswith(r"\mathbb{R}") and not measure:
         reader.misfits += [("a point of several dimensions", found.variable)] * (
             found.variable.type == "real"

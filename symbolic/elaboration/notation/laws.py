@@ -179,6 +179,8 @@ def law_in(reader: Reader, node: Node, x: Term | None = None) -> WrittenLaw | No
         spelling = spelling_of(call[0].text)
         if call[1].text == r"\{ \}" and spelling is spelling_of("Uniform"):
             return None  # braces list whole numbers
+        if call[0].text == r"\mathcal{B}" and not (after or before)[0].letter.startswith(("a", "\\")):
+            return None  # it names the binomial law too
         return written_law(reader, call[0], after or before, x)
     return written_law(reader, node, (), x) if node.is_name else None
 

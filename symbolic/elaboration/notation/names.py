@@ -181,7 +181,9 @@ def _superscript_as_power(reader: Reader, name: Node) -> Term | None:
     place = name.args.index(UPPER)
     script, base = name.args[place + 1 :], replace(name, args=name.args[:place])
     others = [n for n in names_in(*reader.step) if n.text == name.text and UPPER in n.args]
-    is_numbered = any(n.args[-1].is_name for n in others) or bool(script[1:]) or base.is_bold
+    # Nobody writes a first power, or one of 0.
+    is_numbered = any(n.args[-1].is_name or n.args[-1].text in ("0", "1") for n in [name, *others])
+    is_numbered = is_numbered or bool(script[1:]) or base.is_bold
     as_power = str(base) in reader.glossary.variables or reader.glossary.element(name) is None
     if is_numbered or not as_power or reader.either(name, [True, False]):
         return None

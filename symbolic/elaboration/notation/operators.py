@@ -140,6 +140,11 @@ def _over_one(reader: Reader, operator: Node, x: Node, limits: Node, filters: li
     counts = is_sum or any(mentions(piece, x) for name in names_in(body) for piece in name.args)
     if limits.marks == ("=",) and above:
         domain: Term = apply("range", reader.value(limits.items[1]), reader.value(above))
+        first = limits.items[1]
+        is_falling = above.text in ("0", "1") and (
+            first.is_name or first.text.isdigit() and int(first.text) > 2
+        )
+        reader.doubts += [f"{x} may count down"] * is_falling
     elif limits.marks == ("=",) and not counts:
         raise Unreadable("cannot read these limits", operator.at)
     elif limits.marks == (r"\in",):

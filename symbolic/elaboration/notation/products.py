@@ -204,6 +204,8 @@ def _prefixed(reader: Reader, operator: Node, body: Node) -> Term:
     if core.text in OF_MATRICES and operator is core:
         if body.kind == "power" and body.args[0].is_bracket and reader.either(operator, [True, False]):
             return reader.value(replace(body, args=(listed([term([operator, body.args[0]])]), body.args[1])))
+        if body.kind == "power" and body.args[0].is_bracket:
+            reader.unlikely(f"the power in {operator}{body} is that of the matrix")
         return arrays.of_an_array(reader, OF_MATRICES[core.text], reader.value(body))
     if core.text in ELEMENTARY:
         return operators.elementary(reader, operator, body)

@@ -10,7 +10,7 @@ from symbolic.elaboration.notation.vocabulary import ELEMENTARY, MEANS, OF_MATRI
 from symbolic.elaboration.reader import Fork, Reader
 from symbolic.syntax.names import bound_names, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import Node
+from symbolic.syntax.tree import NOTHING, Node, term
 
 
 def takes_a_mean(unit: Node) -> bool:
@@ -63,7 +63,36 @@ class Row:
             ends = self._after_mean(start + 1)
         else:
             ends = self._after_derivative(start + 1, unit.text == r"\lim")
-        return self.reader.either(unit, list(dict.fromkeys(ends)))
+        end = self.reader.either(unit, list(dict.fromkeys(ends)))
+        if len(set(ends)) > 1 and self._is_unlikely(start, end, ends):
+            what = (
+                "the divisor"
+                if unit.kind == "mark"
+                else "the argument of the log"
+                if unit.is_name
+                else "what is differentiated"
+            )
+            self.reader.unlikely(f"{what} is {term(self.units[start + 1 : end])}")
+        return end
+
+    def _is_unlikely(self, start: int, end: int, ends: list[int]) -> bool:
+        """As are x/2 in x/2s, the log of a score's weight, and the derivative of a first factor alone."""
+        unit, before = self.units[start], self.units[start - 1] if start else NOTHING
+        if unit.is_mark("/"):
+            return end < ends[0] and before.kind != "number"
+        if unit.text in ("log", "ln"):
+            is_a_score = before.kind == "derivative" or before.core.text == r"\nabla"
+            weights = (
+                x for x in self.units[min(ends) : end] if not _is_density(x) or x.core.args[0].text == "Q"
+            )
+            return is_a_score and any(weights)
+        if unit.kind != "derivative" or end == max(ends) or is_prefix(self.units[start + 1]):
+            return False
+        following = self.units[end]
+        # The product rule has a derivative in each of its terms.
+        is_alone = all(sum(p.kind == "derivative" for p in side.walk()) < 2 for side in self.reader.step)
+        varies = any(mentions(later, unit.args[1].core) for later in self.units[end:])
+        return is_alone and varies and not (following.kind == "mark" or following.spaced)
 
     def _run(self, start: int) -> int:
         """The end of the plain factors that follow one another with no sign between."""
@@ -86,6 +115,8 @@ class Row:
         first, long = self.units[start], self._run(short)
         if is_prefix(first) or first.kind == "integral" or first.text == "{ }":
             return [short]
+        if is_a_log and first.text == "1" and self._is_next(short, "/"):
+            return [self.end(short)]
         if first.is_bracket:
             # The brackets of log (1-p)(1-q) and cos (n+1)x may be those of the first factor only.
             is_open = (

@@ -9,6 +9,7 @@ from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.law_names import is_heavy_tailed
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES, is_expectation
 from symbolic.elaboration.reader import Reader
+from symbolic.elaboration.scope import usual_kind
 from symbolic.syntax.lexicon import COUNTS, INDICATOR
 from symbolic.syntax.names import call_of, is_of_all_members, is_ranked, is_run, mentions, names_in
 from symbolic.syntax.tree import BARS, Node, bare
@@ -52,6 +53,10 @@ def _hazard(reader: Reader, name: Node) -> str:
         and _is_in_every_term(reader, name)
     ):
         return f"{name} may be an operator"
+    if _may_be_an_operator(reader, name):
+        return f"{name} may be an operator"
+    if _has_named_variants(reader, name):
+        return f"the superscripts of {name.letter} may name different matrices"
     if name.text in (r"\Sigma", r"\Pi") and _may_be_a_big_operator(reader, name):
         return f"{name} may stand for a sum or a product"
     if _may_be_imaginary(reader, name) and _is_in_an_exponent_or_bars(reader, name):
@@ -209,6 +214,40 @@ def _may_be_an_entry(reader: Reader, name: Node) -> bool:
     slots = [b.items for side in reader.step for own, b in side.calls if own.letter in PROBABILITIES]
     slots += [own.args[1].items for side in reader.step for own, _ in side.calls if len(own.args) == 2]
     return any(whole in items for items in slots) and not any({whole, name} <= set(items) for items in slots)
+
+
+def _may_be_an_operator(reader: Reader, name: Node) -> bool:
+    r"""As in `\mathcal{T} V`, `\Delta \log y`, the variance `D X` and the variance `\sigma^2\{X\}`."""
+    is_named = name.args and (name.kind == "word" or name.text == r"\Pi")
+    is_spoken_of = reader.scope.redefines("operators") and name.text.isupper()
+    is_likely = re.search(r"\\math(cal|bb)", name.text) or is_named or is_spoken_of
+    if not (is_likely or name.text in (r"\Delta", r"\sigma", "s", "V", "D", "P")):
+        return False
+    pairs = (pair for part in _parts(reader.step) if part.kind == "term" for pair in pairwise(part.args))
+    operands = [second for first, second in pairs if first.core == name and second.kind != "mark"]
+    if name.text == r"\Delta":
+        return any(x.text in ("log", "ln") for x in operands)
+    if name.text in (r"\sigma", "s"):
+        alone = (x.args[0] for x in operands if x.text in (r"\{ \}", "[ ]") and len(x.args[0].terms) == 1)
+        return len(operands) > 1 and any(x.is_name or x.factors[-1].text.isupper() for x in alone)
+    usual = ("f", "g") if name.text == "P" else ("X", "Y", *reader.scope.random)
+    always_leads = 1 < len(operands) == _count(reader, name) and reader.type_of(name) == "real"
+    return always_leads and bool(is_likely or any(reader.scope.key(x) in usual for x in operands))
+
+
+def _has_named_variants(reader: Reader, name: Node) -> bool:
+    """Whether W^Q and W^K, or W^1 and W^2, change places."""
+    if usual_kind(name) != "matrix":
+        return False
+    pairs = {pair for part in _parts(reader.step) if part.kind == "term" for pair in pairwise(part.args)}
+    own = (
+        (a, b)
+        for a, b in pairs
+        if a != b and (b, a) in pairs and a.core.letter == b.core.letter == name.letter
+    )
+    scripts = [x.args[1] for pair in own for x in pair if x.kind == "power"]
+    is_a_label = (x.text == "1" or x.is_name and not re.fullmatch("[a-zT]", x.text) for x in scripts)
+    return any(is_a_label)
 
 
 def _may_be_a_big_operator(reader: Reader, name: Node) -> bool:

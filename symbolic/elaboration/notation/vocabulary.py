@@ -20,6 +20,7 @@ MEANS = ("E", r"\mathbb{E}", r"\mathbf{E}", r"\mathcal{E}")
 VARIANCES = ("Var", "var", "V", r"\mathbb{V}", r"\mathbf{V}", "Cov", "cov", r"\mathbb{C}")
 # Bounds on growth, which hide factors and terms.
 ORDERS = ("O", "o", r"\mathcal{O}", r"\Omega", r"\Theta", r"\tilde{O}", r"\tilde{\mathcal{O}}")
+ORDERS += ("poly", "polylog", "negl")
 
 
 def is_expectation(name: Node, brackets: Node) -> bool:
