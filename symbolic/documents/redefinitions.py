@@ -25,6 +25,7 @@ _REDEFINED = {
     ),
     "kernel": any_of(r"proposal|(transition|Markov) (probabilit|kernel|densit|matri)\w*|Chapman"),
     "operators": any_of(r"(?<!linear )(?<!expectation )(?<!trace )operator"),
+    "iterates": any_of(r"(the|th) iterates?"),
     "slopes": any_of(r"(semi|stop).gradient|straight.through|frozen|detach\w*"),
     "layout": any_of(r"numerator[ -](layout|convention)|Jacobian (layout|formulation)"),
     "brackets": any_of(r"(integer|whole|fractional) part|greatest integer"),

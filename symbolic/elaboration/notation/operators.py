@@ -51,6 +51,8 @@ def elementary(reader: Reader, operator: Node, body: Node) -> Term:
             else not is_log
         ):
             body, exponent = body.args
+        elif body.args[0].args[0].is_name:
+            reader.unlikely(f"the power in {operator}{body} is inside the log")
     x = reader.value(body)
     if name == "logit":
         value: Term = Notation(apply("log", over(x, building.difference(building.ONE, x))), "logit({})", (x,))
