@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise, permutations, product
 
 from symbolic.documents.phrasing import any_of
@@ -77,6 +78,10 @@ def implied(clause: Clause) -> Iterator[Node]:
         yield from (having(x, "random") for x in density[1].items if x.is_name and is_a_law)
     if left.text == r"\mathbb{N}" and not left.args and right.kind == "group" and right.items[0].text == "0":
         yield having(Node("word", "naturals"), "redefined")
+    if left.kind == "power" and left.args[1].terms[1:] and right.terms[1:]:
+        # An update such as x^{k+1} = x^k - g^k.
+        is_an_update = right.terms[0] == replace(left, args=(left.args[0], left.args[1].terms[0]))
+        yield from [having(Node("word", "iterates"), "redefined")] * is_an_update
     if mark in (r"\subset", r"\supset") and left.is_name and right.is_name:
         yield from (having(x, "nested") for x in (left, right))
     if mark in ("=", ":=") and left.is_name and is_a_list(right):

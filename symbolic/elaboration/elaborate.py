@@ -152,7 +152,9 @@ class Elaborator(Reader):
             self.hazards.append(f"the superscript {script} of {base} may be no power of it")
             self.doubts.append(self.hazards[-1])
         counts = base.is_name and script.terms[0].text in ("k", "m", "n", "t") and not script.terms[0].args
-        is_an_iterate = base.text in (*"gvwxyz", r"\theta") and not base.args and self._has_iterates()
+        is_an_iterate = (
+            base.text in (*"gvwxyz", r"\theta") and not base.args and self.scope.redefines("iterates")
+        )
         if counts and (is_an_iterate or is_an_entry and base.letter == "p"):
             self.unlikely(f"the superscripts of {base} are powers")
         if (
@@ -161,13 +163,6 @@ class Elaborator(Reader):
             and any(_is_capital(x.letter) for x in base.args[0].factors)
         ):
             self.unlikely(f"the superscript t of {base} is a power")
-
-    def _has_iterates(self) -> bool:
-        """Whether the text speaks of them, or has an update such as x^{k+1} = ..."""
-        heads = (fact.items[0] for fact in self.scope.stated("="))
-        return self.scope.redefines("iterates") or any(
-            h.kind == "power" and h.args[1].terms[1:] for h in heads
-        )
 
     def _mind_odd_root(self, base: Node, script: Node) -> None:
         """A negative number has no such power here, but many authors take the real root."""
