@@ -178,13 +178,17 @@ def integral(parser: Cursor, at: int, signs: int) -> Node:
 
 
 def _ends_of(region: Node, x: Node) -> tuple[Node, Node] | None:
-    """The limits that `x > a` or `a < x < b` gives a plain letter."""
+    """The limits that `x > a` or `0 < x < 1` gives a plain letter."""
     ways = {UPWARD.get(mark) for mark in region.marks}
     if region.kind != "relation" or ways not in ({True}, {False}) or x.is_bold or region.items.count(x) != 1:
         return None
     items = region.items if ways == {True} else region.items[::-1]
     lower, upper = items[: items.index(x)], items[items.index(x) + 1 :]
     if lower[1:] or upper[1:] or any(x.core in end.walk() for end in (*lower, *upper)):
+        return None
+    # Ends in the wrong order leave a region empty, whereas limits would change the sign.
+    plain = [float(end.text) for end in (*lower, *upper) if re.fullmatch(r"\d*\.?\d+", end.text)]
+    if lower and upper and not (len(plain) == 2 and plain[0] <= plain[1]):
         return None
     infinity = Node("number", r"\infty")
     return next(iter(lower), term([infinity], "-")), next(iter(upper), infinity)

@@ -214,6 +214,9 @@ def _special_array(reader: Reader, name: Node) -> Term | None:
         and (name in turned or reader.scope.stated_kinds.get(str(name)) == "vector")
     )
     if name.letter in ("I", INDICATOR) and not is_ones:
+        if name.letter == INDICATOR and any(str(piece).isupper() for piece in name.args):
+            stated = {str(size) for own in reader.scope.dimensions.values() for size in own}
+            reader.guesses += [f"{x} is a size, not an event" for x in name.args if str(x) not in stated]
         return apply("identity", rows)
     width = columns[0] if columns else ONE if sizes or is_ones else open_size(f"at {reader.next_count()}")
     return apply("zeros" if name.letter == "0" else "ones", rows, width)
