@@ -6,12 +6,14 @@ thread on any platform. It cannot stop compiled code: calls into FLINT and z3 ar
 
 import ctypes
 import gc
+import os
 import sys
 import threading
 import time
 from dataclasses import dataclass
 from types import FrameType
 
+NAME = "symbolic watchdog"
 SECONDS_BETWEEN_LOOKS = 0.2
 # The thread stays a while for the next call, which would have to start it again.
 IDLE_SECONDS = 2
@@ -40,6 +42,10 @@ _watches: list[Watch] = []
 _starting = threading.Lock()
 _watcher: threading.Thread | None = None
 _collecting_since = _last_opened = 0.0
+if sys.platform != "win32":
+    os.register_at_fork(
+        before=_starting.acquire, after_in_parent=_starting.release, after_in_child=_starting.release
+    )
 
 
 def watch(end: float, frame: FrameType) -> Watch:
@@ -49,7 +55,7 @@ def watch(end: float, frame: FrameType) -> Watch:
     with _starting:
         # A forked process inherits no threads.
         if _watcher is None or not _watcher.is_alive():
-            _watcher = threading.Thread(target=_patrol, name="symbolic watchdog", daemon=True)
+            _watcher = threading.Thread(target=_patrol, name=NAME, daemon=True)
             _watcher.start()
     return opened
 

@@ -143,7 +143,7 @@ def test_workers_give_the_same_report_even_to_a_thread(walked, monkeypatch):
         relay._greetings[0].result()
         return entry(relay, place)
 
-    monkeypatch.setattr(workers, "ALONE_SECONDS", -1)
+    monkeypatch.setattr(workers, "SPAWN_SECONDS", -1)
     monkeypatch.setattr(workers._Relay, "entry", patiently)
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(shown, NOTES * 2, jobs=2).result() == alone

@@ -8,7 +8,7 @@ from symbolic.documents.chains import ARGUMENT, IN_PART, LAWS, Chain, Statement,
 from symbolic.documents.lifetimes import is_a_bound
 from symbolic.documents.outline import EQUALITIES
 from symbolic.documents.phrasing import CONSTRAINS
-from symbolic.elaboration.definitions import Definition, definition_of
+from symbolic.elaboration.definitions import Definition, definition_of, may_be_a_head
 from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import ORDERS
 from symbolic.elaboration.scope import split_at_bar
@@ -25,6 +25,12 @@ class Binding:
     chain: Chain | None
     side: Side | None
     carried: bool = False
+
+
+def may_define(chain: Chain) -> bool:
+    """False where no glossary would find a definition in the chain."""
+    is_turned = any(side.node.is_name for side in chain.sides) or any(t.text == "=:" for t in chain.relations)
+    return is_turned or any(may_be_a_head(side.node) for side in chain.sides[:-1])
 
 
 @lru_cache(maxsize=4096)

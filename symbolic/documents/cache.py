@@ -48,12 +48,17 @@ class Cache:
                 data = packed(value)
                 self._store.set(_code() + key, _hash(data) + data)
 
-    def close(self) -> None:
+    def release(self) -> None:
+        """Closes the connection, which two processes must not share. The next use opens another."""
         if self._store is not None:
-            # Once, where the store would otherwise check its size at each entry.
-            with suppress(*_TROUBLES):
-                self._store.cull()
             self._store.close()
+
+    def close(self) -> None:
+        # Once, where the store would otherwise check its size at each entry.
+        with suppress(*_TROUBLES):
+            if self._store is not None:
+                self._store.cull()
+        self.release()
 
 
 def _private_folder() -> Path | None:

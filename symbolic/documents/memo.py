@@ -43,10 +43,13 @@ class Entry:
 
 
 class Checker:
-    """Takes the chains of a document in order. `spent` is the time that went into those it did not know."""
+    """Takes the chains of a document in order.
+
+    `spent` is the time that went into those it did not know, and `unknown` how many of the latest it did not.
+    """
 
     def __init__(self, job: Job, cache: Cache) -> None:
-        self.job, self.cache, self.spent = job, cache, 0.0
+        self.job, self.cache, self.spent, self.unknown = job, cache, 0.0, 0
         self.outline = Outline(job.pieces)
         self.chains = [chain for chain in self.outline.chains if not chain.skipped]
         self.context = Context(self.outline, job.conventions)
@@ -72,6 +75,7 @@ class Checker:
         for entry in known:
             answers, anchors = answered(entry.questions)
             if answers == entry.answers:
+                self.unknown = 0
                 return self._settled(chain, _recalled(entry, anchors)), entry
         if offered:
             return self.entered(chain)
@@ -88,7 +92,7 @@ class Checker:
             Step(link.left.span, link.relation.text, link.right.span, verdict, link.role == "used")
             for link, verdict in Walk(chain, inquiry, self.job.seconds).steps()
         ]
-        self.spent += time.monotonic() - start
+        self.spent, self.unknown = self.spent + time.monotonic() - start, self.unknown + 1
         return Outcome(steps, inquiry.records[chain], list(inquiry.compared - self.context.compared))
 
     def _settled(self, chain: Chain, outcome: Outcome) -> Outcome:

@@ -12,6 +12,7 @@ from symbolic.documents.bindings import (
     Binding,
     defined_by,
     is_a_definition,
+    may_define,
     may_restrict,
     restricted,
     without_circles,
@@ -35,7 +36,7 @@ from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.scope import Kind, Scope, usual_kind
 from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import UPWARD, call_of, mentions, name_and_power, names_in
-from symbolic.syntax.tree import Node, having, related
+from symbolic.syntax.tree import Node, related
 
 # How many chains and statements back, and on, a step looks.
 BEHIND, AHEAD = 400, 25
@@ -134,6 +135,7 @@ class Context:
             elif may_restrict(entry.node) and not (entry.hinted or entry.denied):
                 self._bounds[entry.position.sentence].append(entry.node)
         self._chains = _Index(self.order, outline.chains)
+        self._defining = _Index(self.order, list(filter(may_define, outline.chains)))
         self._statements = _Index(
             self.order, [e for e in outline.entries if isinstance(e, Statement) and not e.hinted]
         )
@@ -152,6 +154,7 @@ class Context:
                 self._labelled[label].append(chain)
         self._showing_ways: set[Chain] = set()
         self._survey = lru_cache(maxsize=8)(self._surveyed)
+        self._open_in = lru_cache(maxsize=8)(self._statements_open_in)
         # For each name, the formulas that hold it.
         self.uses: dict[str, set[int]] = defaultdict(set)
         self._in_formulas: dict[tuple[tuple[Region, ...], Node], set[int]] = defaultdict(set)
@@ -175,10 +178,16 @@ class Context:
         first, last = self._extents[sections]
         defining = [
             c
-            for c in self._chains.between(first - BEHIND, last + 1 + AHEAD)
+            for c in self._defining.between(first - BEHIND, last + 1 + AHEAD)
             if defined_by(c, glossary, frozenset())
         ]
         return glossary, shown_kinds(formulas, Scope(glossary)), _Index(self.order, defining)
+
+    def _statements_open_in(self, here: Position) -> _Index[Statement]:
+        """Those that a section looks back on, and whose frames last in some regions of it."""
+        first, last = self._extents[here.sections]
+        found = self._statements.between(first - BEHIND, last)
+        return _Index(self.order, [statement for statement in found if statement.position.is_open(here)])
 
     def following(self, chain: Chain) -> Iterator[Chain]:
         """The chains that come soon after one, while its region lasts."""
@@ -227,30 +236,31 @@ class Context:
         ]
         near = [*trailing, *self.outline.entries[max(order - NEAR, 0) : order][::-1]]
         bindings = self._bindings(chain, glossary, defining, hints)
-        bindings = [b for b in bindings if not self._is_let_go(b, near, here)]
+        if freeing := [e for e in near if isinstance(e, Statement) and _frees(e, here)]:
+            bindings = [b for b in bindings if not _is_let_go(b, freeing)]
         bindings = [b for b in bindings if not (b.carried and self._is_solved_for(b))]
         bindings, circular = without_circles(bindings, glossary)
         definitions: dict[str, list[Definition]] = defaultdict(list)
         for binding in bindings:
             for key in binding.definition.keys:
                 definitions[key].append(binding.definition)
-        statements = [
-            e for e in without_conclusions(trailing, chain) if isinstance(e, Statement) and not e.hinted
-        ]
-        statements += self._statements.behind(order)
+        own = [e for e in without_conclusions(trailing, chain) if isinstance(e, Statement) and not e.hinted]
+        statements = own + self._open_in(Position(here.frame)).behind(order)
+        recent = own + self._statements.behind(order)
         turn = last_turn(statements, here)
         newest = (b for b in bindings if definitions[b.definition.keys[0]][0] is b.definition)
         special = {b.definition.keys[0] for b in newest if self._is_special(b, chain, turn)}
         if CONTRASTS.search(chain.words):
-            statements = [
-                s for s in statements if s.position.sentence == here.sentence or not is_a_bound(s.node)
-            ]
+            statements, recent = (
+                [s for s in some if s.position.sentence == here.sentence or not is_a_bound(s.node)]
+                for some in (statements, recent)
+            )
         stated = [s.node for s in hints if not is_a_definition(glossary, s.node)]
         facts = [*stated, *current(glossary, statements, here), *chain.conditions]
         conventions = {
             k: v for start, chosen in self.outline.conventions if start <= order for k, v in chosen.items()
         }
-        laws = [s for s in statements[:RECENT] if not _LAWS.isdisjoint(s.node.marks)]
+        laws = [s for s in recent[:RECENT] if not _LAWS.isdisjoint(s.node.marks)]
         lapsed = [s.node for s in laws[::-1] if not s.position.is_open(here)]
         scope = Scope(
             glossary, dict(definitions), facts, {**self.conventions, **conventions}, True, kinds, lapsed
@@ -309,20 +319,6 @@ class Context:
             return False
         uses = self._in_formulas.get((chain.position.sections, head), ())
         return sum(formula < chain.position.formula for formula in uses) > FRESH
-
-    def _is_let_go(self, binding: Binding, near: Sequence[Chain | Statement], here: Position) -> bool:
-        """Whether a later sentence, which is still in force, calls the defined name arbitrary."""
-        name = binding.definition.head.factors[0]
-        is_an_estimate = binding.chain is not None and bool(OPTIMISES.search(binding.chain.words))
-        freeing = [having(name, word) for word in ("arbitrary", "quantified", *["random"] * is_an_estimate)]
-        return binding.chain is not None and any(
-            isinstance(entry, Statement)
-            and entry.node in freeing
-            and (not entry.supposed or entry.position.sentence == here.sentence)
-            and binding.chain.position.sentence < entry.position.sentence
-            and entry.position.holds(here)
-            for entry in near
-        )
 
     def _equations(self, chain: Chain, glossary: Glossary) -> list[Node]:
         if chain in self.records:
@@ -392,6 +388,24 @@ class Context:
         bounds = [*filter(may_restrict, chain.conditions), *self._bounds.get(sentence, ())]
         beside = self._inline[sentence] if chain.inline else []
         return [restricted(binding, bounds, beside, glossary) for binding in found]
+
+
+def _frees(statement: Statement, here: Position) -> bool:
+    """Whether a statement calls a name arbitrary or random, and is still in force."""
+    node, there = statement.node, statement.position
+    is_one = node.marks == ("is",) and node.args[2].text in ("arbitrary", "quantified", "random")
+    return is_one and (not statement.supposed or there.sentence == here.sentence) and there.holds(here)
+
+
+def _is_let_go(binding: Binding, freeing: Sequence[Statement]) -> bool:
+    """Whether a later sentence sets the defined name free. To call it random does so only for an estimate."""
+    name, chain = binding.definition.head.factors[0], binding.chain
+    return chain is not None and any(
+        statement.node.args[0] == name
+        and chain.position.sentence < statement.position.sentence
+        and (statement.node.args[2].text != "random" or OPTIMISES.search(chain.words))
+        for statement in freeing
+    )
 
 
 def _factors(bindings: Sequence[Binding]) -> frozenset[str]:

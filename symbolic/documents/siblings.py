@@ -25,7 +25,8 @@ _COMMON = any_of(r"the|is|are|of|for|we|an?|in|to|and|that|this|with|it|as|by|be
 
 def is_a_sibling(chain: Chain, piece: Piece, entries: Sequence[Chain | Statement]) -> bool:
     """Whether a chain is set beside the last one for its head, by its words or the label of its row."""
-    earlier = (e for e in reversed(entries[-_REACH:]) if isinstance(e, Chain) and e.head == chain.head)
+    head = chain.head
+    earlier = (e for e in reversed(entries[-_REACH:]) if isinstance(e, Chain) and e.sides[0].node == head)
     if (other := next(earlier, None)) is None:
         return False
     if other.position.formula == chain.position.formula:

@@ -8,15 +8,17 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from symbolic import watchdog
 from symbolic.deadline import seconds_left
 from symbolic.documents.cache import Cache, packed
 from symbolic.documents.memo import Checker, Entry
@@ -25,7 +27,7 @@ from symbolic.documents.scope import BEHIND, Record
 from symbolic.errors import SymbolicError
 
 # Starting a worker takes about as long as this, so less work is done without one.
-ALONE_SECONDS = 0.7
+FORK_SECONDS, SPAWN_SECONDS = 0.1, 0.7
 IDLE_SECONDS = 30
 LONGEST_RUN = 24
 # Each worker reads the whole document, and guesses get worse with every run that is under way.
@@ -33,6 +35,8 @@ MOST_JOBS = 16
 # A new Python would import from the current folder, which may be somebody else's project.
 _SAFE = {"PYTHONSAFEPATH": "1"}
 _UNAVAILABLE = OSError, NotImplementedError, BrokenExecutor
+# A worker's one document, by its file. A forked worker starts with that of its parent.
+_checkers: dict[Path, Checker] = {}
 
 
 class Workers(ExitStack):
@@ -54,30 +58,57 @@ class Workers(ExitStack):
         for place, chain in enumerate(checker.chains):
             offered, left = None, len(checker.chains) - place
             try:
-                if self.jobs != 1 and not relay and left > 2 and self._spent + checker.spent > ALONE_SECONDS:
-                    relay = self._relay(checker)
+                if self.jobs != 1 and not relay and left > 2 and self._is_due(checker):
+                    relay = self._started(checker)
                 offered = relay.entry(place) if relay else None
             except _UNAVAILABLE:
                 self.jobs, relay = 1, None
             yield checker.outcome(chain, offered)
         self._spent += checker.spent
 
-    def _relay(self, checker: Checker) -> "_Relay | None":
+    def _is_due(self, checker: Checker) -> bool:
+        """One chain that an edit has touched is no reason to start workers for those that are known."""
+        spent = self._spent + checker.spent
+        return checker.unknown > 1 and spent > (FORK_SECONDS if _may_fork() else SPAWN_SECONDS)
+
+    def _started(self, checker: Checker) -> "_Relay | None":
         import loky  # Small documents never need it.
 
         self.jobs = self.jobs or min(loky.cpu_count(), MOST_JOBS)
         if self.jobs == 1:
             return None
+        if self._pool is None:
+            self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="symbolic-")))
+        file = self._folder / str(next(self._numbers))
+        if self._pool is None and _may_fork():
+            self._fork(file, checker, self.jobs)
+        else:
+            file.write_bytes(packed((checker.job, self.cache.enabled)))
         with _safe_path():
             if self._pool is None:
-                self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="symbolic-")))
                 self._pool = loky.ProcessPoolExecutor(
                     self.jobs, timeout=IDLE_SECONDS, initializer=_prepare, env=_SAFE
                 )
                 self.callback(self._pool.shutdown, kill_workers=True)
-            file = self._folder / str(next(self._numbers))
-            file.write_bytes(packed((checker.job, self.cache.enabled)))
             return _Relay(checker, self._pool, self.jobs, file)
+
+    def _fork(self, file: Path, checker: Checker, jobs: int) -> None:
+        """Copies of this process have nothing to import or to read."""
+        self.cache.release()
+        others = set(multiprocessing.active_children())
+        self._pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _adopt, (file, checker))
+        self.callback(self._pool.shutdown, cancel_futures=True)
+        try:
+            self._pool.submit(int)  # The first task makes all the copies.
+        finally:
+            for worker in set(multiprocessing.active_children()) - others:
+                self.callback(worker.kill)
+
+
+def _may_fork() -> bool:
+    """A copy would wait for ever on a lock that another thread holds. macOS's own libraries have threads."""
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    return sys.platform == "linux" and all(thread.name == watchdog.NAME for thread in others)
 
 
 @contextmanager
@@ -131,10 +162,27 @@ def _prepare() -> None:
     gc.set_threshold(200_000, 50)
 
 
-@lru_cache(maxsize=1)
+def _adopt(file: Path, checker: Checker) -> None:
+    _prepare()
+    # To collect among the parent's objects would copy each of its pages.
+    gc.freeze()
+    _checkers[file] = checker
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A copy holds both ends of its queue, so it would not notice that its parent was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _checker(file: Path) -> Checker:
-    job, is_cached = pickle.loads(file.read_bytes())
-    return Checker(job, Cache(is_cached))
+    if file not in _checkers:
+        job, is_cached = pickle.loads(file.read_bytes())
+        _checkers.clear()
+        _checkers[file] = Checker(job, Cache(is_cached))
+    return _checkers[file]
 
 
 def _run(file: Path, run: range, known: bytes) -> bytes:

@@ -79,6 +79,14 @@ def signature(glossary: Glossary, name: Node, brackets: Node) -> str:
     return f"{'p' if own in ('P', 'Pr', 'ℙ') else own}({'|'.join(map(','.join, letters))})"
 
 
+def may_be_a_head(node: Node) -> bool:
+    """False where no glossary would let an equation define the formula, as for a sum or a long product."""
+    first, *rest = bare(node).factors
+    if first.text in ("log", "ln") or first.kind in ("frac", "number", "power"):
+        return len(rest) < 3
+    return first.is_name and len(rest) < 2 and not (rest and is_expectation(first, rest[0]))
+
+
 def definition_of(glossary: Glossary, head: Node, body: Node, *, exact: bool = True) -> Definition | None:
     """What `head = body` defines, if its left side is a name, a power of one, a call, or the log of such."""
     is_of_log = len(head.factors) > 1 and head.factors[0].text in ("log", "ln") and not head.factors[0].args

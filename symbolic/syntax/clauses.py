@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -81,17 +81,18 @@ def _nesting(text: str) -> int:
     return (text in OPENING or text.startswith(r"\begin{")) - (text in CLOSING or text.startswith(r"\end{"))
 
 
-def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
+def _depths(tokens: list[Token]) -> list[tuple[Token, int]]:
     """Each token with the number of brackets and environments around it."""
-    depth, previous = 0, ""
+    depth, found = 0, []
     for token in tokens:
-        nesting = _nesting(text := token.text)
+        nesting = token.kind != "letter" and _nesting(token.text)
         if nesting < 0 and depth:
             depth -= 1
-        yield token, depth
+        found.append((token, depth))
         if nesting > 0:
-            depth += not (previous == r"\{" and text in (r"\begin{array}", r"\begin{matrix}"))
-        previous = text
+            is_a_brace = token.text in (r"\begin{array}", r"\begin{matrix}") and len(found) > 1
+            depth += not (is_a_brace and found[-2][0].text == r"\{")
+    return found
 
 
 def _has_infix(tokens: list[Token]) -> bool:
@@ -229,7 +230,8 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         first = True
         for place, (token, depth) in enumerate([*_depths(row), (Token(";", 0), 0)]):
             if depth or not _is_break(row, place, token, piece):
-                piece += [token] * (token.text != r"\quad")
+                if token.text != r"\quad":
+                    piece.append(token)
                 continue
             if piece:
                 found.append(_clause(piece, lead.strip(), first))
@@ -243,6 +245,8 @@ def clauses(tokens: list[Token]) -> list[Clause]:
 
 def _with_phrases(row: list[Token]) -> list[Token]:
     r"""`\text{variance of } x = 5` gives no value to x: the words and the formula name one quantity."""
+    if "prose" not in [token.kind for token in row]:
+        return row
     outermost = [place for place, (_, depth) in enumerate(_depths(row)) if not depth]
     for start in (n for n in outermost if _takes_an_object(row[n], is_first=not n)):
         end = next((n for n in outermost if n > start and row[n].text in (*RELATIONS, *_BREAKS)), start)
@@ -303,9 +307,9 @@ def is_an_ellipsis(side: Sequence[Token]) -> bool:
 
 def _clause(tokens: list[Token], lead: str, starts_row: bool) -> Clause:
     clause, side = Clause(lead, starts_row=starts_row), []
-    relations = _relations(tokens)
-    as_list = any(relation in _OF_LISTS for relation in relations)
-    for token, depth in _depths(tokens):
+    depths = _depths(tokens)
+    as_list = any(token.text in _OF_LISTS for token, depth in depths if not depth)
+    for token, depth in depths:
         # In `X | Z = 1 ~ law`, the equation is a condition on the left side.
         given = as_list and not clause.relations and token.text == "=" and _has_bar(side)
         if depth or token.text not in RELATIONS or given:

@@ -65,14 +65,19 @@ class Parser(Cursor):
             raise self.trouble()
         return node
 
-    def condition(self, join: str = "or") -> Node:
-        parts = []
-        while not parts or _JOINS.get(self.peek().text) == join and self.pop():
-            parts.append(self.condition("and") if join == "or" else self.relation())
-        return parts[0] if len(parts) == 1 else spanning(join, "", parts)
+    def condition(self) -> Node:
+        first = self.relation()
+        return self._joined("or", self._joined("and", first)) if self.peek().text in _JOINS else first
+
+    def _joined(self, join: str, first: Node) -> Node:
+        parts = [first]
+        while _JOINS.get(self.peek().text) == join and self.pop():
+            parts.append(self._joined("and", self.relation()) if join == "or" else self.relation())
+        return first if len(parts) == 1 else spanning(join, "", parts)
 
     def relation(self) -> Node:
-        if self.take(r"\lnot") or self.peek(1).kind == "letter" and self.take("not"):
+        if (text := self.peek().text) == r"\lnot" or text == "not" and self.peek(1).kind == "letter":
+            self.pop()
             return spanning("not", "", [self.factor()])
         parts = [self.expression()]
         if parts[0].text.isupper() and self.peek(1).text.isupper() and self.take(r"\setminus"):
@@ -132,6 +137,8 @@ class Parser(Cursor):
 
     def goes_on(self) -> bool:
         token = self.peek()
+        if token.kind == "letter" and not self.integrals:
+            return True
         if token.text in _BARS or token.text == r"\|":
             if self.bars and token.text != r"\lvert" and (token.text == r"\|") == (self.bars[-1] == NORM):
                 return False
@@ -153,7 +160,11 @@ class Parser(Cursor):
         return (bars - len(self.bars)) % 2 == 1 and self.peek().text != r"\rvert"
 
     def factor(self) -> Node:
-        start, node = self.peek(), self.atom()
+        start = self.peek()
+        if start.kind == "letter" and self.peek(1).text not in scripts.SIGNS and self.depth < MAX_DEPTH:
+            self.next += 1
+            return Node("name", start.text, (), start.at, start.end, start.spaced)
+        node = self.atom()
         if self.peek().text in scripts.SIGNS and node.kind not in ("operator", "integral", "mark"):
             node = scripts.attached(self, node)
         return node.placed(start.at, self.peek(-1).end, start.spaced)

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from itertools import accumulate, pairwise
-from string import ascii_letters
+from string import ascii_letters, digits
 
 from symbolic.syntax import lexicon
 from symbolic.syntax.scanning import Token, Unreadable, argument, skip_blanks, spelled
 
 MAX_DEPTH = 40
 _LETTERS = frozenset(ascii_letters)
+# The commonest signs, with their kinds. Each stands for itself wherever it is.
+_PLAIN = dict.fromkeys(digits, "digit") | dict.fromkeys("+-=()^_}", "mark")
 # With a range of an index, these letters stand for the signs that look like them.
 _AS_OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _FONTS = {*lexicon.TEXT_FONTS, *lexicon.UPRIGHT_FONTS, *lexicon.BOLD_FONTS, *lexicon.SCRIPT_FONTS}
@@ -65,7 +67,10 @@ class _Tokeniser:
         while self.next < len(self.raw):
             token = self.raw[self.next]
             self.next += 1
-            self.read(token.text, token.at)
+            if token.text in _PLAIN:
+                self.emit(token.text, token.at, _PLAIN[token.text])
+            elif token.text != " ":
+                self.read(token.text, token.at)
             if self.tokens and self.tokens[-1].text == "}":
                 self.drop_idle_braces()
         return self.tokens
@@ -168,6 +173,8 @@ class _Tokeniser:
 
     def letters(self, letter: str, at: int) -> None:
         """Adjacent letters are a product, unless they spell a name that was typed without a backslash."""
+        if self.ahead() not in _LETTERS and len(letter) == 1:
+            return self.emit(letter, at, "letter")
         start, is_script = self.next - 1, spelled(self.tokens[-1:]) in ("^", "_")
         while not is_script and self.ahead() in _LETTERS:
             self.next += 1

@@ -29,7 +29,13 @@ class Formula:
     footnotes: int = 0
 
     def read(self, expander: Expander) -> Token | None:
-        """The expander's next token. A macro that fails costs this formula, and no more."""
+        """The expander's next token. A macro that fails costs this formula, and no more.
+
+        Plain signs before it need no expanding, and go straight into the formula.
+        """
+        if not (self.footnotes or expander.conditionals) and (signs := expander.stream.signs()):
+            self._append(signs[0])
+            self.tokens += signs[1:]
         while True:
             try:
                 return expander.next()

@@ -16,6 +16,8 @@ _TOKENS = {
     for at_is_letter, letters in ((False, "a-zA-Z"), (True, "a-zA-Z@"))
 }
 _WORDS = re.compile(r"[^\\%${}~&]+")
+# These mean nothing to TeX, and join no neighbour to make a sign such as `:=`.
+_SIGNS = re.compile(r"(?:[-+*/()^_,|0-9a-zA-Z]| (?!\s))+")
 
 
 class Lost(Unreadable):
@@ -158,6 +160,14 @@ class Stream:
         match = None if self._pending else _WORDS.match(self.text, self.position)
         self.position = match.end() if match else self.position
         return match[0] if match else ""
+
+    def signs(self) -> list[Token]:
+        """The letters, digits and plain signs that come next, which most of a formula is."""
+        match = None if self._pending else _SIGNS.match(self.text, self.position)
+        if match is None:
+            return []
+        start, self.position = self.offset + self.position, match.end()
+        return [Token(sign, at, "mark", False, at + 1) for at, sign in enumerate(match[0], start)]
 
     def unread_from(self) -> int | None:
         """The offset at which the text goes on, or None while tokens that a macro gave are left."""
