@@ -11,7 +11,8 @@ from symbolic.algebra.types import Condition, Expr
 from symbolic.deadline import attempt, checkpoint, seconds_left, time_limit
 from symbolic.errors import Undecided
 from symbolic.numerics.evaluator.point import MOST_WORK
-from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, glance, trials
+from symbolic.numerics.evaluator.trials import FIRST_LOOK, Trial, trials
+from symbolic.numerics.evaluator.variants import Variants
 from symbolic.printing.derivation import Derivation
 from symbolic.printing.sentences import Formula, Sentence
 from symbolic.proving.matrix import prover as matrix_prover
@@ -73,7 +74,7 @@ def tested(claim: Claim, points: int = FIRST_POINTS, budget: int = FIRST_LOOK) -
     claim = claim.mapped(unfolded)
     # Signs and ranges can make a scalar claim fail at some points only. Tables and matrices fail at all.
     outcomes, work = set(), 0
-    for trial in trials(claim, points, generic=True, budget=budget):
+    for trial in trials(claim, points, generic=True, budget=budget, is_shown=False):
         if trial.outcome == "differs" and not outcomes and theory_of(claim) != "scalar":
             return "differs"
         outcomes.add(trial.outcome)
@@ -86,7 +87,7 @@ def tested(claim: Claim, points: int = FIRST_POINTS, budget: int = FIRST_LOOK) -
 
 def fails_somewhere(claim: Claim) -> bool:
     """Whether the sides differ at one of a few points, which need not be generic."""
-    found = trials(claim.mapped(unfolded), 4 * FIRST_POINTS, generic=False, budget=FIRST_LOOK)
+    found = trials(claim.mapped(unfolded), 4 * FIRST_POINTS, generic=False, budget=FIRST_LOOK, is_shown=False)
     return any(trial.outcome == "differs" for trial in found)
 
 
@@ -94,17 +95,15 @@ class Glances:
     """One point each for many variants of a claim, within a budget of work for each and for all."""
 
     def __init__(self, claim: Claim) -> None:
-        first = next(trials(claim.mapped(unfolded), 1, generic=True, budget=FIRST_LOOK))
-        self._each, self._left = min(4 * first.work + FIRST_LOOK // 20, FIRST_LOOK), SEARCH
+        self._variants = Variants(claim.mapped(unfolded), FIRST_LOOK)
+        self._each = min(4 * self._variants.first_work + FIRST_LOOK // 20, FIRST_LOOK)
 
     @property
     def are_spent(self) -> bool:
-        return self._left <= 0
+        return self._variants.work >= SEARCH
 
     def agree(self, variant: Claim) -> bool:
-        trial = glance(variant.mapped(unfolded), self._each)
-        self._left -= trial.work
-        return trial.outcome == "agrees"
+        return self._variants.outcome(variant.mapped(unfolded), self._each) == "agrees"
 
 
 def prove(claim: Claim, *, generic: bool = False) -> Verdict:
@@ -163,7 +162,7 @@ def _is_emptied(claim: Claim, narrowed: Claim) -> bool:
 
 def _veto(claim: Claim, budget: int) -> Trial | None:
     """A point against a proof. Where one that agrees is as costly as a double integral, it is the last."""
-    for trial in trials(claim, FIRST_POINTS, generic=True, budget=budget):
+    for trial in trials(claim, FIRST_POINTS, generic=True, budget=budget, is_shown=False):
         if trial.outcome == "differs":
             return trial
         if trial.outcome == "agrees" and trial.work > 2 * FIRST_LOOK:

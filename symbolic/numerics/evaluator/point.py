@@ -12,7 +12,7 @@ from flint import fmpq
 
 from symbolic.deadline import checkpoint
 from symbolic.numerics.evaluator.draws import SQUARE_CHANCES, WHOLE, Kind, draw
-from symbolic.numerics.evaluator.numbers import Dual, Real, Unknown, Value, sign
+from symbolic.numerics.evaluator.numbers import ONE, ZERO, Dual, Real, Unknown, Value, sign
 from symbolic.numerics.evaluator.setting import Setting
 from symbolic.numerics.evaluator.supports import Support
 from symbolic.terms.nodes import Term, Variable
@@ -70,6 +70,8 @@ class Point:
         self.networks: dict[str, Any] = {}
         # Equations that hold by the intermediate value theorem, with the numbers that they read.
         self.solved: dict[Hashable, dict[Key, Real]] = {}
+        # For each place at which the sides were compared, the numbers that differ at the other. A ∝ has two.
+        self.stations: list[dict[Key, Real]] = [{}]
         self.rigorous = self.is_shown = True
         self.work, self.budget = 0, MOST_WORK
 
@@ -122,9 +124,11 @@ class Point:
         if generic and len(kin) > MOST_RIVALS:
             kin, level = [], level + 3
         rivals = [self.numbers[k] for k in kin if generic or self._are_rivals(k, key)]
-        rivals += [1 - x for x in rivals if generic]
-        draws = (draw(kind, self.random, level + attempt // 3 + tries // 4, generic) for tries in range(13))
-        value = next(x for tries, x in enumerate(draws) if x not in rivals or tries == 12)
+        value = ZERO
+        for tries in range(13):
+            value = draw(kind, self.random, level + attempt // 3 + tries // 4, generic)
+            if not rivals or value not in rivals and not (generic and ONE - value in rivals):
+                break
         if generic and kind == "real" and attempt > 1:
             # The claim has no value with all its letters between 0 and 1.
             value += self.random.choice([1, 2, 3] if attempt < 4 else [0, 0, 1, 3, 6, -1, -1, -2])

@@ -1,7 +1,7 @@
 """Trials of a claim at points that meet its givens, the simplest first and the same on every run."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
@@ -47,12 +47,17 @@ class Trial:
     values: tuple[str, str] = ("", "")
     reason: str = ""
     work: int = field(default=0, compare=False)
+    # Whether the claim has unknowns, and so other points.
+    varies: bool = True
 
 
-def trials(claim: Claim, count: int, *, generic: bool = False, budget: int = MOST_WORK) -> Iterator[Trial]:
+def trials(
+    claim: Claim, count: int, *, generic: bool = False, budget: int = MOST_WORK, is_shown: bool = True
+) -> Iterator[Trial]:
     """At most `count` trials, each within a budget of work.
 
-    Generic points avoid edges and coincidences, and have both sides defined.
+    Generic points avoid edges and coincidences, and have both sides defined. Unless a trial `is_shown`, it
+    does not spell out its point, nor values that agree.
     """
     try:
         setting = _setting(claim)
@@ -62,57 +67,51 @@ def trials(claim: Claim, count: int, *, generic: bool = False, budget: int = MOS
     seen, failures = [], 0
     for level in range(count):
         # What the budget of a first look has settled is not worked out again.
-        trial = _trial(setting, level, generic, min(budget, FIRST_LOOK))
+        trial = _trial(setting, level, generic, min(budget, FIRST_LOOK), is_shown)
         if trial.work > FIRST_LOOK and budget > FIRST_LOOK:
-            trial = _trial(setting, level, generic, budget)
-        if trial not in seen:
+            trial = _trial(setting, level, generic, budget, is_shown)
+        if trial not in seen or not is_shown:
             seen.append(trial)
             yield trial
         # A claim with no unknowns has one point, and one that cannot be evaluated is not worth many.
         failures += (trial.outcome == "unknown") * (1 + trial.work // (MOST_WORK // 4))
         hopeless = all(other.outcome == "unknown" for other in seen)
         if (
-            not trial.point
+            not trial.varies
             and trial.outcome != "unknown"
             or failures >= MOST_FAILURES + (count // 2) * (not hopeless)
         ):
             return
 
 
-def glance(claim: Claim, budget: int) -> Trial:
-    """The first generic trial, without its point, for a claim that will not come again."""
-    try:
-        return _trial.__wrapped__(Setting(claim), 0, True, budget, is_shown=False)
-    except Unknown as error:
-        return Trial("unknown", reason=str(error), work=ATTEMPT)
-
-
 _setting = lru_cache(maxsize=512)(Setting)
 
 
 @lru_cache(maxsize=2048)
-def _trial(setting: Setting, level: int, generic: bool, budget: int, is_shown: bool = True) -> Trial:
-    work, reason, has_diverged = 0, "", False
-    for attempt in range(MOST_ATTEMPTS):
+def _trial(setting: Setting, level: int, generic: bool, budget: int, is_shown: bool) -> Trial:
+    return tried_at(setting, level, generic, budget, is_shown)[0]
+
+
+def tried_at(setting: Setting, level: int, generic: bool, budget: int, is_shown: bool) -> tuple[Trial, Point]:
+    """The trial at the first suitable point of a level, and that point."""
+    attempt, work, has_diverged = 0, 0, False
+    while True:
         point = Point(setting, compiled, level, attempt + 2 * has_diverged, generic)
         point.work, point.budget, point.is_shown = work + ATTEMPT, budget, is_shown
         try:
             with precision(BITS):
-                return replace(_tried(point), work=point.work)
+                return _tried(point), point
         except Unassigned:
-            return Trial(
-                "unknown", reason="a random variable stands outside its expectation", work=point.work
-            )
+            reason, is_last = "a random variable stands outside its expectation", True
         except (Undefined, Unsuitable) as error:
-            reason = str(error)
+            reason, is_last = str(error), False
         except Unknown as error:
-            reason = str(error)
             # An integral that fails with all values below 1 may converge with larger ones.
-            if has_diverged or not generic or point.rigorous or isinstance(error, Exhausted):
-                return Trial("unknown", reason=reason, work=point.work)
-            has_diverged = True
-        work = point.work
-    return Trial("unknown", reason=reason, work=work)
+            is_last = has_diverged or not generic or point.rigorous or isinstance(error, Exhausted)
+            reason, has_diverged = str(error), True
+        attempt, work = attempt + 1, point.work
+        if is_last or attempt == MOST_ATTEMPTS:
+            return Trial("unknown", reason=reason, work=work), point
 
 
 @dataclass
@@ -170,9 +169,7 @@ def _tried(point: Point) -> Trial:
         return trial
     if claim.relation in (PROPORTIONAL, UP_TO_A_CONSTANT):
         return _tried_twice(point, first)
-    left, right = first.values
-    outcome = _compared(left, claim.relation, right, point.rigorous)
-    return _concluded(point, outcome, witness(point, first.read), left, right)
+    return _concluded(point, witness(point, first.read), first.values)
 
 
 def _undefined(point: Point, sides: _Sides) -> Trial | None:
@@ -183,14 +180,40 @@ def _undefined(point: Point, sides: _Sides) -> Trial | None:
                 raise Unsuitable(f"the {name} side is undefined: {value}")
             left, right = ("undefined" if isinstance(v, Undefined) else as_text(v) for v in sides.values)
             reason = f"the {name} side is undefined: {value}"
-            return Trial("undefined", point.rigorous, witness(point, sides.read), (left, right), reason)
+            shown = witness(point, sides.read)
+            return Trial(
+                "undefined", point.rigorous, shown, (left, right), reason, point.work, _varies(point)
+            )
     return None
 
 
-def _concluded(point: Point, outcome: Outcome, shown: dict[str, Shown], left: Value, right: Value) -> Trial:
-    digits = next((n for n in (8, 16) if outcome != "differs" or as_text(left, n) != as_text(right, n)), 36)
+def _varies(point: Point) -> bool:
+    return bool(point.numbers or point.supports)
+
+
+def _concluded(point: Point, shown: dict[str, Shown], *sides: list[Value]) -> Trial:
+    outcome, left, right = compared(point, *sides)
+    digits = next((n for n in (8, 16) if outcome != "differs" or _text(left, n) != _text(right, n)), 36)
+    values = (
+        (_text(left, digits), _text(right, digits)) if point.is_shown or outcome != "agrees" else ("", "")
+    )
     reason = "the two sides are too close to compare" * (outcome == "unknown")
-    return Trial(outcome, point.rigorous, shown, (as_text(left, digits), as_text(right, digits)), reason)
+    return Trial(outcome, point.rigorous, shown, values, reason, point.work, _varies(point))
+
+
+def _text(value: Value, digits: int) -> str:
+    """A ratio that cannot be worked out is a pair."""
+    return " / ".join(map(as_text, value)) if isinstance(value, list) else as_text(value, digits)
+
+
+def compared(point: Point, first: list[Value], second: Sequence[Value] = ()) -> tuple[Outcome, Value, Value]:
+    """With the two values that were compared. A ∝ and a constant need the sides at a `second` point."""
+    relation, (a, b) = point.setting.claim.relation, first
+    if relation == PROPORTIONAL:
+        return _proportional(point, matrices.entries((a, second[0])), matrices.entries((b, second[1])))
+    if relation == UP_TO_A_CONSTANT:
+        relation, a, b = "=", matrices.subtract(a, b), matrices.subtract(*second)
+    return _related(a, relation, b, point.rigorous), a, b
 
 
 def _tried_twice(point: Point, first: _Sides) -> Trial:
@@ -219,23 +242,20 @@ def _tried_twice(point: Point, first: _Sides) -> Trial:
         raise Unsuitable("no second point was found")
     shown = witness(point, first.read | second.read) | {n: x for n, x in shown.items() if n in start}
     shown |= {f"then {name}": x for name, x in moved.items() if name in start}
-    (a, b), (c, d) = first.values, second.values
-    if claim.relation == UP_TO_A_CONSTANT:
-        left, right = matrices.subtract(a, b), matrices.subtract(c, d)
-        return _concluded(point, _compared(left, "=", right, point.rigorous), shown, left, right)
-    return _proportional(point, shown, matrices.entries((a, c)), matrices.entries((b, d)))
+    moves = {key: x for key, x in before.items() if point.numbers[key] is not x}
+    point.stations = [moves, {key: point.numbers[key] for key in moves}]
+    return _concluded(point, shown, first.values, second.values)
 
 
-def _proportional(point: Point, shown: dict[str, Shown], tops: list[Real], bottoms: list[Real]) -> Trial:
+def _proportional(point: Point, tops: list[Real], bottoms: list[Real]) -> tuple[Outcome, Value, Value]:
     pairs = sorted(zip(tops, bottoms, strict=True), key=lambda pair: all(arb(x).contains(0) for x in pair))
     (a, b), outcome, last = pairs[0], "agrees", pairs[-1]
     for c, d in pairs[1:]:
-        if (found := _compared(a * d, "=", c * b, point.rigorous)) != "agrees" and outcome != "differs":
+        if (found := _related(a * d, "=", c * b, point.rigorous)) != "agrees" and outcome != "differs":
             outcome, last = found, (c, d)
     if arb(b).contains(0) or arb(last[1]).contains(0):
-        left, right = (f"{as_text(top)} / {as_text(bottom)}" for top, bottom in ((a, b), last))
-        return Trial(outcome, point.rigorous, shown, (left, right))
-    return _concluded(point, outcome, shown, a / b, last[0] / last[1])
+        return outcome, [a, b], list(last)
+    return outcome, a / b, last[0] / last[1]
 
 
 def _mover(point: Point) -> Callable[[Key], bool]:
@@ -251,7 +271,7 @@ def _mover(point: Point) -> Callable[[Key], bool]:
     return lambda key: (key.name in whole or key[:2] in pinned) and key.part[:1] != ("atom",)
 
 
-def _compared(left: Value, relation: str, right: Value, rigorous: bool) -> Outcome:
+def _related(left: Value, relation: str, right: Value, rigorous: bool) -> Outcome:
     if isinstance(left, bool | tuple) or isinstance(right, bool | tuple):
         if isinstance(left, bool) and isinstance(right, bool) and relation in ("=", "!="):
             return "agrees" if (left == right) == (relation == "=") else "differs"
