@@ -106,11 +106,11 @@ def _shape(node: Node) -> tuple[str, str, int, bool]:
 
 @lru_cache(maxsize=16)
 def _of_glossary(glossary: Glossary) -> bytes:
-    """Its findings, without its memo and without the empty lists that looking up a name leaves behind."""
+    """Its findings, without its memos and without the empty lists that looking up a name leaves behind."""
     found = {
         name: {key: own for key, own in value.items() if own != []} if isinstance(value, dict) else value
         for name, value in vars(glossary).items()
-        if name != "_elements"
+        if name not in ("_elements", "_stems")
     }
     return digest(_plain(found, lambda v: list(map(_shape, v.walk())) if isinstance(v, Node) else None))
 

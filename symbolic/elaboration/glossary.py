@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from symbolic.caching import cached_property
 from symbolic.elaboration.notation.vocabulary import ORDERS
 from symbolic.syntax.names import (
     ONE,
@@ -31,7 +32,7 @@ class Element:
     sequence: Node
     indices: tuple[Node, ...]
 
-    @property
+    @cached_property
     def key(self) -> str:
         return f"{self.sequence}[{len(self.indices)}]"
 
@@ -57,6 +58,8 @@ class Glossary:
         )
 
         self._elements: dict[Node, Element | None] = {}
+        # By identity, which is quicker than comparing trees. Each entry keeps its name alive.
+        self._stems: dict[int, tuple[Node, str]] = {}
         self._steps = {script.terms[0].text for script in _superscripts(nodes)} - {"0"}
         self._stepped = {node.args[0].text for node in nodes if self._is_stepped(node)}
         # Nobody states a first power, so the superscripts of such a name number its values.
@@ -151,9 +154,10 @@ class Glossary:
         """The name as an element of a sequence. x_0 is none, unless some x_i may be x_0."""
         if not (name.args and name.is_name):
             return None
-        if name not in self._elements:
-            self._elements[name] = None if is_ranked(name) else self._element(name)
-        return self._elements[name]
+        try:
+            return self._elements[name]
+        except KeyError:
+            return self._elements.setdefault(name, None if is_ranked(name) else self._element(name))
 
     def _element(self, name: Node) -> Element | None:
         pieces = tuple(piece for piece in name.args if piece != UPPER)
@@ -176,8 +180,12 @@ class Glossary:
 
     def stem(self, name: Node) -> str:
         """The key of a name, or that of the sequence that it belongs to."""
-        element = self.element(name)
-        return element.key if element else str(name)
+        if not name.args:
+            return str(name)
+        if (known := self._stems.get(id(name))) is None:
+            element = self.element(name)
+            known = self._stems[id(name)] = name, element.key if element else str(name)
+        return known[1]
 
     def _survey(self, node: Node) -> None:
         for place, arg in enumerate(node.args if not node.is_name else ()):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
 from threading import RLock
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 from weakref import WeakValueDictionary
 
 from symbolic.caching import cached_property
@@ -94,10 +94,11 @@ class Term:
     def __hash__(self) -> int:
         return (self._form or self._interned()).hash
 
-    def __eq__(self, other: object) -> bool:
-        if type(self) is not type(other) or not isinstance(other, Term):
-            return False
-        return self is other or (self._form or self._interned()) is (other._form or other._interned())
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (
+            type(self) is type(other)
+            and (self._form or self._interned()) is (other._form or other._interned())
+        )
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("_form", "_inside")}
@@ -109,7 +110,7 @@ class Number(Term):
 
     @property
     def label(self) -> object:
-        return self.value
+        return self.value.as_integer_ratio()  # A fraction is slow to hash.
 
 
 @dataclass(frozen=True, eq=False)

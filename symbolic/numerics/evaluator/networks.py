@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from symbolic.caching import cached_property
 from symbolic.numerics.evaluator.graphs import Independence, Parents, densest
 from symbolic.numerics.evaluator.instances import instances
 from symbolic.numerics.evaluator.numbers import Unknown, Unsuitable
@@ -24,6 +25,11 @@ class Network:
     parents: Parents = field(default_factory=dict)
     parameters: tuple[Node, ...] = ()
     alike: dict[Node, Node] = field(default_factory=dict)
+
+    @cached_property
+    def tabled_parents(self) -> Parents:
+        """Those whose values pick a row of a node's table."""
+        return {node: tuple(p for p in own if p not in self.parameters) for node, own in self.parents.items()}
 
 
 def nodes_named(point: Point, term: Variable | Outcome) -> list[Node]:

@@ -137,6 +137,9 @@ def _application(term: Apply) -> Program:
     if len(parts) == 1:
         (only,) = parts
         return lambda point: operation(only(point))
+    if len(parts) == 2:
+        first, second = parts
+        return lambda point: operation(first(point), second(point))
     return lambda point: operation(*[part(point) for part in parts])
 
 

@@ -18,13 +18,18 @@ def slot(variable: Variable | Outcome) -> str:
 
 def subterms(terms: tuple[Term, ...]) -> list[Term]:
     """Each distinct subterm once, in an order that every run shares."""
-    seen: dict[Term, None] = {}
-    waiting = list(reversed(terms))
-    while waiting:
-        if (term := waiting.pop()) not in seen:
-            seen[term] = None
-            waiting += reversed(term.parts)
-    return list(seen)
+    return list(_merged({}, terms))
+
+
+@lru_cache(maxsize=1 << 12)
+def _subterms(term: Term) -> dict[Term, None]:
+    return _merged({term: None}, term.parts)
+
+
+def _merged(seen: dict[Term, None], terms: tuple[Term, ...]) -> dict[Term, None]:
+    for term in terms:
+        seen |= _subterms(term)
+    return seen
 
 
 @lru_cache(maxsize=1 << 14)

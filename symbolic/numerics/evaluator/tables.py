@@ -132,12 +132,9 @@ def _summed(
 ) -> Real:
     total = ONE
     for k, node in enumerate(order):
-        row = tuple(
-            places[parent] for parent in network.parents.get(node, ()) if parent not in network.parameters
-        )
-        if (key := (name, node, row, tag)) not in point.memo:
-            point.memo[key] = _row(point, name, network, node, row, inputs)
-        chances = point.memo[key]
+        row = tuple([places[parent] for parent in network.tabled_parents.get(node, ())])
+        if (chances := point.memo.get(key := (name, node, row, tag))) is None:
+            chances = point.memo[key] = _row(point, name, network, node, row, inputs)
         if node not in places:
             point.spend(len(chances))
             rest = order[k + 1 :]

@@ -188,13 +188,15 @@ def _projection(size: int, entry: Callable[[int, int], Real], orthogonal: bool) 
     return matrices.product([reciprocal(overlap), u, v])
 
 
-def monomials(point: Point, count: int) -> list[tuple[int, ...]]:
-    """The terms of an unknown function of so many numbers, each as the list of its factors."""
+@lru_cache(maxsize=1024)
+def _monomials(name: str, count: int, r: int, c: int, is_cubic: bool) -> list[tuple[tuple[int, ...], Key]]:
+    """The terms of an entry of an unknown function of so many numbers: their factors and coefficients."""
     linear = [(k,) for k in range(count)]
     quadratic = [
         (j, k) for j in range(count) for k in range(j, count) if count < 4 or k - j in (0, 1, count // 2)
     ]
-    return [(), *linear, *quadratic, *[(k, k, k) for k in range(count) if point.level or point.generic]]
+    terms = [(), *linear, *quadratic, *[(k, k, k) for k in range(count) if is_cubic]]
+    return [(factors, Key(f"{name}()", (count, r, c), factors or ("1",))) for factors in terms]
 
 
 def function_value(point: Point, call: Call) -> Value:
@@ -207,13 +209,13 @@ def function_value(point: Point, call: Call) -> Value:
     ):
         raise Unknown(f"the function {call.name} is not one of real numbers")
     bounds = {side: rational(bound) for side, bound in point.setting.bounds.get(call.name, {}).items()}
-    terms = monomials(point, len(arguments))
-    point.spend(len(terms) // 4)
+    is_cubic = bool(point.level or point.generic)
+    point.spend(len(_monomials(call.name, len(arguments), 0, 0, is_cubic)) // 4)
 
     def entry(r: int, c: int) -> Real:
         u = ZERO
-        for factors in terms:
-            term = point.number(Key(f"{call.name}()", (len(arguments), r, c), factors or ("1",)), "entry")
+        for factors, key in _monomials(call.name, len(arguments), r, c, is_cubic):
+            term = point.number(key, "entry")
             for k in factors:
                 term = term * arguments[k]
             u = u + term

@@ -123,7 +123,7 @@ def _tables(point: Point, name: str, network: Network, read: dict[Key, None]) ->
     for node, parents in network.parents.items():
         if node in network.parameters:
             continue
-        tabled = [parent for parent in parents if parent not in network.parameters]
+        tabled = network.tabled_parents[node]
         rows = []
         for row in product(*(range(len(values_of(point, parent))) for parent in tabled)):
             if (key := row_key(name, network, node, row))[:2] in rows_read:
