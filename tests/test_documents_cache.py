@@ -135,7 +135,8 @@ def test_formulas_come_back_as_they_were_written():
     assert (back.rhs.args, back.rhs.is_positive, sp.latex(back)) == ((x, x), True, sp.latex(formula))
 
 
-def test_workers_give_the_same_report_even_to_a_thread(walked, monkeypatch):
+@pytest.mark.parametrize("is_forked", [False, True][: 1 + (sys.platform == "linux")])
+def test_workers_give_the_same_report_even_to_a_thread(walked, monkeypatch, is_forked):
     alone = shown(NOTES * 2)
     count, entry = len(walked), workers._Relay.entry
 
@@ -143,12 +144,53 @@ def test_workers_give_the_same_report_even_to_a_thread(walked, monkeypatch):
         relay._greetings[0].result()
         return entry(relay, place)
 
-    monkeypatch.setattr(workers, "SPAWN_SECONDS", -1)
+    monkeypatch.setattr(workers, "_may_fork", lambda: is_forked)
+    monkeypatch.setattr(workers.Workers, "_is_due", lambda *_: True)
     monkeypatch.setattr(workers._Relay, "entry", patiently)
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(shown, NOTES * 2, jobs=2).result() == alone
     assert len(walked) - count < count / 2
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+def test_forked_workers_fill_the_cache(folder, walked, monkeypatch):
+    monkeypatch.setattr(workers, "_may_fork", lambda: True)
+    monkeypatch.setattr(workers.Workers, "_is_due", lambda *_: True)
+    first = shown(NOTES, jobs=2)
+    walked.clear()
+    assert (shown(NOTES), walked) == (first, [])
+
+
+def test_a_process_with_other_threads_is_not_forked():
+    with ThreadPoolExecutor(1) as thread:
+        assert not thread.submit(workers._may_fork).result()
+
+
+def test_one_edited_chain_starts_no_workers(folder, monkeypatch):
+    shown(NOTES)
+    monkeypatch.setattr(workers, "FORK_SECONDS", -1)
+    monkeypatch.setattr(workers, "SPAWN_SECONDS", -1)
+    monkeypatch.setattr(workers.Workers, "_started", lambda *_: pytest.fail("workers were started"))
+    assert shown(NOTES.replace("3x", "2x"), jobs=2)[0]["summary"]["refuted"] == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+def test_forked_workers_end_with_a_parent_that_is_killed(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import multiprocessing, os, symbolic as sy\n"
+        "from symbolic.documents import workers\n"
+        "workers.FORK_SECONDS = -1\n"
+        "count = lambda: print(len(multiprocessing.active_children()), flush=True)\n"
+        "workers._Relay.entry = lambda *_: count() or os._exit(0)\n"
+        "sy.check_text('$$x + x = 2x$$ ' * 9, jobs=2)\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(sy.__file__).parent.parent), "TMPDIR": str(tmp_path)}
+    # The output ends only when the workers, which share it, have ended too.
+    assert (
+        subprocess.check_output([sys.executable, tmp_path / "script.py"], env=environment, timeout=120)
+        == b"2\n"
+    )
 
 
 def test_a_daemon_works_alone(monkeypatch):
@@ -165,9 +207,9 @@ def test_a_script_needs_no_guard_and_workers_import_nothing_from_the_project(tmp
     (tmp_path / "script.py").write_text(
         "import json, symbolic as sy\n"
         "from symbolic.documents import workers\n"
-        "workers.ALONE_SECONDS, entry = -1, workers._Relay.entry\n"
+        "workers.SPAWN_SECONDS, workers._may_fork, entry = -1, lambda: False, workers._Relay.entry\n"
         "workers._Relay.entry = lambda relay, n: relay._greetings[0].result() and entry(relay, n)\n"
-        "print(json.dumps([s.status for s in sy.check_text('$$x + x = 2x$$ ' * 4, jobs=2).steps]))\n"
+        "print(json.dumps([s.status for s in sy.check_text('$$x + x = 2x$$ ' * 6, jobs=2).steps]))\n"
     )
     environment = os.environ | {"PYTHONPATH": str(Path(sy.__file__).parent.parent)}
     done = subprocess.run(
@@ -177,7 +219,7 @@ def test_a_script_needs_no_guard_and_workers_import_nothing_from_the_project(tmp
         capture_output=True,
         check=True,
     )
-    assert (json.loads(done.stdout), done.stderr) == (["proved"] * 4, b"")
+    assert (json.loads(done.stdout), done.stderr) == (["proved"] * 6, b"")
     assert not (project / "imported").exists()
 
 
