@@ -55,7 +55,10 @@ def is_close(link: Link, reading: Reading) -> bool:
         return not (reading.doubts or reading.hazards) and len(link.left.tokens) >= LONG
     # A short side with a name of its own is being given a value.
     shortest = 6 if left - right and not _has_unknowns(reading.claim.left) else 3
-    is_small = not link.is_asserted and (len(link.left.tokens) < shortest or len(link.right.tokens) < 3)
+    # However many digits it has, a number that is set equal to unknowns poses an equation.
+    is_posed = bool(left) != bool(right) and is_number((link.right if left else link.left).node)
+    is_short = len(link.left.tokens) < shortest or len(link.right.tokens) < 3
+    is_small = not link.is_asserted and (is_short or is_posed)
     is_small = is_small and not (link.role == "restatement" and len(link.right.tokens) > 6)
     is_small = is_small and not (reading.definitions and is_written_out(link, reading))
     is_outweighed = set(reading.doubts) <= reading.shared_doubts and is_a_rewriting(link, reading)

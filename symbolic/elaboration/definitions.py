@@ -6,7 +6,7 @@ from fractions import Fraction
 from symbolic.elaboration.glossary import Glossary
 from symbolic.elaboration.notation.vocabulary import ORDERS, is_expectation, is_reserved
 from symbolic.syntax.names import call_of, is_run, mentions, name_and_power, names_in
-from symbolic.syntax.statements import with_runs
+from symbolic.syntax.runs import with_runs
 from symbolic.syntax.tree import ANGLES, Node, added, bare, term
 
 _CONSTANTS = ("const", "constant", "Const", "cst", "cte", "constants")

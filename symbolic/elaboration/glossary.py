@@ -17,7 +17,7 @@ from symbolic.syntax.names import (
     names_in,
     whole_ends,
 )
-from symbolic.syntax.statements import run_of
+from symbolic.syntax.runs import run_of
 from symbolic.syntax.tree import NOTHING, UPPER, Node, bare
 
 # These name a different function for each list of arguments: p(x) and p(y) are unrelated.

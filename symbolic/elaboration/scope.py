@@ -10,7 +10,7 @@ from symbolic.elaboration.definitions import Definition
 from symbolic.elaboration.glossary import PROBABILITIES, Glossary
 from symbolic.elaboration.notation.vocabulary import is_expectation
 from symbolic.syntax.names import ONE, Ends, call_of, names_in, whole_ends
-from symbolic.syntax.statements import with_runs
+from symbolic.syntax.runs import with_runs
 from symbolic.syntax.tree import NOTHING, Node, added, bare, term
 
 Kind = Literal["number", "vector", "matrix"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from symbolic.syntax.clauses import Side, clauses
 from symbolic.syntax.grammar import RELATIONS, parse
+from symbolic.syntax.runs import run_of, with_runs
 from symbolic.syntax.scanning import Token, Unreadable, spelled
 from symbolic.syntax.tree import Node, listed, related, spanning
 
@@ -96,32 +97,6 @@ def listed_conditions(items: Sequence[Node]) -> list[Node]:
         waiting = []
         conditions += [item] * (item.kind != "end")
     return conditions
-
-
-def run_of(items: Sequence[Node]) -> Node | None:
-    r"""`x_1, \dots, x_n` as x_{1:n}."""
-    first, last = items[0], items[-1]
-    # The last comma is often left out.
-    last, dots = (last.factors[-1], True) if last.factors[0].is_mark(r"\dots") else (last, False)
-    dots = dots or len(items) > 2 and items[-2].is_dots
-    if not (dots and first.is_name and first.text == last.text and len(first.args) == len(last.args)):
-        return None
-    places = [n for n, (a, b) in enumerate(zip(first.args, last.args, strict=True)) if a != b]
-    if len(places) != 1 or any(item.text != first.text for item in items[:-1] if not item.is_dots):
-        return None
-    span = spanning("group", "{ }", (first.args[places[0]], Node("mark", ":"), last.args[places[0]]))
-    return replace(first, args=(*first.args[: places[0]], span, *first.args[places[0] + 1 :]), end=last.end)
-
-
-def with_runs(items: Sequence[Node]) -> list[Node]:
-    """A list, with each stretch of it that has dots made one run."""
-    found: list[Node] = []
-    for item in items:
-        found.append(item)
-        stretches = (start for start in range(len(found) - 1) if run_of(found[start:]))
-        if (start := next(stretches, None)) is not None:
-            found[start:] = filter(None, [run_of(found[start:])])
-    return found
 
 
 def with_both_signs(tokens: list[Token]) -> list[Token]:
