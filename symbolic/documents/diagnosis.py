@@ -44,7 +44,7 @@ from symbolic.terms.binding import free, unfolded
 from symbolic.terms.building import is_a
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT
 from symbolic.terms.functions import INTERVALS
-from symbolic.terms.nodes import Bind, Derivative
+from symbolic.terms.nodes import Bind, Call, Derivative
 from symbolic.terms.shapes import has_arrays
 
 # How many formulas, sentences and paragraphs may part a step from a definition that is blamed for it.
@@ -157,9 +157,13 @@ class Diagnosis:
         is_shorthand = (
             slope.kind == "derivative" and slope.args[0].is_name and usual_kind(slope.args[1]) == "matrix"
         )
+        # A name that is a factor elsewhere may be one here too, before its brackets.
+        names = error.attempt.reader.glossary.variables
+        parts = (part for side in error.attempt.terms[:2] for part in side.walk())
+        may_be_a_product = any(isinstance(part, Call) and part.name in names for part in parts)
         miss = (
             blaming
-            and not (self.chain.inline or is_shorthand)
+            and not (self.chain.inline or is_shorthand or may_be_a_product)
             and attempt(lambda: search.near_miss(None, error.attempt), 0.5)
         )
         if not miss:
@@ -171,7 +175,8 @@ class Diagnosis:
         is_tested = tested(full.claim) != "unknown"
         is_plain = is_tested and is_plainly_false(self.link, self.chain, full) and not self.link.is_explained
         levels = [*[full] * is_tested, *[readings.plain] * (full is not readings.plain)]
-        levels = [level for level in levels if is_close(self.link, level)]
+        is_plain = is_plain and not self._looks_ahead(full)
+        levels = [level for level in levels if is_close(self.link, level) and not self._looks_ahead(level)]
         if not levels and full.doubts:
             # A near miss bears out the guess that it is found under.
             levels = [r for r in readings.guessed() if is_written_out(self.link, r) and not r.hazards][:1]
@@ -192,6 +197,15 @@ class Diagnosis:
             return found
         refuted = refutation_of(full, failing, generic=True) if is_plain else failing
         return Finding(refuted if refuted.status == "refuted" else failing)
+
+    def _looks_ahead(self, reading: Reading) -> bool:
+        """Whether a second formula for a name fails on what a later sentence says, perhaps of a new one."""
+        order, here = self.context.order, self.chain
+        chains = (b.chain for b in map(self.view.bindings.get, reading.definitions) if b and b.chain)
+        return self.link.role == "restatement" and any(
+            order[other] > order[here] and other.position.sentence != here.position.sentence
+            for other in chains
+        )
 
     def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
         arrays = any(map(has_arrays, reading.claim.terms[:2]))

@@ -283,6 +283,8 @@ def _is_break(row: list[Token], place: int, token: Token, piece: list[Token]) ->
         opens = spelled(after) == "(" and after[0].at == token.end
         recurs = (opens or spelled(after) in (r"\bar", r"\dot")) and [t.kind for t in before] == ["digit"]
         return not (after and (after[0].kind == "digit" or recurs) and not after[0].spaced)
+    if token.note == "gap" and not (_relations(piece) and _relations(row[place:])):
+        return False
     if token.text == r"\quad":
         return not any(other.text in (*_OPERATORS, *RELATIONS) for other in before + after)
     return True

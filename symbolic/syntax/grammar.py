@@ -285,6 +285,8 @@ class Parser(Cursor):
 
 
 def _accented(accent: str, node: Node) -> Node:
+    if node.text in (r"\nabla", r"\partial"):
+        raise Unreadable(f"cannot tell what `{accent}{node.text}` does", node.at)
     if node.is_name:
         return replace(node, text=f"{accent}{{{node.text}}}")
     if node.kind == "power" and accent != r"\bar":

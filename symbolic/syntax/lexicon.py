@@ -46,7 +46,12 @@ SYNONYMS = {
     """.replace("\n", ";").split(";")
     for spelling in row.split()
 }
-SPACES = {"~", "\\\n", "\\ ", *_commands(", ; : > enspace thinspace medspace thickspace space")}
+# With their widths in mu, of which a quad has 18.
+SPACES = dict.fromkeys(["~", "\\\n", "\\ ", r"\space"], 6) | {r"\enspace": 9}
+SPACES |= dict.fromkeys(_commands(", thinspace"), 3) | dict.fromkeys(
+    _commands("; : > medspace thickspace"), 5
+)
+QUAD = 18
 IGNORED = _commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag allowbreak "
     "nobreak negthinspace negmedspace negthickspace qedhere qed displaybreak mathstrut strut relax xspace "

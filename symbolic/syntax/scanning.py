@@ -27,8 +27,8 @@ class Token(NamedTuple):
     spaced: bool = False
     # Where its source ends. What a macro adds spans the macro's whole use, arguments included.
     end: int = 0
-    # What the text leaves out: that a product sign is a "cross", that a "reason" stands by the token, or that
-    # a bracket after a minus is a "brace".
+    # What the text leaves out: that a product sign is a "cross", that a "reason" stands by the token, that
+    # a bracket after a minus is a "brace", or that a quad is a "gap" made of smaller spaces.
     note: str = ""
 
 

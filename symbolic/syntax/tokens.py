@@ -12,6 +12,7 @@ MAX_DEPTH = 40
 _LETTERS = frozenset(ascii_letters)
 # The commonest signs, with their kinds. Each stands for itself wherever it is.
 _PLAIN = dict.fromkeys(digits, "digit") | dict.fromkeys("+-=()^_}", "mark")
+_WIDE = re.compile(r" *([\d.]+ *(cm|in)|[1-9][\d.]* *(em|mm)|\d\d[\d.]* *pt) *")
 # With a range of an index, these letters stand for the signs that look like them.
 _AS_OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _FONTS = {*lexicon.TEXT_FONTS, *lexicon.UPRIGHT_FONTS, *lexicon.BOLD_FONTS, *lexicon.SCRIPT_FONTS}
@@ -59,7 +60,8 @@ class _Tokeniser:
             raise Unreadable(f"commands nest more than {MAX_DEPTH} deep", raw[0].at if raw else 0)
         self.raw, self.depth, self.next = raw, depth, 0
         self.tokens: list[Token] = []
-        self.spaced = False
+        # The width of the spaces since the last token.
+        self.gap = 0
         # For each open \left, where its contents start if it prints nothing.
         self.lefts: list[int | None] = []
 
@@ -115,8 +117,14 @@ class _Tokeniser:
         return self.raw[self.next].text if self.next < len(self.raw) else ""
 
     def emit(self, text: str, at: int, kind: str = "mark") -> None:
-        self.tokens.append(Token(text, at, kind, self.spaced, max(self.raw[self.next - 1].end, at)))
-        self.spaced = False
+        self.tokens.append(Token(text, at, kind, self.gap > 0, max(self.raw[self.next - 1].end, at)))
+        self.gap = 0
+
+    def space(self, width: int, at: int) -> None:
+        """Spaces that come to a quad may part two formulas."""
+        if self.gap < lexicon.QUAD <= self.gap + width and self.tokens and not self.depth:
+            self.tokens.append(Token(r"\quad", at, end=at, note="gap"))
+        self.gap += width
 
     def note(self, what: str) -> None:
         self.tokens[-1:] = [token._replace(note=what) for token in self.tokens[-1:]]
@@ -126,9 +134,9 @@ class _Tokeniser:
 
     def splice(self, tokens: list[Token]) -> None:
         if tokens:
-            first = tokens[0] if tokens[0].spaced == self.spaced else tokens[0]._replace(spaced=self.spaced)
+            first = tokens[0]._replace(spaced=self.gap > 0)
             self.tokens += [first, *tokens[1:]]
-            self.spaced = False
+            self.gap = 0
 
     def take(self, *texts: str) -> bool:
         ahead = skip_blanks(self.raw, self.next)
@@ -145,7 +153,7 @@ class _Tokeniser:
         if text == " " or text in lexicon.IGNORED or text == r"\$" and self.ahead() != "^":
             return
         if text in lexicon.SPACES:
-            self.spaced = True
+            self.space(lexicon.SPACES[text], at)
         elif is_a_cross:
             self.emit(text, at)
             self.note("cross")
@@ -221,7 +229,8 @@ class _Tokeniser:
             self.delimiter(text, at)
         elif text in lexicon.WITH_IGNORED_ARGUMENT:
             self.take("*")
-            self.argument()
+            if _WIDE.fullmatch(spelled(self.argument())) and text == r"\hspace":
+                self.space(lexicon.QUAD, at)
         elif text.endswith("cancel") and spelled(self.raw[self.next : self.next + 3]) == "{=}":
             self.next += 3
             self.emit(r"\ne", at)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from symbolic.terms.binding import free
-from symbolic.terms.building import INTEGERS, ONE, TWO, apply, is_a, operands, power, times
+from symbolic.terms.building import INTEGERS, ONE, TWO, apply, is_a, operands, plus, power, times
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Apply, Array, Bind, Call, Number, Outcome, Term, Variable
 from symbolic.terms.shapes import is_proposition
@@ -144,6 +144,9 @@ def implied_ranges(claim: Claim, terms: list[Term]) -> list[Term]:
     implied = {}
     for element in (term for term in terms if isinstance(term, Variable | Outcome)):
         for place, index in enumerate(element.indices):
+            if is_a(index, "range") and set() < free(index) <= loose - bound:
+                # A run may be empty, but no less.
+                implied[apply("<=", index.args[0], plus(index.args[1], ONE))] = None
             runs = list(ranges.get((slot(element), place), ()))
             if len(runs) != 1 or not free(upper := runs[0].parts[1]):
                 continue
