@@ -149,8 +149,7 @@ class Elaborator(Reader):
         is_inverted = is_an_entry and str(script) == "-1" and self.scope.calls_it(base, "matrix")
         is_an_order = base.is_bracket and script.text == "( )" and script.args[0].kind in ("name", "number")
         if is_of_a_chain or is_inverted or is_an_order:
-            self.hazards.append(f"the superscript {script} of {base} may be no power of it")
-            self.doubts.append(self.hazards[-1])
+            self.warn(f"the superscript {script} of {base} may be no power of it")
         counts = base.is_name and script.terms[0].text in ("k", "m", "n", "t") and not script.terms[0].args
         is_an_iterate = (
             base.text in (*"gvwxyz", r"\theta") and not base.args and self.scope.redefines("iterates")

@@ -7,6 +7,7 @@ from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Reader
 from symbolic.elaboration.scope import Scope, StatedLaw, split_at_bar
+from symbolic.elaboration.sources import reached_from
 from symbolic.syntax.names import names_in
 from symbolic.syntax.tree import Node
 from symbolic.terms.binding import free, free_in, unfolded
@@ -78,9 +79,8 @@ def _mind_a_density(reader: Reader, density: Density, varying: set[str], side: T
 
 
 def _warn(reader: Reader, words: str, names: Set[str]) -> None:
-    notes = [f"{words} {name}" for name in sorted(names)[:1]]
-    reader.hazards += notes
-    reader.doubts += notes
+    if names:
+        reader.warn(f"{words} {min(names)}")
 
 
 def _stem(scope: Scope, name: Node) -> str:
@@ -104,14 +104,7 @@ def _parameters(scope: Scope, names: Set[str]) -> set[str]:
 
 
 def _sources(scope: Scope, name: Node) -> set[str]:
-    """What words or a definition make a name depend on, and the parameters of the laws of those."""
-    found = [name]
-    for one in found:
-        tied = [other for own, other in (fact.items for fact in scope.stated("with")) if own == one]
-        bodies = [d.body for d in scope.definitions.get(str(one), ())[:1]]
-        laws = [law.law for law in scope.laws if law.variable == one and one is not name]
-        found += [other for other in names_in(*tied, *bodies, *laws) if other not in found]
-    return {_stem(scope, other) for other in found[1:]}
+    return {_stem(scope, other) for other in reached_from(scope, [name], through_laws=True)[1:]}
 
 
 def _densities(reader: Reader) -> Iterator[tuple[str, set[str], set[str]]]:

@@ -128,6 +128,11 @@ class Reader(ABC):
     def either(self, node: Node, options: Sequence[T]) -> T:
         return self.choose(Fork("notation", node.core.text or node.core.kind, node.at), options)
 
+    def warn(self, note: str) -> None:
+        """The step may be misread, so that neither a proof nor a failure says anything."""
+        self.doubts.append(note)
+        self.hazards.append(note)
+
     def unlikely(self, words: str) -> None:
         """A document may be read in a way that few authors mean, and a proof then says so."""
         self.guesses += [words] * self.scope.document

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from typing import Literal
 
 from symbolic.elaboration import inference
@@ -354,14 +354,13 @@ def _taken_for_constants(claim: Claim) -> Iterator[str]:
 
 
 def _maybe_vectors(reader: Reader, claim: Claim) -> list[Node]:
-    """Among arrays, a Hessian or a covariance that is read as a number may be a matrix."""
-    if not any(map(has_arrays, claim.terms[:2])):
+    """Among arrays, a Hessian that is read as a number may be a matrix."""
+    parts = (part for side in reader.step[:2] for part in side.walk())
+    has_a_hessian = any(part.kind == "power" and part.args[0].text == r"\nabla" for part in parts)
+    if not (has_a_hessian and any(map(has_arrays, claim.terms[:2]))):
         return []
-    pairs = [pair for side in reader.step[:2] for part in side.walk() for pair in pairwise(part.factors)]
-    found = [b.items[0] for a, b in pairs if a.text in ("Cov", "cov") and b.is_bracket and not b.marks]
-    hessians = [a.args[0] for a, _ in pairs if a.kind == "power" and a.args[0].text == r"\nabla"]
-    slopes = (p for side in claim.terms[:2] for p in side.walk() if isinstance(p, Derivative) and hessians)
-    found += filter(None, (reader.spelled.get(slope.variable) for slope in slopes))
+    slopes = (part for side in claim.terms[:2] for part in side.walk() if isinstance(part, Derivative))
+    found = filter(None, (reader.spelled.get(slope.variable) for slope in slopes))
     return [x for x in dict.fromkeys(found) if x.is_name and reader.type_of(x) == "real"]
 
 

@@ -156,7 +156,7 @@ def integral(parser: Cursor, at: int, signs: int) -> Node:
         variable = _differential(parser)
     if above and below.marks == ("=",) and variable in (NOTHING, below.items[0]):
         variable, below = below.items
-        above = above.items[1] if above.marks == ("=",) and above.items[0] == variable else above
+        above = _upper_limit(above, variable)
     is_single = not (parser.at_differential() and not parser.integrals) and all(
         p.kind != "integral" for p in body.walk()
     )
@@ -175,6 +175,11 @@ def integral(parser: Cursor, at: int, signs: int) -> Node:
                 "integral", "", (below if above else NOTHING, above, inner, _differential(parser)), at
             )
     return node
+
+
+def _upper_limit(above: Node, variable: Node) -> Node:
+    """The n of `^{i=n}`."""
+    return above.items[1] if above.marks == ("=",) and above.items[0] == variable else above
 
 
 def _ends_of(region: Node, x: Node) -> tuple[Node, Node] | None:
@@ -200,7 +205,7 @@ def with_plain_range(below: Node, above: Node) -> tuple[Node, Node]:
     if first.marks != ("=",) or not first.items[0].is_name:
         return below, above
     if above:
-        return below, above.items[1] if above.marks == ("=",) and above.items[0] == first.items[0] else above
+        return below, _upper_limit(above, first.items[0])
     if not rest or any(item.is_condition for item in rest):
         return below, above
     start, *_, last = values = [first.items[1], *rest]
@@ -213,15 +218,16 @@ def with_plain_range(below: Node, above: Node) -> tuple[Node, Node]:
 
 
 def with_indices_shown(factors: list[Node]) -> list[Node]:
-    r"""`\sum_1^n x_i` as `\sum_{i=1}^n x_i`, where just one such index follows."""
-    shown = list(factors)
-    for place, sign in enumerate(factors):
-        rest = term(factors[place + 1 :] or [NOTHING])
+    r"""`\sum_1^n x_i` as `\sum_{i=1}^n x_i`, where one such index follows, or one for each sign."""
+    shown, places = list(factors), [n for n, factor in enumerate(factors) if has_ends_alone(factor)]
+    for turn, place in enumerate(places):
+        sign, rest = factors[place], term(factors[place + 1 :] or [NOTHING])
         taken = {x for before in factors[:place] for x in bound_names(before)}
         scripts = names_in(*(piece for name in names_in(rest) for piece in name.args))
         indices = [i for i in scripts if i.text in ("i", "j") and mentions(rest, i) and i not in taken]
-        if has_ends_alone(sign) and len(indices) == 1:
-            shown[place] = replace(sign, args=(related(indices[0], "=", sign.args[0]), sign.args[1]))
+        if len(indices) in (1, len(places)):
+            index = indices[min(turn, len(indices) - 1)]
+            shown[place] = replace(sign, args=(related(index, "=", sign.args[0]), sign.args[1]))
     return shown
 
 

@@ -14,6 +14,7 @@ from symbolic.elaboration.notation.stated_laws import stated_support
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import ELEMENTARY
 from symbolic.elaboration.reader import Fork, Reader, Value, is_array, is_vector, raised
+from symbolic.elaboration.sources import defining_variables, replaced_by
 from symbolic.syntax.names import call_of, is_ranked, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, bare, listed, plain_name, term
@@ -132,26 +133,15 @@ def _weight(reader: Reader, measure: tuple[Node, Node] | None) -> list[Term]:
     return [weight]
 
 
-def _variables_in(formula: Node) -> list[Node]:
-    return [name for name in names_in(formula) if name.kind == "name" and name.text != "e"]
-
-
-def _source_of(reader: Reader, x: Node) -> Node | None:
-    """The one variable that x is defined by, and so is another parameter for."""
-    others = [y for d in reader.scope.definitions.get(str(x), ())[:1] for y in _variables_in(d.body)]
-    return others[0] if len(others) == 1 else None
-
-
 def _mind_ties(reader: Reader, x: Node, body: Node, notes: list[str]) -> None:
     """Where a definition or an equation ties x to other names of the body, those cannot be held fixed."""
-    if (source := _source_of(reader, x)) and mentions(body, source):
+    if (source := replaced_by(reader.scope, x)) and mentions(body, source):
         reader.hazards.append(f"{source} varies with {x}")
-    for definition in reader.scope.definitions.get(str(x), ())[:1]:
-        others = _variables_in(definition.body)
-        if reader.scope.document and notes is reader.doubts:
-            others = [name for name in others if name in reader.glossary.integrated]
-        if any(mentions(body, name) for name in others) and len(others) < 3:
-            notes.append(f"{x} is a function of other variables here")
+    others = defining_variables(reader.scope, x)
+    if reader.scope.document and notes is reader.doubts:
+        others = [name for name in others if name in reader.glossary.integrated]
+    if any(mentions(body, name) for name in others) and len(others) < 3:
+        notes.append(f"{x} is a function of other variables here")
     for fact in reader.scope.facts:
         # An equation of functions holds for every x, and one of arrays mostly says what kind they are.
         is_a_tie = fact.marks == ("=",) and mentions(fact, x) and not any(fact.calls)
@@ -192,7 +182,7 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     inner = x if at == x else replace(x, name=f"{name}#at{reader.next_count()}", indices=())
     with reader.binding({str(name): Value(name, inner)} if at != x or bound else {}):
         value = reader.value(body)
-    if (source := _source_of(reader, name)) and any(v.name == str(source) for v in free(value)):
+    if (source := replaced_by(reader.scope, name)) and any(v.name == str(source) for v in free(value)):
         reader.hazards.append(f"{source} varies with {name}")
     if name.args and (whole := _whole_of(name, value)):
         reader.hazards.append(f"{whole} may vary with {name}")
@@ -235,8 +225,7 @@ def _mind_a_curve(reader: Reader, body: Node, x: Node) -> None:
     arguments = call[1].items if (call := call_of(bare(body))) else ()
     for y in (y for y in arguments if x in arguments and y != x):
         if any(mentions(d.body, x) for d in reader.scope.definitions.get(str(y), ())[:1]):
-            reader.hazards.append(f"the derivative of {body} may hold {y} fixed, or not")
-            reader.doubts.append(reader.hazards[-1])
+            reader.warn(f"the derivative of {body} may hold {y} fixed, or not")
 
 
 def _mind_shorthands(reader: Reader, x: Node, body: Node) -> None:

@@ -179,8 +179,7 @@ def call(reader: Reader, name: Node, brackets: Node) -> Term:
     if _special(name, brackets) in (("Gamma", 1), ("B", 2)) and reader.scope.document:
         return _special_function(reader, name, brackets) or _unknown(reader, name, brackets)
     if hazard := densities.other_meaning(reader, name, brackets):
-        reader.doubts.append(hazard)
-        reader.hazards.append(hazard)
+        reader.warn(hazard)
     if definition_for(reader, name, brackets):
         value = defined_call(reader, name, brackets)
         if value is None and densities.is_probability(reader, name, brackets):

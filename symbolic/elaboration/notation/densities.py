@@ -196,7 +196,7 @@ def _is_an_event(item: Node) -> bool:
 
 def _has_set_algebra(reader: Reader) -> bool:
     inside = (brackets for f in reader.step for name, brackets in f.calls if name.text in OF_THE_JOINT)
-    has_an_indicator = any(indicated(reader.scope, name) for name in names_in(*reader.step))
+    has_an_indicator = any(indicated(reader, name) for name in names_in(*reader.step))
     return has_an_indicator or any(
         p.kind in ("or", "not") or complemented(p) for b in inside for p in b.walk()
     )

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from symbolic.elaboration.definitions import variable_of
 from symbolic.elaboration.notation import densities, laws, stated_laws
 from symbolic.elaboration.notation.ranges import natural_range
-from symbolic.elaboration.notation.sets import complemented
+from symbolic.elaboration.notation.sets import complemented, is_a_size
 from symbolic.elaboration.notation.stated_densities import OF_THE_JOINT
 from symbolic.elaboration.notation.unknowns import opaque
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
@@ -26,7 +26,7 @@ Mean = Callable[[Callable[[], Term]], Term]
 
 def moment(reader: Reader, name: Node, brackets: Node) -> Term:
     """E[...], Var(...) or Cov(..., ...), under the law that the subscript names."""
-    arguments, given = split_at_bar(brackets := _without_semicolon(name, brackets))
+    arguments, given = split_at_bar(brackets := _without_semicolon(reader, name, brackets))
     is_mean, whole = name.text in MEANS, Node("call", "", (name, brackets))
     is_covariance = name.text in VARIANCES[5:] and len(arguments) == 2
     mean = _mean_under(reader, name, given, brackets)
@@ -37,23 +37,33 @@ def moment(reader: Reader, name: Node, brackets: Node) -> Term:
         return mean(first)
     value = difference(mean(lambda: _outer(first(), last())), _outer(mean(first), mean(last)))
     shown = (first(), last()) if is_covariance else (first(),)
-    is_of_a_product = any(len(names_in(part)) > 1 for part in arguments[0].terms)
-    if name.text in VARIANCES[5:] and not is_covariance and is_of_a_product and not is_array(shown[0]):
-        reader.guesses += [f"{arguments[0]} is a number"] * reader.scope.document
+    if name.text in VARIANCES[5:] and not is_covariance and not is_array(shown[0]):
+        reader.guesses += [f"{arguments[0]} is a number"] * _may_be_a_vector(reader, arguments[0])
     return (
         value if name.args or given else Notation(value, "Cov({}, {})" if is_covariance else "Var({})", shown)
     )
 
 
-def _without_semicolon(name: Node, brackets: Node) -> Node:
+def _may_be_a_vector(reader: Reader, argument: Node) -> bool:
+    """The one argument of a covariance may, among arrays or where a document makes it a product."""
+    scope, kinds = reader.scope, reader.choices.kinds
+    keys = (scope.key(x) for x in names_in(*reader.step[:2]))
+    is_a_product = scope.document and any(len(names_in(part)) > 1 for part in argument.terms)
+    return is_a_product or any(
+        key in scope.dimensions or kinds.get(key, "number") != "number" for key in keys
+    )
+
+
+def _without_semicolon(reader: Reader, name: Node, brackets: Node) -> Node:
     """E[X; A] is the mean of X over the event A, and Cov(X; Y) has two arguments."""
     if brackets.marks != (";",):
         return brackets
     first, second = brackets.items
     if name.text in VARIANCES[5:] and not second.letter.startswith("\\"):
         return listed([first, second])
-    if name.text in MEANS and (second.is_condition or complemented(second) or _is_a_capital(second)):
-        event = Node("word", INDICATOR, (second,), second.at)
+    is_named = _is_a_capital(second) and not is_a_size(reader.scope, second)
+    if name.text in MEANS and (second.is_condition or complemented(second) or is_named):
+        event = Node("call", "", (Node("word", INDICATOR, at=second.at), listed([second])), second.at)
         return listed([term([listed([first]), Node("mark", r"\cdot"), event])])
     return brackets
 
@@ -191,9 +201,7 @@ def _mind_the_stated_law(reader: Reader, name: Node, body: Node) -> None:
     if is_a_prior and stated[0].variable.letter.startswith("\\"):
         reader.guesses.append(f"{name} is taken under {stated[0].statement}")
     elif stated and labels:
-        note = f"{name} may be under another law than {stated[0].statement}"
-        reader.doubts.append(note)
-        reader.hazards.append(note)
+        reader.warn(f"{name} may be under another law than {stated[0].statement}")
 
 
 def _against_each(reader: Reader, law: Node, body: Node) -> Mean | None:

@@ -32,7 +32,7 @@ def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
         return raised(bound.term, exponent / bound.power)
     if name.text in (INDICATOR, r"\mathbf{1}", "I", r"\chi") and any(p.is_condition for p in name.walk()):
         return raised(apply("indicator", reader.condition(name.args[0])), exponent)
-    if event := indicated(reader.scope, name):
+    if event := indicated(reader, name):
         return apply("indicator", reader.condition(event))
     withheld = len(reader.withheld)
     if (value := defined_name(reader, name, exponent)) is not None:

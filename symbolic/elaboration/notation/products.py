@@ -111,33 +111,33 @@ def _indexed(reader: Reader, part: Node) -> Node:
 
 
 def _with_indices(reader: Reader, units: list[Node], later: Sequence[Node] = ()) -> list[Node]:
-    r"""The units, with the index of each bare `\sum` or `\sum_1^n` taken from what follows it."""
+    r"""The units, with the variable of each bare `\sum` or `\sum_0^n` taken from what follows it."""
     taken: list[Node] = []
     for place, unit in enumerate(units):
-        is_bare = (
-            unit.text in ("max", "min")
-            and unit.kind == "word"
-            or unit.kind == "operator"
-            and not unit.args[0]
-        )
-        if not (is_bare or has_ends_alone(unit)):
-            taken += bound_names(unit) if unit.kind == "operator" else []
+        rest = units[place + 1 :]
+        if unit.kind == "word" and unit.text in ("max", "min"):
+            is_bare = not any(following.core.marks for following in [*rest, *later][:1])
+        else:
+            is_bare = unit.kind == "operator" and not unit.args[0]
+        if is_bare:
+            below = _first_index(reader, Node("term", "+", (*rest, *later)))
+        elif has_ends_alone(unit):
+            counter = _counter(reader, unit, Node("term", "+", tuple(rest)), taken)
+            below = counter and related(counter, "=", unit.args[0])
+        else:
+            taken += bound_names(unit)
             continue
-        rest = Node("term", "+", (*units[place + 1 :], *later))
-        if unit.kind == "word" and rest.args[:1] and rest.args[0].core.marks:
-            continue
-        indices = (i for e in reader.glossary.elements_in([rest]) for i in e.indices if i.is_name)
-        free = [i for i in indices if str(i) in reader.glossary.indices and mentions(rest, i)]
-        first = next((i for i in free if str(i) not in reader.bound and (is_bare or i not in taken)), None)
-        first = first or (
-            None if is_bare else _counter(reader, unit, Node("term", "+", tuple(units[place + 1 :])), taken)
-        )
-        if first is None:
+        if below is None:
             raise Unreadable(f"cannot tell what `{unit.text}` runs over", unit.at)
-        below = first if is_bare else related(first, "=", unit.args[0])
         units[place] = replace(unit, kind="operator", args=(below, *(unit.args[1:] or [NOTHING])))
-        taken.append(first)
+        taken += bound_names(units[place])
     return units
+
+
+def _first_index(reader: Reader, body: Node) -> Node | None:
+    indices = (i for e in reader.glossary.elements_in([body]) for i in e.indices if i.is_name)
+    free = (i for i in indices if str(i) in reader.glossary.indices and mentions(body, i))
+    return next((i for i in free if str(i) not in reader.bound), None)
 
 
 def _counter(reader: Reader, operator: Node, body: Node, taken: Sequence[Node]) -> Node | None:
@@ -153,6 +153,8 @@ def _counter(reader: Reader, operator: Node, body: Node, taken: Sequence[Node]) 
     scripts = [part.args[-1] for part in body.walk() if part.kind in ("power", "factorial", "binom")]
     # A plain x may stand for each observation in turn.
     counters = [x for x in letters if x.text in "ijkmnrt" or x in names_in(*scripts)]
+    indices = {i for element in reader.glossary.elements_in([body]) for i in names_in(*element.indices)}
+    counters = [x for x in letters if x in indices and mentions(body, x)] or counters
     own = [x for x in counters if not x.args and not any(mentions(side, x) for side in others)]
     return own[0] if len(own) == 1 else None
 

@@ -93,8 +93,7 @@ def mind_other_ranges(reader: Reader, x: Node, body: Node) -> None:
         sets = [{p.items[1] for p in parts if p.marks == (r"\in",) and p.items[0] == own} for own in (x, y)]
         facts = [{replaced(fact, own, x) for fact in constraints_on(reader, own)} for own in (x, y)]
         if all(sets) and sets[0] != sets[1] or facts[0] != facts[1]:
-            reader.hazards.append(f"{x} and {y} may have different ranges")
-            reader.doubts.append(reader.hazards[-1])
+            reader.warn(f"{x} and {y} may have different ranges")
 
 
 def moved_by_a_limit(reader: Reader, body: Node, variable: Node, point: Node) -> Iterator[Node]:

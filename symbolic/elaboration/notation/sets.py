@@ -4,11 +4,13 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.expansion import needs
+from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.reader import Reader, is_array, is_vector
 from symbolic.elaboration.scope import Scope
 from symbolic.syntax.lexicon import INDICATOR
-from symbolic.syntax.names import whole_ends
+from symbolic.syntax.names import names_in, whole_ends
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import listed_conditions
 from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, term
@@ -63,14 +65,40 @@ def is_event(node: Node) -> bool:
     return node.is_name and (node.letter[:1].isupper() or node.letter.startswith(r"\mathcal"))
 
 
-def indicated(scope: Scope, name: Node) -> Node | None:
-    r"""The event of `\mathbb{1}_A`. A letter that may be a size gives an array instead."""
+def indicated(reader: Reader, name: Node) -> Node | None:
+    r"""The event of `\mathbb{1}_A`. A size gives an array instead, and so may the usual letter of one."""
+    scope = reader.scope
     is_a_sign = name.letter in (INDICATOR, "1") and len(name.args) == 1
     event = name.args[0] if is_a_sign else NOTHING
     if event.kind in ("and", "or") or complemented(event) or scope.key(event) in scope.with_property("event"):
         return event
-    sizes = {*"DKLMNPT", *scope.glossary.counts, *(str(x) for own in scope.dimensions.values() for x in own)}
-    return event if is_event(event) and str(event) not in sizes else None
+    if not is_event(event) or is_a_size(scope, event):
+        return None
+    return event if str(event) not in tuple("DKLMNPT") or _is_among_chances(reader, name) else None
+
+
+def is_a_size(scope: Scope, name: Node) -> bool:
+    """Whether the text counts up to the name, or has it for a dimension."""
+    return str(name) in scope.glossary.counts or any(name in own for own in scope.dimensions.values())
+
+
+def _is_among_chances(reader: Reader, sign: Node) -> bool:
+    """Whether a mean is taken of the sign, or a chance of its letter, in a step that shows no array."""
+    others = [x for x in names_in(*reader.step) if x.letter != sign.letter]
+    if any(x.is_bold or reader.scope.key(x) in reader.scope.dimensions for x in others) or any(
+        part.kind == "transpose" or part.kind == "power" and part.args[1].text == "T"
+        for side in reader.step
+        for part in side.walk()
+    ):
+        return False
+    return any(
+        own.text in MEANS
+        and sign in brackets.names
+        or own.text in PROBABILITIES
+        and sign.args == brackets.items
+        for side in reader.step
+        for own, brackets in side.calls
+    )
 
 
 def complemented(node: Node) -> Node | None:
@@ -110,8 +138,7 @@ def _related(reader: Reader, left: Node, mark: Node, right: Node) -> Term:
         finally:
             reader.in_slots -= 1
     if value == other and left != right and free(value):
-        reader.hazards.append(f"{left} and {right} are meant to differ here")
-        reader.doubts.append(reader.hazards[-1])
+        reader.warn(f"{left} and {right} are meant to differ here")
     return apply(COMPARISONS[mark.text], value, other)
 
 

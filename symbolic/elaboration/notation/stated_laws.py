@@ -9,6 +9,7 @@ from symbolic.elaboration.notation.expansion import definition_for
 from symbolic.elaboration.notation.laws import WrittenLaw, is_a_law, law_in, written_law
 from symbolic.elaboration.reader import Reader, Value
 from symbolic.elaboration.scope import Scope, StatedLaw, split_at_bar
+from symbolic.elaboration.sources import reached_from
 from symbolic.syntax.names import UPWARD, Ends, call_of, is_run, name_and_power, names_in
 from symbolic.syntax.tree import Node, listed, related
 from symbolic.terms.building import (
@@ -29,8 +30,7 @@ def stated_law(reader: Reader, stated: StatedLaw, variable: Node) -> WrittenLaw 
     with reader.binding(indices):
         law = law_in(reader, stated.law, reader.value(variable))
     if law and (bound := broken_bound(reader, variable, law)):
-        reader.hazards.append(f"{bound} is no property of the law of {variable}")
-        reader.doubts.append(reader.hazards[-1])
+        reader.warn(f"{bound} is no property of the law of {variable}")
     reader.used_facts += [stated.statement] * bool(law)
     return law
 
@@ -119,13 +119,7 @@ def parameters_of(stated: StatedLaw) -> list[Node]:
 
 def sources_of(scope: Scope, stated: StatedLaw) -> set[str]:
     """The keys of a law's parameters, and of all that definitions and equations make those depend on."""
-    names = parameters_of(stated)
-    for name in names:
-        bodies = (d.body for key in (str(name), scope.key(name)) for d in scope.definitions.get(key, ())[:1])
-        tied = (other for own, other in (fact.items for fact in scope.stated("with", "of")) if own == name)
-        equations = (fact for fact in scope.stated("=") if fact.items[0].core == name)
-        names += [other for other in names_in(*bodies, *tied, *equations) if other not in names]
-    return set(map(scope.key, names))
+    return set(map(scope.key, reached_from(scope, parameters_of(stated))))
 
 
 def stated_support(reader: Reader, variable: Node, body: Node, *, discrete: bool) -> Term | None:

@@ -10,6 +10,7 @@ from symbolic.elaboration.notation.law_names import is_heavy_tailed
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES, is_expectation
 from symbolic.elaboration.reader import Reader
 from symbolic.elaboration.scope import usual_kind
+from symbolic.elaboration.sources import replaced_by
 from symbolic.syntax.lexicon import COUNTS, INDICATOR
 from symbolic.syntax.names import call_of, is_of_all_members, is_ranked, is_run, mentions, names_in
 from symbolic.syntax.tree import BARS, Node, bare
@@ -17,15 +18,12 @@ from symbolic.syntax.tree import BARS, Node, bare
 # Letters that are operators as often as numbers.
 _OPERATOR_LETTERS = ("d", "D", r"\delta", r"\Delta")
 
-# The usual letters of variables, as against those of parameters.
-_USUAL = tuple("tuvwxyz")
 _LABELS = ("max", "min", "new", "old")
 
 
 def note_suspicions(reader: Reader, name: Node) -> None:
     if hazard := _hazard(reader, name):
-        reader.doubts.append(hazard)
-        reader.hazards.append(hazard)
+        reader.warn(hazard)
     elif doubt := _doubt(reader, name):
         reader.doubts.append(doubt)
     elif _is_unexplained(reader, name):
@@ -61,11 +59,8 @@ def _hazard(reader: Reader, name: Node) -> str:
         return f"{name} may stand for a sum or a product"
     if _may_be_imaginary(reader, name) and _is_in_an_exponent_or_bars(reader, name):
         return f"{name} may be the imaginary unit"
-    subject = reader.subject.core if reader.subject else name
-    for definition in scope.definitions.get(str(subject), ())[: subject != name]:
-        if [n for n in names_in(definition.body) if n.kind == "name" and n.text != "e"] == [name]:
-            return "" if reader.defining else f"{name} varies with {subject}"
-    if new := next((x for x in _binders(reader) if _was_replaced_by(reader, name, x)), None):
+    bound = [value.name for value in reader.bound.values() if "#" in getattr(value.term, "name", "")]
+    if new := _successor(reader, name, bound):
         return f"{name} varies with {new}"
     if hidden := hidden_in(name) & {*reader.bound, *reader.moving}:
         return f"{name} may vary with {min(hidden)}"
@@ -84,7 +79,6 @@ def _hazard(reader: Reader, name: Node) -> str:
         is_own = own == name or scope.is_about(own, name)
         if is_own and (scope.key(other) in reader.moving or is_bound or is_averaged):
             return f"{name} varies with {other}"
-    bound = [value.name for value in reader.bound.values() if "#" in getattr(value.term, "name", "")]
     if member := next(
         (x for x in (*(x.core for x in reader.wrt), *bound) if _is_a_member(reader, x, name)), None
     ):
@@ -170,19 +164,13 @@ def _doubt(reader: Reader, name: Node) -> str:
     return ""
 
 
-def _binders(reader: Reader) -> list[Node]:
-    bound = (value.name for value in reader.bound.values() if "#" in getattr(value.term, "name", ""))
-    return [*bound, *reader.compared_in]
-
-
-def _was_replaced_by(reader: Reader, name: Node, new: Node) -> bool:
-    """Whether a variable is defined by the name: its only one, or the one that is no parameter."""
-    if reader.defining or reader.in_slots or name in _binders(reader):
-        return False
-    formulas = (d.body for d in reader.scope.definitions.get(str(new), ())[:1] if not d.parameters)
-    own = [x for x in names_in(*formulas) if x.kind == "name" and x.text not in ("e", r"\pi")]
-    variables = [x for x in own if x in reader.glossary.integrated] or [x for x in own if x.text in _USUAL]
-    return [name] in (own, variables)
+def _successor(reader: Reader, name: Node, bound: Sequence[Node]) -> Node | None:
+    """The variable that has taken the place of the name, where the step runs over it or compares in it."""
+    subjects = [reader.subject.core] if reader.subject else []
+    variables = [*subjects, *([] if reader.in_slots else [*bound, *reader.compared_in])]
+    if reader.defining or name in variables:
+        return None
+    return next((x for x in variables if replaced_by(reader.scope, x) == name), None)
 
 
 def _has_means(reader: Reader) -> bool:
