@@ -67,12 +67,11 @@ class Chain:
     words: str = ""
     # Those of them that come after the sentence's last display.
     lead_in: str = ""
+    sentence_before: str = ""
     # Whether its sentence, or the one before, changes in words what the text has given.
     is_modified: bool = False
     # Whether the sentence before sets it as a puzzle.
     is_disowned: bool = False
-    # Whether the sentence before may make two of its quantities equal in words.
-    is_special: bool = False
     # The sentence before, if that gives a case and its own has no more than a word such as "then".
     case: str = ""
     # Whether it is set beside an earlier formula for its head, as for another case or from another author.

@@ -45,8 +45,12 @@ _NOUNS = {
     "vector": r"vectors?|embeddings?",
     "scalar": r"scalars?(?!.*(matri|vector))",
     "random": r"random|r\.v|stopping times?|estimators?|MLE|draw$|drawn$|sampled$|noise$|Rademacher"
-    r"|sample (mean|variance|median)|independent copy",
-    "valued": r"golden|roots?$",
+    r"|sample (mean|variance|median)|independent copy"
+    r"|sample (standard deviation|covariance|correlation|proportion|quantile)|test statistics?$|bootstrap"
+    r"|(first|hitting|exit|passage|return) times?$|(Poisson|binomial) counts?$",
+    # A name such as "the Catalan numbers" stands for a definition.
+    "valued": r"golden|roots?$|^zero$|[A-Z][a-z]+ (numbers?|polynomials?|sequence)$",
+    "complex": r"complex|characteristic function|Fourier|(transfer|wave) ?function|frequency response",
     "signed": r"Rademacher|zero.mean|mean.zero|log.(probability|likelihood|density)",
     "iid": r"i\.?i\.?d|independent,? (and )?identically",
     "alike": r"i\.?i\.?d|identically",
@@ -57,7 +61,8 @@ _NOUNS = {
     "mapping": r"(?<!indicator )functions?$",
     "normaliser": r"normali[sz](er|\w+ (constant|factor))|partition function",
     "spatial": r"Jacobian$|points$",
-    "unmodelled": r"(?<!linear )operators?$|projection onto",
+    "unmodelled": r"(?<!linear )operators?$|projection onto|(permutations?|strings?)$"
+    r"|(empirical|probability|signed) measures?$",
     "asymmetric": r"Cholesky|triangular|Jacobian",
 }
 _OF_A_KIND = re.compile(
@@ -66,8 +71,9 @@ _OF_A_KIND = re.compile(
 _FUNCTION_OF = re.compile(
     rf"{NAMES} (?:(?:is|are|be) (?:[a-z ]+, (?:which is )?)?(?:an? )?(?:\w+ )?functions? of"
     r"|(?:(?:be|is) [a-z ]+, which )?depends? on"
-    r"|(?:var(?:y|ies)|changes?|(?:in|de)creases?|grows?|decays?|shrinks?|scales?) (?:\w+ly )?with)"
-    r" \$(?P<argument>\d+)"
+    r"|(?:var(?:y|ies)|changes?|(?:in|de)creases?|grows?|decays?|shrinks?|scales?|falls?|rises?|drops?"
+    r"|declines?|improves?|worsens?|goes (?:up|down)) (?:\w+ly )?with)"
+    r"(?: the(?: [a-z]+){1,2})? \$(?P<argument>\d+)"
 )
 # "h is computed from w", "y is the output of a network with weights w", "m is the mean of x".
 _MADE_FROM = re.compile(
@@ -85,12 +91,13 @@ _SOME_MEAN = re.compile(
 _OPPOSITES = r"(?:(?:non-?|skew[ -]|anti-?|a)symmetric|non-?positive|singular|dependent|correlated)\b"
 _STATISTIC = re.compile(r"\bsample (?:mean|variance) \$(?P<number>\d+)")
 _NO_NUMBERS = re.compile(rf"\b(?:sets|subsets|a set|a subset|a function) {NAMES}")
+_NAMED_LAST = re.compile(rf"\b[Tt]he (?P<phrase>[\w-]+(?: [\w-]+)?) (?:is|are) {NAMES}")
 _DENIED = re.compile(rf"{NAMES} (?:(?:is|are|need|be) not\b|(?:is|are|be) (?:an? )?{_OPPOSITES})")
 _DENIED_BEFORE = re.compile(rf"\b{_OPPOSITES}(?: \w+){{0,2}} {NAMES}")
 # By the property that they give it, words that bear on every name in their sentence.
 _OF_EVERY_NAME = {
     "unusual": any_of(
-        r"(not|not necessarily|no longer|were) (independent|symmetric)|correlation"
+        r"(not|not necessarily|not be|no longer|were) (independent|symmetric)|correlation"
         r"|pairwise independent|disjoint|mutually exclusive|without replacement|exactly one of"
         r"|rank.deficient|pseudo.?inverse|generali[sz]ed inverse"
     ),
@@ -98,7 +105,7 @@ _OF_EVERY_NAME = {
         r"conditionally (independent|i\.?i\.?d)|(independent|i\.?i\.?d)\b.*\b(given|conditional\w* on)"
         r"|\b(given|conditional\w* on) \$\d+ (,|let|the) .*\b(independent|i\.?i\.?d)"
         r"|^(given|conditional\w* on) .*\b(independent|iid)"
-        r"|auto(correlat|regress)\w+|Markov chain|MCMC|AR(?=\()|ARMA"
+        r"|auto(correlat|regress)\w+|Markov chain|MCMC|AR(?=\()|ARMA|(?<=ent )increments"
     ),
     "signed": any_of(r"(opposite|either|any|whatever the) signs?"),
     "valued": any_of(r"(fair|unbiased) (coin|die|dice)|eigenvalues? of an? (projection|idempotent)"),
@@ -144,7 +151,8 @@ _PARTICULAR = re.compile(
 _PICKED = re.compile(rf"{NAMES} (?:be|is) the index of the (?:largest|smallest|best|worst|max|min)")
 _VARYING = re.compile(
     rf"{NAMES} (?:(?:is|are) (?:\w+ed|different) (?:after|at|in|for) (?:each|every) "
-    r"|(?:varies|changes) (?:over|with|in) time"
+    r"|(?:varies|changes) (?:over|with|in) time|(?:is|are) time-(?:varying|dependent)"
+    r"|(?:var(?:y|ies)|differs?|changes?) (?:between|across|among|from [a-z]+ to) [a-z]"
     r"|(?:is|be) an? (?:(?:de|in)creasing|decaying|(?:time-)?varying|time-dependent) (?!function|sequence))"
 )
 # In a regression these are functions of the coefficients.
@@ -274,6 +282,10 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
     if _UNNORMALISED.search(sentence):
         densities = filter(None, map(call_of, formulas_in(sentence, formulas)))
         yield from (having(name, "function") for name, _ in list(densities)[:1] if name.text in ("p", "q"))
+    for match in _NAMED_LAST.finditer(sentence):
+        yield from calling(
+            match, *(w for w in _properties(match["phrase"]) if w in ("unmodelled", "complex"))
+        )
     for match in _NO_NUMBERS.finditer(sentence):
         yield from calling(match, "unmodelled")
     for match in (*_DENIED.finditer(sentence), *_DENIED_BEFORE.finditer(sentence)):
@@ -312,7 +324,7 @@ def _of_formulas(subjects: Sequence[Node], phrase: str, *, is_function: bool) ->
     for subject in subjects:
         name = call[0] if (call := call_of(subject)) else subject.core
         if name.is_name and name != subject:
-            kinds = ("matrix", "vector") if call else ("random",)
+            kinds = ("matrix", "vector", "complex") if call else ("random",)
             yield from (having(name, word) for word in _properties(phrase) if word in kinds)
         if is_function and name.text in ("p", "q") and (call or "function" in phrase):
             yield having(name, "function")

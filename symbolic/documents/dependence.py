@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, permutations, product
 
+from symbolic.documents.chains import LAWS
 from symbolic.documents.phrasing import any_of
 from symbolic.documents.sentence_names import NAMES, formulas_in, names_of
 from symbolic.elaboration.definitions import is_a_list
@@ -71,6 +72,8 @@ def implied(clause: Clause) -> Iterator[Node]:
         return
     (left, right), mark = (side.node for side in clause.sides[:2]), clause.relations[0].text
     yield from _of_a_spread(left, right) if mark == "=" else ()
+    if mark in LAWS and left.text == "( )" and set(left.marks) == {","}:
+        yield from (having(x, "random") for x in left.items if x.is_name)
     # A name whose density is given outright has a law.
     density = call_of(left)
     if mark in ("=", r"\propto") and density and density[0].text == "p" and not density[1].marks:

@@ -1,9 +1,12 @@
 """What the text around a failing step offers in its defence: words, recurrences and equations."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations, product, takewhile
 
+from symbolic.documents import worded_reasons
 from symbolic.documents.bindings import is_a_definition
 from symbolic.documents.blame import vocabularies
 from symbolic.documents.chains import Chain, is_number
@@ -55,7 +58,7 @@ from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, re
 from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, number, operands, plus, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
-from symbolic.terms.nodes import Derivative, Variable
+from symbolic.terms.nodes import Call, Derivative, Variable
 
 
 def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
@@ -68,6 +71,7 @@ def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
     found = found or _by_a_brace(link, view, full)
     found = found or _by_a_new_term(link, full) or _by_a_font(link, view)
     found = found or _by_its_form(link, chain, full) or _by_an_old_value(link, view, full)
+    found = found or worded_reasons.in_words(link, chain) or _by_an_invariance(link, full)
     return found or _by_a_recurrence(link, view) or _by_an_equation(link, chain, view, readings)
 
 
@@ -89,6 +93,21 @@ def _by_an_independence(link: Link, chain: Chain, reading: Reading) -> str:
     (of, given), (own, kept) = split_at_bar(head[1]), split_at_bar(last[1])
     is_one = of == own and set(kept) < set(given) and holds_if_independent(reading.claim)
     return "it holds under an independence" * is_one
+
+
+def _by_an_invariance(link: Link, reading: Reading) -> str:
+    """A step that only turns, scales or shifts an argument of an unknown function says that it is idle."""
+    unknown = {part.name for part in unfolded(reading.claim.left).walk() if isinstance(part, Call)}
+    for (name, own), (other, theirs) in product(link.left.node.calls, link.right.node.calls):
+        changed = [pair for pair in zip(own.items, theirs.items, strict=False) if pair[0] != pair[1]]
+        is_moved = len(changed) == 1 and changed[0][1].is_name and names_in(changed[0][0]) == [changed[0][1]]
+        if is_moved and name == other and str(name) in unknown and _differ_only_in(link, own, theirs):
+            return f"{name} may be the same at {changed[0][0]} as at {changed[0][1]}"
+    return ""
+
+
+def _differ_only_in(link: Link, first: Node, second: Node) -> bool:
+    return replaced(link.left.node, first, second) == link.right.node
 
 
 def _by_a_brace(link: Link, view: View, reading: Reading) -> str:
@@ -311,7 +330,7 @@ def _by_its_words(link: Link, chain: Chain, view: View, reading: Reading) -> str
         return "it holds for values that are 0 or 1, which the text speaks of"
     if view.scope.redefines("labels") and holds_for_values(reading.claim, MINUS_ONE, ONE):
         return "it holds for values that are 1 or -1, which the text speaks of"
-    if (chain.is_special or EQUATES.search(sentence)) and holds_for_equal_names(reading.claim):
+    if EQUATES.search(f"{chain.sentence_before} {sentence}") and holds_for_equal_names(reading.claim):
         return "it holds if two of its quantities are equal, as the text may mean"
     if SEPARATES.search(sentence) and not view.scope.stated(r"\perp") and holds_if_independent(reading.claim):
         return "it holds under an independence, which the text speaks of"
@@ -332,13 +351,18 @@ def _by_its_words(link: Link, chain: Chain, view: View, reading: Reading) -> str
         return "the text has a bound attained, where a gap is 0"
     if len(view.scope.with_property("nested") & set(map(str, names_in(link.left.node)))) > 1:
         return "the text puts one of its events inside another"
-    if valued := sorted(view.scope.with_property("valued") & set(map(str, names_in(link.left.node)))):
-        return f"the text gives {valued[0]} a value in words"
-    letters = {key.partition("_")[0] for key in (reading.attempt.reader.seen if reading.attempt else ())}
-    qualified = sorted(
-        key for key in view.scope.with_property("qualified") if key.partition("_")[0] in letters
+    if valued := _alike(view.scope.with_property("valued"), map(view.scope.key, names_in(link.left.node))):
+        return f"the text gives {valued} a value in words"
+    qualified = _alike(
+        view.scope.with_property("qualified"), reading.attempt.reader.seen if reading.attempt else ()
     )
-    return f"the text says more of {qualified[0]} than is read" if qualified else ""
+    return f"the text says more of {qualified} than is read" if qualified else ""
+
+
+def _alike(keys: Iterable[str], others: Iterable[str]) -> str:
+    """The letter of the first key that differs from one of the others in its subscript at most."""
+    own, theirs = ({re.split(r"[_\[]", key)[0] for key in group} for group in (keys, others))
+    return min(own & theirs, default="")
 
 
 def _by_an_equation(link: Link, chain: Chain, view: View, readings: Readings) -> str:

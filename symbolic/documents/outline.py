@@ -13,11 +13,11 @@ from symbolic.documents.lifetimes import is_a_bound
 from symbolic.documents.phrasing import (
     ASSUMES,
     DISOWNS,
-    EQUATES,
     GIVES_A_RELATIVE,
     MODIFIES,
     REPLACES,
     SUPPOSES,
+    is_hedged,
     is_withheld,
     only_mentions,
     with_named_parameter,
@@ -62,7 +62,7 @@ class Outline:
         self._inside: list[list[Node]] = []
         # The sentence before, and where in this one its last display stood.
         self._last_sentence, self._displayed = "", 0
-        # The place among the entries of each statement in this sentence's prose, and its formula's number.
+        # The place among the entries of what this sentence's prose states, and its formula's number.
         self._stated: list[tuple[int, int]] = []
         self._outer: list[Position] = []
         for before, piece in pairwise([Piece("prose", 0), *pieces]):
@@ -113,9 +113,14 @@ class Outline:
         sentence = " ".join(self._words.split())
         for place, number in self._stated:
             entry = self.entries[place]
-            assert isinstance(entry, Statement)
+            if isinstance(entry, Chain):
+                # An equation that holds only in some sense is no premise, but may explain a later step.
+                names = names_in(entry.head) if len(entry.sides) == 2 else []
+                if names and is_hedged(sentence, number, self._names):
+                    self.entries[place] = Statement(having(names[0], "qualified"), entry.position)
+                continue
             node = with_named_parameter(entry.node, sentence, number, self._names)
-            denied = is_withheld(entry.node, sentence, number)
+            denied = is_withheld(entry.node, sentence, number, self._names)
             self.entries[place] = replace(entry, node=node, denied=denied, is_inline=True)
             self.entries += [
                 Statement(x, self._position, x.items[1].text == "quantified")
@@ -202,7 +207,7 @@ class Outline:
         _Clauses(self, found, piece, skipped).file()
         note_labels(piece, [e for e in self.entries[start:] if isinstance(e, Chain) and not inline])
         places = range(start, len(self.entries) if inline else 0)
-        self._stated += [(n, len(self._names)) for n in places if isinstance(self.entries[n], Statement)]
+        self._stated += [(n, len(self._names)) for n in places]
         subjects = [
             c.sides[0].node for c in found if c.sides and (not c.relations or c.relations[0].text in LAWS)
         ]
@@ -397,7 +402,7 @@ class _Clauses:
         chain = Chain(list(clause.sides), list(clause.relations), outline._position, self.inline, lead, words)
         chain.skipped, chain.lead_in = self.skipped, " ".join(outline._words[outline._displayed :].split())
         chain.is_modified = any(map(MODIFIES.match, (outline._last_sentence, words)))
-        chain.is_special = bool(EQUATES.search(outline._last_sentence))
+        chain.sentence_before = outline._last_sentence
         chain.case = outline._last_sentence * (
             len(words.split()) < 3 and gives_a_case(outline._last_sentence)
         )

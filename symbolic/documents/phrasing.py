@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.elaboration.notation.law_names import spelling_of
-from symbolic.syntax.names import UPWARD, call_of, names_in
+from symbolic.syntax.names import ONE, UPWARD, call_of, names_in
 from symbolic.syntax.tree import Node, listed, related, term
 
 
@@ -17,7 +17,9 @@ SUPPOSES = any_of("if|for|when|whenever|unless|case|either|otherwise|iff|at|as|u
 ASSUMES = any_of(r"let|assum\w+|suppos\w+|where|with|given|throughout")
 # An equation after these holds in one case, or in none.
 RESTRICTS = any_of(r"if|when|whenever|case|iff|under|test|unless|not|example|instance|satisf(y|ies)|solves?")
-CONDITIONS = any_of(r"(given( that)?|condition\w+ on|event( that)?|at|for|corresponds to)$")
+CONDITIONS = any_of(
+    r"(given( that)?|condition\w+ on|event( that)?|at|for|corresponds to|line|curve|plane|diagonal)$"
+)
 # The end of a lead-in to what a property comes to, as in "two events are independent if".
 CHARACTERISES = re.compile(r"\b(if|iff|when|whenever)\W*$", re.IGNORECASE)
 # The end of a lead-in to a constraint, which a Lagrangian does not put in.
@@ -65,6 +67,7 @@ SPECIALISES = re.compile(
 )
 APPROXIMATES = any_of(
     r"approx\w*|\w+[ -]order|ignor\w+|neglect\w*|dropp\w+|omitt\w+|up to|taylor|stirling\S*|negligible"
+    r"|for (an? )?(very )?(rare|small|large) [a-z]+"
 )
 DEMANDS = re.compile(
     r"\b(such that|is where|must satisfy|satisfying|[Ww]e solve|look for|[Ff]ind the error)\b[^,;]{0,30}$"
@@ -161,6 +164,17 @@ _MENTIONS = any_of(
 )
 _STATES = any_of(r"let|assum\w+|suppos\w+|where|for|since|because")
 _LIKELY = re.compile(r"\W*(\w+ ){0,2}with (\w+ )?probability")
+_OF_ENTRIES = re.compile(r"\W*(entry|element|component)-?wise")
+_AT_TIMES = re.compile(
+    r"\b(typically|usually|often|sometimes|occasionally|rarely|seldom|approximately|roughly|asymptotically"
+    r"|on average|in expectation|(most|many|some|few|half)( of)?( the)?|tempt\w+ to \w+( that)?),? $",
+    re.IGNORECASE,
+)
+_IN_A_SENSE = re.compile(
+    r" (holds )?(only )?(approximately|roughly|asymptotically|eventually|(infinitely )?often|on average|up to"
+    r"|to \w+ order|most of|in (distribution|law|expectation|probability|the limit|the long run)"
+    r"|with (\w+ )?probability(?! (density|mass|distribution|function|measure)))\b"
+)
 _FOR_SOME = re.compile(r"\W*for (some|at least one|one)\b")
 _ALTERS = re.compile(
     r"\W*(\w+ ){0,2}(truncat|restrict|constrain|censor|conditioned|approximately|asymptotically|with probab)"
@@ -173,9 +187,22 @@ _COUNTED = re.compile(r"(?:number of|counts? the) (?:(?P<trials>trials|tosses|fl
 _PARAMETER = re.compile(rf"\b{_ROLE}(?: parameter)? \$(\d+)|\$(\d+) is (?:the|its) {_ROLE}")
 
 
-def is_withheld(node: Node, sentence: str, number: int) -> bool:
+def _around(sentence: str, number: int) -> tuple[str, str]:
+    before, *after = re.split(rf"\${number}\b", sentence, maxsplit=1)
+    return before, "".join(after)
+
+
+def is_hedged(sentence: str, number: int, formulas: Sequence[Sequence[Node]]) -> bool:
+    """Whether the words beside formula `number` have it hold only in some sense, or some of the time."""
+    before, after = _around(sentence, number)
+    chance = re.match(r" with probability (?:(one|1)\b|\$(\d+))", after)
+    is_sure = chance and (chance[1] or list(formulas[int(chance[2])]) == [ONE])
+    return bool(_AT_TIMES.search(before) or _IN_A_SENSE.match(after) and not is_sure)
+
+
+def is_withheld(node: Node, sentence: str, number: int, formulas: Sequence[Sequence[Node]]) -> bool:
     """Whether the words around formula `number` take back a condition or a law, or make it one of several."""
-    before, after = (re.split(rf"\${number}\b", sentence, maxsplit=1) + [""])[:2]
+    before, after = _around(sentence, number)
     if set(node.marks) & {r"\sim", r"\simiid"}:
         is_a_case = re.match(r"\W*(if|when) \$", after) or re.match(r"\W*With probability", before)
         law = spelling_of(node.items[-1].factors[0].text)
@@ -186,7 +213,13 @@ def is_withheld(node: Node, sentence: str, number: int) -> bool:
             and re.search(r"\b(discrete|integers?|die|dice|serial|whole)\b", sentence)
         )
         return bool(is_a_case or _ALTERS.match(after) or _NEARLY.search(before) or _NEGATED.search(before))
-    if set(node.marks) & {*UPWARD, r"\ne"} and (_LIKELY.match(after) or only_mentions(before)):
+    if set(node.marks) & {*UPWARD, r"\ne"} and (
+        _LIKELY.match(after)
+        or _OF_ENTRIES.match(after)
+        and not any(x.args for x in names_in(node))
+        or only_mentions(before)
+        or is_hedged(sentence, number, formulas)
+    ):
         return True
     is_one_of_two = re.match(r"\W*or\b", after) or re.search(r"\$\d+\W*or\W*$", before)
     return bool(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
@@ -16,17 +17,23 @@ from symbolic.documents.phrasing import CONTRASTS, FOR_ALL, IN_A_SPACE, UPDATES,
 from symbolic.documents.scope import View
 from symbolic.elaboration.notation.law_names import spelling_of
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
-from symbolic.elaboration.readings import Reading
+from symbolic.elaboration.reader import Choices
+from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.scope import Scope, split_at_bar
+from symbolic.elaboration.steps import Step
 from symbolic.elaboration.verdicts import resting_on
+from symbolic.errors import Undecided
 from symbolic.printing.sentences import Sentence
+from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.syntax.names import call_of, names_in
+from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, plain_name
 from symbolic.syntax.undefined import UNDEFINED
 from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import is_a
 from symbolic.terms.claims import Claim
 from symbolic.terms.nodes import Bind, Density, Derivative
+from symbolic.terms.shapes import has_arrays
 
 # What a name may be called, and the assumption on it that this speaks against.
 _CONTRARY = {"unusual": "", "dependent": "independent", "continuous": "integers", "semidefinite": "definite"}
@@ -53,6 +60,7 @@ def with_provisos(link: Link, chain: Chain, view: View, held: Held) -> Finding:
         _is_a_false_independence(str(c), view.scope) for c in verdict.conditions
     )
     is_ruled_out = is_ruled_out or any(_fails_for_its_values(c, view) for c in verdict.conditions)
+    is_ruled_out = is_ruled_out or any(_fails_as_defined(c, reading, view) for c in verdict.conditions)
     is_ruled_out = is_ruled_out or any(_cuts_a_law(str(c), view.scope) for c in verdict.conditions)
     is_of_arrays = bool(IN_A_SPACE.search(chain.words))
     is_ruled_out = is_ruled_out or is_of_arrays and any("is a number" in c for c in needed)
@@ -165,6 +173,21 @@ def _fails_for_its_values(condition: Condition | str, view: View) -> bool:
         x: sp.Rational(body.text) for x, body in bodies if body.kind == "number" and body.text[0].isdigit()
     }
     return bool(values) and Facts(*(sp.Eq(*pair) for pair in values.items())).refutes(condition)
+
+
+def _fails_as_defined(condition: Condition | str, reading: Reading, view: View) -> bool:
+    """Whether the text's bounds contradict a bound on a name, once its definition is written out."""
+    if isinstance(condition, str | bool | sp.Ne) or not reading.attempt:
+        return False
+    withheld, seen = frozenset.union(*reading.withheld) - view.special, reading.attempt.reader.seen
+    for x in (x for x in condition.atoms(sp.Symbol) if x.name in withheld and x.name in seen):
+        with suppress(Unreadable, Misfit, Undecided):
+            name = seen[x.name]
+            claim = read(Step(name, "=", name), view.scope, Choices()).claim.mapped(unfolded)
+            bounds = [c for c in claim.given if is_a(c, "<", "<=", ">", ">=")]
+            if bounds and not has_arrays(claim.left):
+                return Facts(sp.Eq(x, to_sympy(claim.left)), *map(to_sympy, bounds)).refutes(condition)
+    return False
 
 
 def _cuts_a_law(condition: str, scope: Scope) -> bool:

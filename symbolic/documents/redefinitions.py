@@ -35,7 +35,8 @@ _REDEFINED = {
     "star": any_of(r"convol\w+"),
     "H": any_of(r"R\S{0,3}nyi|Tsallis"),
     "arithmetic": any_of(
-        r"(finite|binary) field|field with \w+ elements|"
+        r"(finite|binary) field|field with \w+ elements|GF(?=\()|(max|min).plus|tropical|Boolean algebra|"
+        r"(integer|floor) division|floating.point|"
         r"in (degrees|binary(?= ?,)|hexadecimal)|(Legendre|Jacobi) symbol|"
         r"modulo|periodic boundary|cyclic\w*|summation convention|Einstein\S* (notation|summation|convention)"
     ),

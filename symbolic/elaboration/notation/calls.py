@@ -225,6 +225,9 @@ def _moment(reader: Reader, name: Node, brackets: Node) -> Term | None:
     is_own = name.text == "V" and any(
         own.text in ("Var", "var") for side in reader.step for own, _ in side.calls
     )
+    # Nobody takes the mean of a variance that is given nothing, so the V of E[V(S)] is a value function.
+    means = (b for side in reader.step for own, b in side.calls if own.text in MEANS)
+    is_own |= name.text == "V" and any(own == name and not b.marks for m in means for own, b in m.calls)
     is_energy |= name.text == "E" and brackets.text == "( )" and reader.scope.redefines("energy")
     is_another = is_energy or is_a_matrix or is_own
     return expectations.moment(reader, name, brackets) if is_one and not is_another else None

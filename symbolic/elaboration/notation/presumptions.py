@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symbolic.elaboration.notation.suspicions import hidden_in
+from symbolic.elaboration.notation.suspicions import hidden_in, is_between_bars
 from symbolic.elaboration.notation.vector_laws import is_dirichlet
 from symbolic.elaboration.reader import Reader, is_array
 from symbolic.elaboration.scope import usual_kind
@@ -26,6 +26,8 @@ def note_presumptions(reader: Reader, name: Node, arguments: Node = NOTHING) -> 
         guesses += _as_a_number(reader, name)
     reader.guesses += guesses
     reader.doubts += [f"it is only a guess that {guess}" for guess in guesses]
+    if reader.scope.key(name) in reader.scope.with_property("complex") and is_between_bars(reader, name):
+        reader.warn(f"{name} may be complex")
     if arguments and (hidden := {str(name), *hidden_in(name)} & {*reader.bound, *reader.moving}):
         reader.hazards.append(f"{name}{arguments} may vary with {min(hidden)}")
 

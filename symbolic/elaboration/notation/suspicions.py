@@ -13,7 +13,7 @@ from symbolic.elaboration.scope import usual_kind
 from symbolic.elaboration.sources import replaced_by
 from symbolic.syntax.lexicon import COUNTS, INDICATOR
 from symbolic.syntax.names import call_of, is_of_all_members, is_ranked, is_run, mentions, names_in
-from symbolic.syntax.tree import BARS, Node, bare
+from symbolic.syntax.tree import BARS, NORM, Node
 
 # Letters that are operators as often as numbers.
 _OPERATOR_LETTERS = ("d", "D", r"\delta", r"\Delta")
@@ -152,7 +152,7 @@ def _doubt(reader: Reader, name: Node) -> str:
         return f"{name} may be a row, a column or an entry of {name.letter.upper()}"
     if name.letter == "e" and name.args and reader.type_of(name) != "real":
         return f"{name} may be a unit vector"
-    if name.text.endswith("^*") and _is_between_bars(reader, replace(name, text=name.text[:-2])):
+    if name.text.endswith("^*") and is_between_bars(reader, replace(name, text=name.text[:-2])):
         return f"{name} may be a complex conjugate"
     formulas = [definition.body for definition in reader.scope.definitions.get(str(plain), ())[:1]]
     if name.args and any(all(mentions(body, x) for x in name.args) for body in formulas):
@@ -252,11 +252,22 @@ def _is_in_arithmetic(reader: Reader, name: Node) -> bool:
 
 
 def _is_exponentiated(reader: Reader, name: Node) -> bool:
-    """Whether the name is all that exp or log is taken of."""
+    """Whether exp or log is taken of the name, or of sums and multiples of such names."""
+
+    def shows_it(node: Node) -> bool:
+        if node.kind == "add" or node.kind == "group" and node.text != BARS and not node.marks:
+            return any(map(shows_it, node.args))
+        # Beside a vector, or under a trace or a function, a matrix may give a number.
+        is_a_multiple = node.kind == "term" and not any(
+            part.kind in ("word", "transpose", "prime") or part.text in ("T", NORM) or part.text.endswith("'")
+            for part in node.walk()
+        )
+        return node == name or is_a_multiple and not node.calls and any(map(shows_it, node.args))
+
     parts = list(_parts(reader.step))
     inside = [p.args[1] for p in parts if p.kind == "power" and p.args[0] == Node("name", "e")]
     inside += [b for p in parts for a, b in pairwise(p.factors) if a.text in ("exp", "log", "ln")]
-    return any(bare(node) == name and node.text != BARS for node in inside)
+    return any(map(shows_it, inside))
 
 
 def hidden_in(name: Node) -> set[str]:
@@ -367,11 +378,11 @@ def _may_be_imaginary(reader: Reader, name: Node) -> bool:
     return not any(name in other.args for other in names_in(*reader.step))
 
 
-def _is_between_bars(reader: Reader, name: Node) -> bool:
+def is_between_bars(reader: Reader, name: Node) -> bool:
     return any(part.text == BARS and mentions(part, name) for part in _parts(reader.step))
 
 
 def _is_in_an_exponent_or_bars(reader: Reader, name: Node) -> bool:
     powers = (part.args for part in _parts(reader.step) if part.kind == "power")
     is_raised = any(base == name or base.text == "e" and mentions(above, name) for base, above in powers)
-    return is_raised or str(name) == "i" and _is_between_bars(reader, name)
+    return is_raised or str(name) == "i" and is_between_bars(reader, name)

@@ -1,0 +1,54 @@
+"""Facts that a text gives in words alone, and that may account for a step which is no identity."""
+
+import re
+from dataclasses import replace
+
+from symbolic.documents.chains import Chain
+from symbolic.documents.links import Link
+from symbolic.documents.phrasing import any_of
+from symbolic.syntax.names import names_in
+from symbolic.syntax.tree import Node, renamed
+
+_WORDS = r"[A-Za-z][\w-]*"
+# "the design is balanced", "the graph has no loops", "the map preserves volume", "the cross term vanishes".
+_FACT = re.compile(
+    rf"(?:the|our|each|every|all|both|these|its) (?:{_WORDS} ){{1,5}}?"
+    rf"(?:(?:is|are|has|have|preserves?|contains?|includes?)(?: {_WORDS}){{1,6}}"
+    rf"|(?:vanish|cancel|drop|commute|coincide|sum|add|integrate)(?:e?s)?(?: {_WORDS}){{0,6}})",
+    re.IGNORECASE,
+)
+# These only announce a formula, or state what the provers know or look for themselves.
+_NO_FACT = any_of(
+    r"given|equal to|written|expressed|obtained|computed|calculated|derived|found|defined (as|by)|follow\w*"
+    r"|then|thus|therefore|hence|now|simply|just|proportional|form|below|above|shown|easy|straightforward"
+    r"|independent\w*|iid|linear|monoton\w+|concave|convex|constants?|(by|as|to|is|are|the|of|that)$"
+)
+_CLAUSES = re.compile(r"[,:;]|\b(?:since|because|so|and|that)\b", re.IGNORECASE)
+_CROSS_TERMS = any_of(r"cross[ -](terms?|products?)|(are|is) (orthogonal|perpendicular)")
+_PLUGS_IN = any_of(r"plug\w*|estimat\w+|substitut\w+")
+
+
+def in_words(link: Link, chain: Chain) -> str:
+    sentences = [chain.lead_in, *[chain.sentence_before] * (len(chain.words.split()) < 3)]
+    if len(link.right.tokens) < len(link.left.tokens) and any(map(_states_a_fact, sentences)):
+        return "the text gives a fact in words that may simplify it"
+    left, right = link.left.node, link.right.node
+    if _PLUGS_IN.search(chain.words) and _without_hats(left) == _without_hats(right):
+        return "the text may put in estimates"
+    if any(map(_CROSS_TERMS.search, sentences)) and _squares(left) == 1 < _squares(right) == len(right.terms):
+        return "it holds if the cross term is 0"
+    return ""
+
+
+def _states_a_fact(sentence: str) -> bool:
+    clauses = (" ".join(clause.split()) for clause in _CLAUSES.split(sentence))
+    return any(_FACT.fullmatch(clause) and not _NO_FACT.search(clause) for clause in clauses)
+
+
+def _without_hats(side: Node) -> Node:
+    hatted = (name for name in names_in(side) if name.text.startswith(r"\hat"))
+    return renamed(side, {name: replace(name, text=name.letter) for name in hatted})
+
+
+def _squares(side: Node) -> int:
+    return sum(part.kind == "power" and part.args[1].text == "2" for part in side.walk())
