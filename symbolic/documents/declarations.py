@@ -6,7 +6,7 @@ from functools import partial
 from itertools import permutations
 
 from symbolic.documents.chains import IN_PART
-from symbolic.documents.phrasing import ARBITRARY, SUPPOSES, TURNS, any_of
+from symbolic.documents.phrasing import ARBITRARY, QUESTIONS, SUPPOSES, TURNS, any_of
 from symbolic.documents.redefinitions import as_functions, redefined
 from symbolic.documents.sentence_names import NAMES, TUPLE, about_names, formulas_in, names_of
 from symbolic.documents.worded_laws import LAW, UNDER_A_CONDITION, laws_in_words
@@ -46,10 +46,12 @@ _NOUNS = {
     "scalar": r"scalars?(?!.*(matri|vector))",
     "random": r"random|r\.v|stopping times?|estimators?|MLE|draw$|drawn$|sampled$|noise$|Rademacher"
     r"|sample (mean|variance|median)|independent copy"
+    r"|(Gaussian|stochastic|Poisson|Dirichlet) process$"
     r"|sample (standard deviation|covariance|correlation|proportion|quantile)|test statistics?$|bootstrap"
     r"|(first|hitting|exit|passage|return) times?$|(Poisson|binomial) counts?$",
     # A name such as "the Catalan numbers" stands for a definition.
-    "valued": r"golden|roots?$|^zero$|[A-Z][a-z]+ (numbers?|polynomials?|sequence)$",
+    "valued": r"golden|roots?$|^zero$|[A-Z][a-z]+ (numbers?|polynomials?|sequence)$"
+    r"|eigen(vector|function)s?$|(stationary|invariant) (distribution|law|measure)$|fixed point$",
     "complex": r"complex|characteristic function|Fourier|(transfer|wave) ?function|frequency response",
     "signed": r"Rademacher|zero.mean|mean.zero|log.(probability|likelihood|density)",
     "iid": r"i\.?i\.?d|independent,? (and )?identically",
@@ -60,11 +62,20 @@ _NOUNS = {
     "sure": r"sample space|(sure|certain) event",
     "mapping": r"(?<!indicator )functions?$",
     "normaliser": r"normali[sz](er|\w+ (constant|factor))|partition function",
+    "objective": r"(likelihood|loss|energy|objective|cost|residuals?|penalty|regret)$",
+    "part": r"subset|region|neighbou?rhood|(mini-?)?batch|(training|test|validation|data) ?set",
     "spatial": r"Jacobian$|points$",
     "unmodelled": r"(?<!linear )operators?$|projection onto|(permutations?|strings?)$"
     r"|(empirical|probability|signed) measures?$",
     "asymmetric": r"Cholesky|triangular|Jacobian",
 }
+# A proof may rest on these, so they must be stated outright.
+_PREMISES = {*_ADJECTIVES, "iid", "constant"} - {"matrix", "unusual", "unmodelled"}
+_AT_BEST = re.compile(
+    r"(an? )?(never|rarely|seldom|hardly|sometimes|often|usually|typically|mostly|possibly|probably|likely"
+    r"|nearly|roughly|approximately|asymptotically|almost(?! surely| everywhere))\b"
+    r"|[\w-]+ (with (\w+ )?probability|on average|in expectation|most of)"
+)
 _OF_A_KIND = re.compile(
     r"(matri(x|ces)|vectors?|variables?|numbers?|constants?|scalars?|integers?|motions?)$"
 )
@@ -92,12 +103,19 @@ _OPPOSITES = r"(?:(?:non-?|skew[ -]|anti-?|a)symmetric|non-?positive|singular|de
 _STATISTIC = re.compile(r"\bsample (?:mean|variance) \$(?P<number>\d+)")
 _NO_NUMBERS = re.compile(rf"\b(?:sets|subsets|a set|a subset|a function) {NAMES}")
 _NAMED_LAST = re.compile(rf"\b[Tt]he (?P<phrase>[\w-]+(?: [\w-]+)?) (?:is|are) {NAMES}")
+_NO_DENSITY = re.compile(
+    r"\b(?:price|pressure|momentum|polynomial|propensity(?: score)?|quantile(?: function)?|action.value)"
+    r"(?: is)? \$(?P<after>\d+)|\$(?P<before>\d+) for the (?:success probability|price|propensity)"
+)
+# The t of such a p(x, t) has no law.
+_AT_A_TIME = re.compile(rf"{NAMES} (?:is|be|denotes?) the [^,;]* at time \$(?P<time>\d+)")
 _DENIED = re.compile(rf"{NAMES} (?:(?:is|are|need|be) not\b|(?:is|are|be) (?:an? )?{_OPPOSITES})")
 _DENIED_BEFORE = re.compile(rf"\b{_OPPOSITES}(?: \w+){{0,2}} {NAMES}")
 # By the property that they give it, words that bear on every name in their sentence.
 _OF_EVERY_NAME = {
     "unusual": any_of(
         r"(not|not necessarily|not be|no longer|were) (independent|symmetric)|correlation"
+        r"|antithetic|(maximal|optimal) coupling"
         r"|pairwise independent|disjoint|mutually exclusive|without replacement|exactly one of"
         r"|rank.deficient|pseudo.?inverse|generali[sz]ed inverse"
     ),
@@ -197,7 +215,7 @@ _OF_A_DENSITY = any_of(
     r"|conditional\w*|probabilit\w+ (?:(?:of|that) (?:\$|observ|see)\w+|function|vector)"
     r"|proposal|target|measures?|model|family|approximation|policy|kernel"
 )
-_UNNORMALISED = re.compile(r"\b(is|be) (an? |the )?un-?normali[sz]ed")
+_UNNORMALISED = re.compile(r"\b(is|be) (an? |the )?(un-?|not )normali[sz]ed")
 _INTRODUCES = re.compile(r"\d (be|denotes?|(is|are) (an?|the|any|some)) ")
 
 
@@ -233,10 +251,10 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
     for match in about_names(_AFTER, sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[0].strip(" .,")
         introduces = bool(_INTRODUCES.search(match[0] + match["phrase"]))
-        is_likely = re.match(r"[\w-]+ with (\w+ )?probability", match["phrase"])
-        yield from calling(
-            match, *["anew", "introduced"] * introduces, *_properties(phrase) * (not is_likely)
-        )
+        properties = _properties(phrase)
+        if _AT_BEST.match(match["phrase"]) or QUESTIONS.search(sentence[: match.start()]):
+            properties = ["unusual" if word in _PREMISES else word for word in properties]
+        yield from calling(match, *["anew", "introduced"] * introduces, *properties)
         is_a_mean = _PLAIN_MEAN.fullmatch(match["phrase"].partition(" and ")[0].strip(" .,"))
         is_a_mean = is_a_mean and "population" not in is_a_mean[0]
         bars = (name for name in names(match) if name.text.startswith(r"\bar") and not is_a_mean)
@@ -286,6 +304,15 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
         yield from calling(
             match, *(w for w in _properties(match["phrase"]) if w in ("unmodelled", "complex"))
         )
+    for match in _NO_DENSITY.finditer(sentence):
+        calls = filter(None, map(call_of, formulas[int(match["after"] or match["before"])]))
+        yield from (having(name, "function") for name, _ in calls if name.text in ("p", "q"))
+    for match in about_names(_AT_A_TIME, sentence):
+        calls = filter(None, map(call_of, formulas_in(match["names"], formulas)))
+        timed = (
+            name for name, b in calls if b.marks == (",",) and b.items[1] in formulas[int(match["time"])]
+        )
+        yield from (having(name, "function") for name in timed)
     for match in _NO_NUMBERS.finditer(sentence):
         yield from calling(match, "unmodelled")
     for match in (*_DENIED.finditer(sentence), *_DENIED_BEFORE.finditer(sentence)):

@@ -32,7 +32,8 @@ _LAW_OF = r"(?:density|distribution function|mass function|[pc]\.?[dm]\.?f)"
 _VARIES_WITH = [
     # "q is the family with parameters a", "h is the step size in round t".
     re.compile(
-        rf"{NAMES} (?:(?:is|be|denotes?) [a-z -]+ with parameters?|ha(?:s|ve) parameters?"
+        rf"{NAMES} (?:(?:is|be|denotes?) [a-z -]+ with (?:\w*parameters?|length.?scale|bandwidth)"
+        r"|ha(?:s|ve) parameters?"
         r"|(?:is|be) (?:[a-z -]+ )?paramet\w+ by"
         r"|(?:is|be) the [a-z -]+ (?:in|at) (?:round|step|iteration|epoch))"
         r" (?P<rest>\$\d+(?:(?: ,| and) \$\d+)*)"

@@ -10,6 +10,7 @@ from symbolic.documents import worded_reasons
 from symbolic.documents.bindings import is_a_definition
 from symbolic.documents.blame import vocabularies
 from symbolic.documents.chains import Chain, is_number
+from symbolic.documents.data_repairs import by_its_data
 from symbolic.documents.judging import Readings
 from symbolic.documents.links import Link
 from symbolic.documents.phrasing import (
@@ -25,6 +26,7 @@ from symbolic.documents.phrasing import (
     EQUATES,
     HOLDS_FIXED,
     NAMES_A_CASE,
+    OF_A_CENTRE,
     OF_PARAMETERS,
     POSES,
     PROVIDES,
@@ -72,6 +74,8 @@ def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
     found = found or _by_a_new_term(link, full) or _by_a_font(link, view)
     found = found or _by_its_form(link, chain, full) or _by_an_old_value(link, view, full)
     found = found or worded_reasons.in_words(link, chain) or _by_an_invariance(link, full)
+    words = f"{chain.sentence_before} {chain.words}"
+    found = found or by_its_data(full.claim, has_a_mean=bool(OF_A_CENTRE.search(words)))
     return found or _by_a_recurrence(link, view) or _by_an_equation(link, chain, view, readings)
 
 

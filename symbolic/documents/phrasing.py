@@ -77,7 +77,8 @@ POSES = re.compile(r"\b(Solv\w+|(equation|[OP]DE|condition|constraint)s? (is|are
 UPDATES = re.compile(
     r"^\W*(after|among|knowing|(given|condition\w+ on) (?!th[eia])[a-z]+|for an? \w+ (that|who))\b"
     r"|\bis now\W*$|\b(posterior|updated|variational|E-step"
-    r"|(observed|recorded) (values|counts)|never \w+ed|under (the\b|\$))",
+    r"|(observed|recorded) (values|counts)|never \w+ed|under (the\b|\$)"
+    r"|in (truth|reality)|for (any )?(an)?other|(ac|re)(cept|ject)ed|burn-in)",
     re.IGNORECASE,
 )
 GIVES_A_DENSITY = re.compile(
@@ -106,6 +107,7 @@ EQUATES = any_of(
     r"|(every|all) \w+ (is|are|was|were)"
     r"|homos[ck]edastic\w*|homogene\w+|under the null|(at|in) (equilibrium|steady state)"
 )
+OF_A_CENTRE = any_of(r"(sample|empirical) mean|(mean|average) of the (data|sample|observations)|centroid")
 OF_PARAMETERS = any_of(r"likelihood|as a function of")
 ATTAINS = any_of(r"tight|E-step|optimum|optimal|exact")
 # What follows a link may give a reason for it, solve it, or say that it is no equation of numbers.
@@ -177,9 +179,13 @@ _IN_A_SENSE = re.compile(
 )
 _FOR_SOME = re.compile(r"\W*for (some|at least one|one)\b")
 _ALTERS = re.compile(
-    r"\W*(\w+ ){0,2}(truncat|restrict|constrain|censor|conditioned|approximately|asymptotically|with probab)"
+    r"\W*(\w+ ){0,2}(truncat|restrict|constrain|censor|conditioned|until"
+    r"|approximately|asymptotically|with probab)"
 )
-_NEARLY = re.compile(r"\b(approximately|asymptotically)\b", re.IGNORECASE)
+_NEARLY = any_of(
+    r"approximate(ly)?(?! (posterior|inference))|asymptotically|in the limit|for large|wrongly|mistakenly"
+)
+QUESTIONS = re.compile(r"\bwhether (or not )?((the )?([a-z]+ ){1,2})?$")
 _ROLE = r"(scale|rate|precision|mean|standard deviation|variance)"
 # Laws of which no usual parameter is the mean. One that is given by its mean is left unread.
 _WITHOUT_A_MEAN = ("Gamma", "InverseGamma", "Beta", "LogNormal", "NegativeBinomial", "Weibull", "Pareto")
@@ -212,7 +218,9 @@ def is_withheld(node: Node, sentence: str, number: int, formulas: Sequence[Seque
             and law.law == "Uniform"
             and re.search(r"\b(discrete|integers?|die|dice|serial|whole)\b", sentence)
         )
-        return bool(is_a_case or _ALTERS.match(after) or _NEARLY.search(before) or _NEGATED.search(before))
+        is_loose = _ALTERS.match(after) or _NEARLY.search(before) or _AT_TIMES.search(before)
+        is_open = QUESTIONS.search(before) or re.match(r"\W*or\b", after) and "ither" in before
+        return bool(is_a_case or is_loose or is_open or _NEGATED.search(before))
     if set(node.marks) & {*UPWARD, r"\ne"} and (
         _LIKELY.match(after)
         or _OF_ENTRIES.match(after)

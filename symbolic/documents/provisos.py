@@ -99,8 +99,9 @@ def doubted_laws(chain: Chain, scope: Scope, reading: Reading) -> list[Node]:
     """The stated laws that a step uses, though the text alters them or goes on to speak of others."""
     used = stated_laws(reading)
     own = {law.law for fact in scope.stated(*LAWS) if (law := spelling_of(fact.items[1].factors[0].text))}
-    is_a_moment = (call := call_of(chain.head)) and call[0].text in (*MEANS, *VARIANCES)
-    is_marginal = is_a_moment and not any("|" in part.marks for part in chain.head.walk())
+    head = chain.sides[1].node if chain.head.is_name and chain.sides[1:] else chain.head
+    is_a_moment = (call := call_of(head)) and call[0].text in (*MEANS, *VARIANCES)
+    is_marginal = is_a_moment and not any("|" in part.marks for part in head.walk())
     is_another = is_marginal and (UPDATES.search(chain.words) or laws_named(chain.words) - own)
     has_a_mean = any(x.text in (*MEANS, *VARIANCES) for side in chain.sides for x in names_in(side.node))
     if (

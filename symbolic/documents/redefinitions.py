@@ -33,7 +33,7 @@ _REDEFINED = {
     "angles": any_of("in degrees"),
     "support": any_of(r"uniform (law|distribution|density) (on|over)|support \w* ?depends"),
     "star": any_of(r"convol\w+"),
-    "H": any_of(r"R\S{0,3}nyi|Tsallis"),
+    "H": any_of(r"R\S{0,3}nyi|Tsallis|Hamiltonian|cumulative hazard"),
     "arithmetic": any_of(
         r"(finite|binary) field|field with \w+ elements|GF(?=\()|(max|min).plus|tropical|Boolean algebra|"
         r"(integer|floor) division|floating.point|"

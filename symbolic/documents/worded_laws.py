@@ -15,7 +15,7 @@ LAW = any_of(
 )
 UNDER_A_CONDITION = any_of(
     r"conditional\w*|given|pairwise|independent of|not|asymptotically|approximat\w+|nearly|almost"
-    r"|pretend\w*|as if|mean.field|variational"
+    r"|a priori|pretend\w*|as if|mean.field|variational"
 )
 
 # Words after a law's statement that say no more of it.

@@ -21,10 +21,24 @@ _FACT = re.compile(
 _NO_FACT = any_of(
     r"given|equal to|written|expressed|obtained|computed|calculated|derived|found|defined (as|by)|follow\w*"
     r"|then|thus|therefore|hence|now|simply|just|proportional|form|below|above|shown|easy|straightforward"
-    r"|independent\w*|iid|linear|monoton\w+|concave|convex|constants?|(by|as|to|is|are|the|of|that)$"
+    r"|independent\w*|iid|linear|monoton\w+|concave|convex|constants?|omitted|presented|(is|are) (the|to)"
+    r"|(by|as|to|is|are|an?|the|of|that|distribution|family)$"
 )
 _CLAUSES = re.compile(r"[,:;]|\b(?:since|because|so|and|that)\b", re.IGNORECASE)
 _CROSS_TERMS = any_of(r"cross[ -](terms?|products?)|(are|is) (orthogonal|perpendicular)")
+_TRANSFORMS = any_of(
+    r"(averag|scal|shift|negat|centr|center|standardi[sz]|invert|reflect|mirror|smooth|clipp)ing"
+    r"|mirror image|reflection|\w+ (seconds?|steps?|periods?|days?|years?|units?) (later|earlier)"
+)
+_BALANCES = any_of(
+    r"indifferen\w+|intersects?|(cross(es)?|meets?) (at|where|when)|break.even|equating|balancing"
+    r"|(at|on) the (\w+ )?(boundary|threshold|crossover)"
+)
+# What else goes by the letters of the gamma, beta and normal distribution functions.
+_NO_SPECIAL_FUNCTION = any_of(
+    r"matri(x|ces)|polynomials?|potential|operator|flow|feature|(bilinear|quadratic) form|ball|neighbou?r\w*"
+    r"|auto(covariance|correlation)|AR(MA)?"
+)
 _PLUGS_IN = any_of(r"plug\w*|estimat\w+|substitut\w+")
 
 
@@ -32,7 +46,14 @@ def in_words(link: Link, chain: Chain) -> str:
     sentences = [chain.lead_in, *[chain.sentence_before] * (len(chain.words.split()) < 3)]
     if len(link.right.tokens) < len(link.left.tokens) and any(map(_states_a_fact, sentences)):
         return "the text gives a fact in words that may simplify it"
+    if link.role == "restatement" and _TRANSFORMS.search(chain.lead_in):
+        return "the text changes the quantity in words, and keeps its name"
+    if _BALANCES.search(chain.words):
+        return "the text may set two quantities equal"
     left, right = link.left.node, link.right.node
+    special = (name for name, _ in left.calls if name.text in (r"\Gamma", r"\Phi", "B") and not name.args)
+    if (name := next(special, None)) and _NO_SPECIAL_FUNCTION.search(chain.words):
+        return f"{name} may be a function of the author's own"
     if _PLUGS_IN.search(chain.words) and _without_hats(left) == _without_hats(right):
         return "the text may put in estimates"
     if any(map(_CROSS_TERMS.search, sentences)) and _squares(left) == 1 < _squares(right) == len(right.terms):

@@ -148,7 +148,12 @@ class Elaborator(Reader):
         is_of_a_chain = is_an_entry and base.letter in ("P", "p") and self.scope.redefines("kernel")
         is_inverted = is_an_entry and str(script) == "-1" and self.scope.calls_it(base, "matrix")
         is_an_order = base.is_bracket and script.text == "( )" and script.args[0].kind in ("name", "number")
-        if is_of_a_chain or is_inverted or is_an_order:
+        # An estimate's superscript numbers a replicate, or the member that it leaves out.
+        is_an_index = bool(self.glossary.indices.intersection(map(str, names_in(script))))
+        is_a_replicate = base.text.startswith(r"\hat") and (
+            is_an_index and script.text == "-" or base.text.endswith("*") and str(script) in self.bound
+        )
+        if is_of_a_chain or is_inverted or is_an_order or is_a_replicate:
             self.warn(f"the superscript {script} of {base} may be no power of it")
         counts = base.is_name and script.terms[0].text in ("k", "m", "n", "t") and not script.terms[0].args
         is_an_iterate = (
@@ -189,6 +194,8 @@ class Elaborator(Reader):
         """A formula with a subscript: a mean in angles, a positive part, a norm, an entry, or limits."""
         inner, below, above = node.args
         if inner.text == ANGLES and not inner.marks:
+            if below.text in ("t", "T") and any(x.letter.isupper() for x in names_in(inner)):
+                self.unlikely(f"{inner} is a mean, and no quadratic variation")
             value = expectations.moment(self, Node("word", r"\mathbb{E}", (below,)), listed(inner.items))
             return power(value, self.value(above)) if above else value
         if below.text == "+" and not below.args:

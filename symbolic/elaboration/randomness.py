@@ -69,7 +69,11 @@ def random_names(reader: Reader, sides: Sequence[Term], facts: Sequence[Term]) -
 def doubtful(constants: set[str], reader: Reader, sides: Sequence[Term]) -> set[str]:
     """Of the names that are taken to be constants, those for which that is a guess."""
     if reader.scope.document:
-        return {key for key in constants if not _is_a_coefficient(key, reader.scope)}
+        # Nobody takes the chance of what is certain.
+        means = (p for side in sides for p in unfolded(side).walk() if is_a(p, "E"))
+        events = (_averaged(mean) for mean in means if is_a(mean.args[0], "indicator"))
+        certain = {key for keys in events if keys <= constants for key in keys}
+        return certain | {key for key in constants if not _is_a_coefficient(key, reader.scope)}
     outside = {key_of(v) for side in sides for v in _outside_means(unfolded(side))}
     akin = {
         key for key in constants if key in reader.seen and reader.scope.law_of_its_letter(reader.seen[key])

@@ -188,6 +188,10 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
         reader.hazards.append(f"{whole} may vary with {name}")
     if is_array(x) and (entry := _entry_of(reader, name, value)):
         reader.hazards.append(f"{entry} may be an entry of {name}")
+    if bound and any(
+        is_a(part, "indicator", "sign", "floor") and depends(part, inner) for part in value.walk()
+    ):
+        reader.warn(f"the derivative in {name} may have a point mass at a jump")
     if is_vector(value) and is_vector(x) and bare(body).kind != "derivative":
         reader.doubts.append("a Jacobian may be laid out either way")
     if not depends(value, inner) and (names_in(body) or reader.scope.document):

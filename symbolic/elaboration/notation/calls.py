@@ -378,13 +378,13 @@ def _is_beside_an_array(reader: Reader, name: Node) -> bool:
 
 
 def _is_a_process(reader: Reader, name: Node, brackets: Node) -> bool:
-    """A capital under a mean whose arguments only count time, as in E[T_i(n)], is what is random there."""
+    """A capital under a mean is random if it only counts time or is of a sample, as T_i(n) and F_n(x) are."""
     times = {"t", "n", "T", *reader.glossary.counts, *reader.glossary.indices} - reader.scope.random
     means = (b for side in reader.step for own, b in side.calls if own.text in (*MEANS, *VARIANCES))
     if reader.scope.key(name) in reader.scope.random or name.text.startswith(r"\hat"):
         return any(means)
     return (
         name.letter.isupper()
-        and set(map(str, names_in(brackets))) <= times
+        and (set(map(str, names_in(brackets))) <= times or [x.text for x in name.args] == ["n"])
         and any(own.text == name.text for inside in means for own, _ in inside.calls)
     )

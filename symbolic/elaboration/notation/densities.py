@@ -90,7 +90,11 @@ def _mind_its_slots(reader: Reader, name: Node, brackets: Node) -> None:
         is_turned = any((own, b.marks, b.items) == (name, (",",), (second, first)) for own, b in calls)
         note = f"{name}{brackets} may be a function of two values, and no joint density"
         reader.doubts += [note] * scope.redefines("kernel")
-        reader.hazards += [note] * (is_turned and (are_values or scope.redefines("kernel")))
+        # A kernel adds up to 1 in its second value, and has no marginal.
+        has_a_marginal = any(own == name and b.items == (second,) for own, b in calls)
+        reader.hazards += [note] * (
+            is_turned and are_values or (is_turned or has_a_marginal) and scope.redefines("kernel")
+        )
     if name.text.endswith("'") or name.text.startswith((r"\dot", r"\ddot")):
         reader.guesses.append(f"{name} is a density, and no derivative")
         reader.doubts.append(f"{name} may be a derivative")
@@ -160,7 +164,9 @@ def _mind_its_formula(reader: Reader, name: Node, brackets: Node) -> None:
     is_a_total = any(not side.calls for side in reader.step[:2])
     # A posterior is normalised by what it is.
     is_a_posterior = formula and given and (not formula.exact or name in names_in(formula.body))
-    if is_a_total and (formula and not (named or is_a_posterior) or reader.scope.calls_it(name, "function")):
+    arities = {len(own.items) for side in reader.step[:2] for other, own in side.calls if other == name}
+    is_a_function = reader.scope.calls_it(name, "function") and (is_a_total or len(arities) > 1)
+    if is_a_function or is_a_total and formula and not (named or is_a_posterior):
         reader.hazards.append(f"{name} may not be normalised")
     has_zeros = formula and (
         set(named) - {"Normal"} or any(part.is_condition for part in formula.body.walk())

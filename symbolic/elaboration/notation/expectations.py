@@ -157,19 +157,28 @@ def _mean_under(reader: Reader, name: Node, given: Sequence[Node], body: Node) -
 
 
 def _left_fixed(reader: Reader, name: Node) -> list[Term]:
-    """Where a step has a mean inside one with another subscript, what a subscript leaves fixed is random."""
+    """What a subscript leaves fixed is random, where means with two subscripts are nested or it is a time."""
 
     def means(node: Node) -> set[Node]:
         return {own for own, _ in node.calls if own.text in (*MEANS, *VARIANCES)}
 
     calls = (call for side in reader.step for call in side.calls if call[0].text in (*MEANS, *VARIANCES))
-    if not name.args or all(inner.args == own.args for own, brackets in calls for inner in means(brackets)):
+    is_nested = any(inner.args != own.args for own, brackets in calls for inner in means(brackets))
+    if not name.args or not (is_nested or _is_at_a_time(reader, name)):
         return []
     reader.doubts.append(f"it is not clear what {name} leaves fixed")
     bound = tuple(reader.value(x) for x in names_in(*name.args) if str(x) in reader.bound)
     fixed = Variable(str(replace(name, kind="word", text="fixed")), bound, random=True)
     reader.random.add(key_of(fixed))
     return [fixed]
+
+
+def _is_at_a_time(reader: Reader, name: Node) -> bool:
+    """Whether the step sums over the t of E_t, or has a mean with no subscript beside it."""
+    parts = [part for side in reader.step for part in side.walk()]
+    is_summed = any(x in name.args for part in parts if part.text == r"\sum" for x in bound_names(part))
+    is_a_time = name.args[0].terms[0].text == "t" and "t" not in reader.scope.random
+    return is_summed or is_a_time and any(x.text in (*MEANS, *VARIANCES) and not x.args for x in parts)
 
 
 def _reached_by(reader: Reader, subscripts: Sequence[Node], body: Node) -> list[Node]:

@@ -21,7 +21,9 @@ def note_presumptions(reader: Reader, name: Node, arguments: Node = NOTHING) -> 
     free_of = (
         [*wholes, *sorted(_described_by(reader, name, arguments))] if reader.bound or reader.moving else []
     )
+    free_of += [] if arguments or reader.in_slots else [*_left_out(reader, name), *_dropped(reader, name)]
     guesses = [f"{name} is free of {other}" for other in free_of]
+    guesses += [f"{name} is not {other}" for other in _other_members(reader, name)]
     if reader.scope.document and not (arguments or reader.in_slots):
         guesses += _as_a_number(reader, name)
     reader.guesses += guesses
@@ -48,6 +50,42 @@ def _wholes(reader: Reader, part: Node) -> list[Node]:
         # Two arguments of one density are two variables.
         if not is_computed_with(reader, whole, part) and not any({whole, part} <= own for own in slots)
     ]
+
+
+def _left_out(reader: Reader, name: Node) -> list[str]:
+    """The bound variables that may be a name's arguments: V' is short for V(s'), and Q^pi for Q^pi(s, a)."""
+    is_short = name.text.endswith(("'", r"^\pi")) and name.letter.isupper() and not name.args
+    if not is_short or reader.defining or reader.type_of(name) != "real":
+        return []
+    return [key for key in reader.bound if key.endswith("'") or not name.text.endswith("'")]
+
+
+def _dropped(reader: Reader, name: Node) -> list[str]:
+    """The variables that an objective or a share of a count may vary with, where one side has lost it."""
+    if not reader.moving or reader.defining or all(mentions(side, name) for side in reader.step[:2]):
+        return []
+    key = reader.scope.key(name)
+    if key in reader.moving:
+        return []
+    if name.text in ("n", "N") and name.args and name.args[0].text != "0":
+        return [name.text] * (name.text in reader.bound and name.text in reader.moving)
+    is_an_acronym = name.kind == "word" and name.text.isupper() or name.text == r"\mathcal{L}"
+    is_an_objective = is_an_acronym or key in reader.scope.with_property("objective")
+    return sorted(x for x in reader.moving if "[" not in x) if is_an_objective else []
+
+
+def _other_members(reader: Reader, name: Node) -> list[Node]:
+    """The z_k that a derivative moves, beside a z_y whose subscript may pick the same member."""
+    if (
+        len(name.args) != 1
+        or not reader.moving
+        or name.args[0].kind != "name"
+        or reader.glossary.element(name)
+    ):
+        return []
+    slopes = (part for side in reader.step for part in side.walk() if part.kind == "derivative")
+    moved = (x for slope in slopes for x in slope.args[1:] if x.text == name.text and x != name)
+    return [x for x in moved if [piece.text for piece in x.args] in (["i"], ["j"], ["k"])]
 
 
 def _as_a_number(reader: Reader, name: Node) -> Iterator[str]:

@@ -162,6 +162,7 @@ def domain_of(reader: Reader, variable: Node, members: Node) -> Term:
     # Theta_0 and Theta^+ are parts of Theta, unless the variable has that mark too.
     is_own = is_own and set(members.args) <= {*variable.core.args, variable.core}
     is_own = is_own and _ORNAMENT.findall(members.text) in ([], _ORNAMENT.findall(variable.core.text))
+    is_own = is_own and str(members) not in reader.scope.with_property("part")
     return SUPPORT if not members or is_own or members == variable else set_of(reader, members)
 
 
@@ -172,6 +173,10 @@ def set_of(reader: Reader, members: Node) -> Term:
         return apply("range", ZERO, INFINITY) if is_from_zero else _numbers(base)
     if members.is_name or members.kind == "term" and members.args[0].is_name:
         inside = (reader.bound[str(n)].term for n in members.walk() if n.is_name and str(n) in reader.bound)
+        for x in (
+            x for x in names_in(members) if x != members and str(x) in reader.moving - set(reader.bound)
+        ):
+            reader.warn(f"the set {members} varies with {x}")
         reader.vague.append(f"nothing says what the set {members} is")
         return apply("named set", Variable(str(members), tuple(inside), "set"))
     members = bare(members) if members.text != "( )" else members

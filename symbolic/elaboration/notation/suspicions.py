@@ -62,6 +62,8 @@ def _hazard(reader: Reader, name: Node) -> str:
     bound = [value.name for value in reader.bound.values() if "#" in getattr(value.term, "name", "")]
     if new := _successor(reader, name, bound):
         return f"{name} varies with {new}"
+    if name.text.startswith("Δ") and (step := next((x for x in bound if x.text.startswith("Δ")), None)):
+        return f"{name} varies with {step}"
     if hidden := hidden_in(name) & {*reader.bound, *reader.moving}:
         return f"{name} may vary with {min(hidden)}"
     for own, other in (fact.items for fact in scope.stated("with")):
@@ -207,6 +209,7 @@ def _may_be_an_entry(reader: Reader, name: Node) -> bool:
 def _may_be_an_operator(reader: Reader, name: Node) -> bool:
     r"""As in `\mathcal{T} V`, `\Delta \log y`, the variance `D X` and the variance `\sigma^2\{X\}`."""
     is_named = name.args and (name.kind == "word" or name.text == r"\Pi")
+    is_named = is_named or name.kind == "word" and re.fullmatch("[a-z]{3,}", name.text)
     is_spoken_of = reader.scope.redefines("operators") and name.text.isupper()
     is_likely = re.search(r"\\math(cal|bb)", name.text) or is_named or is_spoken_of
     if not (is_likely or name.text in (r"\Delta", r"\sigma", "s", "V", "D", "P")):
