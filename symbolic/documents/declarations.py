@@ -50,7 +50,7 @@ _NOUNS = {
     r"|sample (standard deviation|covariance|correlation|proportion|quantile)|test statistics?$|bootstrap"
     r"|(first|hitting|exit|passage|return) times?$|(Poisson|binomial) counts?$",
     # A name such as "the Catalan numbers" stands for a definition.
-    "valued": r"golden|roots?$|^zero$|[A-Z][a-z]+ (numbers?|polynomials?|sequence)$"
+    "valued": r"golden|(?<!square )roots?$|^zero$|[A-Z][a-z]+ (numbers?|polynomials?|sequence)$"
     r"|eigen(vector|function)s?$|(stationary|invariant) (distribution|law|measure)$|fixed point$",
     "complex": r"complex|characteristic function|Fourier|(transfer|wave) ?function|frequency response",
     "signed": r"Rademacher|zero.mean|mean.zero|log.(probability|likelihood|density)",
@@ -306,7 +306,7 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
         )
     for match in _NO_DENSITY.finditer(sentence):
         calls = filter(None, map(call_of, formulas[int(match["after"] or match["before"])]))
-        yield from (having(name, "function") for name, _ in calls if name.text in ("p", "q"))
+        yield from (having(name, "quantity") for name, _ in calls if name.text in ("p", "q"))
     for match in about_names(_AT_A_TIME, sentence):
         calls = filter(None, map(call_of, formulas_in(match["names"], formulas)))
         timed = (
@@ -381,6 +381,7 @@ def is_for_its_sentence(node: Node, sentence: str) -> bool:
         "particular",
         "left",
         "function",
+        "quantity",
         "size",
         "fitted",
         "altered",

@@ -24,7 +24,8 @@ def reached_from(scope: Scope, starts: Sequence[Node], *, through_laws: bool = F
 
 def defining_variables(scope: Scope, name: Node) -> list[Node]:
     formulas = (d.body for d in scope.definitions.get(str(name), ())[:1] if not d.parameters)
-    return [x for x in names_in(*formulas) if x.kind == "name" and x.text not in ("e", r"\pi")]
+    constants = ("e",) if scope.glossary.pi_varies else ("e", r"\pi")
+    return [x for x in names_in(*formulas) if x.kind == "name" and x.text not in constants]
 
 
 def replaced_by(scope: Scope, new: Node) -> Node | None:

@@ -164,9 +164,8 @@ def _mind_its_formula(reader: Reader, name: Node, brackets: Node) -> None:
     is_a_total = any(not side.calls for side in reader.step[:2])
     # A posterior is normalised by what it is.
     is_a_posterior = formula and given and (not formula.exact or name in names_in(formula.body))
-    arities = {len(own.items) for side in reader.step[:2] for other, own in side.calls if other == name}
-    is_a_function = reader.scope.calls_it(name, "function") and (is_a_total or len(arities) > 1)
-    if is_a_function or is_a_total and formula and not (named or is_a_posterior):
+    is_unnormalised = formula and not (named or is_a_posterior) or reader.scope.calls_it(name, "function")
+    if is_a_total and is_unnormalised or reader.scope.calls_it(name, "quantity"):
         reader.hazards.append(f"{name} may not be normalised")
     has_zeros = formula and (
         set(named) - {"Normal"} or any(part.is_condition for part in formula.body.walk())

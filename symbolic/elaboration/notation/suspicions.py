@@ -168,8 +168,10 @@ def _doubt(reader: Reader, name: Node) -> str:
 
 def _successor(reader: Reader, name: Node, bound: Sequence[Node]) -> Node | None:
     """The variable that has taken the place of the name, where the step runs over it or compares in it."""
-    subjects = [reader.subject.core] if reader.subject else []
-    variables = [*subjects, *([] if reader.in_slots else [*bound, *reader.compared_in])]
+    # In a density's slot it is another variable, unless the step is a function of its successor alone.
+    variables = (
+        reader.compared_in * bool(reader.subject) if reader.in_slots else [*bound, *reader.compared_in]
+    )
     if reader.defining or name in variables:
         return None
     return next((x for x in variables if replaced_by(reader.scope, x) == name), None)
