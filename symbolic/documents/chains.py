@@ -67,6 +67,7 @@ class Chain:
     words: str = ""
     # Those of them that come after the sentence's last display.
     lead_in: str = ""
+    # The sentence before, if that states something in words which may bear on it.
     sentence_before: str = ""
     # Whether its sentence, or the one before, changes in words what the text has given.
     is_modified: bool = False

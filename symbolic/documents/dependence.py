@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, permutations, product
+from itertools import pairwise, permutations, product, takewhile
 
 from symbolic.documents.chains import LAWS
 from symbolic.documents.phrasing import any_of
@@ -139,6 +139,13 @@ def other_numbers(tokens: Sequence[Token]) -> Iterator[Node]:
         following = tokens[tokens.index(after) + 1 :][:2]
         if token.text == "GF" or is_finite and not any(t.text in ("+", "-", ">", r"\ge") for t in following):
             yield having(Node("word", "arithmetic"), "redefined")
+
+
+def dependent(tokens: Sequence[Token]) -> Iterator[Node]:
+    r"""The letters on either side of `\not\perp`."""
+    if any((a.text, b.text) == (r"\not", r"\perp") for a, b in pairwise(tokens)):
+        letters = takewhile(lambda token: token.text != "|", tokens)
+        yield from (having(Node("name", t.text), "dependent") for t in letters if t.kind == "letter")
 
 
 def _redefined(left: Node, right: Node) -> Node | None:

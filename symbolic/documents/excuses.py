@@ -47,16 +47,17 @@ from symbolic.documents.repairs import (
 from symbolic.documents.roles import without_log
 from symbolic.documents.rounding import may_be_rounded
 from symbolic.documents.scope import View
+from symbolic.documents.stances import tentative
+from symbolic.documents.typography import by_its_typing
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.elaboration.steps import Step
 from symbolic.proving.decide import SEARCH, tested
-from symbolic.syntax.clauses import Side
 from symbolic.syntax.names import call_of, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, renamed, replaced, term
+from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, replaced, term
 from symbolic.terms.binding import free, free_in, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, is_a, number, operands, plus, times
 from symbolic.terms.claims import EQUAL, PROPORTIONAL, UP_TO_A_CONSTANT, Claim
@@ -70,8 +71,8 @@ def excuse(link: Link, chain: Chain, view: View, readings: Readings) -> str:
         found = repair(plain, view.factors)
     found = found or _by_a_generic_constant(link, view, plain) or _by_a_cross_term(link, view, full)
     found = found or _by_a_named_case(link, chain, full) or _by_an_independence(link, chain, full)
-    found = found or _by_a_brace(link, view, full)
-    found = found or _by_a_new_term(link, full) or _by_a_font(link, view)
+    found = found or by_its_typing(link, view, full)
+    found = found or _by_a_new_term(link, full)
     found = found or _by_its_form(link, chain, full) or _by_an_old_value(link, view, full)
     found = found or worded_reasons.in_words(link, chain) or _by_an_invariance(link, full)
     words = f"{chain.sentence_before} {chain.words}"
@@ -114,26 +115,6 @@ def _differ_only_in(link: Link, first: Node, second: Node) -> bool:
     return replaced(link.left.node, first, second) == link.right.node
 
 
-def _by_a_brace(link: Link, view: View, reading: Reading) -> str:
-    """A brace under a sum prints no brackets, so a minus before it may be its first term's alone."""
-
-    def printed(side: Side) -> Node:
-        starts = {token.at for token in side.tokens if token.note == "brace"}
-        changes = {
-            part: listed([added([first, term([listed([added(rest)])], "-")])])
-            for part in side.node.walk()
-            if part.is_bracket and part.at in starts and part.args[0].kind == "add"
-            for first, *rest in [part.args[0].terms]
-        }
-        return renamed(side.node, changes)
-
-    step = replace(link.step, left=printed(link.left), right=printed(link.right))
-    with suppress(Unreadable, Misfit):
-        if step != link.step and tested(read(step, view.scope, reading.choices).claim) == "agrees":
-            return "it holds if a brace stands for no brackets"
-    return ""
-
-
 def _by_a_new_term(link: Link, reading: Reading) -> str:
     """A second formula for a name that adds a term in a new quantity extends the model."""
     is_restated = any(d.head == link.left.node for d in reading.definitions)
@@ -144,19 +125,6 @@ def _by_a_new_term(link: Link, reading: Reading) -> str:
     older = replace(claim, right=plus(*(t for t in terms if t not in new)))
     is_extended = is_restated and new and terms[1:] and tested(older) == "agrees"
     return f"the text may add {new[0].name} to its model" if is_extended else ""
-
-
-def _by_a_font(link: Link, view: View) -> str:
-    """Nobody tells two arrays apart by the font of a subscript."""
-    left, right = (set(names_in(side.node)) for side in (link.left, link.right))
-    for name in sorted(
-        (x for x in left ^ right if x.is_bold and len(x.args) == 1 and x.args[0].is_name), key=str
-    ):
-        script = name.args[0]
-        font = script.letter if script.is_bold else rf"\mathbf{{{script.text}}}"
-        if str(other := replace(name, args=(replace(script, text=font),))) in view.scope.glossary.names:
-            return f"{name} may be meant for {other}"
-    return ""
 
 
 def _by_an_old_value(link: Link, view: View, reading: Reading) -> str:
@@ -319,6 +287,8 @@ def _by_its_words(link: Link, chain: Chain, view: View, reading: Reading) -> str
         return "the text lets a name take in a constant"
     if chain.is_a_sibling and not link.is_asserted and (reading.definitions or stated_laws(reading)):
         return "the text sets it beside an earlier formula, as for another case"
+    if unsure := tentative(chain, view, reading):
+        return f"the text does not vouch for {unsure[0]}"
     if RENAMES.search(chain.words):
         return "the text gives a name another meaning in words"
     has_a_slope = any(isinstance(part, Derivative) for part in reading.claim.left.walk())

@@ -7,7 +7,7 @@ from itertools import count, pairwise, takewhile
 
 from symbolic.documents.chains import ARGUMENT, LAWS, Chain, Position, Region, Statement
 from symbolic.documents.declarations import declared, is_for_its_sentence
-from symbolic.documents.dependence import implied, in_words, mappings, other_numbers
+from symbolic.documents.dependence import dependent, implied, in_words, mappings, other_numbers
 from symbolic.documents.formats.pieces import Piece
 from symbolic.documents.lifetimes import is_a_bound
 from symbolic.documents.phrasing import (
@@ -25,6 +25,7 @@ from symbolic.documents.phrasing import (
 from symbolic.documents.references import note_labels
 from symbolic.documents.sentence_names import TUPLE
 from symbolic.documents.siblings import gives_a_case, is_a_sibling
+from symbolic.documents.worded_facts import bears_on_the_next
 from symbolic.documents.worded_laws import described
 from symbolic.elaboration.definitions import variable_of
 from symbolic.elaboration.notation.law_names import checked_conventions
@@ -197,7 +198,10 @@ class Outline:
             hidden = (c.sides[0] for c in found if not c.relations and c.starts_row)
             self.troubles += filter(None, [piece.error])
             self.troubles += [s.error for s in hidden if s.error and any(t.text == "=" for t in s.tokens)]
-        self.entries += [Statement(node, self._position) for node in other_numbers(piece.tokens)]
+        self.entries += [
+            Statement(node, self._position)
+            for node in (*other_numbers(piece.tokens), *dependent(piece.tokens))
+        ]
         for clause in found:
             self.entries += [Statement(node, self._position) for node in implied(clause)]
         self.entries += [Statement(node, self._position) for node in mappings(found)]
@@ -402,7 +406,7 @@ class _Clauses:
         chain = Chain(list(clause.sides), list(clause.relations), outline._position, self.inline, lead, words)
         chain.skipped, chain.lead_in = self.skipped, " ".join(outline._words[outline._displayed :].split())
         chain.is_modified = any(map(MODIFIES.match, (outline._last_sentence, words)))
-        chain.sentence_before = outline._last_sentence
+        chain.sentence_before = outline._last_sentence * bears_on_the_next(outline._last_sentence)
         chain.case = outline._last_sentence * (
             len(words.split()) < 3 and gives_a_case(outline._last_sentence)
         )

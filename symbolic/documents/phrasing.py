@@ -169,15 +169,18 @@ _LIKELY = re.compile(r"\W*(\w+ ){0,2}with (\w+ )?probability")
 _OF_ENTRIES = re.compile(r"\W*(entry|element|component)-?wise")
 _AT_TIMES = re.compile(
     r"\b(typically|usually|often|sometimes|occasionally|rarely|seldom|approximately|roughly|asymptotically"
-    r"|on average|in expectation|(most|many|some|few|half)( of)?( the)?|tempt\w+ to \w+( that)?),? $",
+    r"|on average|in expectation|(most|many|some|few|half|not all|not every)( of)?( the)?"
+    r"|tempt\w+ to \w+( that)?),? $",
     re.IGNORECASE,
 )
 _IN_A_SENSE = re.compile(
     r" (holds )?(only )?(approximately|roughly|asymptotically|eventually|(infinitely )?often|on average|up to"
+    r"|stochastically|\(?mod(ulo)?"
     r"|to \w+ order|most of|in (distribution|law|expectation|probability|the limit|the long run)"
     r"|with (\w+ )?probability(?! (density|mass|distribution|function|measure)))\b"
 )
-_FOR_SOME = re.compile(r"\W*for (some|at least one|one)\b")
+_FOR_SOME = re.compile(r"\W*for (some|at least one|one|most|(all )?(\w+ly )?(large|small|even|odd))\b")
+_SELECTS = re.compile(r"\b(those( \w+)?|the (terms|indices|pairs|\$\d+)) (with|such that|for which) $")
 _ALTERS = re.compile(
     r"\W*(\w+ ){0,2}(truncat|restrict|constrain|censor|conditioned|until"
     r"|approximately|asymptotically|with probab)"
@@ -229,10 +232,12 @@ def is_withheld(node: Node, sentence: str, number: int, formulas: Sequence[Seque
         or is_hedged(sentence, number, formulas)
     ):
         return True
+    if node.marks == (r"\perp",) and re.search(r"\b(orthogonal|uncorrelated|perpendicular)", sentence):
+        return "independen" not in sentence
     is_one_of_two = re.match(r"\W*or\b", after) or re.search(r"\$\d+\W*or\W*$", before)
     return bool(
         is_one_of_two
-        or _FOR_SOME.match(after)
+        or (_FOR_SOME.match(after) or _SELECTS.search(before))
         and names_in(*(p for n in names_in(node) for p in n.args))
         or _NEGATED.search(before)
     )

@@ -15,6 +15,7 @@ from symbolic.documents.judging import Held
 from symbolic.documents.links import Finding, Link
 from symbolic.documents.phrasing import CONTRASTS, FOR_ALL, IN_A_SPACE, UPDATES, laws_named
 from symbolic.documents.scope import View
+from symbolic.documents.stances import denied, tentative
 from symbolic.elaboration.notation.law_names import spelling_of
 from symbolic.elaboration.notation.vocabulary import MEANS, VARIANCES
 from symbolic.elaboration.reader import Choices
@@ -62,6 +63,9 @@ def with_provisos(link: Link, chain: Chain, view: View, held: Held) -> Finding:
     is_ruled_out = is_ruled_out or any(_fails_for_its_values(c, view) for c in verdict.conditions)
     is_ruled_out = is_ruled_out or any(_fails_as_defined(c, reading, view) for c in verdict.conditions)
     is_ruled_out = is_ruled_out or any(_cuts_a_law(str(c), view.scope) for c in verdict.conditions)
+    if false := denied(chain, view, reading):
+        reason = Sentence(f"it is proved only if {false[0]}, and the text speaks against that")
+        return Finding(replace(verdict, status="undecided", reason=reason))
     is_of_arrays = bool(IN_A_SPACE.search(chain.words))
     is_ruled_out = is_ruled_out or is_of_arrays and any("is a number" in c for c in needed)
     bounded = (_names_of(str(c)) for c in verdict.conditions if re.search("[<>]", str(c)))
@@ -81,6 +85,7 @@ def with_provisos(link: Link, chain: Chain, view: View, held: Held) -> Finding:
     is_another = (chain.is_modified or chain.is_a_sibling) and not link.is_asserted
     earlier = [*reading.definitions, *stated_laws(reading)] if is_another else []
     undefined += [f"{premise} still holds" for premise in earlier]
+    undefined += [f"{definition} holds here" for definition in tentative(chain, view, reading)]
     laws = [f"{fact} is the law that is meant" for fact in doubted_laws(chain, view.scope, reading)]
     verdict = resting_on(
         verdict, [*undefined, *laws, *_twins(reading.claim), *_usual_rules(reading.claim, view.scope)]
@@ -178,7 +183,7 @@ def _fails_for_its_values(condition: Condition | str, view: View) -> bool:
 
 def _fails_as_defined(condition: Condition | str, reading: Reading, view: View) -> bool:
     """Whether the text's bounds contradict a bound on a name, once its definition is written out."""
-    if isinstance(condition, str | bool | sp.Ne) or not reading.attempt:
+    if isinstance(condition, (str, bool, sp.Ne)) or not reading.attempt:
         return False
     withheld, seen = frozenset.union(*reading.withheld) - view.special, reading.attempt.reader.seen
     for x in (x for x in condition.atoms(sp.Symbol) if x.name in withheld and x.name in seen):

@@ -1,31 +1,14 @@
 """Facts that a text gives in words alone, and that may account for a step which is no identity."""
 
-import re
 from dataclasses import replace
 
 from symbolic.documents.chains import Chain
 from symbolic.documents.links import Link
 from symbolic.documents.phrasing import any_of
+from symbolic.documents.worded_facts import CROSS_TERMS, states_a_fact
 from symbolic.syntax.names import names_in
 from symbolic.syntax.tree import Node, renamed
 
-_WORDS = r"[A-Za-z][\w-]*"
-# "the design is balanced", "the graph has no loops", "the map preserves volume", "the cross term vanishes".
-_FACT = re.compile(
-    rf"(?:the|our|each|every|all|both|these|its) (?:{_WORDS} ){{1,5}}?"
-    rf"(?:(?:is|are|has|have|preserves?|contains?|includes?)(?: {_WORDS}){{1,6}}"
-    rf"|(?:vanish|cancel|drop|commute|coincide|sum|add|integrate)(?:e?s)?(?: {_WORDS}){{0,6}})",
-    re.IGNORECASE,
-)
-# These only announce a formula, or state what the provers know or look for themselves.
-_NO_FACT = any_of(
-    r"given|equal to|written|expressed|obtained|computed|calculated|derived|found|defined (as|by)|follow\w*"
-    r"|then|thus|therefore|hence|now|simply|just|proportional|form|below|above|shown|easy|straightforward"
-    r"|independent\w*|iid|linear|monoton\w+|concave|convex|constants?|omitted|presented|(is|are) (the|to)"
-    r"|(by|as|to|is|are|an?|the|of|that|distribution|family)$"
-)
-_CLAUSES = re.compile(r"[,:;]|\b(?:since|because|so|and|that)\b", re.IGNORECASE)
-_CROSS_TERMS = any_of(r"cross[ -](terms?|products?)|(are|is) (orthogonal|perpendicular)")
 _TRANSFORMS = any_of(
     r"(averag|scal|shift|negat|centr|center|standardi[sz]|invert|reflect|mirror|smooth|clipp)ing"
     r"|mirror image|reflection|\w+ (seconds?|steps?|periods?|days?|years?|units?) (later|earlier)"
@@ -39,31 +22,31 @@ _NO_SPECIAL_FUNCTION = any_of(
     r"matri(x|ces)|polynomials?|potential|operator|flow|feature|(bilinear|quadratic) form|ball|neighbou?r\w*"
     r"|auto(covariance|correlation)|AR(MA)?"
 )
+_UNIT = any_of(
+    r"per ?cent|per \w+|(thousand|[mb]illion)|(second|minute|hour|day|week|month|year)s|basis points"
+)
 _PLUGS_IN = any_of(r"plug\w*|estimat\w+|substitut\w+")
 
 
 def in_words(link: Link, chain: Chain) -> str:
     sentences = [chain.lead_in, *[chain.sentence_before] * (len(chain.words.split()) < 3)]
-    if len(link.right.tokens) < len(link.left.tokens) and any(map(_states_a_fact, sentences)):
+    if len(link.right.tokens) < len(link.left.tokens) and any(map(states_a_fact, sentences)):
         return "the text gives a fact in words that may simplify it"
     if link.role == "restatement" and _TRANSFORMS.search(chain.lead_in):
         return "the text changes the quantity in words, and keeps its name"
     if _BALANCES.search(chain.words):
         return "the text may set two quantities equal"
+    if link.right.node.kind == "number" and _UNIT.match(chain.remarks.get(len(chain.sides) - 1, "")):
+        return "the text gives it in a unit"
     left, right = link.left.node, link.right.node
     special = (name for name, _ in left.calls if name.text in (r"\Gamma", r"\Phi", "B") and not name.args)
     if (name := next(special, None)) and _NO_SPECIAL_FUNCTION.search(chain.words):
         return f"{name} may be a function of the author's own"
     if _PLUGS_IN.search(chain.words) and _without_hats(left) == _without_hats(right):
         return "the text may put in estimates"
-    if any(map(_CROSS_TERMS.search, sentences)) and _squares(left) == 1 < _squares(right) == len(right.terms):
+    if any(map(CROSS_TERMS.search, sentences)) and _squares(left) == 1 < _squares(right) == len(right.terms):
         return "it holds if the cross term is 0"
     return ""
-
-
-def _states_a_fact(sentence: str) -> bool:
-    clauses = (" ".join(clause.split()) for clause in _CLAUSES.split(sentence))
-    return any(_FACT.fullmatch(clause) and not _NO_FACT.search(clause) for clause in clauses)
 
 
 def _without_hats(side: Node) -> Node:

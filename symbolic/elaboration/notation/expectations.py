@@ -166,7 +166,8 @@ def _left_fixed(reader: Reader, name: Node) -> list[Term]:
     is_nested = any(inner.args != own.args for own, brackets in calls for inner in means(brackets))
     if not name.args or not (is_nested or _is_at_a_time(reader, name)):
         return []
-    reader.doubts.append(f"it is not clear what {name} leaves fixed")
+    if len({own.args for side in reader.step for own in means(side)}) > 1:
+        reader.doubts.append(f"it is not clear what {name} leaves fixed")
     bound = tuple(reader.value(x) for x in names_in(*name.args) if str(x) in reader.bound)
     fixed = Variable(str(replace(name, kind="word", text="fixed")), bound, random=True)
     reader.random.add(key_of(fixed))

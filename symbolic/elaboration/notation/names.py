@@ -132,9 +132,17 @@ def _constant(reader: Reader, name: Node) -> Term | None:
 
 
 def _is_an_error(reader: Reader, e: Node) -> bool:
-    """Whether e is declared, or is a term of what the step takes a mean or a variance of."""
+    """Whether e is declared, or stands under a mean as a term, or as a factor where it is no base."""
     means = (b for side in reader.step for own, b in side.calls if own.text in (*MEANS, *VARIANCES))
-    return is_declared(reader, e) or any(e in item.terms for brackets in means for item in brackets.items)
+    terms = [part for brackets in means for item in brackets.items for part in item.terms]
+    if is_declared(reader, e) or e in terms:
+        return True
+    if not any(factor.core == e for part in terms for factor in part.factors):
+        return False
+    parts = [part for side in reader.step for part in side.walk()]
+    return all(
+        p.text not in ("exp", "log", "ln") and (p.core != e or p == e or p.args[-1] == _TWO) for p in parts
+    )
 
 
 def _primed(reader: Reader, name: Node) -> Term | None:
