@@ -183,7 +183,7 @@ def _fails_for_its_values(condition: Condition | str, view: View) -> bool:
 
 def _fails_as_defined(condition: Condition | str, reading: Reading, view: View) -> bool:
     """Whether the text's bounds contradict a bound on a name, once its definition is written out."""
-    if isinstance(condition, (str, bool, sp.Ne)) or not reading.attempt:
+    if isinstance(condition, str | bool) or condition.func is sp.Ne or not reading.attempt:
         return False
     withheld, seen = frozenset.union(*reading.withheld) - view.special, reading.attempt.reader.seen
     for x in (x for x in condition.atoms(sp.Symbol) if x.name in withheld and x.name in seen):

@@ -91,7 +91,8 @@ def _mind_its_slots(reader: Reader, name: Node, brackets: Node) -> None:
         note = f"{name}{brackets} may be a function of two values, and no joint density"
         reader.doubts += [note] * scope.redefines("kernel")
         # A kernel adds up to 1 in its second value, and has no marginal.
-        has_a_marginal = any(own == name and b.items == (second,) for own, b in calls)
+        others = [b for own, b in calls if own == name and b != brackets]
+        has_a_marginal = bool(others) and all(b.items == (second,) for b in others)
         reader.hazards += [note] * (
             is_turned and are_values or (is_turned or has_a_marginal) and scope.redefines("kernel")
         )
