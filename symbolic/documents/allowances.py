@@ -9,8 +9,10 @@ from symbolic.documents.chains import Chain, is_number
 from symbolic.documents.excuses import earlier_sides, equations_about
 from symbolic.documents.judging import Held, Readings
 from symbolic.documents.links import Link
+from symbolic.documents.roles import without_log
 from symbolic.documents.rounding import to_the_digits_shown
 from symbolic.documents.scope import View
+from symbolic.elaboration.definitions import without_constant
 from symbolic.elaboration.reader import Fork
 from symbolic.elaboration.readings import Misfit
 from symbolic.elaboration.steps import Step, without_limits
@@ -38,6 +40,7 @@ class Allowances:
         return (
             self._as_proportional()
             or self._as_shifted()
+            or self._in_one_variable()
             or self._as_rounded(readings)
             or self._as_antiderivatives()
             or self._at_the_estimate()
@@ -59,6 +62,17 @@ class Allowances:
         is_loose = has_logs and step.wrt and (step.relation == r"\propto" or self.link.is_loose)
         held = self._proof(_with_a_constant(replace(step, relation="=")), self.view) if is_loose else None
         return held and _loosely(held, "holds up to an added constant")
+
+    def _in_one_variable(self) -> Held | None:
+        """Where only the kept terms show what a constant is free of, it may be just what they all hold."""
+        step, kept = self.link.step, without_constant(self.link.right.node)
+        if kept is None or not step.wrt[1:] or call_of(without_log(self.chain.head)):
+            return None
+        for x in [x for x in step.wrt if all(mentions(part, x) for part in kept.terms)][:3]:
+            if held := self._proof(replace(step, wrt=(x,)), self.view):
+                guess = f"it is meant as a function of {x} alone"
+                return replace(held, verdict=resting_on(held.verdict, [guess]))
+        return None
 
     def _as_rounded(self, readings: Readings) -> Held | None:
         side, full = self.link.right.node, readings.levels[-1]

@@ -71,6 +71,8 @@ class Chain:
     sentence_before: str = ""
     # Whether its sentence, or the one before, changes in words what the text has given.
     is_modified: bool = False
+    # Whether the rest of its sentence takes it back, or changes what it speaks of.
+    is_qualified: bool = False
     # Whether the sentence before sets it as a puzzle.
     is_disowned: bool = False
     # The sentence before, if that gives a case and its own has no more than a word such as "then".

@@ -133,6 +133,7 @@ _OF_EVERY_NAME = {
     ),
     "multivariate": any_of(r"(multi|bi)variate|dimensions|dimensional|in the plane"),
     "entrywise": any_of(r"(entry|element|component)-?wise|(transition|stochastic) matri\w+"),
+    "extended": any_of(r"((may|can|could|might) be|possibly) infinite|extended real"),
     "heavy": any_of(r"Cauchy(?![ -]+(Schwar|sequence))|heavy.tail\w*|infinite (mean|variance|moment)"),
 }
 _GIVEN = re.compile(
@@ -215,6 +216,7 @@ _OF_A_DENSITY = any_of(
     r"|conditional\w*|probabilit\w+ (?:(?:of|that) (?:\$|observ|see)\w+|function|vector)"
     r"|proposal|target|measures?|model|family|approximation|policy|kernel"
 )
+_SOME_OF = re.compile(r"(the|a) set of (?!all|possible)[\w-]+ (in|that|which|with|whose|for which|\w+ed)\b")
 _UNNORMALISED = re.compile(r"\b(is|be) (an? |the )?(un-?|not )normali[sz]ed")
 _INTRODUCES = re.compile(r"\d (be|denotes?|(is|are) (an?|the|any|some)) ")
 
@@ -251,7 +253,7 @@ def _declared(sentence: str, formulas: Sequence[Sequence[Node]]) -> Iterator[Nod
     for match in about_names(_AFTER, sentence):
         phrase = _PHRASE_ENDS.split(match["phrase"])[0].strip(" .,")
         introduces = bool(_INTRODUCES.search(match[0] + match["phrase"]))
-        properties = _properties(phrase)
+        properties = [*_properties(phrase), *["part"] * bool(_SOME_OF.match(match["phrase"]))]
         if _AT_BEST.match(match["phrase"]) or QUESTIONS.search(sentence[: match.start()]):
             properties = ["unusual" if word in _PREMISES else word for word in properties]
         yield from calling(match, *["anew", "introduced"] * introduces, *properties)

@@ -35,7 +35,7 @@ _VARIES_WITH = [
         rf"{NAMES} (?:(?:is|be|denotes?) [a-z -]+ with (?:\w*parameters?|length.?scale|bandwidth)"
         r"|ha(?:s|ve) parameters?"
         r"|(?:is|be) (?:[a-z -]+ )?paramet\w+ by"
-        r"|(?:is|be) the [a-z -]+ (?:in|at) (?:round|step|iteration|epoch))"
+        r"|(?:is|be) the [a-z -]+ (?:in|at|of|for) (?:round|step|iteration|epoch|class|group|arm|component))"
         r" (?P<rest>\$\d+(?:(?: ,| and) \$\d+)*)"
     ),
     # "X has the density f", "f is the N(m, 1) density", "f is the density of X".

@@ -26,6 +26,7 @@ from symbolic.documents.excuses import excuse
 from symbolic.documents.judging import HOLDS, Held, Readings, is_testable
 from symbolic.documents.links import NO_IDENTITY, Finding, Link
 from symbolic.documents.near_misses import NearMiss, Search, slip_in
+from symbolic.documents.phrasing import NEW_SENTENCE
 from symbolic.documents.provisos import with_provisos
 from symbolic.documents.scope import Context, View
 from symbolic.elaboration.notation.analysis import LAYOUT, MATRIX_LAYOUT
@@ -202,9 +203,10 @@ class Diagnosis:
         """Whether a second formula for a name fails on what a later sentence says, perhaps of a new one."""
         order, here = self.context.order, self.chain
         chains = (b.chain for b in map(self.view.bindings.get, reading.definitions) if b and b.chain)
+        later = (other for other in chains if order[other] > order[here])
         return self.link.role == "restatement" and any(
-            order[other] > order[here] and other.position.sentence != here.position.sentence
-            for other in chains
+            other.position.sentence != here.position.sentence or NEW_SENTENCE.match(other.lead_in)
+            for other in later
         )
 
     def _near_miss(self, reading: Reading, failing: Verdict) -> Finding | None:
@@ -290,6 +292,8 @@ def _unproved(held: Held) -> Verdict:
         for term in reading.claim.terms
         for p in unfolded(term).walk()
     )
+    # Nor does it draw variables that are independent in pairs alone.
+    is_undrawn |= sum(is_a(condition, "perp") for condition in reading.claim.given) > 1
     if (
         is_an_equation
         and not (reading.vague or reading.guesses or has_edges or is_undrawn)

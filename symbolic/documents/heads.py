@@ -51,8 +51,7 @@ def first_link(comparer: Comparer) -> Judged:
     comparer.view = comparer.view.without(own.keys) if own else comparer.view
     if own and GIVES_A_DENSITY.search(chain.words) and (call := call_of(chain.head)):
         comparer.view = comparer.view.assuming(having(call[0], "density"))
-    is_a_formula = not own and (len(chain.head.terms) > 1 or chain.head.factors[0].kind in _FORMULAS)
-    value = None if is_a_formula else roles.value_of(chain.head, comparer.view)
+    value = None if not own and _is_a_formula(chain.head) else roles.value_of(chain.head, comparer.view)
     is_of_densities = _is_a_density(value) and _has_densities(link.right, comparer.view)
     if own and roles.is_unknown(value) and not is_of_densities:
         found = _by_the_model(comparer, link) or as_a_solution(comparer, link, own)
@@ -63,6 +62,14 @@ def first_link(comparer: Comparer) -> Judged:
     if value is not None and roles.is_unknown(value) and not is_of_densities and is_a_label:
         return link, defining(chain.head)
     return link, _checked(comparer, link, own, value)
+
+
+def _is_a_formula(head: Node) -> bool:
+    """Whether its form shows that a head is no unknown quantity, so that it need not be read to tell."""
+    first, *others = head.factors
+    is_a_product = first.core.is_bracket and len(first.core.args) == 1 and bool(others)
+    is_a_total = first.kind == "operator" and first.text in (r"\sum", r"\prod")
+    return len(head.terms) > 1 or first.kind in _FORMULAS or is_a_product or is_a_total
 
 
 def _checked(comparer: Comparer, link: Link, own: Definition | None, value: Term | None) -> Finding:

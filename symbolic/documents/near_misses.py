@@ -26,6 +26,7 @@ from symbolic.elaboration.verdicts import proof_of
 from symbolic.errors import SymbolicError
 from symbolic.printing.latex import latex
 from symbolic.proving.decide import Glances, tested, theory_of
+from symbolic.proving.probability.guesses import shared_parameters
 from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Fix
@@ -180,6 +181,11 @@ class Search:
         )
         if alike and (self.lone or len(other) < 6):
             return False
+        # A short equation may well tie a name to others, or say what a function does.
+        is_a_premise = self.lone and not self._is_long
+        drops_a_call = not edit.new and spelled(tokens[edit.end : edit.end + 1]) == "("
+        if is_a_premise and drops_a_call and tokens[edit.start].kind == "letter":
+            return False
         if edit.kind != "name":
             return True
         if (
@@ -204,6 +210,8 @@ class Search:
         is_a_variant = letters[0] == letters[1] and (scripts[0] == scripts[1] or "" in scripts)
         # A function that heads a chain may be getting its formula in terms of other functions.
         if spelled(tokens[edit.end : edit.end + 1]) == "(" and self.lone and call_of(self.step.left):
+            return False
+        if is_a_premise and not (stays or self.step.left.calls or self.step.right.calls):
             return False
         if edit.end - edit.start > len(old):
             # To put throughout a name that the side has already makes one quantity of two.
@@ -281,7 +289,9 @@ def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.8) -
         if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
             with suppress(SymbolicError):
                 verdict = attempt(lambda: proof_of(reading, generic=True), share)
-                return verdict is not None and verdict.status in HOLDS
+                # To suppose that p_k is p would mend many a definition.
+                is_supposed = shared_parameters(claim.mapped(unfolded).terms[:2])
+                return verdict is not None and verdict.status in (HOLDS[:1] if is_supposed else HOLDS)
     return False
 
 

@@ -15,9 +15,11 @@ from symbolic.documents.phrasing import (
     DISOWNS,
     GIVES_A_RELATIVE,
     MODIFIES,
+    NEW_SENTENCE,
     REPLACES,
     SUPPOSES,
     is_hedged,
+    is_qualified,
     is_withheld,
     only_mentions,
     with_named_parameter,
@@ -40,7 +42,6 @@ from symbolic.syntax.undefined import as_names
 EQUALITIES = ("=", ":=", "=:", r"\propto")
 
 _FULL_STOP = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b(?:cf|Eq|eq))[.?!](?=\s|$)|。|\n\s*\n(?=\s*[A-Z])")
-_NEW_SENTENCE = re.compile(r"\s*(?!(Where|With|And|Then|So|I)\b)[A-Z][a-z]*\b")
 # After these, an equation in the middle of a row is what the next row carries on. Any other is a note.
 _LEADS_ON = re.compile(r"\b(implies|iff|so|thus|hence|therefore|then|and|where|with)\b|^:$", re.IGNORECASE)
 _A_SHARE = re.compile(r"(pi|e)=(?![23]\.)[\d.]+(/\d+)?")
@@ -69,7 +70,7 @@ class Outline:
         for before, piece in pairwise([Piece("prose", 0), *pieces]):
             if before.kind == "display" and piece.kind == "prose":
                 # Many authors put no stop after a display.
-                if _NEW_SENTENCE.match(piece.text) and self._words.strip():
+                if NEW_SENTENCE.match(piece.text) and self._words.strip():
                     self._end_sentence()
                 self._remark(_FULL_STOP.split(piece.text)[0])
             self._read(piece)
@@ -115,6 +116,7 @@ class Outline:
         for place, number in self._stated:
             entry = self.entries[place]
             if isinstance(entry, Chain):
+                entry.is_qualified = is_qualified(sentence, number)
                 # An equation that holds only in some sense is no premise, but may explain a later step.
                 names = names_in(entry.head) if len(entry.sides) == 2 else []
                 if names and is_hedged(sentence, number, self._names):
@@ -127,7 +129,7 @@ class Outline:
                 Statement(x, self._position, x.items[1].text == "quantified")
                 for x in described(entry.node, sentence, number)
             ]
-        for node in declared(sentence, self._names):
+        for node in declared(sentence, self._names) if sentence else ():
             self.entries.append(Statement(node, self._position, is_for_its_sentence(node, sentence)))
         self.entries += [Statement(x, self._position) for x in in_words(sentence, self._names, self._inside)]
         self._inside = []

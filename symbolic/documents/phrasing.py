@@ -13,6 +13,7 @@ def any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b({words})\b", re.IGNORECASE)
 
 
+NEW_SENTENCE = re.compile(r"\s*(?!(Where|With|And|Then|So|I)\b)[A-Z][a-z]*\b")
 SUPPOSES = any_of("if|for|when|whenever|unless|case|either|otherwise|iff|at|as|under")
 ASSUMES = any_of(r"let|assum\w+|suppos\w+|where|with|given|throughout")
 # An equation after these holds in one case, or in none.
@@ -50,6 +51,7 @@ OPTIMISES = any_of(r"optim\w+|estimat\w+|solution|sets|vanish\w+|m(ax|in)imi[sz]
 MODIFIES = re.compile(
     r"\W*((now|next|then|if|suppose|let|us|we|that),? )*"
     r"(flip|change(?! of| variable| the variable)|modify|swap|reverse|alter|negate|remove|drop|perturb|round"
+    r"|(double|halve|(in|de)cre(ase|ment))(?= \$)"
     r"|(?<=now )use|doubling|halving|adding (?=[a-z]+ [a-z]+ \$)"
     r"|without loss of generality|w\.?l\.?o\.?g)\b",
     re.IGNORECASE,
@@ -207,6 +209,12 @@ def is_hedged(sentence: str, number: int, formulas: Sequence[Sequence[Node]]) ->
     chance = re.match(r" with probability (?:(one|1)\b|\$(\d+))", after)
     is_sure = chance and (chance[1] or list(formulas[int(chance[2])]) == [ONE])
     return bool(_AT_TIMES.search(before) or _IN_A_SENSE.match(after) and not is_sure)
+
+
+def is_qualified(sentence: str, number: int) -> bool:
+    """Whether the words after formula `number` take it back, or go on to change something."""
+    after = _around(sentence, number)[1]
+    return bool(re.match(r"\W*(but|(al)?though|whereas)\b", after) or MODIFIES.match(after))
 
 
 def is_withheld(node: Node, sentence: str, number: int, formulas: Sequence[Sequence[Node]]) -> bool:

@@ -51,6 +51,9 @@ def with_provisos(link: Link, chain: Chain, view: View, held: Held) -> Finding:
     is_general = FOR_ALL.search(chain.words) or set() < names <= view.scope.with_property("arbitrary")
     heavy = sorted(names & view.scope.with_property("heavy")) if " exist" in verdict.reason else []
     verdict = resting_on(verdict, [f"these moments of {name} exist" for name in heavy])
+    typed = set(map(str, names_in(link.left.node, link.right.node)))
+    extended = sorted(typed & view.scope.with_property("extended"))
+    verdict = resting_on(verdict, [f"{name} is finite" for name in extended])
     guesses = (premise.text for premise in verdict.used if premise.kind == "guess")
     needed = [
         *map(str, verdict.conditions),

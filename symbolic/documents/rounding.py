@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from symbolic.deadline import attempt
 from symbolic.elaboration.readings import Reading
@@ -9,8 +10,8 @@ from symbolic.elaboration.verdicts import about, resting_on
 from symbolic.proving.decide import prove, tested
 from symbolic.proving.verdict import Verdict
 from symbolic.syntax.tree import Node
-from symbolic.terms.binding import free, unfolded
-from symbolic.terms.building import HALF, ONE, apply, difference, is_a, number, operands, power, times
+from symbolic.terms.binding import free, rewritten, unfolded
+from symbolic.terms.building import HALF, ZERO, apply, difference, is_a, number, operands, plus, power, times
 from symbolic.terms.claims import EQUAL, Claim
 from symbolic.terms.nodes import Number, Term
 from symbolic.terms.shapes import SCALAR, shape_of
@@ -57,6 +58,14 @@ def _is_rounded(claim: Claim) -> bool:
     return tested(replace(claim, left=times(number(100), gap), relation="<=", right=size)) != "differs"
 
 
+def _is_a_large_whole(term: Term) -> bool:
+    return isinstance(term, Number) and term.value.denominator == 1 and abs(term.value) > 10
+
+
+def _moved(whole: Term, step: int, term: Term) -> Term:
+    return plus(term, number(step)) if term == whole else term
+
+
 def _is_a_round_number(claim: Claim) -> bool:
     """Whether a constant is given to the nearest whole number, or roughly, with a power of ten."""
     if claim.relation != EQUAL or free(claim.left) or free(claim.right):
@@ -64,8 +73,13 @@ def _is_a_round_number(claim: Claim) -> bool:
     gap, size = _size(difference(claim.left, claim.right)), _size(claim.right)
     if any(is_a(factor, "^") and factor.args[0] == number(10) for factor in operands(claim.right, "*")):
         tests = [(times(number(20), gap), size)]
-    elif isinstance(claim.right, Number) and claim.right.value.denominator == 1:
-        tests = [(gap, ONE), (number(10), size)]
+    elif (
+        shape_of(claim.right) == SCALAR
+        and len(wholes := list(filter(_is_a_large_whole, claim.right.walk()))) == 1
+    ):
+        # The left side lies between what the next whole numbers would give, as it does for a root of 800/3.
+        below, above = (rewritten(claim.right, partial(_moved, wholes[0], step)) for step in (-1, 1))
+        tests = [(times(difference(claim.left, below), difference(claim.left, above)), ZERO)]
     else:
         return False
     return all(tested(replace(claim, left=a, relation="<", right=b)) == "agrees" for a, b in tests)

@@ -12,6 +12,7 @@ from symbolic.elaboration.readings import Reading
 _END = r"( that| to have| is| are| we (had|have|set)| \w+ are)?\W*$"
 _TENTATIVE = re.compile(
     r"\b(would like|want|wish|hope|ideally|(might|could) \w+|guess|conjecture|(null|alternative) hypothesis"
+    r"|show|prove|verify"
     r"|(probability|chance) (that|of)|until|initially|initiali[sz]e|previously|at (first|convergence)|roots"
     r"|near (the \w+|\$\d+)|locally|in the tails?|approximately|roughly|asymptotically|to \w+ order"
     rf"|with high probability|either( \$\d+ ,? ?or)?|roots are \$\d+ ,? ?and){_END}"
@@ -47,6 +48,8 @@ def _is_denied(chain: Chain) -> bool:
 def _is_tentative(chain: Chain) -> bool:
     is_for_some = chain.head.is_name and chain.head.args and _FOR_SOME.search(chain.words)
     is_loose = _TENTATIVE.search(chain.words) or _LOOSE_AFTER.match(_remark(chain))
+    # What a formula labels, as in `H_0: a = b`, is one of several. Signs beside it may qualify it.
+    is_loose = is_loose or chain.is_qualified or chain.ragged or chain.lead == ":" and chain.head.is_name
     return bool(is_for_some or is_loose or DENIES.search(chain.words) or _is_denied(chain))
 
 

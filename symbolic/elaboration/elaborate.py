@@ -131,7 +131,7 @@ class Elaborator(Reader):
             self.guesses.append(f"the superscript 0 of {base} is a power")
         if base.text == "C" and base.args:
             self.doubts.append(f"{base} with a superscript may be a binomial coefficient")
-        if str(script) in ("H", "t") and any(name.letter.isupper() for name in names_in(base)):
+        if str(script) in ("H", "t", "T") and any(name.letter.isupper() for name in names_in(base)):
             self.doubts.append(f"the superscript {script} may be a transpose")
         if base.text == NORM:
             return arrays.norm(self, self.value(base.args[0]), "", exponent)

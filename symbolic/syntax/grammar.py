@@ -96,16 +96,19 @@ class Parser(Cursor):
             terms.append(self.term())
         return added(terms)
 
-    def term(self) -> Node:
+    def term(self, until: str | None = None) -> Node:
         negative, at = False, self.peek().at
         while self.peek().text in ("+", "-"):
             negative ^= self.pop().text == "-"
         factors: list[Node] = []
         while not factors or self.goes_on() or self._awaits_more(factors[-1]):
             sign = self.peek().text if factors else ""
+            if sign == until:
+                break
             if sign == "-":
                 self.pop()
-                factors.append(spanning("group", "( )", [term([self.term()], "-")]))
+                operand = self.term("exp" if factors[-1].text == "exp" else None)
+                factors.append(spanning("group", "( )", [term([operand], "-")]))
             elif sign in _PRODUCTS:
                 self._product_sign(factors)
             elif sign in _BARS and self.peek(1).text in ("_", "^") and not self.bars:
@@ -285,8 +288,6 @@ class Parser(Cursor):
 
 
 def _accented(accent: str, node: Node) -> Node:
-    if node.text in (r"\nabla", r"\partial"):
-        raise Unreadable(f"cannot tell what `{accent}{node.text}` does", node.at)
     if node.is_name:
         return replace(node, text=f"{accent}{{{node.text}}}")
     if node.kind == "power" and accent != r"\bar":

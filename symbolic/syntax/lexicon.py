@@ -61,7 +61,7 @@ WITH_IGNORED_ARGUMENT = _commands(
     "label tag hphantom vphantom phantom hspace vspace color mspace vdotswithin"
 )
 TRANSPARENT = _commands(
-    "boxed cancel bcancel xcancel mathrel mathbin mathop mathord mathinner ensuremath smash mathclap "
+    "cancel bcancel xcancel mathrel mathbin mathop mathord mathinner ensuremath smash mathclap "
     "mathllap mathrlap lefteqn shoveleft shoveright mathnormal mathopen mathclose"
 )
 SIZE = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")

@@ -79,9 +79,3 @@ def _strides(items: Sequence[Node]) -> bool:
     r"""`x_1, x_3, \dots, x_{2n-1}` goes by twos, while `x_1, x_3, \dots, x_n` leaves one out."""
     found = _indices(items) if not items[0].is_dots else None
     return bool(found) and any(abs(n) > 1 for name, n in _gap(found[1][0], found[1][-1]).items() if name)
-
-
-def counts_down(items: Sequence[Node]) -> bool:
-    """Whether a list has a run that `with_runs` turns round."""
-    stretches = (items[n - 1 : n + 2] for n, item in enumerate(items[:-1]) if n and item.is_dots)
-    return any((found := _indices(own)) and step_of(found[1][:1], found[1][-1]) == -1 for own in stretches)

@@ -234,6 +234,8 @@ class _Tokeniser:
         elif text.endswith("cancel") and spelled(self.raw[self.next : self.next + 3]) == "{=}":
             self.next += 3
             self.emit(r"\ne", at)
+        elif text == r"\boxed":
+            self.boxed(self.inner(self.argument()), at)
         elif text in lexicon.TRANSPARENT or text == r"\textcolor" and self.argument():
             self.splice(self.inner(self.argument()))
         elif text in (r"\rlap", r"\llap", r"\clap"):
@@ -319,6 +321,13 @@ class _Tokeniser:
             spelled(self.argument())
         ):
             self.note("reason")
+
+    def boxed(self, body: list[Token], at: int) -> None:
+        """A box around a sum groups it, where a factor follows."""
+        texts, after = {token.text for token in body}, spelled(self.raw[self.next : self.next + 3])
+        is_a_sum = texts & {"+", "-"} and not texts & {"=", r"\le", r"\ge", "<", ">", r"\propto", "&", ","}
+        is_a_factor = is_a_sum and re.match(r"(\s|\\[,;])*([a-zA-Z(^]|\\cdot|\\times)", after)
+        self.splice([Token("(", at, end=at), *body, Token(")", at, end=at)] if is_a_factor else body)
 
     def annotated(self, command: str, at: int) -> None:
         raw_note, body = self.argument(), self.inner(self.argument())

@@ -195,6 +195,8 @@ def derivative(reader: Reader, body: Node, variables: Sequence[Node]) -> Term:
     if is_vector(value) and is_vector(x) and bare(body).kind != "derivative":
         reader.doubts.append("a Jacobian may be laid out either way")
     if not depends(value, inner) and (names_in(body) or reader.scope.document):
+        if not bare(body).is_name:
+            reader.doubts.append(f"{body} does not show {name}, so its derivative may be 0")
         return opaque(reader, Node("derivative", "", (body, *variables[:1]), body.at))
     slope: Term = Derivative(value, inner)
     if exponent != 1 and is_array(x):

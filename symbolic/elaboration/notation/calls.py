@@ -19,8 +19,8 @@ from symbolic.elaboration.reader import Reader, Value, is_array, is_vector
 from symbolic.elaboration.scope import usual_kind
 from symbolic.syntax.lexicon import INDICATOR
 from symbolic.syntax.names import is_run, names_in
+from symbolic.syntax.runs import with_runs
 from symbolic.syntax.scanning import Unreadable
-from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, plain_name, term
 from symbolic.terms.binding import fresh, substitute
 from symbolic.terms.building import HALF, MINUS_ONE, ONE, TWO, ZERO, apply, minus, plus, power, times
@@ -129,7 +129,7 @@ def is_call(reader: Reader, unit: Node, brackets: Node) -> bool:
     special, defined = _special(plain, brackets), definition_for(reader, plain, brackets)
     if (
         special in _CERTAIN
-        and not (name.text == r"\Phi" and is_variable)
+        and not (is_variable and (name.text == r"\Phi" or name.args))
         or name.kind == "word"
         and not is_variable
     ):

@@ -37,7 +37,8 @@ def named(reader: Reader, name: Node, exponent: Fraction = Fraction(1)) -> Term:
     withheld = len(reader.withheld)
     if (value := defined_name(reader, name, exponent)) is not None:
         return value
-    if name.text in _OPERATORS:
+    # With an accent, a prime or a star, a sign of differentiation is still no factor.
+    if name.text in _OPERATORS or name.letter in _OPERATORS[:2]:
         raise Unreadable(f"cannot read `{name.text}` here", name.at)
     # A name with a definition of its own has no usual meaning, even where that is not written out.
     usual = (_constant, _primed, _superscript_as_power, _special_array, sequences.statistic)
@@ -126,6 +127,8 @@ def _constant(reader: Reader, name: Node) -> Term | None:
         is_doubled = any(
             p.args[:1] == (_TWO,) and name in p.args for side in reader.step for p in side.walk()
         )
+        if not is_doubled and any(fact.items[0] == name for fact in reader.scope.stated("with", "of")):
+            return None
         reader.doubts += ["pi may be a variable"] * (reader.scope.redefines(key) and not is_doubled)
         return PI
     return apply("EulerGamma") if key == "gamma_E" else None

@@ -61,14 +61,14 @@ def _left_out(reader: Reader, name: Node) -> list[str]:
 
 
 def _dropped(reader: Reader, name: Node) -> list[str]:
-    """The variables that an objective or a share of a count may vary with, where one side has lost it."""
-    if not reader.moving or reader.defining or all(mentions(side, name) for side in reader.step[:2]):
+    """The variables that an objective or a share of a count may vary with, where a step takes it as fixed."""
+    if not reader.moving or reader.defining or (key := reader.scope.key(name)) in reader.moving:
         return []
-    key = reader.scope.key(name)
-    if key in reader.moving:
+    is_kept = all(mentions(side, name) for side in reader.step[:2])
+    if is_kept and not any(part.kind == "derivative" for part in reader.step[0].walk()):
         return []
     if name.text in ("n", "N") and name.args and name.args[0].text != "0":
-        return [name.text] * (name.text in reader.bound and name.text in reader.moving)
+        return [name.text] * (name.text in reader.bound and name.text in reader.moving and not is_kept)
     is_an_acronym = name.kind == "word" and name.text.isupper() or name.text == r"\mathcal{L}"
     is_an_objective = is_an_acronym or key in reader.scope.with_property("objective")
     return sorted(x for x in reader.moving if "[" not in x) if is_an_objective else []

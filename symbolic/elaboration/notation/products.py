@@ -21,7 +21,7 @@ from symbolic.elaboration.reader import Fork, Reader, is_array, is_vector
 from symbolic.syntax.names import bound_names, has_ends_alone, mentions, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import BARS, NOTHING, Node, added, listed, related, spanning, term
-from symbolic.terms.building import apply, over, plus, times
+from symbolic.terms.building import ZERO, apply, over, plus, times
 from symbolic.terms.nodes import Term
 
 _PLAIN_MEAN = Node("name", "E")
@@ -31,11 +31,20 @@ def summed(reader: Reader, terms: Sequence[Node]) -> Term:
     if any(part.is_dots for part in terms):
         return sequences.elided(reader, "sum", terms)
     terms = _under_one_derivative(reader, _under_one_bar(reader, terms))
+    if any(map(_is_a_percentage, terms[1:])) and not _is_a_percentage(terms[0]):
+        reader.doubts.append("a percentage may be one of the term before it")
     values, place = [], 0
     while place < len(terms):
         node, place = _with_stray_terms(reader, terms, place)
         values.append(reader.value(node))
-    return plus(*values)
+    # Among arrays, a 0 has their shape.
+    return plus(*(v for v in values if v != ZERO or not any(map(is_array, values))))
+
+
+def _is_a_percentage(part: Node) -> bool:
+    """Its denominator was not typed."""
+    last = part.args[-1] if part.kind == "term" else part
+    return last.kind == "frac" and last.args[1].text == "100" and not last.args[1].end
 
 
 def _under_one_bar(reader: Reader, terms: Sequence[Node]) -> Sequence[Node]:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.elaboration.reader import Reader
+from symbolic.elaboration.reader import Reader, is_array
+from symbolic.elaboration.scope import usual_kind
 from symbolic.syntax.names import ONE, Ends, mentions, names_in
+from symbolic.syntax.runs import step_of
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import Node, added, bare, listed, term
 from symbolic.terms.building import apply, over, plus, times
@@ -150,11 +152,13 @@ def elided(reader: Reader, binder: Binder, parts: Sequence[Node]) -> Term:
         before = [term(parts[n : n + width]) for n in range(dots % width, dots, width)]
         after = [term(parts[n : n + width]) for n in range(dots + 1, len(parts) - width + 1, width)]
         if found := _progression(before, after, index):
-            pattern, ends, (skipped, shown) = found
+            pattern, ends, (skipped, shown), falls = found
             rest = [*parts[: dots % width], *before[:skipped]], parts[dots + 1 + shown * width :]
             if binder == "product" and _shows_a_longer_pattern(rest, pattern):
                 continue
             run = across(reader, binder, pattern, index, ends)
+            if falls and binder == "product":
+                _mind_the_order(reader, pattern, run)
             if binder == "sum":
                 return plus(*map(reader.value, rest[0]), run, *map(reader.value, rest[1]))
             return times(
@@ -163,12 +167,18 @@ def elided(reader: Reader, binder: Binder, parts: Sequence[Node]) -> Term:
     raise Unreadable("cannot tell what the dots leave out", parts[dots].at)
 
 
+def _mind_the_order(reader: Reader, factor: Node, product: Term) -> None:
+    """A product runs upwards, so one that is written downwards is the same only for numbers."""
+    if is_array(product) or any(usual_kind(x) == "matrix" for x in factor.factors if x.is_name):
+        reader.warn("a product that counts down may be of matrices, whose order matters")
+
+
 def general_term(items: Sequence[Node], index: Node) -> tuple[Node, Ends] | None:
     r"""The rule and the range of a list such as `a_1 + n_1, \dots, a_K + n_K`."""
     if len(items) < 3 or not items[-2].is_dots:
         return None
     found = _progression(list(items[:-2]), [items[-1]], index)
-    return found[:2] if found and not found[2][0] else None
+    return found[:2] if found and not (found[2][0] or found[3]) else None
 
 
 def _shows_a_longer_pattern(rest: tuple[Sequence[Node], Sequence[Node]], pattern: Node) -> bool:
@@ -179,8 +189,8 @@ def _shows_a_longer_pattern(rest: tuple[Sequence[Node], Sequence[Node]], pattern
 
 def _progression(
     before: list[Node], after: list[Node], index: Node
-) -> tuple[Node, Ends, tuple[int, int]] | None:
-    """The general term, its range, how many terms come before it, and how many after the dots it gives."""
+) -> tuple[Node, Ends, tuple[int, int], bool] | None:
+    """The general term, its range, how many terms precede it and follow the dots, and whether it falls."""
     last = after[-1] if len(after) > 1 and _hole(after[0], after[-1], index) else after[0]
     found = _hole(before[-1], last, index) or _shifted(before, last, index)
     if found is None:
@@ -191,26 +201,21 @@ def _progression(
         if (value := _instance(pattern, index, earlier)) is None:
             break
         shown.insert(0, value)
-    numbers = [_whole(value) for value in shown]
-    step = 1 if len(shown) == 1 or None in numbers else (numbers[-1] or 0) - (numbers[-2] or 0)
-    is_even = None in numbers or all(
-        b - a == step for a, b in zip(numbers, numbers[1:], strict=False) if a is not None and b is not None
-    )
+    step = step_of(shown, end)
     is_lone_sum = len(shown) == 1 and not any(index in name.args for name in names_in(pattern))
     # Only the terms that are shown can tell 1 + 1/2 + ... + 1/n from 1 + 1/2 + ... + 1/2^n.
     has_its_own_rule = any(
         part.kind == "power" or part.kind == "term" and len(part.args) > 1 for part in end.walk()
     )
     if (
-        not is_even
-        or abs(step) != 1
+        step is None
         or has_its_own_rule
         or is_lone_sum
-        and (len(before) > 1 or numbers[0] not in (0, 1))
+        and (len(before) > 1 or _whole(shown[0]) not in (0, 1))
     ):
         return None
     ends = (shown[0], end) if step == 1 else (end, shown[0])
-    return pattern, ends, (len(before) - len(shown), after.index(last) + 1)
+    return pattern, ends, (len(before) - len(shown), after.index(last) + 1), step < 0
 
 
 def _whole(node: Node) -> int | None:
