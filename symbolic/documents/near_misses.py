@@ -39,6 +39,7 @@ from symbolic.terms.binding import unfolded
 from symbolic.terms.building import difference
 from symbolic.terms.nodes import Density
 from symbolic.terms.shapes import has_arrays
+from symbolic.terms.text import text
 
 MOST_EDITS = 260
 # Sides of so many tokens are not one edit from an identity by chance.
@@ -290,8 +291,8 @@ def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.8) -
             with suppress(SymbolicError):
                 verdict = attempt(lambda: proof_of(reading, generic=True), share)
                 # To suppose that p_k is p would mend many a definition.
-                is_supposed = shared_parameters(claim.mapped(unfolded).terms[:2])
-                return verdict is not None and verdict.status in (HOLDS[:1] if is_supposed else HOLDS)
+                shared = set(map(text, shared_parameters(claim.mapped(unfolded).terms[:2])))
+                return verdict is not None and verdict.status in HOLDS and shared.isdisjoint(verdict.conditions)
     return False
 
 

@@ -31,5 +31,8 @@ def defining_variables(scope: Scope, name: Node) -> list[Node]:
 def replaced_by(scope: Scope, new: Node) -> Node | None:
     """The variable that a new one is defined by: its only one, or the one that is no parameter."""
     own = defining_variables(scope, new)
-    variables = [x for x in own if x in scope.glossary.integrated] or [x for x in own if x.text in _USUAL]
+    # A Greek letter that is given in terms of data and their count is an estimate, and no new variable.
+    is_an_estimate = new.letter.startswith("\\") and any(x.text in ("n", "N") for x in own)
+    usual = [x for x in own if x.text in _USUAL and not is_an_estimate]
+    variables = [x for x in own if x in scope.glossary.integrated] or usual
     return next((found[0] for found in (own, variables) if len(found) == 1), None)

@@ -158,4 +158,6 @@ def implied_ranges(claim: Claim, terms: list[Term]) -> list[Term]:
 
 
 def _related(index: Term, limit: Term, claim: Claim) -> bool:
-    return any(index in free(given) and free(limit) & free(given) for given in claim.given)
+    """Whether a given compares the two, and does not merely hold them in scripts."""
+    bounds = (given for given in claim.given if not any(v.indices for v in free(given)))
+    return any(index in free(given) and free(limit) & free(given) for given in bounds)
