@@ -22,7 +22,14 @@ _CHANCES = ("p", "q", "pi")
 def by_its_data(claim: Claim, *, has_a_mean: bool) -> str:
     """The first assumption under which it holds at random points. `has_a_mean` if the words speak of one."""
     claim = claim.mapped(unfolded)
-    kinds = (_by_totals, partial(_by_centres, has_a_mean=has_a_mean), _by_labels, _by_one_hot, _by_a_value)
+    kinds = (
+        _by_totals,
+        _by_listed_chances,
+        partial(_by_centres, has_a_mean=has_a_mean),
+        _by_labels,
+        _by_one_hot,
+        _by_a_value,
+    )
     repairs = (repair for kind in kinds for repair in kind(claim))
     return next((f"it holds if {words}" for words, c in repairs if tested(c, 1) == tested(c) == "agrees"), "")
 
@@ -59,6 +66,14 @@ def _by_totals(claim: Claim) -> Repairs:
                 is_a(p, "^") and p.args in ((pair[0], MINUS_ONE), (pair[1], MINUS_ONE)) for p in total.walk()
             ):
                 yield f"the {names} have one total", claim.assuming(apply("=", first, second))
+
+
+def _by_listed_chances(claim: Claim) -> Repairs:
+    """Chances that are added up one by one may be all that there are."""
+    for total in (part for part in _parts(claim) if is_a(part, "+")):
+        stems = {term.name.partition("_")[0] if isinstance(term, Variable) else "" for term in total.parts}
+        if len(stems) == 1 and stems <= set(_CHANCES):
+            yield f"{text(total)} = 1", claim.assuming(apply("=", total, ONE))
 
 
 def _by_centres(claim: Claim, *, has_a_mean: bool) -> Repairs:

@@ -148,6 +148,7 @@ class Diagnosis:
             is_head=link.left is self.chain.sides[0]
             and (link.left.node.is_name or bool(call_of(link.left.node))),
             is_explained=link.is_explained,
+            is_restated=link.role in ("restatement", "twice", "bridged"),
         )
 
     def _of_shapes(self, error: Misfit, blaming: bool) -> Finding:

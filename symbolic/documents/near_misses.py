@@ -80,6 +80,8 @@ class Search:
     # Whether the left side is the one name or call that its chain is about, and whether words give a reason.
     is_head: bool = False
     is_explained: bool = False
+    # Whether the sides are two expressions that the text gives for one head.
+    is_restated: bool = False
 
     def near_miss(self, failing: Reading | None, first: Attempt) -> NearMiss | None:
         if self.relation.text in _REVERSED:
@@ -123,6 +125,8 @@ class Search:
         if (
             len(parts) > MOST_PARTS
             or not any(isinstance(part, Density) for part in parts)
+            # Each density on the left may need an independence of its own, which no proof looks for.
+            or sum(isinstance(part, Density) for part in unfolded(failing.claim.left).walk()) > 1
             or 1 not in self.editable
         ):
             return None
@@ -180,7 +184,12 @@ class Search:
         alike = Counter(t.text for t in mended.tokens if t.kind != "mark") == Counter(
             t.text for t in other if t.kind != "mark"
         )
-        if alike and (self.lone or len(other) < 6):
+        # Nobody meant to write one formula twice, except as a second expression for a name.
+        is_a_copy = mended.node == self.sides[1 - place].node and not self.is_restated
+        if is_a_copy or alike and (self.lone or len(other) < 6):
+            return False
+        # One density that is said to be another, with other conditions, states an independence.
+        if edit.kind == "conditioning" and self.lone and call_of(self.step.left) and call_of(self.step.right):
             return False
         # A short equation may well tie a name to others, or say what a function does.
         is_a_premise = self.lone and not self._is_long
@@ -292,7 +301,9 @@ def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.8) -
                 verdict = attempt(lambda: proof_of(reading, generic=True), share)
                 # To suppose that p_k is p would mend many a definition.
                 shared = set(map(text, shared_parameters(claim.mapped(unfolded).terms[:2])))
-                return verdict is not None and verdict.status in HOLDS and shared.isdisjoint(verdict.conditions)
+                return (
+                    verdict is not None and verdict.status in HOLDS and shared.isdisjoint(verdict.conditions)
+                )
     return False
 
 

@@ -30,13 +30,19 @@ def defined_name(reader: Reader, name: Node, exponent: Fraction) -> Term | None:
     is_instance = len(name.args) == 1 and name.args[0].kind in ("number", "add") and name.args[0].text != "0"
     uses = [(str(name), name.args), *([(element.key, element.indices)] if element else [])]
     for key, arguments in [*uses, *[(f"{name.text}_", name.args)] * is_instance]:
-        for definition in reader.scope.definitions.get(key, ())[:1]:
+        for definition in _best(reader, name, reader.scope.definitions.get(key, ())):
             pairs = list(zip(definition.parameters, arguments, strict=False))
             if element and any(old != new and reader.scope.pins(old) for old, new in pairs):
                 return None
             value = _written_out(reader, definition, pairs)
             return None if value is None else raised(value, exponent / definition.power)
     return None
+
+
+def _best(reader: Reader, name: Node, known: Sequence[Definition]) -> Sequence[Definition]:
+    """The newest, unless that is of the last member, and the one before it has this very name."""
+    is_of_the_last = known[1:] and any(str(x) in reader.glossary.counts for x in known[0].parameters)
+    return known[1:2] if is_of_the_last and known[0].head != name == known[1].head else known[:1]
 
 
 def definition_for(reader: Reader, name: Node, brackets: Node) -> Definition | None:

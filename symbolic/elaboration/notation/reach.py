@@ -201,7 +201,8 @@ class Row:
     def _before_a_prior(self, operator: Node, ends: list[int]) -> list[int]:
         """Nothing but their lack of the index may set a prior's factors apart from a likelihood's."""
         options = [[], *([end] for end in ends[: 2 * self.lenient])]
-        fork = Fork("guess", "product", operator.at)
+        # Nested products share the choice.
+        fork = Fork("guess", "product", self.units[ends[0]].at if ends else operator.at)
         return self.reader.choose(fork, options, lambda end: f"the product ends before {self.units[end[0]]}")
 
     def _breaks(self, operator: Node, start: int, end: int) -> bool:
