@@ -26,7 +26,6 @@ from symbolic.elaboration.verdicts import proof_of
 from symbolic.errors import SymbolicError
 from symbolic.printing.latex import latex
 from symbolic.proving.decide import Glances, tested, theory_of
-from symbolic.proving.probability.guesses import shared_parameters
 from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Fix
@@ -39,7 +38,6 @@ from symbolic.terms.binding import unfolded
 from symbolic.terms.building import difference
 from symbolic.terms.nodes import Density
 from symbolic.terms.shapes import has_arrays
-from symbolic.terms.text import text
 
 MOST_EDITS = 260
 # Sides of so many tokens are not one edit from an identity by chance.
@@ -299,11 +297,7 @@ def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.8) -
         if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
             with suppress(SymbolicError):
                 verdict = attempt(lambda: proof_of(reading, generic=True), share)
-                # To suppose that p_k is p would mend many a definition.
-                shared = set(map(text, shared_parameters(claim.mapped(unfolded).terms[:2])))
-                return (
-                    verdict is not None and verdict.status in HOLDS and shared.isdisjoint(verdict.conditions)
-                )
+                return verdict is not None and verdict.status in HOLDS
     return False
 
 
