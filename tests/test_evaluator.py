@@ -9,6 +9,7 @@ import pytest
 import symbolic as sy
 from symbolic.elaboration import checking
 from symbolic.numerics.evaluator.trials import trials
+from symbolic.numerics.evaluator.variants import Variants
 from symbolic.proving.verdict import Verdict
 from symbolic.terms.binding import unfolded
 
@@ -121,3 +122,19 @@ def test_trials_are_the_same_each_time(read):
 )
 def test_huge_values_are_given_up(read, latex):
     assert outcomes(read(latex), 3) == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    ("slip", "edits"),
+    [
+        (r"(a + b)^2 = a^2 + ab + b^2", {"a^2 + 2ab + b^2": True, "a^2 - ab + b^2": False}),
+        (r"\sum_{i=1}^n (x_i - m) = \sum_{i=1}^n x_i - m", {r"\sum_{i=1}^n x_i - nm": True, "nm": False}),
+        (r"p(x, y) = p(x \mid y) p(x)", {r"p(x \mid y) p(y)": True, "p(x) p(y)": False, "p(x, z)": False}),
+        (r"(AB)^\top = A^\top B^\top", {r"B^\top A^\top": True, r"B^\top A": False}),
+    ],
+)
+def test_edits_that_share_a_point_leave_no_trace_on_each_other(read, slip, edits):
+    variants = Variants(read(slip), 5000)
+    left = slip.split(" = ")[0]
+    for right, holds in [*edits.items(), *reversed(edits.items())]:
+        assert variants.outcome(read(f"{left} = {right}"), 5000) == ("agrees" if holds else "differs")
