@@ -1,5 +1,6 @@
 """Writing out definitions."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
@@ -14,7 +15,7 @@ from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, renamed, term
 from symbolic.terms.binding import free, unfolded
-from symbolic.terms.building import ZERO, all_of, apply, is_a, number, plus, times
+from symbolic.terms.building import ZERO, all_of, apply, is_a, minus, number, plus, times
 from symbolic.terms.nodes import Number, Term, Variable
 from symbolic.terms.shapes import has_arrays
 from symbolic.terms.text import text
@@ -35,8 +36,31 @@ def defined_name(reader: Reader, name: Node, exponent: Fraction) -> Term | None:
             if element and any(old != new and reader.scope.pins(old) for old, new in pairs):
                 return None
             value = _written_out(reader, definition, pairs)
-            return None if value is None else raised(value, exponent / definition.power)
+            if value is None:
+                return None
+            if exponent % definition.power and _is_negative(reader, name):
+                return raised(minus(raised(value, 1 / definition.power)), exponent)
+            return raised(value, exponent / definition.power)
     return None
+
+
+def _is_negative(reader: Reader, name: Node) -> bool:
+    """A formula for a square leaves the sign open. Nobody means a negative standard deviation, though."""
+    key, with_property = reader.scope.key(name), reader.scope.with_property
+    ordered = [fact.items for fact in reader.scope.stated("<", r"\le")]
+    ordered += [fact.items[::-1] for fact in reader.scope.stated(">", r"\ge")]
+    if key in with_property("positive", "nonnegative") or any(
+        large == name and small.kind == "number" for small, large in ordered
+    ):
+        return False
+    if key in with_property("negative") or any(
+        small == name and re.fullmatch(r"0|-[\d.]+", str(large)) for small, large in ordered
+    ):
+        return True
+    signs = [False] if name.letter == r"\sigma" else [False, True]
+    is_negative = reader.choose(Fork("guess", f"sign of {name}"), signs)
+    reader.guesses.append(f"{name} is {'negative' if is_negative else 'not negative'}")
+    return is_negative
 
 
 def _best(reader: Reader, name: Node, known: Sequence[Definition]) -> Sequence[Definition]:
