@@ -182,9 +182,10 @@ class Search:
         alike = Counter(t.text for t in mended.tokens if t.kind != "mark") == Counter(
             t.text for t in other if t.kind != "mark"
         )
-        # Nobody meant to write one formula twice, except as a second expression for a name.
+        # A side that differs in one name or argument alone may state a symmetry, and be no miscopy.
         is_a_copy = mended.node == self.sides[1 - place].node and not self.is_restated
-        if is_a_copy or alike and (self.lone or len(other) < 6):
+        may_be_meant = self.lone or edit.kind in ("name", "index") or bool(self.sides[place].node.calls)
+        if is_a_copy and may_be_meant or alike and (self.lone or len(other) < 6):
             return False
         # One density that is said to be another, with other conditions, states an independence.
         if edit.kind == "conditioning" and self.lone and call_of(self.step.left) and call_of(self.step.right):
