@@ -74,3 +74,9 @@ def test_an_ordinary_notation_is_read(formula):
 def test_backslashes_that_markdown_wants_doubled_are_read_as_single():
     page = r"$$ \\begin{aligned} \\frac{a}{2} + a &= \\frac{3a}{2} \\\\ &= 2a \\end{aligned} $$"
     assert [step.status for step in sy.check_text(page, "page.md").steps] == ["proved", "refuted"]
+
+
+def test_a_formula_for_a_square_leaves_the_sign_open():
+    (step,) = sy.check_text(r"Let $u^2 = 9$. Then \[ u^3 + 1 = 28 \]").steps
+    assert step.status == "conditional"
+    assert "u is not negative" in step.reason

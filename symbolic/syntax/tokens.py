@@ -238,6 +238,8 @@ class _Tokeniser:
             self.boxed(self.inner(self.argument()), at)
         elif text in lexicon.TRANSPARENT or text == r"\textcolor" and self.argument():
             self.splice(self.inner(self.argument()))
+        elif text == r"\because":
+            self.emit("because", at, "prose")
         elif text in (r"\rlap", r"\llap", r"\clap"):
             self.prose([token for token in self.argument() if token.text not in lexicon.IGNORED])
         elif text in (r"\xrightarrow", r"\xlongrightarrow"):

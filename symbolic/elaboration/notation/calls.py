@@ -89,6 +89,8 @@ def _special(name: Node, brackets: Node) -> tuple[str, int]:
 
 
 def _is_indicator(name: Node, brackets: Node) -> bool:
+    if name.text == INDICATOR and brackets.marks[:1] == (";",) and not brackets.items[0].is_condition:
+        return False  # mutual information
     letters = name.letter in ("I", "1", r"\chi", r"\delta", "ind", "Ind") and not name.args
     is_of_a_set = name.letter == "1" and bool(name.args) and name.args[0].kind != "name"
     is_of_a_set |= name.letter in ("I", r"\chi") and any(

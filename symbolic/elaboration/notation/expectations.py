@@ -377,7 +377,7 @@ def divergence(reader: Reader, name: Node, brackets: Node) -> Term | None:
 
 def information(reader: Reader, name: Node, brackets: Node) -> Term | None:
     """H(X | Y), h(X), H(q) and I(X; Y | Z)."""
-    is_mutual = name.text == "I" and brackets.marks[:1] == (";",)
+    is_mutual = name.text in ("I", INDICATOR) and brackets.marks[:1] == (";",)
     if name.args or name.text not in ("H", "h", r"\mathbb{H}", r"\mathcal{H}") and not is_mutual:
         return None
     if reader.scope.redefines("H"):

@@ -116,7 +116,16 @@ def _takes_terms(unit: Node) -> bool:
 
 
 def _indexed(reader: Reader, part: Node) -> Node:
+    part = replace(part, args=tuple(_indexed_inside(reader, arg) for arg in part.args))
     return replace(part, args=tuple(_with_indices(reader, list(part.args)))) if part.kind == "term" else part
+
+
+def _indexed_inside(reader: Reader, part: Node) -> Node:
+    r"""The i of `(\sum x_i)^2` is that sum's own. With a second index, an earlier sum may own either."""
+    has_a_bare_sum = any(x.kind == "operator" and x.text == r"\sum" and not x.args[0] for x in part.walk())
+    elements = reader.glossary.elements_in([part]) if has_a_bare_sum else ()
+    indices = {i for element in elements for i in names_in(*element.indices) if str(i) not in reader.bound}
+    return _indexed(reader, part) if len(indices) == 1 else part
 
 
 def _with_indices(reader: Reader, units: list[Node], later: Sequence[Node] = ()) -> list[Node]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.elaboration.reader import Reader, is_array
+from symbolic.elaboration.reader import Fork, Reader, is_array
 from symbolic.elaboration.scope import usual_kind
 from symbolic.syntax.names import ONE, Ends, mentions, names_in
 from symbolic.syntax.runs import step_of
@@ -51,8 +51,10 @@ def statistic(reader: Reader, name: Node) -> Term | None:
     mean = re.fullmatch(r"\\bar\{(.*)\}", name.text)
     sequence = Node("name", mean[1] if mean else name.text, at=name.at)
     rank = "".join(map(str, name.args))
-    if not (mean or rank.startswith("(")) or (ends := whole_range(reader, sequence)) is None:
+    if not (mean or rank.startswith("(")) or str(name) in reader.scope.with_property("unusual"):
         return None
+    if (ends := whole_range(reader, sequence)) is None:
+        return _mean_of_what_is_summed(reader, name, sequence) if mean and not name.args else None
     index = spare_index(reader, *ends)
     lengths = {upper for _, upper in reader.glossary.ranges[f"{sequence}[1]"]}
     # A mean with no subscript is of the whole sample, and not of one that a sum leaves a member out of.
@@ -60,7 +62,7 @@ def statistic(reader: Reader, name: Node) -> Term | None:
     # Beside x_{ri}, the mean with the subscript r is that of a group.
     kin = (x.args for x in names_in(*reader.step) if x.text == sequence.text and x.args[1:])
     is_of_a_group = len(name.args) == 1 and any(name.args[0] in scripts for scripts in kin)
-    if is_of_a_part or is_of_a_group or str(name) in reader.scope.with_property("unusual"):
+    if is_of_a_part or is_of_a_group:
         return None
     if mean and name.args in ((), ends[1:]):
         if ends[1].kind == "add":
@@ -69,14 +71,36 @@ def statistic(reader: Reader, name: Node) -> Term | None:
         sizes = reader.scope.with_property("size")
         if reader.scope.document and (not is_sure or sizes and str(ends[1]) not in sizes):
             reader.guesses.append(f"{name} is the mean of the first {ends[1]} of the {sequence}")
-        total = across(reader, "sum", member(sequence, index), index, ends)
-        return Notation(over(total, reader.value(ends[1])), "mean({})", (Variable(str(sequence)),))
+        return _mean(reader, sequence, ends)
     extremes: dict[str, Binder] = {"(1)": "min", f"({ends[1]})": "max"}
     return (
         across(reader, extremes[rank], member(sequence, index), index, ends)
         if rank in extremes and not mean
         else None
     )
+
+
+def _mean(reader: Reader, sequence: Node, ends: Ends) -> Term:
+    index = spare_index(reader, *ends)
+    total = across(reader, "sum", member(sequence, index), index, ends)
+    return Notation(over(total, reader.value(ends[1])), "mean({})", (Variable(str(sequence)),))
+
+
+def _mean_of_what_is_summed(reader: Reader, name: Node, sequence: Node) -> Term | None:
+    """Where nothing gives the sample's size, a mean may still be over the range that its sums are given."""
+    own = (e.indices for e in reader.glossary.elements_in(reader.step) if e.sequence == sequence)
+    indices = set(own)
+    if not indices or any(len(i) > 1 or not i[0].is_name for i in indices):
+        return None
+    if not any(part.text == r"\sum" for side in reader.step for part in side.walk()):
+        return None
+    ranges = {usual_range(reader, i, member(sequence, i)) for (i,) in indices}
+    ends = ranges.pop()
+    if ranges or not ends or ends[0] != ONE:
+        return None
+    guess = f"{name} is the mean of the first {ends[1]} of the {sequence}"
+    is_meant = reader.choose(Fork("guess", str(name)), [False, True], lambda _: guess)
+    return _mean(reader, sequence, ends) if is_meant else None
 
 
 def mean_of(reader: Reader, formula: Node) -> Term:

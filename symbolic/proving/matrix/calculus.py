@@ -67,7 +67,14 @@ class Calculus(Arithmetic):
 
         def regular(matrix: Value) -> bool:
             # Near a point, the reading at the point has already asked.
-            return scope.place == "near" or is_invertible(ring, ring.substituted(matrix, back))
+            if scope.place == "near" or is_invertible(ring, matrix := ring.substituted(matrix, back)):
+                return True
+            if scope.place != "claim" or scope.values:
+                return False
+            # Jacobi's formula needs the inverse, which the other side may not have asked for yet.
+            spelled = Spelling(ring, self.variables).term(matrix)
+            self.require(apply("!=", apply("det", spelled), ZERO), scope)
+            return is_invertible(ring, matrix)
 
         self.methods.append("differentials")
         return ring.substituted(gradient(ring, self.value(term.body, near), variable, regular), back)
