@@ -88,13 +88,13 @@ def _mean(reader: Reader, sequence: Node, ends: Ends) -> Term:
 
 def _mean_of_what_is_summed(reader: Reader, name: Node, sequence: Node) -> Term | None:
     """Where nothing gives the sample's size, a mean may still be over the range that its sums are given."""
-    own = (e.indices for e in reader.glossary.elements_in(reader.step) if e.sequence == sequence)
-    indices = set(own)
-    if not indices or any(len(i) > 1 or not i[0].is_name for i in indices):
+    own = [e.indices for e in reader.glossary.elements_in(reader.step) if e.sequence == sequence]
+    indices = {i for scripts in own for i in scripts}
+    if not indices or any(len(scripts) > 1 for scripts in own) or not all(i.is_name for i in indices):
         return None
     if not any(part.text == r"\sum" for side in reader.step for part in side.walk()):
         return None
-    ranges = {usual_range(reader, i, member(sequence, i)) for (i,) in indices}
+    ranges = {usual_range(reader, i, member(sequence, i)) for i in indices}
     ends = ranges.pop()
     if ranges or not ends or ends[0] != ONE:
         return None
