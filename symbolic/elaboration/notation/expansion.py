@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 from symbolic.elaboration.definitions import Definition, signature, variable_of
 from symbolic.elaboration.glossary import PROBABILITIES
 from symbolic.elaboration.notation.vocabulary import is_expectation, is_particular
 from symbolic.elaboration.reader import Fork, Reader, Value, raised
 from symbolic.elaboration.scope import split_at_bar
-from symbolic.syntax.names import call_of, is_ranked, is_run, mentions, name_and_power, names_in
+from symbolic.syntax.names import UPWARD, call_of, is_ranked, is_run, mentions, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.statements import with_runs
 from symbolic.syntax.tree import UPPER, Node, renamed, term
@@ -47,8 +48,12 @@ def defined_name(reader: Reader, name: Node, exponent: Fraction) -> Term | None:
 def _is_negative(reader: Reader, name: Node) -> bool:
     """A formula for a square leaves the sign open. Nobody means a negative standard deviation, though."""
     key, with_property = reader.scope.key(name), reader.scope.with_property
-    ordered = [fact.items for fact in reader.scope.stated("<", r"\le")]
-    ordered += [fact.items[::-1] for fact in reader.scope.stated(">", r"\ge")]
+    ordered = [
+        pair if UPWARD[mark] else pair[::-1]
+        for fact in reader.scope.facts
+        for mark, pair in zip(fact.marks, pairwise(fact.items), strict=False)
+        if mark in UPWARD
+    ]
     if key in with_property("positive", "nonnegative") or any(
         large == name and small.kind == "number" for small, large in ordered
     ):
