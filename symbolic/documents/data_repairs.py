@@ -7,7 +7,7 @@ from functools import partial
 from itertools import combinations
 
 from symbolic.elaboration.notation.laws import each_is_one_of
-from symbolic.proving.decide import tested
+from symbolic.proving.decide import agrees
 from symbolic.terms.binding import free, free_in, rewritten, substitute, unfolded
 from symbolic.terms.building import MINUS_ONE, ONE, ZERO, apply, difference, is_a, operands, over, times
 from symbolic.terms.claims import Claim
@@ -31,7 +31,7 @@ def by_its_data(claim: Claim, *, has_a_mean: bool) -> str:
         _by_a_value,
     )
     repairs = (repair for kind in kinds for repair in kind(claim))
-    return next((f"it holds if {words}" for words, c in repairs if tested(c, 1) == tested(c) == "agrees"), "")
+    return next((f"it holds if {words}" for words, c in repairs if agrees(c)), "")
 
 
 def _parts(claim: Claim) -> list[Term]:

@@ -54,7 +54,7 @@ from symbolic.elaboration.notation.vocabulary import MEANS
 from symbolic.elaboration.readings import Misfit, Reading, read
 from symbolic.elaboration.scope import split_at_bar
 from symbolic.elaboration.steps import Step
-from symbolic.proving.decide import SEARCH, tested
+from symbolic.proving.decide import SEARCH, agrees, tested
 from symbolic.syntax.names import call_of, name_and_power, names_in
 from symbolic.syntax.scanning import Unreadable
 from symbolic.syntax.tree import NOTHING, Node, added, bare, listed, related, replaced, term
@@ -221,7 +221,7 @@ def _by_a_generic_constant(link: Link, view: View, reading: Reading) -> str:
         filter(None, dict.fromkeys([others, named or common])), (PROPORTIONAL, UP_TO_A_CONSTANT)
     )
     loose = (replace(claim, relation=relation, wrt=wrt) for wrt, relation in choices)
-    holds = any(tested(c, 1) == tested(c) == "agrees" for c in loose)
+    holds = any(agrees(c) for c in loose)
     return f"{constant.name} may take in a constant" * holds
 
 

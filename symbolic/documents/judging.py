@@ -14,7 +14,7 @@ from symbolic.elaboration.notation.densities import ONE_JOINT
 from symbolic.elaboration.reader import Choices, Fork
 from symbolic.elaboration.readings import MOST_READINGS, Misfit, Reading, Step, other_ways, read
 from symbolic.elaboration.verdicts import about, proof_of
-from symbolic.proving.decide import Evidence, tested, theory_of
+from symbolic.proving.decide import Evidence, agrees, tested, theory_of
 from symbolic.proving.scalar.prover import Contradictory
 from symbolic.proving.verdict import UNPROVED, Verdict
 from symbolic.syntax.names import call_of, names_in
@@ -204,7 +204,7 @@ class Readings:
 
     def likely_proof(self) -> Held | None:
         """A proof of the first reading that holds at random points, among those that make no other choice."""
-        likely = (r for r in self._levels_in_turn() if tested(r.claim, 1) == tested(r.claim) == "agrees")
+        likely = (r for r in self._levels_in_turn() if agrees(r.claim))
         proofs = (self._prove(reading, 0.3) for reading in islice(likely, 2))
         return next((self._improved(held) for held in proofs if held.verdict.status in HOLDS), None)
 

@@ -25,7 +25,7 @@ from symbolic.elaboration.scope import Scope
 from symbolic.elaboration.verdicts import proof_of
 from symbolic.errors import SymbolicError
 from symbolic.printing.latex import latex
-from symbolic.proving.decide import Glances, tested, theory_of
+from symbolic.proving.decide import Glances, agrees, theory_of
 from symbolic.proving.scalar.from_terms import to_sympy
 from symbolic.proving.scalar.unevaluated import worked_out
 from symbolic.proving.verdict import Fix
@@ -295,7 +295,7 @@ def _is_proved(step: Step, scope: Scope, choices: Choices, share: float = 0.8) -
     with suppress(Unreadable, Misfit):
         reading = read(step, scope, choices)
         claim = with_symmetry(reading.claim)
-        if is_testable(reading) and tested(claim, 1) == tested(claim) == "agrees":
+        if is_testable(reading) and agrees(claim):
             with suppress(SymbolicError):
                 verdict = attempt(lambda: proof_of(reading, generic=True), share)
                 return verdict is not None and verdict.status in HOLDS

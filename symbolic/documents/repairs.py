@@ -10,7 +10,7 @@ from symbolic.documents.rounding import may_be_rounded
 from symbolic.elaboration.notation.laws import each_is_one_of
 from symbolic.elaboration.readings import Reading
 from symbolic.printing.sentences import Formula, Sentence
-from symbolic.proving.decide import tested
+from symbolic.proving.decide import agrees, tested
 from symbolic.terms.binding import free, free_in, rewritten, substitute, unfolded
 from symbolic.terms.building import (
     HALF,
@@ -57,11 +57,7 @@ def repair(reading: Reading, factored: Set[str]) -> str:
     if may_be_rounded(claim):
         return "its decimals may be rounded"
     return next(
-        (
-            words
-            for words, claims in _repairs(claim, has_a_law, factored)
-            if all(tested(c, 1) == tested(c) == "agrees" for c in claims)
-        ),
+        (words for words, claims in _repairs(claim, has_a_law, factored) if all(agrees(c) for c in claims)),
         "",
     )
 

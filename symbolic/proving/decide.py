@@ -85,6 +85,11 @@ def tested(claim: Claim, points: int = FIRST_POINTS, budget: int = FIRST_LOOK) -
     return "agrees" if "agrees" in outcomes else "unknown"
 
 
+def agrees(claim: Claim) -> bool:
+    """Whether it holds at generic points. One is tried first, since most claims that are asked about fail."""
+    return tested(claim, 1) == tested(claim) == "agrees"
+
+
 def fails_somewhere(claim: Claim) -> bool:
     """Whether the sides differ at one of a few points, which need not be generic."""
     found = trials(claim.mapped(unfolded), 4 * FIRST_POINTS, generic=False, budget=FIRST_LOOK, is_shown=False)
